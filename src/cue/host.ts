@@ -1,0 +1,150 @@
+/**
+ * What a program that embeds the evaluator sees of it. The evaluator knows nothing of providers or state:
+ * the host names some structs as slots, supplies their values later, and follows its own marks through
+ * every operation.
+ */
+
+/** A regular field's name or a list index. */
+export type Label = string | number;
+
+/** A step of a path, which unlike a label may pass through `#definitions`, `_hidden` fields and lets. */
+export type Selector = Label | { readonly identifier: string };
+
+/** A place in a source file. Lines and columns count from 1. */
+export interface Position {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+/** Opaque to the evaluator, which compares marks by identity. */
+export type Mark = object;
+
+/** A finished value with defaults applied, as it crosses between evaluator and host. */
+export type Datum = DatumContent & {
+  /** What this level was derived from. The marks of a list or struct hold for all that is inside it. */
+  readonly marks: ReadonlySet<Mark>;
+};
+
+export type DatumContent =
+  | { readonly kind: "null" }
+  | { readonly kind: "bool"; readonly value: boolean }
+  | { readonly kind: "int" | "float"; readonly text: string }
+  | { readonly kind: "string"; readonly value: string }
+  | { readonly kind: "bytes"; readonly value: Uint8Array }
+  | { readonly kind: "list"; readonly items: readonly Datum[] }
+  | { readonly kind: "struct"; readonly fields: ReadonlyMap<string, Datum> }
+  | { readonly kind: "unknown" };
+
+/** One mistake in a CUE program. */
+export interface Problem {
+  readonly code:
+    | "syntax"
+    | "load"
+    | "conflict"
+    | "not-allowed"
+    | "incomplete"
+    | "cycle"
+    | "limit"
+    | "unsupported";
+  /** As CUE prints it, such as `web.ports.0`; empty at the top level. */
+  readonly path: string;
+  /** In the reference implementation's wording, without the path. */
+  readonly message: string;
+  /** Every place that had a say. */
+  readonly positions: readonly Position[];
+  readonly hint?: string;
+}
+
+/** Why a value is not concrete, though nothing about it is wrong or unknown. */
+export type Openness =
+  /** Only types and bounds were stated: `string`, `>0`, `#Port`, `string | null`. */
+  | { readonly why: "constraint" }
+  /** A choice between values with no default, or a field with an unset `@tag`. */
+  | { readonly why: "choice" }
+  /** It is computed from, or refers to, the regular field `field`, which is not concrete. */
+  | { readonly why: "reference"; readonly field: string }
+  /** A required field (`a!`) that nothing gave a value. */
+  | { readonly why: "required" };
+
+/** One level of a value, with defaults applied. Looking at it evaluates nothing below it. */
+export type Shape = { readonly marks: ReadonlySet<Mark> } & (
+  | Exclude<DatumContent, { readonly kind: "list" | "struct" }>
+  | { readonly kind: "list"; readonly length: number }
+  | {
+      readonly kind: "struct";
+      /** Regular and required fields, in declaration order. */
+      readonly labels: readonly string[];
+      /**
+       * A comprehension, embedding or dynamic field waits on an unknown, so there may be more fields, and
+       * `marks` says what it waits on. Fields that it could still change are themselves unknown.
+       */
+      readonly unfinished: boolean;
+    }
+  | { readonly kind: "open"; readonly openness: Openness; readonly problem: Problem }
+  | { readonly kind: "error"; readonly problems: readonly Problem[] }
+);
+
+/**
+ * A place in the evaluated program. It stays valid across `supply`, and one place has one cursor, so cursors
+ * can key a Map. Cursors show what is written: on a slot, its body. Inside a body, a reference to another
+ * slot shows that slot's supplied value, as it does to every expression.
+ */
+export interface Cursor {
+  readonly path: readonly Selector[];
+  readonly parent: Cursor | undefined;
+  shape(): Shape;
+  /** Undefined if absent or merely optional. In an unfinished struct, a field that may yet come is unknown. */
+  child(selector: Selector): Cursor | undefined;
+  /** Where each conjunct of this value was written. */
+  positions(): readonly Position[];
+  /**
+   * The places whose conjuncts this value took by reference, nearest first and transitively. With `b: a & {}`
+   * the origins of `b` hold `a`, and those of `b.x` hold `a.x`. `direct` is false for the latter kind.
+   */
+  origins(): readonly { readonly cursor: Cursor; readonly direct: boolean }[];
+  /** The slot that this place is, or is an alias of through its origins. */
+  slot(): Cursor | undefined;
+  /** The whole value as an expression elsewhere sees it: slots and their aliases give their supplied values. */
+  read(): { readonly datum: Datum } | { readonly problems: readonly Problem[] };
+  /** Every independent error at or below this place. Unknowns are never errors; open values only if asked. */
+  validate(options: { readonly concrete: boolean }): readonly Problem[];
+  /** The errors that unifying this value with `datum` would give. */
+  check(datum: Datum): readonly Problem[];
+  /** Where the expressions at or below this place read something that carries `mark`. For error messages. */
+  readsOf(mark: Mark): readonly Position[];
+}
+
+export interface Host {
+  /** Only a struct that has this regular field can be a slot. */
+  readonly slotField: string;
+  /**
+   * Asked once for each such struct that is reached from the top through regular fields and list elements,
+   * lies in no other slot and is no alias of one. A mark makes it a slot, and all that is read from it
+   * carries that mark.
+   */
+  markSlot(cursor: Cursor, slotFieldValue: string): Mark | undefined;
+  /**
+   * What `slot.label` gives until the slot is supplied; undefined means unknown. `stated` is the body's value
+   * for that field if it is concrete and reads no slot. The slot itself is meanwhile an unfinished struct.
+   */
+  provisional(slot: Cursor, label: string, stated: Datum | undefined): Datum | undefined;
+  /**
+   * A list or struct on a regular path is used as a whole: iterated, measured or passed to a builtin. The mark
+   * goes on the result as a whole (the list or struct that a comprehension fills), not on its members.
+   */
+  markWhole(cursor: Cursor): Mark | undefined;
+  /** Marks the value of an injected `@tag`. */
+  markTag(name: string): Mark | undefined;
+}
+
+export interface Evaluation {
+  readonly root: Cursor;
+  /**
+   * Sets what every selection from `slot` gives, in place of its body, and may be called again. Only what
+   * read the slot is evaluated again.
+   */
+  supply(slot: Cursor, value: Datum): void;
+  /** Evaluates an expression in the scope of the top level. */
+  expression(source: string): Cursor;
+}

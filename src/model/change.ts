@@ -1,0 +1,104 @@
+import type { Address } from "./address.ts";
+import type { Edge, ProviderMode } from "./node.ts";
+import type { MarkedValue, Path } from "./path.ts";
+import type { ProviderSource } from "./provider-source.ts";
+
+export type Action = "create" | "update" | "replace" | "delete" | "read" | "no-op" | "open" | "call" | "move";
+
+/** What a plan says about one node. */
+export interface Change {
+  readonly address: Address;
+  readonly mode: ProviderMode;
+  readonly type: string;
+  readonly provider: ProviderSource;
+  /** `move` only when nothing else happens to it; `read` for a data source that is or will be read. */
+  readonly action: Action;
+  /** In words, ordered cause, read, replacement. */
+  readonly reasons: readonly string[];
+  readonly dependencies: readonly Edge[];
+  /** Both absent on a skipped node. Never holds an ephemeral or write-only value. */
+  readonly before?: MarkedValue;
+  readonly after?: MarkedValue;
+  readonly requiresReplace?: readonly Path[];
+  /** On a replacement: the new object is made first. Holds the resource that asks for it, often this one. */
+  readonly createFirst?: Address;
+  /** On a delete: the key of the deposed object that goes, in place of the current one. */
+  readonly deposed?: string;
+  readonly movedFrom?: Address;
+  readonly importId?: string;
+  /** A data source, ephemeral or call that waits for apply. */
+  readonly deferred?: boolean;
+  readonly skipped?: boolean;
+  readonly refreshed?: boolean;
+  /** What a read found, if that differed from the record. `after` is absent if the object is gone. */
+  readonly drift?: {
+    readonly before: MarkedValue;
+    readonly after?: MarkedValue;
+    /** Only computed attributes differ. */
+    readonly computedOnly: boolean;
+  };
+  /** The nodes and outputs that read it. Given on a node that changes or has drifted. */
+  readonly dependents?: readonly Address[];
+  readonly warnings?: readonly string[];
+}
+
+export interface OutputChange {
+  readonly name: Address;
+  readonly action: "create" | "update" | "delete" | "no-op";
+  readonly before?: MarkedValue;
+  readonly after?: MarkedValue;
+}
+
+export interface PlanSummary {
+  readonly add: number;
+  readonly change: number;
+  readonly destroy: number;
+  readonly read: number;
+  /** Changed nodes and their recorded dependents, transitively. */
+  readonly blastRadius: number;
+}
+
+export interface PlanStats {
+  /** Declared resources and data sources; in a destroy, the records. */
+  readonly total: number;
+  readonly reached: number;
+  readonly skipped: number;
+  readonly removed: number;
+  readonly refreshed: number;
+  /** Within their refresh age. */
+  readonly fresh: number;
+  readonly notRead: number;
+  readonly drifted: number;
+  readonly opened: number;
+  readonly called: number;
+  readonly imported: number;
+  readonly moved: number;
+}
+
+export type RefreshMode = "age" | "expired" | "all" | "false";
+
+/** A plan as people review it. */
+export interface PlanReport {
+  /** RFC 3339. */
+  readonly created: string;
+  readonly command: string;
+  readonly actor?: string;
+  readonly reason?: string;
+  readonly gitRevision?: string;
+  readonly goal: "apply" | "destroy" | "refresh";
+  readonly refresh: RefreshMode;
+  /** Present if `--target` narrowed the plan. */
+  readonly targets?: readonly Address[];
+  /** In specification order, then deletions, dependents first. */
+  readonly changes: readonly Change[];
+  readonly outputs: readonly OutputChange[];
+  /** Collections and resources that cannot be planned until the nodes in `waitsFor` are applied. */
+  readonly deferred: readonly { readonly address: Address; readonly waitsFor: readonly Address[] }[];
+  readonly summary: PlanSummary;
+  readonly stats: PlanStats;
+  /** Whole sentences, without `Hint:` or `Warning:`. */
+  readonly hints: readonly string[];
+  readonly warnings: readonly string[];
+  /** Versions by local name. */
+  readonly providers: ReadonlyMap<string, string>;
+}

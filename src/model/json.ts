@@ -1,0 +1,73 @@
+import { ExactNumber } from "./number.ts";
+import { startsWith, type MarkedValue, type Path } from "./path.ts";
+import { elementsOf, isObject, mapMembers, unknown, unwrap, type Value } from "./value.ts";
+
+/** What `formatJson` takes: plain data with values anywhere in it. Undefined fields are left out. */
+export type Document =
+  | Value
+  | number
+  | readonly Document[]
+  | { readonly [key: string]: Document | undefined };
+
+/** JSON with every digit of every number. Keys of values are sorted; an unknown is `{"$unknown":true}`. */
+export function formatJson(document: Document, indent = ""): string {
+  const write = (node: Document, margin: string): string => {
+    if (node === unknown) return write({ $unknown: true }, margin);
+    if (typeof node !== "object" || node === null) return JSON.stringify(node);
+    const inner = margin + indent;
+    const join = (open: string, parts: string[], close: string): string => {
+      if (indent === "" || parts.length === 0) return open + parts.join(",") + close;
+      return `${open}\n${inner}${parts.join(`,\n${inner}`)}\n${margin}${close}`;
+    };
+    const object = (entries: (readonly [string, Document | undefined])[]): string => {
+      const parts = entries.flatMap(([key, member]) =>
+        member === undefined
+          ? []
+          : `${JSON.stringify(key)}:${indent === "" ? "" : " "}${write(member, inner)}`,
+      );
+      return join("{", parts, "}");
+    };
+    if (Object.getPrototypeOf(node) === Object.prototype) {
+      return object(Object.entries(node as Record<string, Document | undefined>));
+    }
+    const value = unwrap(node as Value);
+    if (value instanceof ExactNumber) return value.text;
+    if (isObject(value)) return object([...value].sort(([a], [b]) => (a < b ? -1 : 1)));
+    const items = elementsOf(value)?.map((item) => write(item, inner));
+    return items ? join("[", items, "]") : write(value, margin);
+  };
+  return write(document, "");
+}
+
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;
+
+/** Parses JSON without rounding a number. Throws SyntaxError. */
+export function parseJson(text: string): Value {
+  JSON.parse(text);
+  // Each scalar becomes a string whose first letter says what it was.
+  const tagged = text.replace(STRING_OR_NUMBER, (token) =>
+    token.startsWith('"') ? `"s${token.slice(1)}` : `"n${token}"`,
+  );
+  return untag(JSON.parse(tagged));
+}
+
+function untag(json: unknown): Value {
+  if (typeof json === "string") return json.startsWith("s") ? json.slice(1) : ExactNumber.of(json.slice(1));
+  if (Array.isArray(json)) return json.map(untag);
+  if (typeof json !== "object" || json === null) return json === null ? null : json === true;
+  return new Map(Object.entries(json).map(([key, member]) => [key.slice(1), untag(member)]));
+}
+
+/** The value with `replace` applied at each sensitive place. */
+export function replaceSensitive(
+  { value, sensitive }: MarkedValue,
+  replace: (secret: Value) => Value,
+): Value {
+  const visit = (current: Value, path: Path): Value => {
+    const relevant = sensitive.filter((secret) => startsWith(secret, path));
+    if (relevant.length === 0) return current;
+    if (relevant.some((secret) => secret.length === path.length)) return replace(current);
+    return mapMembers(current, (member, step) => visit(member, [...path, step]));
+  };
+  return visit(value, []);
+}

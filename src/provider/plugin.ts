@@ -1,0 +1,28 @@
+import type { ProviderSource } from "../model/provider-source.ts";
+import type { ProviderSchema } from "../model/schema.ts";
+import type { Provider } from "./provider.ts";
+
+/** A provider that has been found on this machine. */
+export interface InstalledProvider {
+  readonly source: ProviderSource;
+  /** `dev` for a `$path` or a reattached provider. */
+  readonly version: string;
+  readonly location:
+    | { readonly kind: "binary"; readonly path: string }
+    | {
+        readonly kind: "reattach";
+        readonly protocol: 5 | 6;
+        readonly network: "unix" | "tcp";
+        readonly address: string;
+      };
+}
+
+/** A provider that can be described without running, and started any number of times. */
+export interface Plugin {
+  readonly source: ProviderSource;
+  readonly version: string;
+  /** From the cache; starts a process only the first time that a binary is seen. */
+  schema(): Promise<ProviderSchema>;
+  /** Each call gives a new, unconfigured process. */
+  start(): Promise<Provider>;
+}

@@ -1,0 +1,89 @@
+import type { Diagnostic } from "../model/diagnostic.ts";
+import type { Path } from "../model/path.ts";
+import type { ProviderSchema } from "../model/schema.ts";
+import type { ObjectValue, Value } from "../model/value.ts";
+
+/**
+ * A running provider, whichever protocol it speaks. What the provider objects to comes back as diagnostics.
+ * A call rejects, with a PravoError, only when there is no usable answer: then nobody knows what it did.
+ */
+export interface Provider {
+  readonly schema: ProviderSchema;
+  /** Validates the configuration, then configures. */
+  configure(configuration: ObjectValue): Promise<Answer>;
+  validate(mode: "managed" | "data" | "ephemeral", type: string, configuration: ObjectValue): Promise<Answer>;
+  /** Brings an object stored under any earlier schema version, and its identity, to the current one. */
+  upgrade(type: string, schemaVersion: number, stored: RemoteObject): Promise<ObjectAnswer>;
+  read(type: string, current: RemoteObject): Promise<ObjectAnswer>;
+  plan(request: PlanRequest): Promise<PlanAnswer>;
+  apply(request: ApplyRequest): Promise<ObjectAnswer & { readonly legacy: boolean }>;
+  /** The object of that type, still to be read. */
+  import(type: string, id: string): Promise<ObjectAnswer>;
+  readData(
+    type: string,
+    configuration: ObjectValue,
+  ): Promise<Answer & { readonly value: ObjectValue | null }>;
+  openEphemeral(
+    type: string,
+    configuration: ObjectValue,
+  ): Promise<Lease & { readonly value: ObjectValue | null }>;
+  renewEphemeral(type: string, privateData: Uint8Array | undefined): Promise<Lease>;
+  closeEphemeral(type: string, privateData: Uint8Array | undefined): Promise<Answer>;
+  /** Needs no configuration. A failure is a diagnostic whose attribute is `args[N]` where that is known. */
+  call(name: string, args: readonly Value[]): Promise<Answer & { readonly result: Value }>;
+  /** Asks the provider to abandon the calls in flight, which then answer. */
+  stop(): Promise<void>;
+  /** Ends the process. Never rejects. */
+  close(): Promise<void>;
+}
+
+export interface Answer {
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** One real object as its provider describes it. */
+export interface RemoteObject {
+  readonly attributes: ObjectValue;
+  readonly private?: Uint8Array;
+  readonly identity?: { readonly version: number; readonly value: Value };
+}
+
+export interface ObjectAnswer extends Answer {
+  /** Null when there is no object. */
+  readonly object: RemoteObject | null;
+}
+
+export interface PlanRequest {
+  readonly type: string;
+  /** Null for a create. */
+  readonly prior: RemoteObject | null;
+  /** Both null for a destroy. */
+  readonly proposed: ObjectValue | null;
+  readonly configuration: ObjectValue | null;
+  /** For the second plan of a replacement, which has no prior object to carry them. */
+  readonly private?: Uint8Array;
+}
+
+export interface PlanAnswer extends ObjectAnswer {
+  /** Also present when the planned object is null. */
+  readonly private?: Uint8Array;
+  readonly requiresReplace: readonly Path[];
+  /** The provider's SDK cannot keep the plan rules, and asks for tolerance. */
+  readonly legacy: boolean;
+}
+
+export interface ApplyRequest {
+  readonly type: string;
+  readonly prior: ObjectValue | null;
+  /** Both null for a destroy. */
+  readonly planned: ObjectValue | null;
+  readonly configuration: ObjectValue | null;
+  readonly private?: Uint8Array;
+  readonly identity?: RemoteObject["identity"];
+}
+
+export interface Lease extends Answer {
+  readonly private?: Uint8Array;
+  /** Milliseconds since the epoch. */
+  readonly renewAt?: number;
+}

@@ -1,0 +1,10 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    // Tests start real processes, so a limit only has to catch a hang.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
