@@ -1,0 +1,60 @@
+import { formatJson, type Document } from "../../src/model/json.ts";
+import { inert, paintLines, type Line } from "../../src/render/text.ts";
+
+/** Standard output or standard error. All that pravo prints passes through one, and so is inert. */
+export class Channel {
+  readonly #stream: NodeJS.WriteStream;
+  readonly #closing = new AbortController();
+  colour: boolean;
+
+  constructor(stream: NodeJS.WriteStream) {
+    this.#stream = stream;
+    this.colour = this.isTerminal && !process.env.NO_COLOR;
+    // oclif's own listener throws, and a reader that goes away must not end an apply half-way.
+    stream.removeAllListeners("error");
+    stream.on("error", (error) => this.#closing.abort(error));
+  }
+
+  get isTerminal(): boolean {
+    return this.#stream.isTTY && process.env.TERM !== "dumb";
+  }
+
+  get size(): { readonly columns: number; readonly rows: number } {
+    return { columns: this.#stream.columns || 80, rows: this.#stream.rows || 24 };
+  }
+
+  /** Aborts with the error once a write has failed. Later writes are dropped. */
+  get closed(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  print(lines: readonly Line[]): void {
+    this.write(paintLines(lines, this.colour));
+  }
+
+  /** For a document that ends in its own newline. */
+  text(text: string): void {
+    this.write(inert(text));
+  }
+
+  json(document: Document): void {
+    this.print([formatJson(document, "  ")]);
+  }
+
+  jsonLine(document: Document): void {
+    this.print([formatJson(document)]);
+  }
+
+  /** Writes exactly this, controls included. */
+  write(text: string): void {
+    if (text !== "" && !this.closed.aborted) this.#stream.write(text);
+  }
+
+  /** Resolves when all that was written has left the process, or cannot. */
+  flush(): Promise<void> {
+    return new Promise((resolve) => this.#stream.write("", () => setImmediate(resolve)));
+  }
+}
+
+export const stdout = new Channel(process.stdout);
+export const stderr = new Channel(process.stderr);

@@ -1,0 +1,40 @@
+// Bundles pravo into dist/. Each `await import()` in the source becomes a chunk that loads on demand.
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+const root = join(import.meta.dirname, "..");
+const outdir = join(root, "dist");
+const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+
+const { metafile } = await build({
+  absWorkingDir: root,
+  entryPoints: { cli: "commands/index.ts" },
+  outdir,
+  // Chunks lie beside the entry points, so any module finds one relative to `import.meta.url`.
+  chunkNames: "[name]-[hash]",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.20",
+  // Names are kept for the trace in a bug report.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 500,
+  // oclif asks for the compiler only to run TypeScript sources, which is switched off.
+  external: [...Object.keys(dependencies), "typescript"],
+  // Bundled CommonJS libraries expect these.
+  banner: {
+    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+  },
+  define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
+  metafile: true,
+  logLevel: "warning",
+});
+
+// Clearing up afterwards keeps dist/ usable while it is rebuilt.
+const written = new Set(Object.keys(metafile.outputs));
+for (const name of readdirSync(outdir)) {
+  if (name.endsWith(".js") && !written.has(`dist/${name}`)) rmSync(join(outdir, name));
+}
