@@ -1,0 +1,39 @@
+import type { Expression, Field, File, Import } from "../syntax/ast.ts";
+
+/** A package with all that evaluating it needs. Loading the same directory twice gives the same object. */
+export interface LoadedPackage {
+  /** Empty for files with no package clause. */
+  readonly name: string;
+  /** Differs between packages, so it can qualify hidden fields. */
+  readonly importPath: string;
+  readonly files: readonly File[];
+  /** What each import of each file refers to. */
+  readonly imports: ReadonlyMap<Import, ImportTarget>;
+  /** What `@tag` and `@embed` add to fields, each of which is to be unified with its injections. */
+  readonly injections: ReadonlyMap<Field, readonly Injection[]>;
+  /** The fields with a `@tag` that was given no value. */
+  readonly unsetTags: ReadonlySet<Field>;
+}
+
+export type ImportTarget =
+  | { readonly kind: "package"; readonly package: LoadedPackage }
+  /** Left to the evaluator, which knows what its standard library holds. */
+  | { readonly kind: "builtin"; readonly path: string };
+
+export interface Injection {
+  /** Data alone: it holds no reference. */
+  readonly value: Expression;
+  /** The name of the tag that supplied it; undefined for an embedded file. */
+  readonly tag: string | undefined;
+}
+
+/** A package with everything that it imports. */
+export interface Program {
+  readonly main: LoadedPackage;
+  /** The standard-library packages imported anywhere, so that they can be loaded before evaluation. */
+  readonly builtins: ReadonlySet<string>;
+  /** The value of each tag that was given or filled from a variable. */
+  readonly tags: ReadonlyMap<string, string>;
+  /** Every file read, by the name that positions use: its path from the main package, with `/`. */
+  readonly files: ReadonlyMap<string, Uint8Array>;
+}
