@@ -1,0 +1,44 @@
+import type { MarkedValue, Path } from "../model/path.ts";
+import { mapMembers, SetValue, unwrap, type Value } from "../model/value.ts";
+
+export interface Secrecy {
+  /** `--show-sensitive`. */
+  readonly reveal?: boolean;
+}
+
+/** The sensitive places in a value, as paths from it. */
+export type Mask = readonly Path[];
+
+/** One mask for all the versions of a value: what is secret in any is hidden in each. */
+export function maskOf({ reveal }: Secrecy, ...versions: readonly (MarkedValue | undefined)[]): Mask {
+  return reveal ? [] : versions.flatMap((version) => version?.sensitive ?? []);
+}
+
+/** The paths that lead through one member of `container`, from that member on. */
+export function below(paths: readonly Path[], container: Value, step: string | number): readonly Path[] {
+  if (paths.length === 0) return paths;
+  // A set's members change places between versions, so what holds for one holds for all.
+  const anyMember = unwrap(container) instanceof SetValue;
+  return paths
+    .filter((path) => path.length > 0 && (anyMember || path[0] === step))
+    .map((path) => path.slice(1));
+}
+
+/** A null holds no secret. A string is hidden also where another version had secrets inside it. */
+export function hides(mask: Mask, value: Value): boolean {
+  const plain = unwrap(value);
+  return plain !== null && mask.some((path) => path.length === 0 || typeof plain === "string");
+}
+
+const SENSITIVE: Value = new Map([["$sensitive", true]]);
+
+/** The value as JSON documents show it. */
+export function masked(value: Value, mask: Mask): Value {
+  if (mask.length === 0) return value;
+  if (hides(mask, value)) return SENSITIVE;
+  return mapMembers(value, (member, step) => masked(member, below(mask, value, step)));
+}
+
+export function maskedValue(marked: MarkedValue, secrecy: Secrecy): Value {
+  return masked(marked.value, maskOf(secrecy, marked));
+}

@@ -1,0 +1,106 @@
+import { pathOf, type Address } from "../model/address.ts";
+import type { Change, PlanReport } from "../model/change.ts";
+import type { Document } from "../model/json.ts";
+import { formatPath, type MarkedValue } from "../model/path.ts";
+import type { Value } from "../model/value.ts";
+import type { Versions } from "./diff.ts";
+import { masked, maskedValue, maskOf, type Secrecy } from "./mask.ts";
+import { plannedOutputs, type PlanOptions } from "./plan.ts";
+
+/** Optional fields vanish when they are empty. */
+export function unlessEmpty<Item>(items: readonly Item[] | undefined): readonly Item[] | undefined {
+  return items?.length ? items : undefined;
+}
+
+/** What `plan --json` prints. */
+export function planDocument(plan: PlanReport, options: PlanOptions = {}): Document {
+  const { summary, stats } = plan;
+  const changedOutputs = plan.outputs.filter(({ action }) => action !== "no-op");
+  return {
+    format: 1,
+    created: plan.created,
+    actor: plan.actor || undefined,
+    reason: plan.reason || undefined,
+    git_revision: plan.gitRevision,
+    destroy: plan.goal === "destroy" || undefined,
+    refresh_only: plan.goal === "refresh" || undefined,
+    targets: unlessEmpty(plan.targets),
+    summary: {
+      add: summary.add,
+      change: summary.change,
+      destroy: summary.destroy,
+      read: summary.read,
+      blast_radius: summary.blastRadius,
+    },
+    stats: {
+      total: stats.total,
+      reached: stats.reached,
+      skipped: stats.skipped,
+      removed: stats.removed || undefined,
+      refreshed: stats.refreshed,
+      fresh: stats.fresh,
+      not_read: stats.notRead,
+      drifted: stats.drifted,
+      opened: stats.opened,
+      called: stats.called,
+      imported: stats.imported,
+      moved: stats.moved,
+    },
+    changes: plan.changes
+      .filter(({ skipped }) => options.includeSkipped || !skipped)
+      .map((change) => changeDocument(change, options)),
+    deferred: unlessEmpty(
+      plan.deferred.map(({ address, waitsFor }) => ({ addr: address, waits_for: waitsFor })),
+    ),
+    outputs: outputsDocument(plannedOutputs(plan), options),
+    output_changes: unlessEmpty(
+      changedOutputs.map((output) => ({
+        name: output.name,
+        action: output.action,
+        ...versions(output, options),
+      })),
+    ),
+    hints: unlessEmpty(plan.hints),
+    warnings: unlessEmpty(plan.warnings),
+    providers: plan.providers.size > 0 ? plan.providers : undefined,
+  };
+}
+
+export function outputsDocument(outputs: ReadonlyMap<Address, MarkedValue>, secrecy: Secrecy): Value {
+  return new Map([...outputs].map(([name, output]) => [name, maskedValue(output, secrecy)]));
+}
+
+function changeDocument(change: Change, secrecy: Secrecy): Document {
+  const { drift } = change;
+  return {
+    addr: change.address,
+    mode: change.mode,
+    type: change.type,
+    name: String(pathOf(change.address).at(-1)),
+    action: change.action,
+    provider: change.provider,
+    reasons: unlessEmpty(change.reasons),
+    requires_replace: unlessEmpty(change.requiresReplace?.map(formatPath)),
+    create_first: change.createFirst !== undefined || undefined,
+    deposed: change.deposed,
+    moved_from: change.movedFrom,
+    import_id: change.importId,
+    ...versions(change, secrecy),
+    deferred: change.deferred || undefined,
+    skipped: change.skipped || undefined,
+    refreshed: change.refreshed || undefined,
+    drifted: drift !== undefined || undefined,
+    drift: drift && { ...versions(drift, secrecy), computed_only: drift.computedOnly || undefined },
+    dependencies: unlessEmpty(change.dependencies),
+    dependents: unlessEmpty(change.dependents),
+    warnings: unlessEmpty(change.warnings),
+  };
+}
+
+function versions(
+  { before, after }: Versions,
+  secrecy: Secrecy,
+): Record<"before" | "after", Value | undefined> {
+  const mask = maskOf(secrecy, before, after);
+  return { before: before && masked(before.value, mask), after: after && masked(after.value, mask) };
+}

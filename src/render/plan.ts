@@ -1,0 +1,215 @@
+import type { Address } from "../model/address.ts";
+import type { Change, OutputChange, PlanReport } from "../model/change.ts";
+import type { MarkedValue } from "../model/path.ts";
+import { unknown } from "../model/value.ts";
+import { nodeDiff, valueDiff } from "./diff.ts";
+import type { Secrecy } from "./mask.ts";
+import { hintLine, paragraphs, toned, warningLine, type Line } from "./text.ts";
+import { outputLabel, outputLines } from "./value.ts";
+
+export interface PlanOptions extends Secrecy {
+  readonly includeSkipped?: boolean;
+}
+
+/** A plan as people review it, down to its outputs. */
+export function planLines(plan: PlanReport, options: PlanOptions = {}): Line[] {
+  const found = plan.changes.map((change) => driftBlock(change, options));
+  const actions = [
+    ...plan.changes.map((change) => actionBlock(change, options)),
+    ...plan.deferred.map(deferredBlock),
+  ];
+  const outputs = plan.outputs.filter(({ action }) => action !== "no-op");
+  const acts = actions.some((block) => block.length > 0);
+  const drifted = plan.changes.some(({ drift }) => drift && !drift.computedOnly);
+  return paragraphs([
+    drifted ? ["pravo found changes that were made outside it:"] : [],
+    ...found,
+    acts ? ["pravo will perform the following actions:"] : [],
+    ...actions,
+    ...(acts || outputs.length === 0 ? [] : outputChanges(outputs, options)),
+    options.includeSkipped
+      ? plan.changes.flatMap((change) => (change.skipped ? [skippedLine(change)] : []))
+      : [],
+    [verdict(plan, acts || outputs.length > 0), graphLine(plan)],
+    plan.hints.map(hintLine),
+    planWarnings(plan).map(warningLine),
+    outputsBlock(plannedOutputs(plan), options),
+  ]);
+}
+
+export function planWarnings(plan: PlanReport): string[] {
+  const ofNodes = plan.changes.flatMap(({ address, warnings = [] }) =>
+    warnings.map((warning) => (warning.startsWith(address) ? warning : `${address}: ${warning}`)),
+  );
+  return [...ofNodes, ...plan.warnings];
+}
+
+/** The outputs as they will be. One that was secret stays hidden until the plan is applied. */
+export function plannedOutputs({ outputs }: PlanReport): Map<Address, MarkedValue> {
+  return new Map(
+    outputs.flatMap(({ name, before, after }) =>
+      after
+        ? [[name, { ...after, sensitive: [...after.sensitive, ...(before?.sensitive ?? [])] }] as const]
+        : [],
+    ),
+  );
+}
+
+export function outputsBlock(outputs: ReadonlyMap<Address, MarkedValue>, secrecy: Secrecy): Line[] {
+  if (outputs.size === 0) return [];
+  return [[toned("strong", "Outputs:")], ...outputLines(outputs, secrecy).map((line) => `  ${line}`)];
+}
+
+export function heading(text: string): Line {
+  return ["  ", toned("strong", `# ${text}`)];
+}
+
+function aside(text: string): Line {
+  return ["  ", toned("faint", `# (${text})`)];
+}
+
+function subject({ address, type }: Change): string {
+  return `${address} (${type})`;
+}
+
+function skippedLine(change: Change): Line {
+  return ["  ", toned("faint", `# ${subject(change)} is unchanged and skipped`)];
+}
+
+function driftBlock(change: Change, secrecy: Secrecy): Line[] {
+  const { drift, dependents = [] } = change;
+  if (!drift) return [];
+  if (!drift.after) return [heading(`${subject(change)} no longer exists`)];
+  const idle = change.action === "no-op" || change.action === "move";
+  const finding = drift.computedOnly
+    ? `has new computed values${idle ? "; nothing to apply" : ""}`
+    : "has changed";
+  const readers = dependents.length > 0 ? `read by ${dependents.join(", ")}` : "nothing reads them";
+  return [
+    heading(`${subject(change)} ${finding}`),
+    ...(drift.computedOnly ? [aside(`computed by the provider; ${readers}`)] : []),
+    ...nodeDiff(change.address, drift, { ...secrecy, onlyChanges: true }),
+  ];
+}
+
+const OUTCOMES = new Map([
+  ["create", "will be created"],
+  ["update", "will be updated in-place"],
+  ["replace", "must be replaced"],
+  ["delete", "will be destroyed"],
+]);
+
+const IMPORT_OUTCOMES = new Map([
+  ["update", "will be updated"],
+  ["replace", "must be replaced"],
+]);
+
+function actionBlock(change: Change, secrecy: Secrecy): Line[] {
+  const { address, action, importId, movedFrom, requiresReplace } = change;
+  const move = movedFrom === undefined ? [] : [heading(`${movedFrom} will be moved to ${address}`)];
+  if (action === "read" && change.deferred) {
+    return [
+      ...move,
+      heading(`${subject(change)} will be read (configuration depends on values known after apply)`),
+      ...valueDiff(`${address}: `, { after: { value: unknown, sensitive: [] } }, { glyph: "<=" }),
+    ];
+  }
+  const outcome = OUTCOMES.get(action);
+  if (outcome === undefined && importId === undefined) return move;
+  const title =
+    importId === undefined
+      ? `${subject(change)} ${outcome}`
+      : `${address} will be imported and ${IMPORT_OUTCOMES.get(action) ?? "matches the specification"}`;
+  // What a create follows is gone, and what a delete leaves is nothing.
+  const versions = {
+    before: action === "create" ? undefined : change.before,
+    after: action === "delete" ? undefined : change.after,
+  };
+  const glyph = action === "replace" ? "-/+" : outcome === undefined ? "" : undefined;
+  return [
+    ...move,
+    heading(title),
+    ...asides(change).map(aside),
+    ...nodeDiff(address, versions, { ...secrecy, glyph, requiresReplace }),
+  ];
+}
+
+/** What the attributes cannot show. */
+function asides({
+  address,
+  action,
+  importId,
+  deposed,
+  createFirst,
+  requiresReplace,
+  reasons,
+}: Change): string[] {
+  const notes: string[] = [];
+  if (importId !== undefined) notes.push(`from ID ${JSON.stringify(importId)}`);
+  if (deposed !== undefined) notes.push(`deposed object ${deposed}, left over from a replacement`);
+  if (action !== "replace") return notes;
+  if (!requiresReplace?.length)
+    notes.push(...reasons.filter((reason) => !/^(refresh|not read)/.test(reason)));
+  if (createFirst === address) notes.push("the new object is created first");
+  else if (createFirst)
+    notes.push(`the new object is created first, because ${createFirst} has create_before_destroy`);
+  return notes;
+}
+
+function deferredBlock({ address, waitsFor }: PlanReport["deferred"][number]): Line[] {
+  return [
+    heading(`${address || "the top level"} is deferred: it depends on values known only after apply`),
+    aside(`it is planned once ${waitsFor.join(", ")} ${waitsFor.length === 1 ? "is" : "are"} applied`),
+  ];
+}
+
+function outputChanges(outputs: readonly OutputChange[], secrecy: Secrecy): Line[][] {
+  return [
+    ["pravo will update the recorded outputs:"],
+    outputs.flatMap((output) => valueDiff(`${outputLabel(output.name)}: `, output, secrecy)),
+  ];
+}
+
+function verdict({ goal, refresh, summary, stats, changes }: PlanReport, pending: boolean): Line {
+  if (goal === "refresh" && (pending || changes.some(({ drift }) => drift))) {
+    return [
+      toned("strong", "Refresh only:"),
+      " applying this plan accepts what was read and changes no object.",
+    ];
+  }
+  if (pending) {
+    return [
+      toned("strong", "Plan:"),
+      ` ${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.`,
+    ];
+  }
+  let detail = "Your infrastructure matches the configuration.";
+  if (goal === "destroy") detail = "There is nothing to destroy.";
+  else if (refresh === "false") {
+    detail = "The specification matches the state. Nothing was read from the infrastructure.";
+  } else if (stats.notRead > 0) {
+    const [records, them] = stats.notRead === 1 ? ["record was", "it"] : ["records were", "them"];
+    detail = `The specification matches the state. ${stats.notRead} ${records} not read; run pravo drift to compare ${them} with the infrastructure.`;
+  }
+  return [toned("success", "No changes."), ` ${detail}`];
+}
+
+function graphLine({ goal, refresh, stats }: PlanReport): Line {
+  const reads = refresh !== "false";
+  const counts = [
+    [stats.skipped, "unchanged and skipped"],
+    [stats.removed, "removed from the specification"],
+    [stats.refreshed, "refreshed"],
+    [stats.drifted, "drifted"],
+    [reads ? stats.fresh : 0, "within refresh age"],
+    [reads ? stats.notRead : 0, "not read"],
+    [stats.opened, "ephemeral opened"],
+    [stats.called, "functions called"],
+    [stats.imported, "imported"],
+    [stats.moved, "moved"],
+  ] as const;
+  const scope =
+    goal === "destroy" ? `${stats.total} resources in state` : `planned ${stats.reached} of ${stats.total}`;
+  const parts = counts.filter(([count]) => count > 0).map(([count, what]) => `${count} ${what}`);
+  return [toned("strong", "Graph:"), ` ${[scope, ...parts].join(", ")}.`];
+}
