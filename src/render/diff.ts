@@ -132,7 +132,7 @@ function exchange(before: Value, after: Value, { mask, inJson }: Place): Row[] {
 
 /** The rows of two different values of one shape. */
 function compare(left: Value, right: Value, place: Place): Row[] | undefined {
-  const [before, after] = [unwrap(left), unwrap(right)];
+  const [before, after] = [unwrap(left), unwrap(right)] as const;
   if (isObject(before) && isObject(after)) {
     return enclose("~", "{", fieldChanges(before, after, place, place.inJson ? 0 : MOST_UNCHANGED), "}");
   }
@@ -155,7 +155,7 @@ function fieldChanges(before: ObjectValue, after: ObjectValue, place: Place, mos
     run = [];
   };
   for (const key of keys) {
-    const [old, fresh] = [before.get(key), after.get(key)];
+    const [old, fresh] = [before.get(key), after.get(key)] as const;
     if (old === undefined || fresh === undefined || !equalValues(old, fresh)) {
       endRun();
       shown.push(key);
@@ -185,7 +185,7 @@ function elementChanges(before: ListValue, after: ListValue, place: Place): Row[
 
 /** Whether one element reads better as an edit of another than as a removal and an addition. */
 function areComparable(left: Value, right: Value): boolean {
-  const [before, after] = [unwrap(left), unwrap(right)];
+  const [before, after] = [unwrap(left), unwrap(right)] as const;
   if (typeof before === "string" && typeof after === "string")
     return isMultiline(before) && isMultiline(after);
   return after === unknown || (isObject(before) && isObject(after)) || (isList(before) && isList(after));
@@ -206,7 +206,7 @@ function memberChanges(before: SetValue, after: SetValue, place: Place): Row[] {
 }
 
 function stringChanges(before: string, after: string): Row[] | undefined {
-  const [old, fresh] = [jsonIn(before), jsonIn(after)];
+  const [old, fresh] = [jsonIn(before), jsonIn(after)] as const;
   if (old && fresh && !equalValues(old, fresh)) {
     return surround("json.Marshal(", changeRows(old, fresh, { mask: [], forces: [], inJson: true }), ")");
   }
