@@ -177,7 +177,8 @@ export interface Interpolation extends Span {
 export interface Struct extends Span {
   readonly kind: "struct";
   readonly braces: boolean;
-  /** In a generated file, parsed when first read. */
+  /** The declarations are parsed when first read, which throws if they are malformed. */
+  readonly lazy?: true;
   readonly declarations: readonly Declaration[];
 }
 
@@ -211,6 +212,7 @@ export interface Slice extends Span {
   readonly high: Expression | undefined;
 }
 
+/** Also the old operators: `a div b` is `__div(a, b)`, whose callee lies after its first argument. */
 export interface Call extends Span {
   readonly kind: "call";
   readonly callee: Expression;
