@@ -1,6 +1,6 @@
 // The layout of one value in a plan. `diff.ts` compares two.
 import { parseJson } from "../model/json.ts";
-import { elementsOf, isList, isObject, unwrap, type Value } from "../model/value.ts";
+import { elementsOf, entriesOf, isList, isObject, unwrap, type Value } from "../model/value.ts";
 import { below, hides, type Mask } from "./mask.ts";
 import { counted, toned, type Line, type Tone } from "./text.ts";
 import { byText, fieldLabel, inlineValue, labelWidth } from "./value.ts";
@@ -47,14 +47,19 @@ export function stringRow(glyph: Glyph, line: string): Row {
   return row(glyph, line.replace(/\\|"(?="")/g, "\\$&").replaceAll("\r", "\\r"));
 }
 
-/** Deeper JSON is left as text, which keeps the recursion here shallow. */
-const JSON_DEPTH = /^(?:\s*(?:\[|\{\s*"[^"]*"\s*:)){200}/;
+/** Deeper JSON is left as text, which bounds the recursion here and the indentation. */
+const JSON_DEPTH = 40;
+
+function nestsDeeper(value: Value, levels: number): boolean {
+  return levels < 0 || [...entriesOf(value)].some(([, member]) => nestsDeeper(member, levels - 1));
+}
 
 /** The object or list that a string holds as JSON. */
 export function jsonIn(text: string): Value | undefined {
-  if (!/^\s*[[{]/.test(text) || JSON_DEPTH.test(text)) return undefined;
+  if (!/^\s*[[{]/.test(text)) return undefined;
   try {
-    return parseJson(text);
+    const json = parseJson(text);
+    return nestsDeeper(json, JSON_DEPTH) ? undefined : json;
   } catch {
     return undefined;
   }
