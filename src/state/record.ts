@@ -17,7 +17,12 @@ export interface StoredObject {
   readonly sensitive: readonly Path[];
   readonly private?: Uint8Array;
   readonly identity?: { readonly version: number; readonly value: Value };
+  /** Only in the past: its values were erased, so it has no attributes. */
+  readonly purged?: boolean;
 }
+
+/** Stands for an output, or a value in a plan or event, that was erased. */
+export const PURGED = "(purged)";
 
 /** What an apply knew about a node, apart from its object. */
 export interface Binding {
