@@ -32,3 +32,24 @@ export function problemAt(
     ...(hint === undefined ? {} : { hint }),
   };
 }
+
+/** Refuses a program for a mistake in how it is put together. */
+export function loadError(message: string, spans: readonly Span[] = [], hint?: string): CueError {
+  return new CueError([problemAt("load", message, spans, hint)]);
+}
+
+/** The result of `step`, or undefined once the problems that it threw are added to `problems`. */
+export function collecting<T>(problems: Problem[], step: () => T): T | undefined {
+  try {
+    return step();
+  } catch (error) {
+    problems.push(...problemsOf(error));
+    return undefined;
+  }
+}
+
+/** Throws again whatever is not a `CueError`. */
+export function problemsOf(error: unknown): readonly Problem[] {
+  if (error instanceof CueError) return error.problems;
+  throw error;
+}

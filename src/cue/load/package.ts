@@ -1,6 +1,6 @@
 import type { Expression, Field, File, Import } from "../syntax/ast.ts";
 
-/** A package with all that evaluating it needs. Loading the same directory twice gives the same object. */
+/** A package with all that evaluating it needs. All its importers share one object. */
 export interface LoadedPackage {
   /** Empty for files with no package clause. */
   readonly name: string;
@@ -32,8 +32,10 @@ export interface Program {
   readonly main: LoadedPackage;
   /** The standard-library packages imported anywhere, so that they can be loaded before evaluation. */
   readonly builtins: ReadonlySet<string>;
-  /** The value of each tag that was given or filled from a variable. */
-  readonly tags: ReadonlyMap<string, string>;
-  /** Every file read, by the name that positions use: its path from the main package, with `/`. */
+  /** The names in the main package's `@tag` attributes. */
+  readonly declaredTags: ReadonlySet<string>;
+  /** The variables that filled a tag. */
+  readonly variables: ReadonlyMap<string, string>;
+  /** Every file that had a say, by the name that positions use: its path from the main package, with `/`. */
   readonly files: ReadonlyMap<string, Uint8Array>;
 }
