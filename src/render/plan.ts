@@ -30,7 +30,7 @@ export function planLines(plan: PlanReport, options: PlanOptions = {}): Line[] {
     options.includeSkipped
       ? plan.changes.flatMap((change) => (change.skipped ? [skippedLine(change)] : []))
       : [],
-    [verdict(plan, acts || outputs.length > 0), graphLine(plan)],
+    [planVerdict(plan), graphLine(plan)],
     plan.hints.map(hintLine),
     planWarnings(plan).map(warningLine),
     outputsBlock(plannedOutputs(plan), options),
@@ -170,7 +170,10 @@ function outputChanges(outputs: readonly OutputChange[], secrecy: Secrecy): Line
   ];
 }
 
-function verdict({ goal, refresh, summary, stats, changes }: PlanReport, pending: boolean): Line {
+/** The one line that sums a plan up. */
+export function planVerdict(plan: PlanReport): Line {
+  const { goal, refresh, summary, stats, changes } = plan;
+  const pending = hasChanges(plan);
   if (goal === "refresh" && (pending || changes.some(({ drift }) => drift))) {
     return [
       toned("strong", "Refresh only:"),
@@ -212,4 +215,15 @@ function graphLine({ goal, refresh, stats }: PlanReport): Line {
     goal === "destroy" ? `${stats.total} resources in state` : `planned ${stats.reached} of ${stats.total}`;
   const parts = counts.filter(([count]) => count > 0).map(([count, what]) => `${count} ${what}`);
   return [toned("strong", "Graph:"), ` ${[scope, ...parts].join(", ")}.`];
+}
+
+/** Whether applying it would change anything. Moves, imports and outputs count; reads, opens and calls do not. */
+export function hasChanges({ changes, outputs, deferred }: PlanReport): boolean {
+  return (
+    deferred.length > 0 ||
+    outputs.some(({ action }) => action !== "no-op") ||
+    changes.some(
+      ({ action, movedFrom, importId }) => OUTCOMES.has(action) || (movedFrom ?? importId) !== undefined,
+    )
+  );
 }

@@ -1,0 +1,166 @@
+import type { Document } from "../model/json.ts";
+import { formatLabel, type MarkedValue } from "../model/path.ts";
+import { entriesOf } from "../model/value.ts";
+import type {
+  AttributeOrigin,
+  Claim,
+  RecordChange,
+  Repair,
+  Replay,
+  TransactionHead,
+  TransactionRecord,
+  TransactionStatus,
+} from "../state/history.ts";
+import { below, maskOf, type Secrecy } from "./mask.ts";
+import { counted, oneLine, toned, warningLine, type Line, type Tone } from "./text.ts";
+import { formatAge, formatDuration, formatTime } from "./time.ts";
+import { inlineValue } from "./value.ts";
+
+const STATUS_TONES: Readonly<Record<TransactionStatus, Tone>> = {
+  planned: "faint",
+  running: "read",
+  applied: "add",
+  rejected: "change",
+  failed: "remove",
+  interrupted: "remove",
+};
+
+function transactionHeading({ id, kind, status, started, finished }: TransactionRecord): Line {
+  const took = finished === undefined ? "" : ` ${formatDuration(Date.parse(finished) - Date.parse(started))}`;
+  return [
+    toned("strong", id),
+    `  ${kind.padEnd(8)} `,
+    toned(STATUS_TONES[status], status.padEnd(9)),
+    ` ${formatTime(started)}${took}`,
+  ];
+}
+
+/** One entry of `state log`. */
+export function transactionLines(transaction: TransactionRecord): Line[] {
+  const { command, actor, reason, summary, changes } = transaction;
+  const details = [command, actor && `actor: ${actor}`, reason && `reason: ${reason}`, summary];
+  return [
+    transactionHeading(transaction),
+    ...[...details, ...changes.map(changeText)].flatMap((text) => (text ? `    ${oneLine(text)}` : [])),
+  ];
+}
+
+function changeText({ action, address, from, beforeRevision, afterRevision }: RecordChange): string {
+  const origin = from === undefined ? "" : `  (from ${from})`;
+  return `${action.padEnd(8)} ${address}  r${beforeRevision} -> r${afterRevision}${origin}`;
+}
+
+/** Rows in columns two spaces apart. */
+export function columns(rows: readonly (readonly string[])[]): string[] {
+  const widths: number[] = [];
+  for (const row of rows)
+    row.forEach((cell, index) => (widths[index] = Math.max(widths[index] ?? 0, cell.length)));
+  return rows.map((row) =>
+    oneLine(row.map((cell, index) => cell.padEnd(widths[index] ?? 0)).join("  ")).trimEnd(),
+  );
+}
+
+export function whoBegan({ actor, user, host }: TransactionHead): string {
+  return actor || `${user}@${host}`;
+}
+
+function causeOf({ action, transaction }: AttributeOrigin): string {
+  if (action === "drift" || action === "gone") return "refresh";
+  if (action === "import") return "import";
+  return action === "restore" || transaction.kind === "rollback" ? "rollback" : "apply";
+}
+
+const BLAMED_WIDTH = 48;
+
+export function blameLines(
+  origins: readonly AttributeOrigin[],
+  object: MarkedValue,
+  secrecy: Secrecy,
+): string[] {
+  const attributes = new Map(entriesOf(object.value));
+  const mask = maskOf(secrecy, object);
+  return columns(
+    origins.map((origin) => {
+      const { attribute, transaction, time } = origin;
+      const whole = mask.filter((path) => path.length === 0);
+      const text =
+        inlineValue(attributes.get(attribute) ?? null, [...whole, ...below(mask, object.value, attribute)]) ??
+        "...";
+      return [
+        formatLabel(attribute),
+        transaction.id,
+        formatTime(time),
+        causeOf(origin),
+        whoBegan(transaction),
+        transaction.gitRevision?.slice(0, 12) ?? "-",
+        text.length > BLAMED_WIDTH ? `${text.slice(0, BLAMED_WIDTH - 3)}...` : text,
+      ];
+    }),
+  );
+}
+
+export function blameDocument(origins: readonly AttributeOrigin[]): Document {
+  return origins.map((origin) => ({
+    attribute: origin.attribute,
+    txn: origin.transaction.id,
+    time: origin.time,
+    seq: origin.seq,
+    revision: origin.revision,
+    by: causeOf(origin),
+    action: origin.action,
+    user: origin.transaction.user,
+    actor: origin.transaction.actor,
+    reason: origin.transaction.reason,
+    git_revision: origin.transaction.gitRevision,
+  }));
+}
+
+export function claimLines(claims: readonly Claim[], now: number): string[] {
+  return columns(
+    claims.map(({ address, access, holder, pid, renewed, stale }) => [
+      address,
+      access,
+      `${holder.kind} ${holder.id}`,
+      `by ${whoBegan(holder)} (pid ${pid})`,
+      `renewed ${formatAge(renewed, now)}`,
+      stale ? "[stale]" : "",
+    ]),
+  );
+}
+
+export function claimDocument({ address, access, holder, pid, renewed, stale }: Claim): Document {
+  const { id, kind, user, host, actor, started } = holder;
+  return { addr: address, access, txn: id, kind, user, host, pid, actor, started, renewed, stale };
+}
+
+export function replayLines({ transactions, fingerprint, seq }: Replay): string[] {
+  const rows = transactions.map((each) => [each.id, each.kind, each.status, each.fingerprint, each.summary]);
+  return [...columns(rows), `Replayed ${counted(seq, "event")}. Fingerprint: ${fingerprint}`];
+}
+
+export function repairLines({ problems, keptAside, keptEvents, lost, restored, warnings }: Repair): Line[] {
+  if (problems.length === 0) return ["Nothing to repair: the state is whole."];
+  return [
+    "Found:",
+    ...problems.map((problem) => `  - ${problem}`),
+    ...(keptAside === undefined ? [] : [`The damaged log is kept in ${keptAside}.`]),
+    `Kept ${counted(keptEvents, "event")}.`,
+    lost ? `Lost the history in events ${lost.from} to ${lost.to}.` : "No history was lost.",
+    ...(restored.length > 0
+      ? [`Restored ${counted(restored.length, "record")}: ${restored.join(", ")}`]
+      : []),
+    ...warnings.map(warningLine),
+    [toned("success", "Repaired.")],
+  ];
+}
+
+export function repairDocument({
+  problems,
+  keptAside,
+  keptEvents,
+  lost,
+  restored,
+  warnings,
+}: Repair): Document {
+  return { problems, kept_aside: keptAside, kept_events: keptEvents, lost, restored, warnings };
+}
