@@ -26,3 +26,14 @@ export interface Plugin {
   /** Each call gives a new, unconfigured process. */
   start(): Promise<Provider>;
 }
+
+export interface PluginOptions {
+  /** `PRAVO_HOME`, which holds the schema cache. */
+  readonly home: string;
+  /** The directory against which the provider resolves relative paths. */
+  readonly cwd: string;
+  /** The provider's whole environment; by default, this process's. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  /** Takes each line that the provider prints or logs. Such lines may hold secrets. */
+  readonly log?: (line: string) => void;
+}

@@ -1,0 +1,185 @@
+import { Client, credentials, status, type ChannelCredentials, type ServiceError } from "@grpc/grpc-js";
+import { messageOf, PravoError } from "../../model/diagnostic.ts";
+import { shortSource } from "../../model/provider-source.ts";
+import type { InstalledProvider, PluginOptions } from "../plugin.ts";
+import { decodeMessage, encodeMessage, NO_BYTES, type Method } from "../wire/message.ts";
+import * as wire from "../wire/messages_gen.ts";
+import type { RawSchema } from "../wire/schema.ts";
+import { receiveDiagnostics } from "../wire/values.ts";
+import { CERTIFICATE_NAME, issueCredentials } from "./certificate.ts";
+import { Child, within } from "./child.ts";
+import { parseHandshake, type Endpoint } from "./handshake.ts";
+
+const START_LIMIT_MS = 60_000;
+/** How long a process gets to end, after it was asked to or its connection broke. */
+const EXIT_LIMIT_MS = 2000;
+
+const CHANNEL_OPTIONS = {
+  "grpc.max_receive_message_length": -1,
+  "grpc.default_authority": CERTIFICATE_NAME,
+  "grpc.ssl_target_name_override": CERTIFICATE_NAME,
+  // A provider is local, whatever proxy the environment names.
+  "grpc.enable_http_proxy": 0,
+  // To send an Apply twice could create two objects.
+  "grpc.enable_retries": 0,
+  "grpc.enable_channelz": 0,
+  "grpc.use_local_subchannel_pool": 1,
+};
+
+const BROKEN_CONNECTION = new Set([status.UNAVAILABLE, status.CANCELLED, status.INTERNAL]);
+
+const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** The gRPC channel to one provider, and its process if pravo started that. */
+export class Connection {
+  /** `provider hashicorp/random 3.9.0`, to begin a message with. */
+  readonly name: string;
+  readonly methods: typeof wire.Protocol6;
+  readonly #protocol: 5 | 6;
+  readonly #client: Client;
+  readonly #child: Child | undefined;
+  #crash: PravoError | undefined;
+  #closing: Promise<void> | undefined;
+
+  static async open(
+    { source, version, location }: InstalledProvider,
+    options: PluginOptions,
+  ): Promise<Connection> {
+    const name = `provider ${shortSource(source)}${version === "dev" ? "" : ` ${version}`}`;
+    if (location.kind === "reattach") return new Connection(name, location, credentials.createInsecure());
+    const { certificate, key } = issueCredentials();
+    let child: Child | undefined;
+    try {
+      child = new Child(location.path, certificate, options);
+      const endpoint = await awaitEndpoint(child);
+      const pems = [endpoint.certificate, key, certificate].map((pem) => Buffer.from(pem));
+      const connection = new Connection(
+        name,
+        endpoint,
+        credentials.createSsl(pems[0], pems[1], pems[2]),
+        child,
+      );
+      connection.#drainPrints(options.log);
+      return connection;
+    } catch (cause) {
+      await child?.kill();
+      throw new PravoError(
+        "failure",
+        `${name} did not start: ${messageOf(cause)}${child?.lastWords.toString() ?? ""}`,
+        {
+          hint: `Check that ${location.path} is a provider built for this machine.`,
+          cause,
+        },
+      );
+    }
+  }
+
+  private constructor(name: string, endpoint: Endpoint, security: ChannelCredentials, child?: Child) {
+    const { protocol, network, address } = endpoint;
+    this.name = name;
+    this.methods = protocol === 5 ? wire.Protocol5 : wire.Protocol6;
+    this.#protocol = protocol;
+    this.#client = new Client(network === "unix" ? `unix:${address}` : address, security, CHANNEL_OPTIONS);
+    this.#child = child;
+  }
+
+  async call<Request, Response>(
+    method: Method<Request, Response>,
+    request: Partial<Request>,
+  ): Promise<Response> {
+    const answer = await this.#exchange(method.path, encodeMessage(method.request, request));
+    if (answer instanceof Error) throw await this.#explain(method.path, answer);
+    try {
+      return decodeMessage(method.response, answer);
+    } catch (cause) {
+      throw new PravoError("failure", `${this.name} sent an answer that cannot be read`, { cause });
+    }
+  }
+
+  async fetchSchema(): Promise<RawSchema> {
+    const { GetProviderSchema, GetResourceIdentitySchemas } = this.methods;
+    const schema = await this.#describe(GetProviderSchema, false);
+    const identities = await this.#describe(GetResourceIdentitySchemas, true);
+    return { protocol: this.#protocol, schema, identities };
+  }
+
+  close(): Promise<void> {
+    return (this.#closing ??= this.#shutDown());
+  }
+
+  async #shutDown(): Promise<void> {
+    if (this.#child) {
+      // It exits rather than answer.
+      void this.#exchange(wire.Controller.Shutdown.path, NO_BYTES);
+      if ((await within(EXIT_LIMIT_MS, this.#child.ended)) === undefined) await this.#child.kill();
+    }
+    this.#client.close();
+  }
+
+  async #describe(
+    { path, response }: Method<wire.Empty, wire.Diagnostics>,
+    isOptional: boolean,
+  ): Promise<Uint8Array> {
+    const answer = await this.#exchange(path, NO_BYTES);
+    if (answer instanceof Error) {
+      if (isOptional && answer.code === status.UNIMPLEMENTED) return NO_BYTES;
+      throw await this.#explain(path, answer);
+    }
+    const error = receiveDiagnostics(decodeMessage(response, answer)).find(
+      ({ severity }) => severity === "error",
+    );
+    if (!error) return answer;
+    const reason = [error.summary, error.detail].filter(Boolean).join(": ");
+    throw new PravoError("failure", `${this.name} could not give its schema: ${reason}`);
+  }
+
+  #exchange(path: string, request: Uint8Array): Promise<Uint8Array | ServiceError> {
+    return new Promise((resolve) => {
+      this.#client.makeUnaryRequest(path, asBuffer, asBuffer, request, (error, answer) => {
+        resolve(error ?? answer ?? NO_BYTES);
+      });
+    });
+  }
+
+  /** All the calls that one crash cuts off fail with the same error, so that it can be reported once. */
+  async #explain(path: string, cause: ServiceError): Promise<PravoError> {
+    const method = path.slice(path.lastIndexOf("/") + 1);
+    if (this.#closing)
+      return new PravoError("failure", `${this.name} was shut down during ${method}`, { cause });
+    const child = this.#child;
+    const isBroken = BROKEN_CONNECTION.has(cause.code);
+    const ending = isBroken && child ? await within(EXIT_LIMIT_MS, child.ended) : undefined;
+    if (child && ending !== undefined) {
+      const hint = ending.includes("SIGKILL")
+        ? "Something else ended it, perhaps because memory ran out."
+        : "This is a fault in the provider: report it to its maintainers. PRAVO_LOG=debug shows all that it printed.";
+      const message = `${this.name} crashed (${ending})${child.lastWords.toString()}`;
+      return (this.#crash ??= new PravoError("failure", message, { hint, cause }));
+    }
+    const hint =
+      isBroken && !child ? "Check that TF_REATTACH_PROVIDERS names a provider that is running." : undefined;
+    return new PravoError("failure", `${this.name} did not answer ${method}: ${cause.details}`, {
+      hint,
+      cause,
+    });
+  }
+
+  /** What a provider prints once it is serving arrives on a stream, and blocks it if nobody listens. */
+  #drainPrints(log: PluginOptions["log"]): void {
+    const { path, response } = wire.Stdio.StreamStdio;
+    this.#client
+      .makeServerStreamRequest(path, asBuffer, (bytes) => decodeMessage(response, bytes), NO_BYTES)
+      .on("data", ({ data }: wire.Printed) => {
+        for (const line of asBuffer(data).toString().split("\n")) if (line !== "") log?.(line);
+      })
+      // Old providers have no such stream, and it breaks whenever a provider ends.
+      .on("error", () => {});
+  }
+}
+
+async function awaitEndpoint(child: Child): Promise<Required<Endpoint>> {
+  const early = child.ended.then((ending) => new Error(`it ended (${ending})`));
+  const line = await within(START_LIMIT_MS, Promise.race([child.handshake, early]));
+  if (typeof line === "string") return parseHandshake(line);
+  throw line ?? new Error(`it did not say where it listens within ${START_LIMIT_MS / 1000} seconds`);
+}
