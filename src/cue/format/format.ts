@@ -1,0 +1,331 @@
+import type * as ast from "../syntax/ast.ts";
+import { precedence } from "../syntax/operators.ts";
+import { parseFile } from "../syntax/parser.ts";
+import { type SourceFile, type Span, textOf } from "../syntax/source.ts";
+import {
+  headOf,
+  holdsBrackets,
+  isInfix,
+  isPlainField,
+  isSuffixed,
+  labelCount,
+  setsStruct,
+  shorthandField,
+  type Suffixed,
+} from "./shape.ts";
+import { type Gap, Writer } from "./writer.ts";
+
+/** The file in the layout of `cue fmt`. Throws a `CueError` if it does not parse. */
+export function formatSource(source: SourceFile): string {
+  const file = parseFile(source, { comments: true });
+  const writer = new Writer(source, file.comments);
+  new Formatter(writer).file(file);
+  return writer.finish();
+}
+
+/** Each method starts with the writer at its node's first token. */
+class Formatter {
+  readonly #out: Writer;
+
+  constructor(out: Writer) {
+    this.#out = out;
+  }
+
+  file(file: ast.File): void {
+    const out = this.#out;
+    for (const attribute of file.attributes) {
+      out.moveTo(attribute.start, "none", { least: 1 });
+      this.#verbatim(attribute);
+    }
+    if (file.packageClause !== undefined) {
+      out.moveTo(file.packageClause.start, "none", { least: 1 });
+      out.write(`package ${file.packageClause.name.name}`, file.packageClause.end);
+    }
+    let previous: Span | undefined = file.packageClause;
+    for (const declaration of file.importDeclarations) {
+      out.moveTo(declaration.start, "none", { least: previous === undefined ? 1 : 2 });
+      this.#imports(declaration);
+      previous = declaration;
+    }
+    const [first] = file.declarations;
+    if (first !== undefined) out.moveTo(first.start, "none", { least: previous === undefined ? 1 : 2 });
+    this.#declarations(file.declarations);
+  }
+
+  #imports({ parenthesized, imports, start, end }: ast.ImportDeclaration): void {
+    const out = this.#out;
+    out.write(parenthesized ? "import (" : "import", start);
+    out.indented(() => {
+      for (const spec of imports) {
+        out.moveTo(spec.start, "space", { least: parenthesized ? 1 : 0 });
+        if (spec.alias !== undefined) out.write(`${spec.alias.name} `);
+        this.#verbatim(spec.literal);
+      }
+      out.commentsBefore(end);
+    });
+    if (parenthesized) out.close(")", end, { least: imports.length > 0 ? 1 : 0 });
+  }
+
+  #verbatim(span: Span): void {
+    this.#out.writeWhole(textOf(span), span);
+  }
+
+  #declarations(declarations: readonly ast.Declaration[]): void {
+    const out = this.#out;
+    let previous: ast.Declaration | undefined;
+    for (const declaration of declarations) {
+      if (previous !== undefined) {
+        const breaks = out.breaksBefore(declaration.start);
+        if (!breaks) out.write(",");
+        else if (labelCount(previous) !== labelCount(declaration) || setsStruct(declaration)) out.endBlock();
+        const apart = out.isDocumented(declaration.start) && !isPlainField(previous);
+        out.moveTo(declaration.start, "space", { least: apart ? 2 : breaks ? 1 : 0 });
+      }
+      this.#declaration(declaration);
+      previous = declaration;
+    }
+  }
+
+  #declaration(node: ast.Declaration): void {
+    switch (node.kind) {
+      case "field":
+        return this.#field(node);
+      case "embedding":
+        return this.expression(node.value, 0, true);
+      case "let":
+        return this.#clause(node);
+      case "comprehension":
+        return this.#comprehension(node);
+      case "ellipsis":
+        this.#out.write("...", node.start + 3);
+        return node.type === undefined ? undefined : this.#next(node.type, "none");
+      case "attribute":
+        return this.#verbatim(node);
+    }
+  }
+
+  #field(field: ast.Field, leadsLine = this.#out.atLineStart): void {
+    const out = this.#out;
+    const { alias, label, valueAlias, value } = field;
+    if (alias !== undefined) out.write(`${alias.name}=`);
+    if (label.kind === "pattern") {
+      out.write(label.alias === undefined ? "[" : `[${label.alias.name}=`, label.alias?.end ?? label.start);
+      out.indented(() => this.#next(label.constraint, "none"));
+      out.write("]", label.end);
+    } else this.expression(label);
+    out.write({ regular: ":", optional: "?:", required: "!:" }[field.presence]);
+    const aligned = leadsLine && !holdsBrackets(value);
+    const inner = shorthandField(value);
+    const writeValue = (): void => {
+      out.moveTo((valueAlias ?? value).start, aligned ? "column" : "space");
+      if (valueAlias !== undefined) out.write(`${valueAlias.name}=`, value.start);
+      if (inner === undefined) this.expression(value, 0, out.atLineStart);
+      else this.#field(inner, leadsLine || out.atLineStart);
+    };
+    if (value.kind === "struct" && value.braces) writeValue();
+    else out.indented(writeValue);
+    field.attributes.forEach((attribute, index) => {
+      out.moveTo(attribute.start, aligned && index === 0 ? "column" : "space");
+      this.#verbatim(attribute);
+    });
+  }
+
+  #comprehension({ clauses, body }: ast.Comprehension): void {
+    clauses.forEach((clause, index) => {
+      if (index > 0) this.#out.moveTo(clause.start, "space");
+      this.#clause(clause);
+    });
+    this.#next(body, "space");
+  }
+
+  #clause(clause: ast.Clause): void {
+    const out = this.#out;
+    if (clause.kind === "if") out.write("if");
+    else if (clause.kind === "let") out.write(`let ${clause.name.name} =`, clause.name.end);
+    else
+      out.write(
+        `for ${clause.key === undefined ? "" : `${clause.key.name}, `}${clause.name.name} in`,
+        clause.name.end,
+      );
+    out.indented(() => this.#next(clause.kind === "if" ? clause.condition : clause.value, "space"));
+  }
+
+  #next(node: ast.Expression, gap: Gap, depth = 0): void {
+    this.#out.moveTo(node.start, gap);
+    this.expression(node, depth);
+  }
+
+  /**
+   * `depth` counts the operators and argument lists around it. Arithmetic has spaces only outside them all.
+   * If `flush`, the lines that continue it are not indented further.
+   */
+  expression(node: ast.Expression, depth = 0, flush = false): void {
+    // A chain can be of any length, so it is unwound without recursion.
+    const chain: (readonly [Suffixed, number])[] = [];
+    let [head, headDepth] = [node, depth];
+    while (isSuffixed(head)) {
+      chain.push([head, headDepth]);
+      const outer: Suffixed = head;
+      head = headOf(outer);
+      if (outer.kind === "binary") {
+        if (head.kind !== "binary" || precedence[head.operator] !== precedence[outer.operator]) headDepth++;
+      } else if (outer.kind === "index" || outer.kind === "slice") headDepth = 0;
+    }
+    this.#operand(head, headDepth);
+    for (const [link, linkDepth] of chain.reverse()) this.#suffix(link, linkDepth, flush);
+  }
+
+  #suffix(node: Suffixed, depth: number, flush: boolean): void {
+    const out = this.#out;
+    switch (node.kind) {
+      case "binary": {
+        const { operator, right } = node;
+        const tight =
+          depth > 0 && precedence[operator] >= precedence["+"] && !textOf(right).startsWith(operator);
+        out.write(tight ? operator : ` ${operator}`, node.operatorStart);
+        if (out.breaksBefore(right.start)) out.endBlock();
+        const writeRight = (): void => this.#next(right, tight ? "none" : "space", depth + 1);
+        if (flush) writeRight();
+        else out.indented(writeRight);
+        return;
+      }
+      case "selection":
+        out.write(node.target.kind === "int" ? " ." : ".");
+        out.indented(() => this.#next(node.selector, "none"));
+        return;
+      case "index":
+        out.write("[");
+        out.indented(() => this.#next(node.index, "none", depth + 1));
+        return out.write("]", node.end);
+      case "slice":
+        out.write("[");
+        out.indented(() => {
+          if (node.low !== undefined) this.#next(node.low, "none", depth + 1);
+          const bounds = [node.low?.kind, node.high?.kind];
+          const spaced = depth === 0 && bounds.includes("binary") && !bounds.includes(undefined);
+          out.write(spaced ? " :" : ":");
+          if (node.high !== undefined) this.#next(node.high, spaced ? "space" : "none", depth + 1);
+        });
+        return out.write("]", node.end);
+      case "call": {
+        const [, right] = node.arguments;
+        if (right !== undefined && isInfix(node)) {
+          out.write(` ${textOf(node.callee)}`, node.callee.end);
+          out.indented(() => this.#next(right, "space", depth + 1));
+          return;
+        }
+        out.write("(");
+        return this.#elements(node.arguments, ")", node.end, right === undefined ? depth : depth + 1);
+      }
+    }
+  }
+
+  #elements(
+    elements: readonly (ast.Expression | ast.Comprehension | ast.Ellipsis)[],
+    closer: string,
+    end: number,
+    depth: number,
+  ): void {
+    const out = this.#out;
+    const broken = out.indented(() => {
+      elements.forEach((element, index) => {
+        out.moveTo(element.start, index === 0 ? "none" : "space");
+        if (element.kind === "comprehension" || element.kind === "ellipsis") this.#declaration(element);
+        else this.expression(element, depth);
+        if (index < elements.length - 1 || out.breaksBefore(end)) out.write(",");
+      });
+      out.commentsBefore(end);
+    });
+    out.close(closer, end, { most: broken || elements.length > 0 ? 2 : 0 });
+  }
+
+  #operand(node: Exclude<ast.Expression, Suffixed>, depth: number): void {
+    const out = this.#out;
+    switch (node.kind) {
+      case "struct":
+        return this.#struct(node);
+      case "list":
+        out.write("[");
+        return this.#elements(
+          node.rest === undefined ? node.elements : [...node.elements, node.rest],
+          "]",
+          node.end,
+          0,
+        );
+      case "parenthesized":
+        out.write("(");
+        out.indented(() => this.#next(node.value, "none", Math.max(0, depth - 1)));
+        return out.write(")", node.end);
+      case "unary": {
+        out.write(node.operator);
+        const merges = /^(--|\+\+|<-|[<>!]=)/.test(
+          node.operator + node.source.text.charAt(node.operand.start),
+        );
+        return this.#next(node.operand, merges && node.operator.length === 1 ? "space" : "none", depth);
+      }
+      case "float":
+        return out.write(
+          textOf(node)
+            .replace(/^\./, "0.")
+            .replace(/\.(?!\d)/, ".0")
+            .replace("E", "e"),
+          node.end,
+        );
+      case "string":
+      case "bytes":
+        return out.write(reindent(textOf(node), out.indent + 1), node.end);
+      case "interpolation":
+        return out.writeWhole(interpolationText(node), node);
+      case "identifier":
+      case "bottom":
+      case "null":
+      case "bool":
+      case "int":
+        return this.#verbatim(node);
+    }
+  }
+
+  #struct({ declarations, end }: ast.Struct): void {
+    const out = this.#out;
+    const [first] = declarations;
+    out.write("{");
+    const broken = out.indented(() => {
+      if (first !== undefined) out.moveTo(first.start, "none");
+      this.#declarations(declarations);
+      out.commentsBefore(end);
+    });
+    const endsInColumn = labelCount(declarations.at(-1)) > 0;
+    out.close(
+      "}",
+      end,
+      endsInColumn ? { least: broken ? 1 : 0 } : { most: broken || first !== undefined ? 2 : 0 },
+    );
+  }
+}
+
+/** Moves a multi-line literal, with its closing quotes, to the given indentation. */
+function reindent(literal: string, indent: number): string {
+  const [first = "", ...rest] = literal.split("\n");
+  const shed = /^[ \t]*/.exec(rest.at(-1) ?? "")?.[0].length ?? 0;
+  return [
+    first,
+    ...rest.map((line) => (line.length > shed ? "\t".repeat(indent) + line.slice(shed) : "")),
+  ].join("\n");
+}
+
+function interpolationText(node: ast.Interpolation): string {
+  const { source } = node;
+  let text = "";
+  let offset = node.start;
+  node.parts.forEach((part, index) => {
+    const end = node.parts[index + 1]?.start;
+    const previous = node.parts[index - 1];
+    if (index % 2 === 0 || end === undefined || previous === undefined) return;
+    if (source.text.slice(previous.end, end).includes("\n")) return;
+    const writer = new Writer(source, [], part.start);
+    new Formatter(writer).expression(part, 1);
+    text += source.text.slice(offset, part.start) + writer.finish().trimEnd();
+    offset = part.end;
+  });
+  return text + source.text.slice(offset, node.end);
+}
