@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
+    globalSetup: ["test/support/setup.ts"],
     // Tests start real processes, so a limit only has to catch a hang.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -1,0 +1,117 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { PravoError } from "../../model/diagnostic.ts";
+import { parseProviderSource, type ProviderSource } from "../../model/provider-source.ts";
+import { codeOf, compareBytewise, replaceText } from "./files.ts";
+import { LockSyntaxError, parseFields, type Field, type Fields } from "./lock-syntax.ts";
+import { isPlatform } from "./release.ts";
+import { isVersion } from "./version.ts";
+
+export const LOCK_FILE = "pravo.lock.cue";
+
+export interface LockedProvider {
+  readonly version: string;
+  readonly constraints?: string;
+  /** By platform: `sha256:` of the archive, or `h1:` of the files in it. */
+  readonly hashes: ReadonlyMap<string, string>;
+}
+
+export type Lock = ReadonlyMap<ProviderSource, LockedProvider>;
+
+const HASH = /^(?:sha256:[0-9a-f]{64}|h1:[A-Za-z0-9+/]{43}=)$/;
+
+function structOf({ name, line, value }: Field, allowed?: readonly string[]): Fields {
+  if (typeof value === "string") throw new LockSyntaxError(line, `${name} must be a struct`);
+  const stray = [...value.values()].find((field) => allowed?.includes(field.name) === false);
+  if (stray) throw new LockSyntaxError(stray.line, `unknown field ${JSON.stringify(stray.name)}`);
+  return value;
+}
+
+function textOf({ name, line, value }: Field, what: string, isValid: (text: string) => boolean): string {
+  if (typeof value === "string" && isValid(value)) return value;
+  throw new LockSyntaxError(line, `${name} must be ${what}`);
+}
+
+function sourceOf({ name, line }: Field): ProviderSource {
+  try {
+    return parseProviderSource(name);
+  } catch {
+    throw new LockSyntaxError(line, `${JSON.stringify(name)} is not a provider source`);
+  }
+}
+
+function providerOf(entry: Field): LockedProvider {
+  const fields = structOf(entry, ["version", "constraints", "hashes"]);
+  const [version, constraints, hashes] = ["version", "constraints", "hashes"].map((name) => fields.get(name));
+  if (!version) throw new LockSyntaxError(entry.line, `${entry.name} has no version`);
+  const byPlatform = [...(hashes ? structOf(hashes).values() : [])].map((field): [string, string] => {
+    if (!isPlatform(field.name)) {
+      throw new LockSyntaxError(field.line, `${JSON.stringify(field.name)} is not a platform`);
+    }
+    return [field.name, textOf(field, "a sha256: or h1: hash", (text) => HASH.test(text))];
+  });
+  return {
+    version: textOf(version, "a version such as 1.2.3", isVersion),
+    ...(constraints && { constraints: textOf(constraints, "a string", () => true) }),
+    hashes: new Map(byPlatform),
+  };
+}
+
+export function parseLock(text: string): Lock {
+  try {
+    const file = structOf({ name: LOCK_FILE, line: 1, value: parseFields(text) }, ["providers"]);
+    const entries = [...file.values()].flatMap((providers) => [...structOf(providers).values()]);
+    return new Map(entries.map((entry) => [sourceOf(entry), providerOf(entry)]));
+  } catch (error) {
+    if (!(error instanceof LockSyntaxError)) throw error;
+    throw new PravoError("failure", `${LOCK_FILE}:${error.line}: ${error.message}`, {
+      hint: 'Correct the file, or delete it and run "pravo init" to choose versions afresh.',
+    });
+  }
+}
+
+/** Lines up the values, as `cue fmt` does. */
+function aligned(indent: string, fields: readonly (readonly [string, string])[]): string[] {
+  const width = Math.max(...fields.map(([label]) => label.length)) + 2;
+  return fields.map(([label, value]) => indent + `${label}:`.padEnd(width) + JSON.stringify(value));
+}
+
+function sorted<Item>(map: ReadonlyMap<string, Item>): [string, Item][] {
+  return [...map].sort(([a], [b]) => compareBytewise(a, b));
+}
+
+export function formatLock(lock: Lock): string {
+  const entries = sorted(lock).flatMap(([source, { version, constraints, hashes }]) => [
+    "",
+    `providers: "${source}": {`,
+    ...aligned("\t", [
+      ["version", version],
+      ...(constraints === undefined ? [] : [["constraints", constraints] as const]),
+    ]),
+    "\thashes: {",
+    ...aligned(
+      "\t\t",
+      sorted(hashes).map(([platform, hash]) => [`"${platform}"`, hash]),
+    ),
+    "\t}",
+    "}",
+  ]);
+  return ['// This file is maintained by "pravo init". Commit it to version control.', ...entries, ""].join(
+    "\n",
+  );
+}
+
+export async function readLock(root: string): Promise<Lock> {
+  try {
+    return parseLock(await readFile(join(root, LOCK_FILE), "utf8"));
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return new Map();
+    throw error;
+  }
+}
+
+/** Leaves a file that already says this alone, with its comments and line ends. */
+export async function writeLock(root: string, lock: Lock): Promise<void> {
+  const text = formatLock(lock);
+  if (text !== formatLock(await readLock(root))) await replaceText(join(root, LOCK_FILE), text);
+}
