@@ -1,0 +1,48 @@
+import type { Attribute, Block, Nested } from "../../model/schema.ts";
+import { unknown, type ObjectValue, type Value } from "../../model/value.ts";
+import { mapAttributes, mapObjects, memberOf, objectsIn } from "./nested.ts";
+import { pairWith } from "./pairing.ts";
+
+/** What the object would be if the provider had nothing to add: the configuration, and what was computed before. */
+export function proposeObject(block: Block, prior: ObjectValue | null, config: ObjectValue): ObjectValue {
+  const proposed = new Map<string, Value>();
+  for (const [name, attribute] of block.attributes) {
+    proposed.set(name, proposeAttribute(attribute, memberOf(prior, name), memberOf(config, name)));
+  }
+  for (const [name, nested] of block.blocks) {
+    proposed.set(name, proposeNested(nested, memberOf(prior, name), memberOf(config, name)));
+  }
+  return proposed;
+}
+
+/** A data source that is not yet read: whatever the provider will fill in is unknown. */
+export function pendingData(block: Block, config: ObjectValue): ObjectValue {
+  return mapAttributes(block, config, ({ computed }, value) =>
+    computed && value === null ? unknown : undefined,
+  );
+}
+
+function proposeAttribute(attribute: Attribute, prior: Value, config: Value): Value {
+  const { computed, optional, nested, writeOnly } = attribute;
+  if (writeOnly) return null;
+  if (computed && config === null) return optional && nested && wasConfigured(nested, prior) ? null : prior;
+  return nested ? proposeNested(nested, prior, config) : config;
+}
+
+function proposeNested(nested: Nested, prior: Value, config: Value): Value {
+  const partnerOf = pairWith(nested, prior);
+  return mapObjects(nested, config, (object, path) =>
+    proposeObject(nested.block, partnerOf(object, path), object),
+  );
+}
+
+/** A member that the provider cannot compute must have come from a configuration, which has now dropped it. */
+function wasConfigured(nested: Nested, prior: Value): boolean {
+  return objectsIn(nested, prior).some(([, object]) =>
+    [...nested.block.attributes].some(([name, attribute]) => {
+      const value = memberOf(object, name);
+      if (!attribute.computed) return value !== null;
+      return attribute.nested !== undefined && wasConfigured(attribute.nested, value);
+    }),
+  );
+}
