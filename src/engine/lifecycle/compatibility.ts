@@ -37,7 +37,8 @@ function outsideSecrets(block: Block, path: Path): Path {
 }
 
 function* departures(plannedValue: Value, actualValue: Value, path: Path): Generator<Violation> {
-  const [planned, actual] = [unwrap(plannedValue), unwrap(actualValue)];
+  const planned = unwrap(plannedValue);
+  const actual = unwrap(actualValue);
   if (planned === unknown || planned === actual) return;
   if (actual === unknown) yield { path, message: "was known in the plan, yet is now unknown" };
   else if (planned === null) yield { path, message: "was planned as null, yet now has a value" };

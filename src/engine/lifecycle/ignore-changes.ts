@@ -38,7 +38,8 @@ function keepPrior(type: Type, prior: Value, config: Value, [step, ...rest]: Pat
   const hasFreeKeys = type.kind === "map" || (type.kind === "dynamic" && isObject(container));
   if (hasFreeKeys && typeof step === "string" && rest.length === 0)
     return keepKey(unwrap(prior), container, step);
-  const [before, now] = [valueAt(prior, [step]), valueAt(container, [step])];
+  const before = valueAt(prior, [step]);
+  const now = valueAt(container, [step]);
   if (before === undefined || now === undefined) return config;
   const kept =
     rest.length === 0 ? before : keepPrior(memberType(type, step) ?? dynamicType, before, now, rest);

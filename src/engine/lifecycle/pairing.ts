@@ -27,7 +27,8 @@ export function pairWith(
 /** Whether the two differ only in computed attributes that the configuration leaves unset. */
 function couldProduce(block: Block, config: ObjectValue, existing: ObjectValue): boolean {
   const agrees = (name: string, nested: Nested | undefined): boolean => {
-    const [configured, actual] = [memberOf(config, name), memberOf(existing, name)];
+    const configured = memberOf(config, name);
+    const actual = memberOf(existing, name);
     if (equalValues(configured, actual)) return true;
     if (!nested || nested.nesting === "set") return false;
     const objects = objectsIn(nested, configured);

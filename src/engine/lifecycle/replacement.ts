@@ -15,7 +15,8 @@ export function replacePaths(
   const paths: Path[] = [];
   const violations: Violation[] = [];
   for (const path of sortPaths(requested)) {
-    const [before, after] = [valueAt(prior, path), valueAt(planned, path)];
+    const before = valueAt(prior, path);
+    const after = valueAt(planned, path);
     if (before === undefined && after === undefined) {
       violations.push({ path, message: "is said to force a replacement, yet does not exist" });
       continue;
