@@ -86,3 +86,16 @@ export function trimmed(value: Decimal): Decimal {
     ? new Decimal(coefficient * 10n, exponent - 1)
     : new Decimal(coefficient, exponent);
 }
+
+/** Builtins that compute in decimals give an int wherever the result is whole. */
+export function narrowed(value: Numeric): Numeric {
+  return toInteger(value) ?? value;
+}
+
+/** `dividend / divisor` for a positive divisor, with halves going to the even neighbour. */
+export function divideToEven(dividend: bigint, divisor: bigint): bigint {
+  const quotient = dividend / divisor;
+  const twice = 2n * magnitude(dividend % divisor);
+  if (twice < divisor || (twice === divisor && quotient % 2n === 0n)) return quotient;
+  return quotient + (dividend < 0n ? -1n : 1n);
+}

@@ -27,7 +27,7 @@ export abstract class Handle {
   abstract fieldCount(): number;
   /** Whether unification could still add elements (`[1, ...]`) or fields. */
   abstract isOpen(): boolean;
-  /** Whether both are the same value, defaults applied. `int` equals `int`, and `1` equals `1.0`. */
+  /** Whether both are the same value, defaults applied. `int` equals `int`; `1` and `1.0` differ. */
   abstract equals(other: Handle): boolean;
   /**
    * The message of the first error in `this & value`, if any. A missing required field is one, and with
@@ -67,6 +67,8 @@ export interface Builtin {
   readonly validator: boolean;
   /** Takes one argument for each parameter. Throws `BuiltinError` or `NumberError`. */
   call(args: readonly Argument[]): Result;
+  /** Why a validator gave false. Its message follows `(does not satisfy list.MinItems(3)): `. */
+  explain?(args: readonly Argument[]): BuiltinError | undefined;
 }
 
 export type Member =

@@ -1,0 +1,120 @@
+import {
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseAllDocuments,
+  type Scalar,
+  type YAMLMap,
+} from "yaml";
+import { isNumeric, toDecimal } from "../../number/decimal.ts";
+import { type Data, isList, isStruct, kindOf } from "../builtin.ts";
+import { fail, limitSize } from "../define.ts";
+import { quote } from "../strconv/quote.ts";
+import { addField, limitDepth } from "./fields.ts";
+import { NOT_FINITE, resolvePlain } from "./yaml-scalar.ts";
+
+/** Turns the nodes of one document into data. */
+class Reader {
+  readonly #lines: LineCounter;
+  /** `value` is missing while the anchored node is being read. */
+  readonly #anchors = new Map<string, { value?: Data; size: number }>();
+  /** How many nodes the aliases so far stand for, and how many nodes there are with those. */
+  #repeated = 0;
+  #size = 0;
+
+  constructor(lines: LineCounter) {
+    this.#lines = lines;
+  }
+
+  read(node: unknown, depth: number): Data {
+    limitDepth(depth);
+    if (isAlias(node)) {
+      const anchor =
+        this.#anchors.get(node.source) ?? this.#refuse(node, `unknown anchor '${node.source}' referenced`);
+      if (anchor.value === undefined)
+        this.#refuse(node, `anchor ${quote(node.source)} value contains itself`);
+      this.#size += anchor.size;
+      limitSize((this.#repeated += anchor.size), "elements");
+      return anchor.value;
+    }
+    if (!isScalar(node) && !isSeq(node) && !isMap(node)) return null;
+    const before = this.#size++;
+    const anchor: { value?: Data; size: number } = { size: 0 };
+    if (node.anchor !== undefined) this.#anchors.set(node.anchor, anchor);
+    if (isScalar(node)) anchor.value = this.#scalar(node);
+    else if (isMap(node)) anchor.value = this.#map(node, depth + 1);
+    else anchor.value = node.items.map((item) => this.read(item, depth + 1));
+    anchor.size = this.#size - before;
+    return anchor.value;
+  }
+
+  #map(node: YAMLMap, depth: number): Data {
+    const fields = new Map<string, Data>();
+    const merged = new Set<string>();
+    for (const { key, value } of node.items) {
+      if (isScalar(key) && key.type === "PLAIN" && key.source === "<<") {
+        const sources = this.read(value, depth);
+        // CUE lets a merge override the keys written above it, which YAML itself does not.
+        for (const source of isList(sources) ? sources.toReversed() : [sources]) {
+          if (!isStruct(source)) this.#refuse(key, "map merge requires map or sequence of maps as the value");
+          for (const [label, field] of source) {
+            fields.set(label, field);
+            merged.add(label);
+          }
+        }
+        continue;
+      }
+      const label = this.#label(node, key, depth);
+      if (merged.has(label)) fields.set(label, this.read(value, depth));
+      else addField(fields, label, this.read(value, depth));
+    }
+    return fields;
+  }
+
+  #label(map: YAMLMap, key: unknown, depth: number): string {
+    const value = this.read(key, depth);
+    if (isList(value) || isStruct(value) || value instanceof Uint8Array) {
+      this.#refuse(map, `invalid map key: ${kindOf(value)}`);
+    }
+    return isNumeric(value) && isScalar(key) ? (key.source ?? "") : String(value);
+  }
+
+  #scalar(node: Scalar): Data {
+    const text = node.source ?? "";
+    const tag = node.tag?.replace("tag:yaml.org,2002:", "!!") ?? "!";
+    if (tag === "!!str" || tag === "!!timestamp" || (tag === "!" && node.type !== "PLAIN")) return text;
+    if (tag === "!!binary") return Buffer.from(text, "base64");
+    if (NOT_FINITE.test(text)) this.#refuse(node, `CUE has no number ${text}`);
+    const value = resolvePlain(text);
+    if (tag === "!" || tag === `!!${kindOf(value)}`) return value;
+    if (tag === "!!float" && isNumeric(value)) return toDecimal(value);
+    return this.#refuse(
+      node,
+      tag.startsWith("!!") ? `cannot decode ${quote(text)} as ${tag}` : `cannot unmarshal tag ${quote(tag)}`,
+    );
+  }
+
+  #refuse(node: Node, message: string): never {
+    return fail(`line ${this.#lines.linePos(node.range?.[0] ?? 0).line}: ${message}`);
+  }
+}
+
+/** Text with no document in it counts as one null. */
+export function decodeYamlStream(text: string): Data[] {
+  const lineCounter = new LineCounter();
+  const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, lineCounter };
+  const values = parseAllDocuments(text, options).map((document) => {
+    const [error] = document.errors;
+    if (error) fail(`line ${lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
+    return new Reader(lineCounter).read(document.contents, 0);
+  });
+  return values.length === 0 ? [null] : values;
+}
+
+export function decodeYaml(text: string): Data {
+  const [value = null, ...more] = decodeYamlStream(text);
+  return more.length === 0 ? value : fail("expected a single YAML document");
+}
