@@ -13,6 +13,7 @@ const PACKAGES = new Map<string, () => Promise<BuiltinPackage>>([
   ["time", async () => (await import("./time/time.ts")).members],
   ["uuid", async () => (await import("./uuid.ts")).members],
   ["html", async () => (await import("./html.ts")).members],
+  ["text/template", async () => (await import("./text/template/template.ts")).members],
   ["text/tabwriter", async () => (await import("./text/tabwriter.ts")).members],
   ["encoding/json", async () => (await import("./encoding/json.ts")).members],
   ["encoding/yaml", async () => (await import("./encoding/yaml.ts")).members],

@@ -9,6 +9,10 @@ export function isPrintable(rune: string): boolean {
   return /[\p{L}\p{M}\p{N}\p{P}\p{S} ]/u.test(rune);
 }
 
+export function isPrintableAscii(rune: string): boolean {
+  return /[ -~]/.test(rune);
+}
+
 export function isGraphic(rune: string): boolean {
   return isPrintable(rune) || /\p{Zs}/u.test(rune);
 }

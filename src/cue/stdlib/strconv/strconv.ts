@@ -8,7 +8,7 @@ import { fromFloat64, scaleByTwo } from "../float64.ts";
 import { bool, float64, int, integer, refine, string, uint } from "../parameters.ts";
 import { codeOf, runeOf, textOf } from "../utf8.ts";
 import { formatFloat } from "./float.ts";
-import { isGraphic, isPrintable, quote, type Quoting } from "./quote.ts";
+import { isGraphic, isPrintable, isPrintableAscii, quote, type Quoting } from "./quote.ts";
 
 const DIGITS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const SYNTAX = "invalid syntax";
@@ -98,7 +98,6 @@ function unquote(text: string): string {
 }
 
 const rune = refine(int, runeOf);
-const isAscii = (character: string): boolean => codeOf(character) < 0x80 && isPrintable(character);
 const quoteText = (quoting: Quoting): Builtin => func([string], (text) => quote(text, quoting));
 const quoteRune = (quoting: Quoting): Builtin =>
   func([rune], (text) => quote(text, { ...quoting, delimiter: "'" }));
@@ -128,10 +127,10 @@ export const members = definePackage({
 
   Unquote: func([string], unquote),
   Quote: quoteText({}),
-  QuoteToASCII: quoteText({ keeps: isAscii }),
+  QuoteToASCII: quoteText({ keeps: isPrintableAscii }),
   QuoteToGraphic: quoteText({ keeps: isGraphic }),
   QuoteRune: quoteRune({}),
-  QuoteRuneToASCII: quoteRune({ keeps: isAscii }),
+  QuoteRuneToASCII: quoteRune({ keeps: isPrintableAscii }),
   QuoteRuneToGraphic: quoteRune({ keeps: isGraphic }),
   IsPrint: runeTest(isPrintable),
   IsGraphic: runeTest(isGraphic),
