@@ -107,18 +107,23 @@ class Formatter {
   #field(field: ast.Field, leadsLine = this.#out.atLineStart): void {
     const out = this.#out;
     const { alias, label, valueAlias, value } = field;
-    if (alias !== undefined) out.write(`${alias.name}=`);
+    this.#alias(alias, label);
     if (label.kind === "pattern") {
-      out.write(label.alias === undefined ? "[" : `[${label.alias.name}=`, label.alias?.end ?? label.start);
-      out.indented(() => this.#next(label.constraint, "none"));
-      out.write("]", label.end);
+      out.write("[");
+      out.indented(() => {
+        out.moveTo((label.alias ?? label.constraint).start, "none");
+        this.#alias(label.alias, label.constraint);
+        this.expression(label.constraint);
+        out.commentsBefore(label.end);
+      });
+      out.close("]", label.end, { most: 0 });
     } else this.expression(label);
     out.write({ regular: ":", optional: "?:", required: "!:" }[field.presence]);
     const aligned = leadsLine && !holdsBrackets(value);
     const inner = shorthandField(value);
     const writeValue = (): void => {
       out.moveTo((valueAlias ?? value).start, aligned ? "column" : "space");
-      if (valueAlias !== undefined) out.write(`${valueAlias.name}=`, value.start);
+      this.#alias(valueAlias, value);
       if (inner === undefined) this.expression(value, 0, out.atLineStart);
       else this.#field(inner, leadsLine || out.atLineStart);
     };
@@ -128,6 +133,12 @@ class Formatter {
       out.moveTo(attribute.start, aligned && index === 0 ? "column" : "space");
       this.#verbatim(attribute);
     });
+  }
+
+  #alias(alias: ast.Identifier | undefined, named: Span): void {
+    if (alias === undefined) return;
+    this.#out.write(`${alias.name}=`, alias.end);
+    this.#out.moveTo(named.start, named.source.text[named.start] === "=" ? "space" : "none");
   }
 
   #comprehension({ clauses, body }: ast.Comprehension): void {
@@ -140,14 +151,17 @@ class Formatter {
 
   #clause(clause: ast.Clause): void {
     const out = this.#out;
-    if (clause.kind === "if") out.write("if");
-    else if (clause.kind === "let") out.write(`let ${clause.name.name} =`, clause.name.end);
-    else
-      out.write(
-        `for ${clause.key === undefined ? "" : `${clause.key.name}, `}${clause.name.name} in`,
-        clause.name.end,
-      );
-    out.indented(() => this.#next(clause.kind === "if" ? clause.condition : clause.value, "space"));
+    out.write(clause.kind);
+    out.indented(() => {
+      if (clause.kind === "if") return this.#next(clause.condition, "space");
+      if (clause.kind === "for" && clause.key !== undefined) {
+        this.#next(clause.key, "space");
+        out.write(",");
+      }
+      this.#next(clause.name, "space");
+      out.write(clause.kind === "for" ? " in" : " =");
+      return this.#next(clause.value, "space");
+    });
   }
 
   #next(node: ast.Expression, gap: Gap, depth = 0): void {

@@ -14,10 +14,7 @@ export function layOut(lines: readonly Line[]): string {
     align(lines.slice(start, index + 1), 0);
     start = index + 1;
   });
-  return lines
-    .map(({ indent, cells }) => cells.join(" "))
-    .map((text, index) => (text === "" ? "\n" : `${"\t".repeat(lines[index]?.indent ?? 0)}${text}\n`))
-    .join("");
+  return lines.map(({ indent, cells }) => `${"\t".repeat(indent)}${cells.join(" ")}\n`).join("");
 }
 
 /** Pads one column in each run of lines that have a cell after it, and then the next column within that run. */

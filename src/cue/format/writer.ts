@@ -45,7 +45,7 @@ export class Writer {
 
   /** Whether the line above `offset` is a comment, not yet written, that has the line to itself. */
   isDocumented(offset: number): boolean {
-    return /\n[ \t]*\/\/.*\n[ \t]*$/.test(this.#text.slice(this.#offset, offset));
+    return /\n[ \t\r,]*\/\/[^\n]*\n[ \t\r,]*$/.test(this.#text.slice(this.#offset, offset));
   }
 
   /** Moves on to the token at `offset`, over whatever comments and line ends come first. */
