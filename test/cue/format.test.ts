@@ -11,9 +11,17 @@ const cue = await referenceCue();
 const layouts = [
   ["lines up values, attributes and comments", "a:1 // x\nbbb:22 @t(u)\n", "a:   1  // x\nbbb: 22 @t(u)\n"],
   ["lines up only like with like", "a:1\nbb:{}\nccc:d:1\ne:f:2\n", "a: 1\nbb: {}\nccc: d: 1\ne: f:   2\n"],
-  ["indents by nesting", "a:[{\nb:f(\n1,\n)\n},{\nc:1}]\n", "a: [{\n\tb: f(\n\t\t1,\n\t)\n}, {\n\tc: 1\n}]\n"],
+  [
+    "indents by nesting",
+    "a:[{\nb:f(\n1,\n)\n},{\nc:1}]\n",
+    "a: [{\n\tb: f(\n\t\t1,\n\t\t)\n}, {\n\tc: 1\n}]\n",
+  ],
   ["keeps one blank line", "\n\na:1\n\n\n\nb:2\n\n", "a: 1\n\nb: 2\n"],
-  ["sets the preamble apart", 'package p\nimport ("a"\nb "c")\nd:1', 'package p\n\nimport (\n\t"a"\n\tb "c"\n)\n\nd: 1\n'],
+  [
+    "sets the preamble apart",
+    'package p\nimport (\n"a"\nb "c"\n)\nd:1',
+    'package p\n\nimport (\n\t"a"\n\tb "c"\n)\n\nd: 1\n',
+  ],
   ["shows precedence by spacing", "a:b+c*d\ne:f(g+1,2)&&h<3\n", "a: b + c*d\ne: f(g+1, 2) && h < 3\n"],
   ["continues an expression", "a:1|\n2\n\nb:\n1|\n2\n", "a: 1 |\n\t2\n\nb:\n\t1 |\n\t2\n"],
   ["moves a multi-line string whole", 'a:"""\n  x\n   y\n  """\n', 'a: """\n\tx\n\t y\n\t"""\n'],

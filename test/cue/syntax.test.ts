@@ -62,12 +62,16 @@ describe("literals", () => {
     const random = new Random(1);
     for (let run = 0; run < 300; run++) {
       const bytes = Uint8Array.from(random.several(0, 8, () => random.below(256)));
-      const text = random.several(0, 8, () => random.pick([..."\\(\"'#\n\0\x1b\x9b\u202eé😀 a"])).join("");
+      const text = random
+        .several(0, 8, () => random.pick(Array.from("\\(\"'#\n\0\x1b\x9b\u202eé😀 a")))
+        .join("");
       expect(parseExpression(quoteBytes(bytes))).toMatchObject({ value: bytes });
       expect(parseExpression(quote(text))).toMatchObject({ value: text });
       expect(quote(text) + quoteBytes(bytes)).not.toMatch(/\p{C}/u);
     }
-    expect(["a1", "é", "$a", "_a", "#a", "a-b", ""].map(quoteLabel).join(" ")).toBe('a1 é $a "_a" "#a" "a-b" ""');
+    expect(["a1", "é", "$a", "_a", "#a", "a-b", ""].map(quoteLabel).join(" ")).toBe(
+      'a1 é $a "_a" "#a" "a-b" ""',
+    );
   });
 });
 
@@ -159,9 +163,14 @@ describe("files as people save them", () => {
 });
 
 describe("limits", () => {
-  test.each(["[", "{", "(", "-", "b: ", '"\\(', "f(", "{if true "])("endless %j is refused with its position", (opener) => {
-    expect(refusal(`a: ${opener.repeat(100_000)}`)).toMatch(/^1:\d+ nesting is deeper than the limit of 500 levels$/);
-  });
+  test.each(["[", "{", "(", "-", "b: ", '"\\(', "f(", "{if true "])(
+    "endless %j is refused with its position",
+    (opener) => {
+      expect(refusal(`a: ${opener.repeat(100_000)}`)).toMatch(
+        /^1:\d+ nesting is deeper than the limit of 500 levels$/,
+      );
+    },
+  );
 
   test("a chain of operators can be of any length", () => {
     let operands = 0;
@@ -173,9 +182,11 @@ describe("limits", () => {
 });
 
 describe("lazy parsing", () => {
-  const generated = (body: string) => `#P: {\n\t#R: {\n\t\ta: {\n\t\t\tb: {\n\t\t\t\t${body}\n\t\t\t}\n\t\t}\n\t\tc: 1\n\t}\n}\n`;
+  const generated = (body: string) =>
+    `#P: {\n\t#R: {\n\t\ta: {\n\t\t\tb: {\n\t\t\t\t${body}\n\t\t\t}\n\t\t}\n\t\tc: 1\n\t}\n}\n`;
   const types = (text: string, lazy: boolean) =>
-    parseFile(new SourceFile("a.cue", text), { lazy }).declarations[0].value.declarations[0].value.declarations;
+    parseFile(new SourceFile("a.cue", text), { lazy }).declarations[0].value.declarations[0].value
+      .declarations;
 
   test("gives the same declarations", () => {
     const [lazy, eager] = [true, false].map((mode) => types(generated("x: int"), mode));

@@ -23,7 +23,10 @@ export function formatSource(source: SourceFile): string {
   return writer.finish();
 }
 
-/** Each method starts with the writer at its node's first token. */
+/**
+ * Each method starts with the writer at its node's first token. As in `cue fmt`, only fields, conditions, structs and lists
+ * indent: an operator or a call that runs over lines does not.
+ */
 class Formatter {
   readonly #out: Writer;
 
@@ -77,7 +80,12 @@ class Formatter {
       if (previous !== undefined) {
         const breaks = out.breaksBefore(declaration.start);
         if (!breaks) out.write(",");
-        else if (labelCount(previous) !== labelCount(declaration) || setsStruct(declaration)) out.endBlock();
+        else if (
+          labelCount(previous) !== labelCount(declaration) ||
+          setsStruct(previous) ||
+          setsStruct(declaration)
+        )
+          out.endBlock();
         const apart = out.isDocumented(declaration.start) && !isPlainField(previous);
         out.moveTo(declaration.start, "space", { least: apart ? 2 : breaks ? 1 : 0 });
       }
@@ -91,7 +99,7 @@ class Formatter {
       case "field":
         return this.#field(node);
       case "embedding":
-        return this.expression(node.value, 0, true);
+        return this.expression(node.value);
       case "let":
         return this.#clause(node);
       case "comprehension":
@@ -124,7 +132,7 @@ class Formatter {
     const writeValue = (): void => {
       out.moveTo((valueAlias ?? value).start, aligned ? "column" : "space");
       this.#alias(valueAlias, value);
-      if (inner === undefined) this.expression(value, 0, out.atLineStart);
+      if (inner === undefined) this.expression(value);
       else this.#field(inner, leadsLine || out.atLineStart);
     };
     if (value.kind === "struct" && value.braces) writeValue();
@@ -137,8 +145,9 @@ class Formatter {
 
   #alias(alias: ast.Identifier | undefined, named: Span): void {
     if (alias === undefined) return;
-    this.#out.write(`${alias.name}=`, alias.end);
-    this.#out.moveTo(named.start, named.source.text[named.start] === "=" ? "space" : "none");
+    const spaced = named.source.text[named.start] === "=";
+    this.#out.write(`${alias.name}${spaced ? " =" : "="}`, alias.end);
+    this.#out.moveTo(named.start, spaced ? "space" : "none");
   }
 
   #comprehension({ clauses, body }: ast.Comprehension): void {
@@ -152,16 +161,17 @@ class Formatter {
   #clause(clause: ast.Clause): void {
     const out = this.#out;
     out.write(clause.kind);
-    out.indented(() => {
-      if (clause.kind === "if") return this.#next(clause.condition, "space");
-      if (clause.kind === "for" && clause.key !== undefined) {
-        this.#next(clause.key, "space");
-        out.write(",");
-      }
-      this.#next(clause.name, "space");
-      out.write(clause.kind === "for" ? " in" : " =");
-      return this.#next(clause.value, "space");
-    });
+    if (clause.kind === "if") {
+      out.indented(() => this.#next(clause.condition, "space"));
+      return;
+    }
+    if (clause.kind === "for" && clause.key !== undefined) {
+      this.#next(clause.key, "space");
+      out.write(",");
+    }
+    this.#next(clause.name, "space");
+    out.write(clause.kind === "for" ? " in" : " =");
+    this.#next(clause.value, "space");
   }
 
   #next(node: ast.Expression, gap: Gap, depth = 0): void {
@@ -169,11 +179,8 @@ class Formatter {
     this.expression(node, depth);
   }
 
-  /**
-   * `depth` counts the operators and argument lists around it. Arithmetic has spaces only outside them all.
-   * If `flush`, the lines that continue it are not indented further.
-   */
-  expression(node: ast.Expression, depth = 0, flush = false): void {
+  /** `depth` counts the operators and argument lists around it. Arithmetic has spaces only outside them all. */
+  expression(node: ast.Expression, depth = 0): void {
     // A chain can be of any length, so it is unwound without recursion.
     const chain: (readonly [Suffixed, number])[] = [];
     let [head, headDepth] = [node, depth];
@@ -186,10 +193,10 @@ class Formatter {
       } else if (outer.kind === "index" || outer.kind === "slice") headDepth = 0;
     }
     this.#operand(head, headDepth);
-    for (const [link, linkDepth] of chain.reverse()) this.#suffix(link, linkDepth, flush);
+    for (const [link, linkDepth] of chain.reverse()) this.#suffix(link, linkDepth);
   }
 
-  #suffix(node: Suffixed, depth: number, flush: boolean): void {
+  #suffix(node: Suffixed, depth: number): void {
     const out = this.#out;
     switch (node.kind) {
       case "binary": {
@@ -198,59 +205,58 @@ class Formatter {
           depth > 0 && precedence[operator] >= precedence["+"] && !textOf(right).startsWith(operator);
         out.write(tight ? operator : ` ${operator}`, node.operatorStart);
         if (out.breaksBefore(right.start)) out.endBlock();
-        const writeRight = (): void => this.#next(right, tight ? "none" : "space", depth + 1);
-        if (flush) writeRight();
-        else out.indented(writeRight);
-        return;
+        return this.#next(right, tight ? "none" : "space", depth + 1);
       }
       case "selection":
         out.write(node.target.kind === "int" ? " ." : ".");
-        out.indented(() => this.#next(node.selector, "none"));
-        return;
+        return this.#next(node.selector, "none");
       case "index":
         out.write("[");
-        out.indented(() => this.#next(node.index, "none", depth + 1));
+        this.#next(node.index, "none", depth + 1);
         return out.write("]", node.end);
-      case "slice":
+      case "slice": {
         out.write("[");
-        out.indented(() => {
-          if (node.low !== undefined) this.#next(node.low, "none", depth + 1);
-          const bounds = [node.low?.kind, node.high?.kind];
-          const spaced = depth === 0 && bounds.includes("binary") && !bounds.includes(undefined);
-          out.write(spaced ? " :" : ":");
-          if (node.high !== undefined) this.#next(node.high, spaced ? "space" : "none", depth + 1);
-        });
+        if (node.low !== undefined) this.#next(node.low, "none", depth + 1);
+        const bounds = [node.low?.kind, node.high?.kind];
+        const spaced = depth === 0 && bounds.includes("binary") && !bounds.includes(undefined);
+        out.write(spaced ? " :" : ":");
+        if (node.high !== undefined) this.#next(node.high, spaced ? "space" : "none", depth + 1);
         return out.write("]", node.end);
+      }
       case "call": {
         const [, right] = node.arguments;
         if (right !== undefined && isInfix(node)) {
           out.write(` ${textOf(node.callee)}`, node.callee.end);
-          out.indented(() => this.#next(right, "space", depth + 1));
-          return;
+          return this.#next(right, "space", depth + 1);
         }
         out.write("(");
-        return this.#elements(node.arguments, ")", node.end, right === undefined ? depth : depth + 1);
+        this.#elements(node.arguments, node.end, right === undefined ? depth : depth + 1);
+        out.moveTo(node.end - 1, "none");
+        return out.write(")", node.end);
       }
     }
   }
 
   #elements(
     elements: readonly (ast.Expression | ast.Comprehension | ast.Ellipsis)[],
-    closer: string,
     end: number,
     depth: number,
   ): void {
     const out = this.#out;
-    const broken = out.indented(() => {
-      elements.forEach((element, index) => {
-        out.moveTo(element.start, index === 0 ? "none" : "space");
-        if (element.kind === "comprehension" || element.kind === "ellipsis") this.#declaration(element);
-        else this.expression(element, depth);
-        if (index < elements.length - 1 || out.breaksBefore(end)) out.write(",");
-      });
-      out.commentsBefore(end);
+    elements.forEach((element, index) => {
+      out.moveTo(element.start, index === 0 ? "none" : "space");
+      if (element.kind === "comprehension" || element.kind === "ellipsis") this.#declaration(element);
+      else this.expression(element, depth);
+      if (index < elements.length - 1 || out.breaksBefore(end)) out.write(",");
     });
-    out.close(closer, end, { most: broken || elements.length > 0 ? 2 : 0 });
+    out.commentsBefore(end);
+  }
+
+  #list({ elements, rest, end }: ast.List): void {
+    const all = rest === undefined ? elements : [...elements, rest];
+    this.#out.write("[");
+    this.#out.indented(() => this.#elements(all, end, 0));
+    this.#out.close("]", end, { most: all.length > 0 ? 2 : 0 });
   }
 
   #operand(node: Exclude<ast.Expression, Suffixed>, depth: number): void {
@@ -259,16 +265,10 @@ class Formatter {
       case "struct":
         return this.#struct(node);
       case "list":
-        out.write("[");
-        return this.#elements(
-          node.rest === undefined ? node.elements : [...node.elements, node.rest],
-          "]",
-          node.end,
-          0,
-        );
+        return this.#list(node);
       case "parenthesized":
         out.write("(");
-        out.indented(() => this.#next(node.value, "none", Math.max(0, depth - 1)));
+        this.#next(node.value, "none", Math.max(0, depth - 1));
         return out.write(")", node.end);
       case "unary": {
         out.write(node.operator);

@@ -1,8 +1,11 @@
 import { dirname, join, posix } from "node:path";
 import { type CueError, loadError } from "../error.ts";
-import type { Data } from "../stdlib/builtin.ts";
+import { NumberError } from "../number/decimal.ts";
+import { BuiltinError, type Data } from "../stdlib/builtin.ts";
+import { loadDecoder } from "../stdlib/registry.ts";
 import type { Attribute, Expression, Field, File } from "../syntax/ast.ts";
 import { attributeArguments } from "../syntax/attribute.ts";
+import { decodeSource } from "../syntax/decode.ts";
 import { walk } from "../syntax/walk.ts";
 import { literalOf } from "./literal.ts";
 import type { Reader } from "./reader.ts";
@@ -137,6 +140,16 @@ async function readData(
   const hint = "Give type=json, yaml, toml, text or binary.";
   if (type === undefined) throw refusal(attribute, `unknown file extension ${posix.extname(name)}`, hint);
   if (type === "binary") return new Uint8Array(bytes);
-  if (type !== "text") throw refusal(attribute, `encoding "${type}" not (yet) supported`, hint);
-  return new TextDecoder().decode(bytes);
+  if (type !== "text" && type !== "json" && type !== "yaml" && type !== "toml") {
+    throw refusal(attribute, `encoding "${type}" not (yet) supported`, hint);
+  }
+  const { text } = decodeSource(reader.name(path), bytes);
+  // Embedded text keeps its line endings, unlike source.
+  if (type === "text") return new TextDecoder().decode(bytes);
+  try {
+    return (await loadDecoder(type))(text);
+  } catch (error) {
+    if (!(error instanceof BuiltinError || error instanceof NumberError)) throw error;
+    throw refusal(attribute, `${name}: ${error.message}`);
+  }
 }

@@ -42,16 +42,18 @@ call: s.Join([
 ], each[0]."x".y)
 `;
 
-const pieces = [
-  ...String.raw`{ } [ ] ( ) , : ? ! = == =~ < - + * / & | && . ... _ _|_ # " ' """ \ \( @a( 0 1. .5 1e3 1K a é`.split(" "),
-  ...["\n", "\n", "\n\n", " ", "\t", "\r", " // c\n", "\n// d\n", "for ", "if ", "let ", " in ", "X=", " div "],
-];
+const marks = String.raw`{ } [ ] ( ) , : ? ! = == =~ < - + * / & | && . ... _ _|_ # " ' """ \ \( @a( 0 1. .5 1e3 1K a é`;
+const spacing = ["\n", "\n", "\n\n", " ", "\t", "\r", " // c\n", "\n// d\n"];
+const pieces = [...marks.split(" "), ...spacing, "for ", "if ", "let ", " in ", "X=", " div "];
 
 /** A few neighbouring lines of `text`, or all of it, with a few pieces added, removed or repeated. */
 export function mutate(random: Random, text: string): string {
   const lines = text.split("\n");
   const first = random.below(lines.length);
-  let result = lines.length < 60 && random.chance(50) ? text : lines.slice(first, first + 1 + random.below(12)).join("\n");
+  let result =
+    lines.length < 60 && random.chance(50)
+      ? text
+      : lines.slice(first, first + 1 + random.below(12)).join("\n");
   for (let edits = 1 + random.below(3); edits > 0; edits--) {
     const at = random.below(result.length + 1);
     const added = random.chance(75) ? random.pick(pieces) : result.slice(at, at + random.below(8));
