@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: ["test/support/setup.ts"],
+    setupFiles: ["test/support/offline.mjs"],
     // Tests start real processes, so a limit only has to catch a hang.
     testTimeout: 120_000,
     hookTimeout: 120_000,

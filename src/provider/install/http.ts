@@ -3,13 +3,14 @@ import { createWriteStream, readFileSync } from "node:fs";
 import { unescape } from "node:querystring";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { rootCertificates } from "node:tls";
+import { createSecureContext, rootCertificates } from "node:tls";
 import type { Dispatcher } from "undici";
 import { messageOf, PravoError } from "../../model/diagnostic.ts";
 import type { Environment } from "./context.ts";
-import { codeOf } from "./files.ts";
+import { codeOf, statOf } from "./files.ts";
 import { parseOrUndefined } from "./json.ts";
 import { UnreachableError } from "./origin.ts";
+import { proxyFor } from "./proxy.ts";
 
 const CONNECT_TIMEOUT_MS = 5000;
 const STALL_TIMEOUT_MS = 60_000;
@@ -52,32 +53,17 @@ function tokenVariables(host: string): string[] {
   return [name.replaceAll("-", "__"), name];
 }
 
-function proxyOf(env: Environment, name: string): string {
-  const value = env[name] || env[name.toLowerCase()];
-  if (!value) return "";
-  const url = value.includes("://") ? value : `http://${value}`;
-  if (/^https?:/i.test(url) && URL.canParse(url)) return url;
-  throw new PravoError("failure", `${name} is not the URL of an http or https proxy`);
-}
-
-async function openDispatcher(env: Environment): Promise<Dispatcher> {
-  const { EnvHttpProxyAgent } = await import("undici");
+async function openDispatcher(proxy: string | undefined, env: Environment): Promise<Dispatcher> {
+  const { Agent, ProxyAgent } = await import("undici");
   const bundles = [env.SSL_CERT_FILE, env.NODE_EXTRA_CA_CERTS].flatMap((path) =>
-    path ? [readFileSync(path, "utf8")] : [],
+    path && statOf(path) ? [readFileSync(path, "utf8")] : [],
   );
-  const tls = {
-    timeout: CONNECT_TIMEOUT_MS,
-    ...(bundles.length > 0 && { ca: [...rootCertificates, ...bundles] }),
-  };
-  return new EnvHttpProxyAgent({
-    httpProxy: proxyOf(env, "HTTP_PROXY"),
-    httpsProxy: proxyOf(env, "HTTPS_PROXY"),
-    noProxy: env.NO_PROXY ?? env.no_proxy ?? "",
-    connect: tls,
-    requestTls: tls,
-    proxyTls: tls,
-    bodyTimeout: STALL_TIMEOUT_MS,
-  });
+  const ca = bundles.length > 0 ? [...rootCertificates, ...bundles] : undefined;
+  const tls = { timeout: CONNECT_TIMEOUT_MS, secureContext: createSecureContext({ ca }) };
+  const bodyTimeout = STALL_TIMEOUT_MS;
+  if (proxy === undefined) return new Agent({ connect: tls, bodyTimeout });
+  // Many proxies open tunnels to port 443 alone, so plain http is asked for without one.
+  return new ProxyAgent({ uri: proxy, proxyTunnel: false, requestTls: tls, proxyTls: tls, bodyTimeout });
 }
 
 function reasonOf(error: unknown): string {
@@ -89,7 +75,8 @@ function reasonOf(error: unknown): string {
 /** GET requests through the proxies that the environment names. Nothing loads or connects until the first. */
 export class HttpClient {
   readonly #options: HttpOptions;
-  #dispatcher: Promise<Dispatcher> | undefined;
+  /** By proxy. */
+  readonly #dispatchers = new Map<string | undefined, Promise<Dispatcher>>();
 
   constructor(options: HttpOptions) {
     this.#options = options;
@@ -106,6 +93,8 @@ export class HttpClient {
         url.origin === first.origin ? token : undefined,
       );
       if (statusCode === 200) {
+        // A failure that comes before anyone reads is kept by the stream, and thrown to its reader.
+        body.on("error", () => undefined);
         const size = Number(headers["content-length"]);
         return { url, size: Number.isSafeInteger(size) ? size : undefined, body: this.#stream(url, body) };
       }
@@ -145,7 +134,7 @@ export class HttpClient {
   }
 
   async close(): Promise<void> {
-    await this.#dispatcher?.then((dispatcher) => dispatcher.destroy()).catch(() => undefined);
+    await Promise.allSettled([...this.#dispatchers.values()].map(async (opened) => (await opened).destroy()));
   }
 
   async #retry(url: URL, token: string | undefined): Promise<Dispatcher.ResponseData> {
@@ -163,7 +152,10 @@ export class HttpClient {
     if (url.protocol !== "https:" && !(allowPlainHttp && url.protocol === "http:")) {
       throw new PravoError("failure", `${url.protocol}//${url.host}${url.pathname} is not an https URL`);
     }
-    const dispatcher = await (this.#dispatcher ??= openDispatcher(env));
+    const proxy = proxyFor(url, env);
+    const opened = this.#dispatchers.get(proxy) ?? openDispatcher(proxy, env);
+    this.#dispatchers.set(proxy, opened);
+    const dispatcher = await opened;
     const login = url.username && Buffer.from(unescape(`${url.username}:${url.password}`));
     const authorization = token ? `Bearer ${token}` : login && `Basic ${login.toString("base64")}`;
     const headers = { "user-agent": "pravo", ...(authorization && { authorization }) };
@@ -180,7 +172,8 @@ export class HttpClient {
       ]);
     } catch (cause) {
       signal?.throwIfAborted();
-      throw new UnreachableError(`cannot reach ${url.host}: ${reasonOf(cause)}`, { cause });
+      const route = proxy === undefined ? "" : ` through the proxy ${new URL(proxy).host}`;
+      throw new UnreachableError(`cannot reach ${url.host}${route}: ${reasonOf(cause)}`, { cause });
     } finally {
       answered.abort();
     }
