@@ -37,6 +37,8 @@ export interface Change {
     /** Only computed attributes differ. */
     readonly computedOnly: boolean;
   };
+  /** An earlier read found drift that no apply has dealt with. */
+  readonly marked?: boolean;
   /** The nodes and outputs that read it. Given on a node that changes or has drifted. */
   readonly dependents?: readonly Address[];
   readonly warnings?: readonly string[];
@@ -101,4 +103,19 @@ export interface PlanReport {
   readonly warnings: readonly string[];
   /** Versions by local name. */
   readonly providers: ReadonlyMap<string, string>;
+}
+
+export function touchesObject(action: Action): boolean {
+  return action === "create" || action === "update" || action === "replace" || action === "delete";
+}
+
+/** Whether applying it would change anything. Moves, imports and outputs count; reads, opens and calls do not. */
+export function hasChanges({ changes, outputs, deferred }: PlanReport): boolean {
+  return (
+    deferred.length > 0 ||
+    outputs.some(({ action }) => action !== "no-op") ||
+    changes.some(
+      ({ action, movedFrom, importId }) => touchesObject(action) || (movedFrom ?? importId) !== undefined,
+    )
+  );
 }

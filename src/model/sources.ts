@@ -8,6 +8,8 @@ export interface Sources {
   readonly files: ReadonlyMap<string, Uint8Array>;
   /** Null stands for a secret, which is recorded by name only. */
   readonly tags: ReadonlyMap<string, string | null>;
+  /** Tags given without a value, which turn on `@if` files and short names. */
+  readonly switches?: readonly string[];
   /** What `-T` injected, by variable. */
   readonly variables: ReadonlyMap<string, string>;
   /** The `#Env` variables that were set, by name. Null stands for a secret. */

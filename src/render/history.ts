@@ -1,3 +1,4 @@
+import { formatDuration } from "../model/duration.ts";
 import type { Document } from "../model/json.ts";
 import { formatLabel, type MarkedValue } from "../model/path.ts";
 import { entriesOf } from "../model/value.ts";
@@ -13,7 +14,7 @@ import type {
 } from "../state/history.ts";
 import { below, maskOf, type Secrecy } from "./mask.ts";
 import { counted, oneLine, toned, warningLine, type Line, type Tone } from "./text.ts";
-import { formatAge, formatDuration, formatTime } from "./time.ts";
+import { formatAge, formatTime } from "./time.ts";
 import { inlineValue } from "./value.ts";
 
 const STATUS_TONES: Readonly<Record<TransactionStatus, Tone>> = {

@@ -1,5 +1,5 @@
 import type { Address } from "../model/address.ts";
-import type { Change, OutputChange, PlanReport } from "../model/change.ts";
+import { hasChanges, type Change, type OutputChange, type PlanReport } from "../model/change.ts";
 import type { MarkedValue } from "../model/path.ts";
 import { unknown } from "../model/value.ts";
 import { nodeDiff, valueDiff } from "./diff.ts";
@@ -215,15 +215,4 @@ function graphLine({ goal, refresh, stats }: PlanReport): Line {
     goal === "destroy" ? `${stats.total} resources in state` : `planned ${stats.reached} of ${stats.total}`;
   const parts = counts.filter(([count]) => count > 0).map(([count, what]) => `${count} ${what}`);
   return [toned("strong", "Graph:"), ` ${[scope, ...parts].join(", ")}.`];
-}
-
-/** Whether applying it would change anything. Moves, imports and outputs count; reads, opens and calls do not. */
-export function hasChanges({ changes, outputs, deferred }: PlanReport): boolean {
-  return (
-    deferred.length > 0 ||
-    outputs.some(({ action }) => action !== "no-op") ||
-    changes.some(
-      ({ action, movedFrom, importId }) => OUTCOMES.has(action) || (movedFrom ?? importId) !== undefined,
-    )
-  );
 }

@@ -1,7 +1,7 @@
 import type { Progress, StepKind, StepProgress } from "../engine/progress.ts";
 import type { Document } from "../model/json.ts";
 import { inert, oneLine, toned, type Line } from "./text.ts";
-import { formatDuration } from "./time.ts";
+import { formatDuration } from "../model/duration.ts";
 
 /** How each kind of step starts and what its end is called. Without the latter it ends silently. */
 const WORDS: Readonly<Record<StepKind, readonly [doing: string, done?: string]>> = {

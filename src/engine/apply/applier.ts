@@ -1,0 +1,264 @@
+import { isWithin, type Address } from "../../model/address.ts";
+import { PravoError } from "../../model/diagnostic.ts";
+import { remembered } from "../../model/memo.ts";
+import type { Edge } from "../../model/node.ts";
+import { isKnown } from "../../model/value.ts";
+import type { Node, NodeConfiguration, ProviderInstance, Survey } from "../../spec/specification.ts";
+import type { OutputsChanged } from "../../state/events.ts";
+import { certain, interrupted, throwAll } from "../errors.ts";
+import { schedule, type Task } from "../graph/scheduler.ts";
+import { sameOutput } from "../plan/outputs.ts";
+import { changesObject, type Plan, type PlannedNode, type Removal } from "../plan/plan.ts";
+import { instanceOf } from "../providers/setup.ts";
+import { instanceServing } from "../run.ts";
+import { Executor, type Execution } from "./executor.ts";
+import { FIRMNESS, Order } from "./order.ts";
+import { stillUnknown } from "./steps.ts";
+
+type OutputUpdates = Map<Address, NonNullable<ReturnType<OutputsChanged["outputs"]["get"]>> | null>;
+
+/**
+ * Runs the steps of a plan whose moves and imports are recorded and whose planned values are supplied. A step
+ * that turns out to read a node which the plan does not have is postponed to the next round.
+ */
+export class Applier {
+  readonly #execution: Execution;
+  readonly #plan: Plan;
+  readonly #executor: Executor;
+  readonly #order: Order;
+  readonly #nodes: ReadonlyMap<Address, PlannedNode>;
+  readonly #places = new Map<Edge, Task>();
+  /** What must be destroyed before the node at that address is created. */
+  readonly #vacating = new Map<Address, Task>();
+  readonly #postponed = new Set<Edge>();
+  readonly #outputs: OutputUpdates = new Map();
+
+  constructor(execution: Execution, plan: Plan) {
+    this.#execution = execution;
+    this.#plan = plan;
+    this.#nodes = new Map(plan.nodes.map((node) => [node.address, node]));
+    this.#executor = new Executor(execution, plan.nodes);
+    const stepOf = (address: Address): Task | undefined => {
+      const work = this.#nodes.get(address)?.work;
+      return work && changesObject(work) ? this.#place(address) : undefined;
+    };
+    this.#order = new Order(execution.transaction.state, plan.nodes, stepOf);
+  }
+
+  /** Resolves to what was postponed. */
+  async apply(): Promise<Address[]> {
+    const { run, transaction, leases } = this.#execution;
+    const { nodes, removals, forgotten, report } = this.#plan;
+    const instances = removals.length > 0 ? run.specification.survey().providers : [];
+    const tasks = [
+      ...removals.map((removal) => this.#removal(removal, instances)),
+      ...nodes.filter(({ work }) => work === "replace").map((planned) => this.#replaced(planned)),
+      ...nodes
+        .filter(({ work }) => work !== "none" && work !== "open")
+        .map(({ address }) => this.#place(address)),
+      ...report.outputs
+        .filter(({ action, after }) => action !== "no-op" && after)
+        .map(({ name }) => this.#output(name)),
+    ];
+    if (forgotten.length > 0) {
+      await transaction.record(...forgotten.map((address) => ({ type: "RecordRemoved", address }) as const));
+    }
+    const { errors, complete, cycle } = await schedule(tasks, { ...run, keepGoing: false });
+    await leases.close();
+    if (complete)
+      for (const { name, action } of report.outputs) if (action === "delete") this.#outputs.set(name, null);
+    const unrecorded = await this.#recordOutputs().then(
+      () => [],
+      (error: unknown) => [error],
+    );
+    throwAll([...errors, ...unrecorded]);
+    if (cycle)
+      throw new PravoError("specification", "dependency cycle, which only the applied values reveal", {
+        hint: 'Run "pravo plan" to see its edges.',
+      });
+    if (!complete) throw interrupted();
+    return [...this.#postponed].filter(
+      (address) => this.#nodes.has(address) || report.outputs.some(({ name }) => name === address),
+    );
+  }
+
+  async #recordOutputs(): Promise<void> {
+    const { transaction } = this.#execution;
+    const differing = [...this.#outputs].filter(([name, after]) => {
+      const before = transaction.state.outputs.get(name);
+      return before && after ? !sameOutput(before, after) : Boolean(before ?? after);
+    });
+    if (differing.length > 0)
+      await transaction.record({ type: "OutputsChanged", outputs: new Map(differing) });
+  }
+
+  #place(edge: Edge): Task {
+    return remembered(this.#places, edge, () => {
+      const planned = this.#nodes.get(edge);
+      if (!planned) return this.#unplanned(edge);
+      const hashed =
+        planned.work === "record" &&
+        (planned.binding?.configHash !== undefined || this.#plan.report.goal === "refresh");
+      return planned.work === "none" || hashed ? this.#untouched(planned) : this.#evaluated(planned);
+    });
+  }
+
+  /** A node whose value is as planned. It still orders its readers after what it reads. */
+  #untouched(planned: PlannedNode): Task {
+    return {
+      needs: () => planned.edges.filter((edge) => !this.#isEphemeral(edge)).map((edge) => this.#place(edge)),
+      run: () => (planned.work === "record" ? this.#rebind(planned) : undefined),
+    };
+  }
+
+  async #rebind(planned: PlannedNode): Promise<void> {
+    if (this.#plan.report.goal === "apply")
+      await this.#executor.recordProviderOf(this.#node(planned.address));
+    await this.#executor.record(planned);
+  }
+
+  #evaluated(planned: PlannedNode): Task {
+    const { address, work, unopened } = planned;
+    const { specification } = this.#execution.run;
+    // An ephemeral that opened for the plan must not wait: a destroy through its provider may come first.
+    const awaited = (edges: readonly Edge[]): readonly Edge[] =>
+      work === "open" && !unopened ? edges.filter((edge) => this.#isEphemeral(edge)) : edges;
+    let edges: readonly Edge[] | undefined;
+    let configuration: NodeConfiguration | undefined;
+    const task: Task = {
+      preference: { firmness: FIRMNESS.changeAfterDestroy, follows: () => this.#order.beforeChange(planned) },
+      needs: () => {
+        if (edges) {
+          configuration = specification.configuration(this.#node(address));
+          edges = [...edges, ...awaited(configuration.edges)];
+        } else edges = awaited(planned.edges);
+        const vacating = this.#vacating.get(address);
+        return [
+          ...edges.map((edge) => this.#place(edge)),
+          ...(vacating ? [vacating] : []),
+          ...(configuration ? [] : [turn()]),
+        ];
+      },
+      run: () => {
+        const evaluated = certain(configuration, `the configuration of ${address}`);
+        configuration = undefined;
+        if (this.#postpone(address, edges ?? [])) return undefined;
+        return this.#executor.settle(this.#node(address), planned, evaluated);
+      },
+    };
+    return task;
+  }
+
+  /** A group, or a node that the plan does not have. */
+  #unplanned(address: Edge): Task {
+    const { specification } = this.#execution.run;
+    let survey: Survey | undefined;
+    const within = (): Edge[] => [
+      ...(survey?.edges.filter((edge) => !isWithin(address, edge)) ?? []),
+      ...(survey?.nodes.map((node) => node.address).filter((member) => !this.#isEphemeral(member)) ?? []),
+    ];
+    return {
+      needs: () => {
+        survey = specification.node(address) ? undefined : specification.survey(address);
+        return within().map((edge) => this.#place(edge));
+      },
+      run: () => {
+        if (!survey || survey.unexpanded.length > 0) this.#postponed.add(address);
+        else this.#postpone(address, within());
+      },
+    };
+  }
+
+  #output(name: Address): Task {
+    const { specification } = this.#execution.run;
+    return {
+      needs: () => specification.output(name).edges.map((edge) => this.#place(edge)),
+      run: () => {
+        const { value, sensitive, edges } = specification.output(name);
+        if (this.#postpone(name, edges)) return;
+        if (!isKnown(value)) throw stillUnknown(`output ${name}`);
+        this.#outputs.set(name, { value, sensitive, reads: edges });
+      },
+    };
+  }
+
+  #replaced(planned: PlannedNode): Task {
+    const { address } = planned;
+    const node = this.#node(address);
+    const late = this.#executor.deposedKey(planned) !== undefined;
+    const task: Task = {
+      preference: {
+        firmness: FIRMNESS.destroyAfterDestroy,
+        follows: () => this.#order.beforeDestroy(address, late),
+      },
+      needs: () => (late ? [this.#place(address)] : this.#ephemeralsOf(instanceServing(node))),
+      run: () => (late && this.#mustStay() ? undefined : this.#executor.destroyReplaced(node, planned)),
+    };
+    this.#order.add({ address, type: node.type, late, replaced: true, task });
+    if (!late) this.#vacating.set(address, task);
+    return task;
+  }
+
+  #removal(removal: Removal, instances: readonly ProviderInstance[]): Task {
+    const { state } = this.#execution.transaction;
+    const { address, deposed } = removal;
+    const record = state.records.get(address);
+    const found =
+      deposed === undefined
+        ? record && { binding: record, object: record.object }
+        : state.deposed.get(address)?.find(({ key }) => key === deposed);
+    const { binding, object } = certain(found, `the record of ${address}`);
+    const instance = instanceOf(binding, instances, state);
+    const applying = this.#plan.report.goal === "apply";
+    const succeeded = applying && this.#nodes.has(address);
+    const late = applying && (deposed !== undefined || (binding.createBeforeDestroy && !succeeded));
+    const task: Task = {
+      preference: {
+        firmness: FIRMNESS.destroyAfterDestroy,
+        follows: () => this.#order.beforeDestroy(address, late),
+      },
+      needs: () => [
+        ...(instance ? this.#ephemeralsOf(instance) : []),
+        ...(late && succeeded ? [this.#place(address)] : []),
+      ],
+      run: () =>
+        late && this.#mustStay() ? undefined : this.#executor.remove(removal, binding, object, instance),
+    };
+    this.#order.add({ address, type: binding.type, late, replaced: false, task });
+    if (succeeded && deposed === undefined) this.#vacating.set(address, task);
+    return task;
+  }
+
+  /** An object that goes after its readers have moved on stays while any step is left for the next round. */
+  #mustStay(): boolean {
+    return [...this.#postponed].some((address) => this.#nodes.has(address));
+  }
+
+  #ephemeralsOf(instance: ProviderInstance): Task[] {
+    const { edges } = this.#execution.run.specification.providerConfiguration(instance);
+    return edges.filter((edge) => this.#isEphemeral(edge)).map((edge) => this.#place(edge));
+  }
+
+  #isEphemeral(edge: Edge): boolean {
+    return this.#nodes.get(edge)?.work === "open";
+  }
+
+  #postpone(address: Address, edges: readonly Edge[]): boolean {
+    const blocked = this.#postponed.size > 0 && edges.some((edge) => this.#postponed.has(edge));
+    if (blocked) this.#postponed.add(address);
+    return blocked;
+  }
+
+  #node(address: Address): Node {
+    const node = this.#execution.run.specification.node(address);
+    if (node) return node;
+    throw new PravoError("stale", `${address} is no longer declared, now that more values are known`, {
+      hint: 'Run "pravo plan" again.',
+    });
+  }
+}
+
+/** Makes a task wait once, so that it is asked again when all that the plan said it needs is done. */
+function turn(): Task {
+  return { needs: () => [], run() {} };
+}

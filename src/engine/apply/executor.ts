@@ -1,0 +1,299 @@
+import type { Address } from "../../model/address.ts";
+import type { Change } from "../../model/change.ts";
+import type { MarkedValue } from "../../model/path.ts";
+import { equalValues, isKnown, type ObjectValue } from "../../model/value.ts";
+import type { Node, NodeConfiguration, ProviderInstance } from "../../spec/specification.ts";
+import type { Fact } from "../../state/events.ts";
+import type { Binding, ProviderRecord, ResourceRecord, StoredObject } from "../../state/record.ts";
+import type { Transaction } from "../../state/store.ts";
+import { configHash, sameBinding, sameObject } from "../binding.ts";
+import { certain } from "../errors.ts";
+import { checkResult, compute, openEphemeral, readDataSource, rememberSecrets } from "../evaluation.ts";
+import { nullUnknowns } from "../lifecycle/normalize.ts";
+import type { PlannedNode, Removal } from "../plan/plan.ts";
+import type { StepKind, StepProgress } from "../progress.ts";
+import type { Leases } from "../providers/leases.ts";
+import { idOf, markedAttributes, readObject, upgradeObject } from "../providers/objects.ts";
+import { place } from "../providers/session.ts";
+import { mayServe, recordedSetup, type ProviderSetup } from "../providers/setup.ts";
+import { instanceServing, setupOf, subjectOf, type Run } from "../run.ts";
+import { changeObject, confirmReplacement, destroyObject, replan, stillUnknown, type Step } from "./steps.ts";
+
+export interface Tally {
+  added: number;
+  changed: number;
+  destroyed: number;
+}
+
+export interface Execution {
+  readonly run: Run;
+  readonly transaction: Transaction;
+  readonly leases: Leases;
+  readonly tally: Tally;
+  /** Sees each change with its values known, and may refuse it by throwing. */
+  readonly recheck?: ((change: Pick<Change, "address" | "after">) => Promise<void> | void) | undefined;
+}
+
+/** Carries out single steps. Their order is not its concern. */
+export class Executor {
+  readonly #execution: Execution;
+  /** The records as the apply found them. */
+  readonly #predecessors = new Map<Address, ResourceRecord>();
+  readonly #startTimes = new Map<string, number>();
+  readonly #recordedProviders = new Map<string, Promise<void>>();
+
+  constructor(execution: Execution, nodes: readonly PlannedNode[]) {
+    this.#execution = execution;
+    for (const { address, binding } of nodes) {
+      const record = execution.transaction.state.records.get(address);
+      if (record && record.type === binding?.type && record.mode === binding.mode)
+        this.#predecessors.set(address, record);
+    }
+  }
+
+  /** The key that a replacement made first gives to the object that it succeeds. */
+  deposedKey({ address, work, binding }: PlannedNode): string | undefined {
+    if (work !== "replace" || !binding?.createBeforeDestroy) return undefined;
+    return `${this.#execution.transaction.id.slice(-6)}r${this.#predecessors.get(address)?.revision}`;
+  }
+
+  /** Does a declared node's work, and supplies its value to its readers. */
+  async settle(node: Node, planned: PlannedNode, configuration: NodeConfiguration): Promise<void> {
+    const { run, leases } = this.#execution;
+    if (!isKnown(configuration.value))
+      throw stillUnknown(place(node, nullUnknowns(configuration.value).paths[0]));
+    const evaluation = { run, node, configuration, subject: subjectOf(run, node) };
+    if (!node.provider || node.mode === "call")
+      return run.specification.supply(node, await compute(evaluation));
+    const setup = this.#setup(node.provider);
+    if (setup.digest === undefined) throw stillUnknown(`the configuration of provider ${setup.key}`);
+    if (node.mode === "ephemeral")
+      return run.specification.supply(node, await openEphemeral(evaluation, setup, leases));
+
+    await this.#recordProvider(setup.record);
+    const hash = configHash(run, node, configuration);
+    const binding = {
+      ...certain(planned.binding, `the binding of ${node.address}`),
+      configHash: hash,
+      providerConfig: setup.digest,
+    };
+    let value: MarkedValue<ObjectValue>;
+    if (planned.work === "record") value = await this.record({ ...planned, binding });
+    else if (node.mode === "data")
+      value = await this.#store(node.address, binding, await readDataSource(evaluation, setup));
+    else value = await this.#change(node, { ...planned, binding }, configuration, setup);
+    checkResult(run, node, value);
+    run.specification.supply(node, value);
+  }
+
+  /** Brings a record up to date with no call. */
+  async record({ address, binding, object, value }: PlannedNode): Promise<MarkedValue<ObjectValue>> {
+    const base = object ?? certain(this.#predecessors.get(address), `the record of ${address}`).object;
+    const sensitive = value?.sensitive ?? base.sensitive;
+    return this.#store(address, certain(binding, `the binding of ${address}`), { ...base, sensitive });
+  }
+
+  /** Keeps the recorded configuration of a provider current, also when none of its resources changes. */
+  recordProviderOf(node: Node): Promise<void> {
+    const instance = instanceServing(node);
+    return this.#recordedProviders.get(instance.key) ?? this.#recordProvider(this.#setup(instance).record);
+  }
+
+  async #store(address: Address, binding: Binding, object: StoredObject): Promise<MarkedValue<ObjectValue>> {
+    const { transaction } = this.#execution;
+    const record = transaction.state.records.get(address);
+    if (binding.mode === "data" && !(record && equalValues(record.object.attributes, object.attributes))) {
+      const version = {
+        revision: (record?.revision ?? 0) + 1,
+        generation: record?.generation ?? transaction.id,
+      };
+      await transaction.record({
+        type: "ObjectRecorded",
+        address,
+        action: "read",
+        ...version,
+        binding,
+        object,
+      });
+    } else if (record) {
+      const unchanged = sameObject(record.object, object);
+      const update: Fact = {
+        type: "BindingUpdated",
+        address,
+        binding,
+        object: unchanged ? undefined : object,
+      };
+      if (binding.mode === "managed" || !unchanged || !sameBinding(record, binding))
+        await transaction.record(update);
+    }
+    return markedAttributes(object);
+  }
+
+  async #change(
+    node: Node,
+    planned: PlannedNode & { readonly binding: Binding },
+    configuration: NodeConfiguration,
+    setup: ProviderSetup,
+  ): Promise<MarkedValue<ObjectValue>> {
+    const { run, tally, recheck } = this.#execution;
+    const { address, work, binding } = planned;
+    const kind = work === "update" || work === "replace" ? work : "create";
+    const predecessor = this.#predecessors.get(address);
+    const deposeAs = this.deposedKey(planned);
+    const id = kind === "update" && planned.object ? idOf(planned.object) : undefined;
+    rememberSecrets(run, node, configuration);
+    return this.#reporting(kind, address, address, async () => {
+      const start = { kind, address, id, part: kind === "replace" ? "create" : undefined } as const;
+      const step = {
+        ...(await this.#step(node, setup, address, start)),
+        node,
+        planned,
+        configuration,
+        binding,
+        predecessor,
+        deposeAs,
+      };
+      const proposal = await replan(step);
+      if (proposal.action === "no-op") {
+        run.report({
+          kind,
+          phase: "skip",
+          address,
+          message: "nothing to change, now that its inputs are known",
+        });
+        return this.record({ ...planned, value: proposal.value });
+      }
+      await recheck?.({ address, after: proposal.value });
+      const object = await changeObject(step, proposal);
+      tally[kind === "update" ? "changed" : "added"]++;
+      if (deposeAs === undefined) this.#finished(kind, address, address, idOf(object));
+      return markedAttributes(object);
+    });
+  }
+
+  /** Destroys the old object of a replacement, before or after the new one is made. */
+  async destroyReplaced(node: Node, planned: PlannedNode): Promise<void> {
+    const { transaction, tally } = this.#execution;
+    const { address } = planned;
+    const prior = certain(planned.object, `the object of ${address}`);
+    const deposed = this.deposedKey(planned);
+    await this.#reporting("replace", address, address, async () => {
+      const start = {
+        kind: "replace",
+        address,
+        id: idOf(prior),
+        part: deposed ? "destroy-previous" : "destroy",
+      } as const;
+      const step = await this.#step(node, this.#setup(instanceServing(node)), address, start);
+      await destroyObject(step, prior, { deposed, replacing: !deposed });
+      tally.destroyed++;
+      if (!deposed) return;
+      const successor = certain(transaction.state.records.get(address), `the record of ${address}`);
+      await confirmReplacement(step, successor, successor.object);
+      this.#finished("replace", address, address, idOf(successor.object));
+    });
+  }
+
+  /** Destroys an object that no declared node stands for, through `instance` if that may still serve it. */
+  async remove(
+    { address, deposed }: Removal,
+    binding: Binding,
+    stored: StoredObject,
+    instance?: ProviderInstance,
+  ): Promise<void> {
+    const { run, transaction, tally } = this.#execution;
+    const declared = instance && this.#setup(instance);
+    const { state } = transaction;
+    const setup =
+      declared && mayServe(declared, binding, state)
+        ? declared
+        : recordedSetup(binding, address, state, run.hash);
+    const name = `${address} ${deposed}`;
+    run.pool.secrets.remember(markedAttributes(stored));
+    await this.#reporting("destroy", address, name, async () => {
+      const step = await this.#step({ address, type: binding.type }, setup, name, {
+        kind: "destroy",
+        address,
+        id: idOf(stored),
+      });
+      const { session, subject } = step;
+      const upgraded = await upgradeObject(session, subject, stored);
+      const prior = deposed === undefined ? upgraded : await readObject(session, subject, upgraded);
+      if (prior) await destroyObject(step, prior, { deposed, replacing: false });
+      else await transaction.record({ type: "ObjectDestroyed", address, deposed });
+      tally.destroyed++;
+      const successor = deposed === undefined || !prior ? undefined : state.records.get(address);
+      if (
+        successor?.type === binding.type &&
+        successor.providerKey === binding.providerKey &&
+        !successor.gone
+      ) {
+        await confirmReplacement(step, successor, await upgradeObject(session, subject, successor.object));
+      }
+      this.#finished("destroy", address, name);
+    });
+  }
+
+  #setup(instance: ProviderInstance): ProviderSetup {
+    const { run } = this.#execution;
+    return setupOf(run, instance, run.specification.providerConfiguration(instance));
+  }
+
+  #recordProvider(provider: ProviderRecord): Promise<void> {
+    const { transaction } = this.#execution;
+    const recorded = transaction.state.providers.get(provider.key);
+    const current =
+      recorded?.source === provider.source &&
+      recorded.address === provider.address &&
+      recorded.omitted.join() === provider.omitted.join() &&
+      equalValues(recorded.configuration, provider.configuration);
+    const recording =
+      this.#recordedProviders.get(provider.key) ??
+      (current ? Promise.resolve() : transaction.record({ type: "ProviderRecorded", provider }));
+    this.#recordedProviders.set(provider.key, recording);
+    return recording;
+  }
+
+  async #step(
+    node: { readonly address: Address; readonly type: string },
+    setup: ProviderSetup,
+    name: string,
+    start: Omit<StepProgress, "phase">,
+  ): Promise<Step> {
+    const { run, transaction } = this.#execution;
+    const announce = (): void => {
+      if (!this.#startTimes.has(name)) this.#startTimes.set(name, run.now());
+      run.report({ ...start, phase: "start" });
+    };
+    return {
+      run,
+      transaction,
+      session: await run.pool.configured(setup),
+      subject: subjectOf(run, node),
+      announce,
+    };
+  }
+
+  async #reporting<Result>(
+    kind: StepKind,
+    address: Address,
+    name: string,
+    work: () => Promise<Result>,
+  ): Promise<Result> {
+    try {
+      return await work();
+    } catch (error) {
+      this.#execution.run.report({ kind, phase: "error", address, elapsedMs: this.#elapsed(name) });
+      throw error;
+    }
+  }
+
+  #finished(kind: StepKind, address: Address, name: string, id?: string): void {
+    this.#execution.run.report({ kind, phase: "done", address, id, elapsedMs: this.#elapsed(name) });
+  }
+
+  #elapsed(name: string): number {
+    const now = this.#execution.run.now();
+    return now - (this.#startTimes.get(name) ?? now);
+  }
+}

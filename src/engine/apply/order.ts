@@ -1,0 +1,117 @@
+import { groupsOf, type Address } from "../../model/address.ts";
+import { remembered } from "../../model/memo.ts";
+import type { Edge } from "../../model/node.ts";
+import type { State } from "../../state/store.ts";
+import { Readers } from "../graph/readers.ts";
+import type { Task } from "../graph/scheduler.ts";
+import { changesObject, type PlannedNode } from "../plan/plan.ts";
+
+/** An object that the apply destroys. */
+export interface Doomed {
+  readonly address: Address;
+  readonly type: string;
+  /** It goes only after its readers have moved on: it is deposed, or created before it is destroyed. */
+  readonly late: boolean;
+  /** Part of a replacement, and not a plain removal. */
+  readonly replaced: boolean;
+  readonly task: Task;
+}
+
+/** When orders contradict each other, the least firm gives way. */
+export const FIRMNESS = { changeAfterDestroy: 0, destroyAfterChange: 1, destroyAfterDestroy: 2 } as const;
+
+/**
+ * The order between destroys and other steps. It comes from the recorded dependencies, since what is destroyed
+ * may have no configuration. Each rule passes through a shared barrier, so N readers of a group of N cost 2N.
+ */
+export class Order {
+  readonly #recorded = new Readers();
+  readonly #recordedEdges = new Map<Address, readonly Edge[]>();
+  readonly #declared = new Readers();
+  readonly #doomed = new Map<Address, Doomed[]>();
+  readonly #earlyWithin = new Map<Edge, Task[]>();
+  readonly #removedByType = new Map<string, Task[]>();
+  readonly #barriers = new Map<string, Task>();
+  readonly #stepOf: (address: Address) => Task | undefined;
+
+  constructor(state: State, nodes: readonly PlannedNode[], stepOf: (address: Address) => Task | undefined) {
+    this.#stepOf = stepOf;
+    for (const { address, dependencies } of state.records.values()) {
+      this.#recorded.add(address, dependencies);
+      this.#recordedEdges.set(address, dependencies);
+    }
+    for (const [address, objects] of state.deposed) {
+      for (const { binding } of objects) this.#recorded.add(address, binding.dependencies);
+    }
+    for (const { address, edges } of nodes) this.#declared.add(address, edges);
+  }
+
+  add(doomed: Doomed): void {
+    remembered(this.#doomed, doomed.address, () => []).push(doomed);
+    if (doomed.late) return;
+    for (const edge of [doomed.address, ...groupsOf(doomed.address)]) {
+      remembered(this.#earlyWithin, edge, () => []).push(doomed.task);
+    }
+    if (!doomed.replaced) remembered(this.#removedByType, doomed.type, () => []).push(doomed.task);
+  }
+
+  /** The destroys that a create or update follows. */
+  beforeChange({ address, work, binding }: PlannedNode): Task[] {
+    if (this.#doomed.size === 0 || !changesObject(work)) return [];
+    const barrier = (name: string, tasks: Task[] | undefined): Task[] =>
+      tasks ? [this.#barrier(name, FIRMNESS.changeAfterDestroy, () => tasks)] : [];
+    const formerInputs = (this.#recordedEdges.get(address) ?? []).flatMap((edge) =>
+      barrier(`within ${edge}`, this.#earlyWithin.get(edge)),
+    );
+    // A renamed resource often stands for the same real object, which a later destroy would take with it.
+    const type = work === "create" ? binding?.type : undefined;
+    const namesakes = type === undefined ? [] : barrier(`type ${type}`, this.#removedByType.get(type));
+    return [...this.#readersDestroyed(address, "early"), ...formerInputs, ...namesakes];
+  }
+
+  /** The steps that a destroy follows. */
+  beforeDestroy(address: Address, late: boolean): Task[] {
+    const destroys = this.#readersDestroyed(address, "all");
+    if (!late) return destroys;
+    const moved = (): Task[] => this.#readersSettled(address);
+    return [...destroys, this.#barrier(`moved on from ${address}`, FIRMNESS.destroyAfterChange, moved)];
+  }
+
+  #readersDestroyed(address: Address, which: "early" | "all"): Task[] {
+    const firmness = which === "all" ? FIRMNESS.destroyAfterDestroy : FIRMNESS.changeAfterDestroy;
+    return this.#recorded
+      .edgesTo(address)
+      .map((edge) =>
+        this.#barrier(`${which} readers of ${edge} destroyed`, firmness, () =>
+          this.#recorded
+            .along(edge)
+            .flatMap((reader) => [
+              ...(this.#doomed.get(reader) ?? [])
+                .filter(({ late }) => which === "all" || !late)
+                .map(({ task }) => task),
+              ...this.#readersDestroyed(reader, which),
+            ]),
+        ),
+      );
+  }
+
+  #readersSettled(address: Address): Task[] {
+    const edges = new Set([...this.#recorded.edgesTo(address), ...this.#declared.edgesTo(address)]);
+    return [...edges].map((edge) =>
+      this.#barrier(`readers of ${edge} settled`, FIRMNESS.destroyAfterChange, () =>
+        [...this.#recorded.along(edge), ...this.#declared.along(edge)].flatMap((reader) => {
+          const step = this.#stepOf(reader);
+          return [...(step ? [step] : []), ...this.#readersSettled(reader)];
+        }),
+      ),
+    );
+  }
+
+  #barrier(name: string, firmness: number, follows: () => Task[]): Task {
+    return remembered(this.#barriers, name, () => ({
+      needs: () => [],
+      preference: { firmness, follows },
+      run() {},
+    }));
+  }
+}

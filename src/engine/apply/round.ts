@@ -1,0 +1,106 @@
+import type { Address } from "../../model/address.ts";
+import { PravoError } from "../../model/diagnostic.ts";
+import type { ApplyBegun, Fact } from "../../state/events.ts";
+import type { State } from "../../state/store.ts";
+import { bindingOf } from "../binding.ts";
+import { throwAll } from "../errors.ts";
+import { brokenExpectations } from "../plan/expectations.ts";
+import { changesObject, writesRecord, type Plan, type PlannedNode } from "../plan/plan.ts";
+import { protectionError } from "../plan/resource.ts";
+import { markedAttributes } from "../providers/objects.ts";
+import type { Run } from "../run.ts";
+import { Applier } from "./applier.ts";
+import type { Execution } from "./executor.ts";
+
+export function staleError(reasons: readonly string[], saved: boolean): PravoError {
+  const what = saved ? "saved plan is stale" : "the state changed after the plan was made";
+  return new PravoError(
+    "stale",
+    `${what}; run "pravo plan" again:${reasons.map((reason) => `\n  - ${reason}`).join("")}`,
+  );
+}
+
+/** Claims all that the plan writes, and what that reads against writers; then checks that the plan still holds. */
+export async function claimPlan(
+  { run, transaction }: Pick<Execution, "run" | "transaction">,
+  plan: Plan,
+  { timeoutMs, saved }: { readonly timeoutMs: number; readonly saved: boolean },
+): Promise<void> {
+  const writers = plan.nodes.filter(writesRecord);
+  const write = new Set([
+    ...[...writers, ...plan.removals].map(({ address }) => address),
+    ...plan.forgotten,
+    ...plan.moves.flatMap(({ from, to }) => [from, to]),
+  ]);
+  const read = new Set(
+    writers.flatMap(({ binding }) => binding?.dependencies ?? []).filter((edge) => !write.has(edge)),
+  );
+  const onWait = (message: string): void => run.report({ kind: "lock", phase: "start", message });
+  await transaction.claim({ write: [...write], read: [...read], timeoutMs, signal: run.signal, onWait });
+
+  const broken = brokenExpectations(plan.expected, transaction.state);
+  if (broken.length > 0) throw staleError(broken, saved);
+  // Protection is recorded without a new revision, so the expectations do not cover it.
+  const isProtected = (address: Address): boolean =>
+    transaction.state.records.get(address)?.protected === true;
+  const removed = plan.removals.filter(
+    ({ address, deposed }) => deposed === undefined && isProtected(address),
+  );
+  throwAll(removed.map(({ address }) => protectionError(address, "destroy")));
+}
+
+/** Gives a fresh evaluation the values that the plan was made with. */
+export function supplyPlanned({ specification }: Run, { nodes }: Plan, { records }: State): void {
+  for (const { address, work, value } of nodes) {
+    const node = work === "open" ? undefined : specification.node(address);
+    const record = records.get(address);
+    const supplied = value ?? (record && markedAttributes(record.object));
+    if (node && supplied) specification.supply(node, supplied);
+  }
+}
+
+/** Applies a claimed plan, and resolves to what it had to postpone. */
+export async function applyRound(execution: Execution, plan: Plan, begun: ApplyBegun): Promise<Address[]> {
+  const { run, transaction } = execution;
+  const { nodes, moves, removals } = plan;
+  const moved = moves.map(({ from, to }) => ({ type: "RecordMoved", from, to }) as const);
+  await transaction.record(begun, ...moved, ...nodes.flatMap((node) => importFacts(node, transaction.id)));
+  const taints = nodes.flatMap((node) => taintFacts(node, transaction.state));
+  if (taints.length > 0) await transaction.record(...taints);
+
+  const total = nodes.filter(({ work }) => changesObject(work)).length + removals.length;
+  run.report({ kind: "apply", phase: "start", total });
+  const note = (address: Address, message: string): void =>
+    run.report({ kind: "note", phase: "done", address, message });
+  for (const { from, to } of moves) note(from, `moved to ${to}`);
+  for (const { address, imported, work } of nodes) {
+    if (imported) note(address, "imported");
+    if (work === "create" && transaction.state.records.get(address)?.gone)
+      note(address, "no longer exists; it will be created again");
+  }
+  return new Applier(execution, plan).apply();
+}
+
+export function importFacts({ address, imported, binding, object }: PlannedNode, generation: string): Fact[] {
+  if (!imported || !binding || !object) return [];
+  const unapplied = { ...binding, configHash: undefined };
+  return [
+    {
+      type: "ObjectRecorded",
+      address,
+      action: "import",
+      revision: 1,
+      generation,
+      binding: unapplied,
+      object,
+    },
+  ];
+}
+
+/** Once its trigger is applied, only the taint would tell a later plan that the replacement is still owed. */
+function taintFacts({ address, triggered }: PlannedNode, { records }: State): Fact[] {
+  const record = triggered ? records.get(address) : undefined;
+  return record
+    ? [{ type: "BindingUpdated", address, binding: { ...bindingOf(record), tainted: true } }]
+    : [];
+}

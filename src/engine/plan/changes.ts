@@ -1,0 +1,136 @@
+import type { Address } from "../../model/address.ts";
+import { formatDuration } from "../../model/duration.ts";
+import type { Action, Change } from "../../model/change.ts";
+import type { ProviderMode, RefreshAge } from "../../model/node.ts";
+import { formatPath } from "../../model/path.ts";
+import { isKnown } from "../../model/value.ts";
+import type { ResourceRecord } from "../../state/record.ts";
+import type { Readers } from "../graph/readers.ts";
+import { markedAttributes } from "../providers/objects.ts";
+import { instanceServing } from "../run.ts";
+import type { Outcome } from "./outcome.ts";
+import type { Pass } from "./pass.ts";
+import { changesObject } from "./plan.ts";
+import { isDue, isMarked, REASONS } from "./reach.ts";
+import type { RemovalOutcome } from "./removals.ts";
+
+export function describeNode(
+  pass: Pass,
+  outcome: Outcome & { readonly node: { readonly mode: ProviderMode } },
+  context: { readonly readers: Readers; readonly createFirst: Address | undefined },
+): Change {
+  const { node, record, work, skipped, object, value, requiresReplace = [], causes = [] } = outcome;
+  const moved = record !== undefined && record.address !== node.address;
+  const action = actionOf(outcome, moved);
+  const read = readOf(pass, record);
+  const shown = !skipped && node.mode !== "ephemeral";
+  const before = node.mode === "managed" ? object : record?.object;
+  // Every member of a group would list every reader of it, so those are named only where they explain drift.
+  const dependents = read.drift ? context.readers.of(node.address) : context.readers.along(node.address);
+  const replacement = requiresReplace.map(
+    (path) => `the provider cannot change ${formatPath(path)} in place; replacement required`,
+  );
+  return {
+    address: node.address,
+    mode: node.mode,
+    type: node.type,
+    provider: instanceServing(node).source,
+    action,
+    reasons: skipped
+      ? skipReasons(pass, outcome)
+      : [...causes, ...readReasons(pass, record, outcome.age), ...replacement],
+    dependencies: outcome.dependencies,
+    before: shown && before ? markedAttributes(before) : undefined,
+    after: shown ? value : undefined,
+    requiresReplace: action === "replace" ? requiresReplace : undefined,
+    createFirst: action === "replace" ? context.createFirst : undefined,
+    movedFrom: moved ? record.address : undefined,
+    importId: outcome.importId,
+    deferred: work === "evaluate" || outcome.unopened,
+    skipped,
+    ...read,
+    dependents: changesObject(work) || read.drift ? dependents : undefined,
+    warnings: listed([...outcome.warnings, ...rollbackWarnings(pass, outcome)]),
+  };
+}
+
+export function describeRemoval(pass: Pass, removal: RemovalOutcome): Change {
+  const { address, deposed, binding, record, object, fate, warnings } = removal;
+  const cause = pass.request.goal === "destroy" ? "every record is destroyed" : REASONS.removed;
+  return {
+    address,
+    mode: binding.mode,
+    type: binding.type,
+    provider: binding.provider,
+    action: fate === "destroy" ? "delete" : "no-op",
+    reasons: record
+      ? [cause, ...readReasons(pass, record, pass.run.settings.refresh)]
+      : ["it was replaced, and is still to be destroyed"],
+    dependencies: binding.dependencies,
+    before: markedAttributes(object),
+    deposed,
+    ...readOf(pass, record),
+    warnings: listed([...warnings]),
+  };
+}
+
+function actionOf({ node, work, skipped }: Outcome, moved: boolean): Action {
+  if (work === "create" || work === "update" || work === "replace") return work;
+  if (node.mode === "ephemeral") return "open";
+  if (node.mode === "call") return "call";
+  if (node.mode === "data" && !skipped) return "read";
+  return moved ? "move" : "no-op";
+}
+
+function readOf(
+  pass: Pass,
+  record: ResourceRecord | undefined,
+): Pick<Change, "refreshed" | "drift" | "marked"> {
+  const reading = pass.refresher.found(record);
+  const marked = record && isMarked(record) ? true : undefined;
+  if (!reading) return { marked };
+  const { object, drifted, computedOnly } = reading;
+  const before = markedAttributes(reading.record.object);
+  const drift = drifted
+    ? { before, after: object ? markedAttributes(object) : undefined, computedOnly }
+    : undefined;
+  return { refreshed: true, drift, marked };
+}
+
+function readReasons(pass: Pass, record: ResourceRecord | undefined, age: RefreshAge): string[] {
+  if (!record) return [];
+  const reading = pass.refresher.found(record);
+  if (reading?.drifted) return [REASONS.drift];
+  if (reading?.object === null) return ["refresh found that the object is still gone"];
+  if (reading)
+    return [
+      reading.object === record.object || record.mode === "managed"
+        ? REASONS.confirmed
+        : "its result changed",
+    ];
+  if (pass.request.refresh === "false") return [REASONS.unrefreshed];
+  return isDue(record, age, pass.run.now()) ? [] : [REASONS.fresh];
+}
+
+function skipReasons(pass: Pass, { record, age }: Outcome): string[] {
+  const read = readReasons(pass, record, age);
+  if (pass.request.goal === "refresh" || !record) return read;
+  if (read.length > 0) return [...read, REASONS.skipped];
+  const old = formatDuration(pass.run.now() - Date.parse(record.refreshedAt ?? record.appliedAt));
+  const limit = age === 0 ? "always" : formatDuration(age);
+  return [
+    REASONS.skipped,
+    `not read: the plan did not reach it; the record is ${old} old, its refresh age is ${limit}`,
+  ];
+}
+
+function rollbackWarnings({ request }: Pass, { work, value }: Outcome): string[] {
+  if (!request.rollback || (work !== "create" && work !== "replace")) return [];
+  const computed = [...value.value].filter(([, attribute]) => !isKnown(attribute)).map(([name]) => name);
+  if (computed.length === 0) return [];
+  return [`it is created anew, so the values that it had may not come back: ${computed.sort().join(", ")}`];
+}
+
+function listed(texts: string[]): string[] | undefined {
+  return texts.length > 0 ? texts : undefined;
+}

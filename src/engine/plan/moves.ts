@@ -1,0 +1,95 @@
+import { isWithin, rebase, type Address } from "../../model/address.ts";
+import { PravoError } from "../../model/diagnostic.ts";
+import { remembered } from "../../model/memo.ts";
+import type { Node, Specification, Survey } from "../../spec/specification.ts";
+import type { ResourceRecord } from "../../state/record.ts";
+import type { State } from "../../state/store.ts";
+import type { PlanRequest } from "./plan.ts";
+
+/** Matches declarations with records: by address, or by the former addresses that `$from` gives. */
+export class Moves {
+  readonly #state: State;
+  readonly #specification: Specification;
+  readonly #rollback: PlanRequest["rollback"];
+  readonly #groups = new Map<Address, readonly Address[]>();
+  readonly #origins = new Map<Node, Address>();
+  /** New address by old. */
+  readonly #moved = new Map<Address, Address>();
+
+  constructor(state: State, specification: Specification, rollback: PlanRequest["rollback"]) {
+    this.#state = state;
+    this.#specification = specification;
+    this.#rollback = rollback;
+  }
+
+  learn(survey: Survey): void {
+    if (!this.#rollback) for (const { to, from } of survey.groupMoves) this.#groups.set(to, from);
+  }
+
+  get all(): ReadonlyMap<Address, Address> {
+    return this.#moved;
+  }
+
+  /** The address that a record has once the moves are made. */
+  destination(address: Address): Address {
+    return this.#moved.get(address) ?? address;
+  }
+
+  /** The node's record. One of another type is not its own: that is removed, and the node created. */
+  recordOf(node: Node): ResourceRecord | undefined {
+    const record = this.#state.records.get(remembered(this.#origins, node, () => this.#findOrigin(node)));
+    return record?.mode === node.mode && record.type === node.type ? record : undefined;
+  }
+
+  #findOrigin(node: Node): Address {
+    const { records } = this.#state;
+    const [former, second] = this.#formerAddresses(node).flatMap((address) => records.get(address) ?? []);
+    if (!former) return node.address;
+    const refuse = (why: string, hint: string): PravoError =>
+      new PravoError("failure", `cannot move ${former.address} to ${node.address}: ${why}`, { hint });
+    const rival = records.get(node.address) ?? second;
+    if (rival) {
+      const hint = 'Remove the $from, or forget one of the records with "pravo state rm".';
+      throw refuse(`both ${former.address} and ${rival.address} have records`, hint);
+    }
+    if (former.mode !== node.mode || former.type !== node.type) {
+      throw refuse(`it is a ${former.type}, and ${node.address} is a ${node.type}`, "Remove the $from.");
+    }
+    if (this.#specification.node(former.address)) {
+      throw refuse(
+        `${former.address} is still declared`,
+        "Apply the move first, then use the old address again.",
+      );
+    }
+    const taken = this.#moved.get(former.address);
+    if (taken !== undefined) throw refuse(`${taken} claims it too`, "Keep the $from on one of them.");
+    this.#moved.set(former.address, node.address);
+    return former.address;
+  }
+
+  #formerAddresses({ address, formerAddresses }: Node): readonly Address[] {
+    if (this.#rollback) {
+      const today = this.#rollback.moved.get(address);
+      return today === undefined || today === address ? [] : [today];
+    }
+    if (this.#groups.size === 0) return formerAddresses;
+    const addresses = new Set([address, ...formerAddresses]);
+    // The set grows as it is read, so that a group moved inside a moved group is followed too.
+    for (const [to, from] of [...this.#groups].sort(([a], [b]) => b.length - a.length)) {
+      for (const known of [...addresses].filter((each) => isWithin(each, to))) {
+        for (const old of from) addresses.add(rebase(known, to, old));
+      }
+    }
+    addresses.delete(address);
+    return [...addresses];
+  }
+
+  /** Where a record that no node took would go if its group's move covered it. */
+  intendedFor(address: Address): Address | undefined {
+    for (const [to, from] of this.#groups) {
+      const old = isWithin(address, to) ? undefined : from.find((group) => isWithin(address, group));
+      if (old !== undefined) return rebase(address, old, to);
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,55 @@
+import type { Address } from "../../model/address.ts";
+import type { Edge, RefreshAge } from "../../model/node.ts";
+import type { MarkedValue, Path } from "../../model/path.ts";
+import type { ObjectValue } from "../../model/value.ts";
+import type { Node, NodeConfiguration } from "../../spec/specification.ts";
+import type { Binding, ResourceRecord, StoredObject } from "../../state/record.ts";
+import type { ProviderSetup } from "../providers/setup.ts";
+import type { Work } from "./plan.ts";
+
+/** A node as the walk meets it, with all that it reads already planned. */
+export interface Visit {
+  readonly node: Node;
+  /** All that it reads, through its provider too. */
+  readonly edges: readonly Edge[];
+  /** The same, followed through the nodes that have no record. Sorted. */
+  readonly dependencies: readonly Edge[];
+  /** It may still be under a former address. */
+  readonly record: ResourceRecord | undefined;
+  readonly setup: ProviderSetup | undefined;
+  readonly age: RefreshAge;
+  readonly warnings: Set<string>;
+}
+
+export interface ConfiguredVisit extends Visit {
+  readonly configuration: NodeConfiguration;
+}
+
+/** What planning made of a node. */
+export interface Decision {
+  readonly work: Work;
+  /** What its readers see. */
+  readonly value: MarkedValue<ObjectValue>;
+  /** No provider planned it. */
+  readonly skipped?: boolean;
+  /** It cannot be planned until these have been applied. */
+  readonly waitsFor?: readonly Address[];
+  /** An ephemeral that cannot be opened before apply. */
+  readonly unopened?: boolean;
+  readonly causes?: readonly string[];
+  readonly binding?: Binding;
+  readonly object?: StoredObject;
+  readonly requiresReplace?: readonly Path[];
+  readonly importId?: string;
+  readonly triggered?: boolean;
+}
+
+export interface Outcome extends Visit, Decision {}
+
+/** What a reader needs to know of a node or a group. */
+export interface Standing {
+  /** Something in it changes, or becomes known, at apply. */
+  readonly pending: boolean;
+  /** Something in it cannot be planned until these have been applied. */
+  readonly waitsFor: readonly Address[];
+}

@@ -1,0 +1,68 @@
+import { isWithin, type Address } from "../../model/address.ts";
+import type { OutputChange } from "../../model/change.ts";
+import type { Edge } from "../../model/node.ts";
+import type { MarkedValue } from "../../model/path.ts";
+import { equalValues, isKnown } from "../../model/value.ts";
+import type { Survey } from "../../spec/specification.ts";
+import { samePaths } from "../binding.ts";
+import { throwAll } from "../errors.ts";
+import type { Pass } from "./pass.ts";
+
+export interface OutputOutcome {
+  readonly change: OutputChange;
+  readonly edges: readonly Edge[];
+}
+
+export function sameOutput(a: MarkedValue, b: MarkedValue): boolean {
+  return equalValues(a.value, b.value) && samePaths(a.sensitive, b.sensitive);
+}
+
+export function planOutputs(pass: Pass, survey: Survey, destroyed: readonly Address[]): OutputOutcome[] {
+  const { request, state } = pass;
+  const targeted = request.targets.length > 0;
+  const deletion = ([name, before]: readonly [Address, MarkedValue]): OutputOutcome => ({
+    change: { name, action: "delete", before },
+    edges: [],
+  });
+  if (request.goal === "destroy" && !targeted) return [...state.outputs].map(deletion);
+
+  const declared = evaluateOutputs(pass, survey);
+  if (request.goal === "destroy") {
+    const readsDestroyed = (name: Address): boolean =>
+      declared.get(name)?.edges.some((edge) => destroyed.some((address) => isWithin(address, edge))) === true;
+    return [...state.outputs].filter(([name]) => readsDestroyed(name)).map(deletion);
+  }
+
+  const outcomes: OutputOutcome[] = [];
+  for (const [name, { edges, ...planned }] of declared) {
+    const before = state.outputs.get(name);
+    // What this plan has not planned, or will not apply, keeps the value that it has.
+    const beyond = targeted
+      ? edges.some((edge) => !pass.outcomes.has(edge) && pass.membersOf(edge).length === 0)
+      : request.goal === "refresh" && !isKnown(planned.value);
+    const after = beyond ? before : planned;
+    if (!after) continue;
+    const action = !before ? "create" : sameOutput(before, after) ? "no-op" : "update";
+    outcomes.push({ change: { name, action, before, after }, edges });
+  }
+  const undeclared = ([name]: readonly [Address, MarkedValue]): boolean =>
+    !targeted && !declared.has(name) && !survey.unexpanded.some((place) => isWithin(name, place.address));
+  return [...outcomes, ...[...state.outputs].filter(undeclared).map(deletion)];
+}
+
+function evaluateOutputs(
+  { run }: Pass,
+  survey: Survey,
+): Map<Address, MarkedValue & { readonly edges: readonly Edge[] }> {
+  const outputs = new Map<Address, MarkedValue & { readonly edges: readonly Edge[] }>();
+  const errors: unknown[] = [];
+  for (const name of survey.outputs) {
+    try {
+      outputs.set(name, run.specification.output(name));
+    } catch (error) {
+      errors.push(error);
+    }
+  }
+  throwAll(errors);
+  return outputs;
+}

@@ -1,0 +1,203 @@
+import type { Address } from "../../model/address.ts";
+import { remembered } from "../../model/memo.ts";
+import type { Edge } from "../../model/node.ts";
+import type { Value } from "../../model/value.ts";
+import type {
+  Configuration,
+  Node,
+  NodeConfiguration,
+  ProviderInstance,
+  Survey,
+} from "../../spec/specification.ts";
+import type { State } from "../../state/store.ts";
+import { certain } from "../errors.ts";
+import { checkResult, pendingValue } from "../evaluation.ts";
+import type { Visitor } from "../graph/walk.ts";
+import type { Leases } from "../providers/leases.ts";
+import type { ProviderSetup } from "../providers/setup.ts";
+import { setupOf, subjectOf, type Run } from "../run.ts";
+import type { Calls } from "./calls.ts";
+import type { Moves } from "./moves.ts";
+import type { ConfiguredVisit, Decision, Outcome, Standing, Visit } from "./outcome.ts";
+import { planPassive } from "./passive.ts";
+import { changesObject, type PlanRequest } from "./plan.ts";
+import { isDue } from "./reach.ts";
+import type { Refresher } from "./refresher.ts";
+import { planResource } from "./resource.ts";
+
+/** What the passes of one plan share. */
+export interface Planning {
+  readonly run: Run;
+  readonly request: PlanRequest;
+  readonly state: State;
+  readonly moves: Moves;
+  readonly refresher: Refresher;
+  readonly calls: Calls;
+  readonly leases: Leases;
+  /** By node, since a later pass does not repeat the call that drew a warning. */
+  readonly warnings: Map<Address, Set<string>>;
+}
+
+const SETTLED: Standing = { pending: false, waitsFor: [] };
+
+/**
+ * One walk over the specification. Reaching a node reads its inputs, and drift found there means that they
+ * were skipped wrongly: the pass is then `reopened`, and another follows with what has been read.
+ */
+export class Pass implements Visitor, Planning {
+  readonly run: Run;
+  readonly request: PlanRequest;
+  readonly state: State;
+  readonly moves: Moves;
+  readonly refresher: Refresher;
+  readonly calls: Calls;
+  readonly leases: Leases;
+  readonly warnings: Map<Address, Set<string>>;
+
+  /** Each after all that it reads. */
+  readonly outcomes = new Map<Address, Outcome>();
+  readonly groups = new Map<Address, Standing & { readonly survey: Survey }>();
+  readonly providers = new Map<Address, { readonly setup: ProviderSetup; readonly edges: readonly Edge[] }>();
+  reopened = false;
+  readonly #inputReads = new Map<Edge, Promise<Outcome[]>>();
+
+  constructor(planning: Planning) {
+    this.run = planning.run;
+    this.request = planning.request;
+    this.state = planning.state;
+    this.moves = planning.moves;
+    this.refresher = planning.refresher;
+    this.calls = planning.calls;
+    this.leases = planning.leases;
+    this.warnings = planning.warnings;
+  }
+
+  /** A destroy needs of a resource only what providers read from it, and that has been supplied already. */
+  shortcut(node: Node): boolean {
+    return this.request.goal === "destroy" && node.mode === "managed";
+  }
+
+  surveyed(survey: Survey): void {
+    this.moves.learn(survey);
+  }
+
+  provider(instance: ProviderInstance, configuration: Configuration): void {
+    this.providers.set(instance.address, {
+      setup: setupOf(this.run, instance, configuration),
+      edges: configuration.edges,
+    });
+  }
+
+  group(address: Address, survey: Survey): void {
+    const members = survey.nodes.map((node) => this.standing(node.address));
+    const waitsFor = [
+      ...survey.unexpanded.flatMap((place) => this.blockers(place.edges)),
+      ...members.flatMap((m) => m.waitsFor),
+    ];
+    const pending = survey.unexpanded.length > 0 || members.some((member) => member.pending);
+    this.groups.set(address, { survey, pending, waitsFor: [...new Set(waitsFor)] });
+  }
+
+  node(node: Node, configuration: NodeConfiguration): Promise<void> | void {
+    const provider =
+      node.mode === "call" || !node.provider ? undefined : this.providers.get(node.provider.address);
+    const edges = provider?.edges.length
+      ? [...new Set([...configuration.edges, ...provider.edges])]
+      : configuration.edges;
+    const visit: Visit = {
+      node,
+      edges,
+      dependencies: this.dependenciesBehind(edges),
+      record: node.mode === "managed" || node.mode === "data" ? this.moves.recordOf(node) : undefined,
+      setup: provider?.setup,
+      age: configuration.lifecycle.refresh ?? this.run.settings.refresh,
+      warnings: remembered(this.warnings, node.address, () => new Set(configuration.warnings)),
+    };
+    const settle = (decision: Decision): void => {
+      if (this.request.goal === "apply") checkResult(this.run, node, decision.value);
+      this.outcomes.set(node.address, { ...visit, ...decision });
+      this.run.specification.supply(node, decision.value);
+    };
+    const decision = this.#decide({ ...visit, configuration });
+    return decision instanceof Promise ? decision.then(settle) : settle(decision);
+  }
+
+  #decide(visit: ConfiguredVisit): Decision | Promise<Decision> {
+    const { node, configuration, edges } = visit;
+    const waitsFor = edges.flatMap((edge) => this.standing(edge).waitsFor);
+    if (waitsFor.length === 0)
+      return node.mode === "managed" ? planResource(this, visit) : planPassive(this, visit);
+    const value = pendingValue(this.run, node, configuration);
+    return { work: "none", skipped: true, value, waitsFor: [...new Set(waitsFor)] };
+  }
+
+  standing(edge: Edge): Standing {
+    const outcome = this.outcomes.get(edge);
+    if (!outcome) return this.groups.get(edge) ?? SETTLED;
+    const { work, waitsFor, unopened } = outcome;
+    if (waitsFor) return { pending: true, waitsFor };
+    return changesObject(work) || work === "evaluate" || unopened ? { pending: true, waitsFor: [] } : SETTLED;
+  }
+
+  /** Those of `edges` that keep something unknown. */
+  blockers(edges: readonly Edge[]): readonly Edge[] {
+    const pending = edges.filter((edge) => this.standing(edge).pending);
+    return pending.length > 0 ? pending : edges;
+  }
+
+  membersOf(edge: Edge): Outcome[] {
+    const addresses = this.groups.get(edge)?.survey.nodes.map((node) => node.address) ?? [edge];
+    return addresses.flatMap((address) => this.outcomes.get(address) ?? []);
+  }
+
+  /** `edges` with each node that has no record replaced by what it reads. */
+  dependenciesBehind(edges: readonly Edge[]): Edge[] {
+    const behind = edges.flatMap((edge) => {
+      const outcome = this.outcomes.get(edge);
+      return !outcome || outcome.node.mode === "managed" || outcome.node.mode === "data"
+        ? edge
+        : outcome.dependencies;
+    });
+    return [...new Set(behind)].sort();
+  }
+
+  /** The recorded objects within `edge` that this apply changes, in this round or an earlier one. */
+  changesWithin(edge: Edge): { before: Value; after: Value }[] {
+    return this.membersOf(edge).flatMap(({ node, work, record, object, value }) => {
+      if (record && changesObject(work))
+        return { before: (object ?? record.object).attributes, after: value.value };
+      const { before, after } = this.request.earlier?.changes.get(node.address) ?? {};
+      return before && after ? { before: before.value, after: after.value } : [];
+    });
+  }
+
+  /** Reads the due records that a reached resource reads, and those that a drifted one of them reads. */
+  async readInputs({ dependencies }: Visit): Promise<void> {
+    if (this.request.refresh !== "age") return;
+    for (let edges = dependencies; edges.length > 0;) {
+      const unread = edges.filter((edge) => !this.#inputReads.has(edge));
+      const reads = unread.map((edge) => remembered(this.#inputReads, edge, () => this.#readWithin(edge)));
+      const drifted = (await settleAll(reads)).flat();
+      if (drifted.length > 0) this.reopened = true;
+      edges = drifted.flatMap((outcome) => outcome.dependencies);
+    }
+  }
+
+  async #readWithin(edge: Edge): Promise<Outcome[]> {
+    const reads = this.membersOf(edge).map(async (outcome) => {
+      const { node, record, skipped, setup, age, warnings } = outcome;
+      if (record?.mode !== "managed" || !skipped || record.txn === this.request.earlier?.txn) return [];
+      if (!isDue(record, age, this.run.now()) || this.refresher.found(record)) return [];
+      const provider = certain(setup, `the provider of ${node.address}`);
+      const { drifted } = await this.refresher.read(record, provider, subjectOf(this.run, node, warnings));
+      return drifted ? [outcome] : [];
+    });
+    return (await settleAll(reads)).flat();
+  }
+}
+
+/** Like `Promise.all`, but leaves no call running behind a failure. */
+async function settleAll<T>(promises: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(promises);
+  return Promise.all(promises);
+}

@@ -1,0 +1,93 @@
+import type { Address } from "../../model/address.ts";
+import type { Change, PlanReport, RefreshMode } from "../../model/change.ts";
+import type { Edge } from "../../model/node.ts";
+import type { MarkedValue } from "../../model/path.ts";
+import type { ObjectValue, Value } from "../../model/value.ts";
+import type { Binding, StoredObject, TransactionId } from "../../state/record.ts";
+
+export interface PlanRequest {
+  readonly goal: PlanReport["goal"];
+  readonly refresh: RefreshMode;
+  readonly full: boolean;
+  readonly replace: readonly Address[];
+  /** Empty for everything. */
+  readonly targets: readonly Address[];
+  /** Present in a rollback: the specification is an old one. */
+  readonly rollback?: {
+    /** Where the records that it knew by the key's address are today. */
+    readonly moved: ReadonlyMap<Address, Address>;
+    /** What its digests and remote outputs gave. */
+    readonly inputs: ReadonlyMap<Address, Value>;
+  };
+  /** Present for `pravo import`, which plans nothing but has to evaluate the node's provider. */
+  readonly importing?: { readonly address: Address; readonly id: string };
+  /** Present in the later rounds of an apply. */
+  readonly earlier?: { readonly txn: TransactionId; readonly changes: ReadonlyMap<Address, Change> };
+}
+
+/** What an apply has to do about a declared node. */
+export type Work =
+  | "none"
+  /** Bring the record up to date without touching the object. */
+  | "record"
+  | "create"
+  | "update"
+  | "replace"
+  /** A data source, call or input that waits for apply. */
+  | "evaluate"
+  /** An ephemeral, opened again if something needs it. */
+  | "open";
+
+export interface PlannedNode {
+  readonly address: Address;
+  readonly work: Work;
+  /** All that it reads, through its provider too. */
+  readonly edges: readonly Edge[];
+  /** What its readers were planned with. Absent for an ephemeral, and where it is the record's own value. */
+  readonly value?: MarkedValue<ObjectValue>;
+  /** The record's binding as far as the plan knows it. */
+  readonly binding?: Binding;
+  /** The object as it was read or imported, or a data source's result. */
+  readonly object?: StoredObject;
+  readonly imported?: boolean;
+  /** An ephemeral that had to wait for what it reads. */
+  readonly unopened?: boolean;
+  /** Replaced because something that it names in `replace_triggered_by` changes. */
+  readonly triggered?: boolean;
+}
+
+/** An object to destroy that no declared node stands for. */
+export interface Removal {
+  readonly address: Address;
+  readonly deposed?: string;
+}
+
+/** What a plan took for granted of one address. Revision zero means that it had no record. */
+export interface Expectation {
+  readonly address: Address;
+  readonly revision: number;
+  readonly generation?: TransactionId;
+  /** The doubts and deposed objects, which come and go without a new revision. */
+  readonly pending: string;
+}
+
+/** A plan as plain data: with the specification, all that an apply needs. Addresses are those after the moves. */
+export interface Plan {
+  readonly report: PlanReport;
+  /** Each after all that it reads. Nodes that wait for a later round are left out. */
+  readonly nodes: readonly PlannedNode[];
+  readonly removals: readonly Removal[];
+  readonly moves: readonly { readonly from: Address; readonly to: Address }[];
+  /** Records to drop without a call: data sources and vanished objects that are no longer declared. */
+  readonly forgotten: readonly Address[];
+  /** By the addresses before the moves. */
+  readonly expected: readonly Expectation[];
+}
+
+export function changesObject(work: Work): boolean {
+  return work === "create" || work === "update" || work === "replace";
+}
+
+export function writesRecord({ work, binding }: PlannedNode): boolean {
+  return work !== "none" && binding !== undefined;
+}

@@ -1,0 +1,193 @@
+import { isWithin, topLevel, type Address } from "../../model/address.ts";
+import { PravoError } from "../../model/diagnostic.ts";
+import type { Sources } from "../../model/sources.ts";
+import { isKnown } from "../../model/value.ts";
+import type { Survey } from "../../spec/specification.ts";
+import type { Fact } from "../../state/events.ts";
+import type { State } from "../../state/store.ts";
+import { throwAll } from "../errors.ts";
+import { Walk } from "../graph/walk.ts";
+import { Leases } from "../providers/leases.ts";
+import { markedAttributes } from "../providers/objects.ts";
+import type { Run } from "../run.ts";
+import { Calls } from "./calls.ts";
+import { expectationOf, readClosure } from "./expectations.ts";
+import { Moves } from "./moves.ts";
+import { plannedNodes, spreadCreateFirst } from "./nodes.ts";
+import { planOutputs, type OutputOutcome } from "./outputs.ts";
+import { Pass, type Planning } from "./pass.ts";
+import { writesRecord, type Plan, type PlannedNode, type PlanRequest } from "./plan.ts";
+import { Refresher } from "./refresher.ts";
+import { planRemovals } from "./removals.ts";
+import { buildReport } from "./report.ts";
+
+/** Decides what an apply would do. It writes nothing: the caller records `reads`, also if planning fails. */
+export class Planner {
+  readonly #planning: Planning;
+  #pass: Pass | undefined;
+
+  constructor(run: Run, request: PlanRequest, state: State) {
+    this.#planning = {
+      run,
+      request,
+      state,
+      moves: new Moves(state, run.specification, request.rollback),
+      refresher: new Refresher(run),
+      calls: new Calls(),
+      leases: new Leases(run.now),
+      warnings: new Map(),
+    };
+  }
+
+  async plan(): Promise<Plan> {
+    try {
+      return await this.#plan();
+    } finally {
+      await this.#planning.leases.close();
+    }
+  }
+
+  /** What the plan learnt of the real world. */
+  reads(): Fact[] {
+    const results = [...(this.#pass?.outcomes.values() ?? [])].flatMap(
+      ({ record, object, causes, work }): Fact[] => {
+        // A result for another configuration is part of the plan, and recorded by its apply.
+        if (record?.mode !== "data" || work !== "record" || !object || causes?.length) return [];
+        const { address, generation, revision } = record;
+        return [
+          {
+            type: "ObjectRecorded",
+            address,
+            action: "read",
+            revision: revision + 1,
+            generation,
+            binding: record,
+            object,
+          },
+        ];
+      },
+    );
+    return [...this.#planning.refresher.facts(), ...results];
+  }
+
+  /** What the digests and remote outputs gave. */
+  inputs(): Sources["inputs"] {
+    const outcomes = [...(this.#pass?.outcomes.values() ?? [])];
+    const inputs = outcomes.filter(({ node, value }) => !node.provider && isKnown(value.value));
+    return new Map(inputs.map(({ node, value }) => [node.address, value.value]));
+  }
+
+  async #plan(): Promise<Plan> {
+    const { run, request, state, moves } = this.#planning;
+    const destroying = request.goal === "destroy";
+    const recorded = destroying ? this.#supplyRecords() : [];
+    const { pass, walk } = await this.#walkToFixedPoint();
+    const survey = pass.groups.get(topLevel)?.survey ?? run.specification.survey();
+    if (!destroying) run.specification.checkRest();
+    checkAddresses(pass, survey);
+
+    const removals = await planRemovals(pass, walk, survey);
+    const destroyed = removals.filter(({ fate }) => fate === "destroy");
+    const forgotten = removals.filter(({ fate }) => fate === "forget").map(({ address }) => address);
+    const outputs = planOutputs(pass, survey, [...forgotten, ...destroyed.map(({ address }) => address)]);
+    const createFirst = spreadCreateFirst(pass);
+    const nodes = plannedNodes(pass, createFirst);
+    const moved = [...(request.goal === "apply" ? moves.all : [])]
+      .filter(([, to]) => pass.outcomes.has(to) && !pass.outcomes.get(to)?.waitsFor)
+      .map(([from, to]) => ({ from, to }));
+    const touched = [
+      ...forgotten,
+      ...destroyed.map(({ address }) => address),
+      ...moved.flatMap(({ from, to }) => [from, to]),
+    ];
+    return {
+      report: buildReport(pass, { survey, removals, outputs, createFirst }),
+      nodes: [...recorded, ...nodes],
+      removals: destroyed.map(({ address, deposed }) => ({ address, deposed })),
+      moves: moved,
+      forgotten,
+      expected: [...new Set([...touched, ...reliedOn(pass, nodes, outputs)])].map((address) =>
+        expectationOf(state, address),
+      ),
+    };
+  }
+
+  async #walkToFixedPoint(): Promise<{ pass: Pass; walk: Walk }> {
+    const { run, request, moves } = this.#planning;
+    const targeted = request.targets.length > 0;
+    if (targeted) moves.learn(run.specification.survey());
+    const places = request.goal === "destroy" ? [] : targeted ? request.targets : [topLevel];
+    for (;;) {
+      const pass = (this.#pass = new Pass(this.#planning));
+      const walk = new Walk(run.specification, pass);
+      const errors = await walk.run({ places }, run);
+      // A failure in a reopened pass may come from a value that has since been found to be out of date.
+      if (pass.reopened && !run.signal?.aborted) continue;
+      throwAll(errors);
+      return { pass, walk };
+    }
+  }
+
+  /** For a destroy, which plans no declared node: providers' configurations read the records. */
+  #supplyRecords(): PlannedNode[] {
+    const { run, moves } = this.#planning;
+    const supplied = new Map<Address, PlannedNode>();
+    for (let before = -1; supplied.size > before;) {
+      before = supplied.size;
+      const survey = run.specification.survey();
+      moves.learn(survey);
+      for (const node of survey.nodes.filter(({ address }) => !supplied.has(address))) {
+        const record = moves.recordOf(node);
+        if (!record) continue;
+        const value = markedAttributes(record.object);
+        run.specification.supply(node, value);
+        supplied.set(node.address, { address: node.address, work: "none", edges: [], value });
+      }
+      if (survey.edges.length === 0) break;
+    }
+    return [...supplied.values()];
+  }
+}
+
+/** The recorded nodes that the plan writes, and those that its writes read, transitively. */
+function reliedOn(pass: Pass, nodes: readonly PlannedNode[], outputs: readonly OutputOutcome[]): Address[] {
+  const start = [
+    ...nodes.filter(writesRecord).map(({ address }) => address),
+    ...outputs.flatMap(({ change, edges }) => (change.action === "no-op" ? [] : edges)),
+  ];
+  const closure = readClosure(
+    start,
+    (edge) => pass.outcomes.get(edge)?.edges ?? pass.membersOf(edge).map(({ node }) => node.address),
+  );
+  return [...closure].filter((address) => {
+    const mode = pass.outcomes.get(address)?.node.mode;
+    return mode === "managed" || mode === "data";
+  });
+}
+
+/** A mistyped `--target` or `--replace` must not pass for a plan with nothing to do. */
+function checkAddresses({ request, state }: Pass, survey: Survey): void {
+  if (request.earlier) return;
+  const check = (flag: string, address: Address, known: () => Address[], what: string): void => {
+    if (known().some((each) => isWithin(each, address))) return;
+    if (
+      survey.unexpanded.some((place) => isWithin(address, place.address) || isWithin(place.address, address))
+    )
+      return;
+    throw new PravoError("failure", `${flag} ${address} matches no ${what}`, {
+      hint: 'An address is a CUE path; "pravo state list" shows the recorded ones.',
+    });
+  };
+  const declared = (): Address[] => survey.nodes.map(({ address }) => address);
+  const managed = (): Address[] =>
+    survey.nodes.filter(({ mode }) => mode === "managed").map(({ address }) => address);
+  for (const target of request.targets) {
+    check(
+      "--target",
+      target,
+      () => [...declared(), ...state.records.keys(), ...state.deposed.keys()],
+      "node or record",
+    );
+  }
+  for (const address of request.replace) check("--replace", address, managed, "declared resource");
+}

@@ -1,0 +1,164 @@
+import { isWithin, type Address } from "../../model/address.ts";
+import { PravoError } from "../../model/diagnostic.ts";
+import type { Survey } from "../../spec/specification.ts";
+import type { Binding, ResourceRecord, StoredObject } from "../../state/record.ts";
+import type { State } from "../../state/store.ts";
+import { throwAll } from "../errors.ts";
+import { Readers } from "../graph/readers.ts";
+import type { Walk } from "../graph/walk.ts";
+import { proposeDestroy } from "../providers/proposal.ts";
+import { instanceOf, mayServe, recordedSetup } from "../providers/setup.ts";
+import { subjectOf } from "../run.ts";
+import { Moves } from "./moves.ts";
+import type { Pass } from "./pass.ts";
+import type { Removal } from "./plan.ts";
+import { isDue, shouldRead } from "./reach.ts";
+import { protectionError } from "./resource.ts";
+
+interface Candidate extends Removal {
+  readonly binding: Binding;
+  readonly object: StoredObject;
+  /** Absent for a deposed object. */
+  readonly record?: ResourceRecord;
+}
+
+export interface RemovalOutcome extends Candidate {
+  /** `forget` where there is no object to destroy. */
+  readonly fate: "destroy" | "forget" | "defer";
+  readonly waitsFor?: readonly Address[];
+  readonly warnings: ReadonlySet<string>;
+}
+
+export function recordedReaders({ records }: State): Readers {
+  const readers = new Readers();
+  for (const record of records.values()) readers.add(record.address, record.dependencies);
+  return readers;
+}
+
+/** Plans the end of every record and deposed object that nothing declares, dependents first. */
+export async function planRemovals(pass: Pass, walk: Walk, survey: Survey): Promise<RemovalOutcome[]> {
+  const { run, request, state } = pass;
+  if (request.goal === "refresh") return [];
+  const candidates: Candidate[] = [
+    ...doomedRecords(pass, survey).map((record) => ({
+      address: record.address,
+      binding: record,
+      object: record.object,
+      record,
+    })),
+    ...deposedObjects(pass),
+  ];
+  throwAll(
+    candidates
+      .filter((each) => isProtected(pass, each))
+      .map(({ address }) => protectionError(address, "destroy")),
+  );
+
+  const managed = candidates.filter(({ binding }) => binding.mode === "managed");
+  const providers = new Set(
+    managed.flatMap(({ binding }) => instanceOf(binding, survey.providers, state) ?? []),
+  );
+  throwAll(await walk.run({ providers: [...providers] }, run));
+  const results = await Promise.allSettled(
+    candidates.map((candidate) => planRemoval(pass, candidate, survey)),
+  );
+  throwAll(results.flatMap((result): unknown[] => (result.status === "rejected" ? [result.reason] : [])));
+  return results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
+}
+
+function doomedRecords(pass: Pass, survey: Survey): ResourceRecord[] {
+  const { request, state } = pass;
+  const undeclared = request.goal === "destroy" ? () => true : undeclaredTest(pass, survey);
+  const doomed = [...state.records.values()]
+    .filter((record) => isTargeted(pass, record.address) && undeclared(record))
+    .map((record) => record.address);
+  if (doomed.length === 0) return [];
+  // What reads a doomed record must not outlive it, also where only the latter is a target.
+  return recordedReaders(state)
+    .closure(doomed.sort())
+    .flatMap((address) => state.records.get(address) ?? [])
+    .filter(undeclared);
+}
+
+function undeclaredTest(pass: Pass, survey: Survey): (record: ResourceRecord) => boolean {
+  const { run, request, state } = pass;
+  // A targeted walk has not met every node, and one that it has not met may still claim a record.
+  const moves =
+    request.targets.length > 0 ? new Moves(state, run.specification, request.rollback) : pass.moves;
+  moves.learn(survey);
+  const taken = new Set(survey.nodes.map((node) => moves.recordOf(node)));
+  const mayYetBeDeclared = (address: Address): boolean =>
+    !run.specification.node(address) && survey.unexpanded.some((place) => isWithin(address, place.address));
+  return (record) => {
+    if (taken.has(record)) return false;
+    const intended = run.specification.node(record.address) ? undefined : moves.intendedFor(record.address);
+    if (mayYetBeDeclared(intended ?? record.address)) return false;
+    if (intended === undefined || record.mode === "data") return true;
+    throw new PravoError(
+      "failure",
+      `cannot move ${record.address} to ${intended}: ${intended} is not declared`,
+      {
+        hint: `Declare ${intended} and apply the move; remove it in a later change.`,
+      },
+    );
+  };
+}
+
+function deposedObjects(pass: Pass): Candidate[] {
+  return [...pass.state.deposed].flatMap(([recorded, objects]) => {
+    const address = pass.request.goal === "destroy" ? recorded : pass.moves.destination(recorded);
+    // Its readers move to the replacement first, so it waits as long as the replacement does.
+    if (!isTargeted(pass, address) || pass.outcomes.get(address)?.waitsFor) return [];
+    return objects.map(({ key, binding, object }) => ({ address, deposed: key, binding, object }));
+  });
+}
+
+function isTargeted({ request: { targets } }: Pass, address: Address): boolean {
+  return targets.length === 0 || targets.some((target) => isWithin(address, target));
+}
+
+function isProtected({ run: { specification }, request }: Pass, { address, record }: Candidate): boolean {
+  if (record?.mode !== "managed") return false;
+  const node = request.goal === "destroy" && !record.protected ? specification.node(address) : undefined;
+  try {
+    return (
+      record.protected ||
+      (node !== undefined && specification.configuration(node).lifecycle.preventDestroy === true)
+    );
+  } catch (error) {
+    // A destroy needs no body, so one that lacks a tag must not stand in its way.
+    if (error instanceof PravoError) return false;
+    throw error;
+  }
+}
+
+async function planRemoval(pass: Pass, candidate: Candidate, survey: Survey): Promise<RemovalOutcome> {
+  const { run, request, state, refresher } = pass;
+  const { address, binding, record } = candidate;
+  const warnings = new Set<string>();
+  if (binding.mode === "data") return { ...candidate, fate: "forget", warnings };
+
+  const instance = instanceOf(binding, survey.providers, state);
+  const declared = instance && pass.providers.get(instance.address);
+  if (declared && declared.setup.digest === undefined && request.goal === "apply") {
+    return { ...candidate, fate: "defer", waitsFor: pass.blockers(declared.edges), warnings };
+  }
+  const usable = declared && mayServe(declared.setup, binding, state);
+  const setup = usable ? declared.setup : recordedSetup(binding, address, state, run.hash);
+  if (!usable && setup.record.address !== "") {
+    warnings.add(
+      `its provider ${setup.key} is not in the specification; the configuration last recorded for it is used`,
+    );
+  }
+  if (!record) return { ...candidate, fate: "destroy", warnings };
+
+  const subject = subjectOf(run, record, warnings);
+  const due = isDue(record, run.settings.refresh, run.now());
+  const suspect = state.doubts.has(address) || record.providerConfig !== setup.digest;
+  if (shouldRead(record, { mode: request.refresh, due, involved: true, suspect }))
+    await refresher.read(record, setup, subject);
+  const object = await refresher.current(record, setup, subject);
+  if (!object) return { ...candidate, fate: "forget", warnings };
+  await refresher.limit(async () => proposeDestroy(await run.pool.configured(setup), subject, object));
+  return { ...candidate, object, fate: "destroy", warnings };
+}

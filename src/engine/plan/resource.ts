@@ -1,0 +1,232 @@
+import { isWithin } from "../../model/address.ts";
+import { PravoError } from "../../model/diagnostic.ts";
+import { valueAt } from "../../model/path.ts";
+import { canonicalText, equalValues } from "../../model/value.ts";
+import type { Binding, ResourceRecord, StoredObject } from "../../state/record.ts";
+import { declaredBinding } from "../binding.ts";
+import { certain } from "../errors.ts";
+import { pendingValue, rememberSecrets } from "../evaluation.ts";
+import { isTimeBound } from "../lifecycle/attributes.ts";
+import { importObject, marked, markedAttributes } from "../providers/objects.ts";
+import { proposeChange, type Proposal, type ProposalRequest } from "../providers/proposal.ts";
+import { isSameInstance, type ProviderSetup } from "../providers/setup.ts";
+import { blockOf, instanceServing, schemaOf, subjectOf } from "../run.ts";
+import type { ConfiguredVisit, Decision } from "./outcome.ts";
+import type { Pass } from "./pass.ts";
+import { causesToReach, isDue, REASONS, shouldRead } from "./reach.ts";
+
+/** Decides what becomes of a managed resource. A node that is skipped unread is decided at once. */
+export function planResource(pass: Pass, visit: ConfiguredVisit): Decision | Promise<Decision> {
+  return new ResourcePlan(pass, visit).decide();
+}
+
+class ResourcePlan {
+  readonly #pass: Pass;
+  readonly #visit: ConfiguredVisit;
+  readonly #setup: ProviderSetup;
+  readonly #binding: Binding;
+
+  constructor(pass: Pass, visit: ConfiguredVisit) {
+    const { node, configuration, dependencies, record } = visit;
+    this.#pass = pass;
+    this.#visit = visit;
+    this.#setup = certain(visit.setup, `the provider of ${node.address}`);
+    // An old specification says nothing of today's wishes, so a rollback cannot lift a protection.
+    const written = configuration.lifecycle.preventDestroy;
+    const inherited =
+      record?.protected === true && (written === undefined || pass.request.rollback !== undefined);
+    const context = { setup: this.#setup, dependencies, protected: written === true || inherited };
+    this.#binding = declaredBinding(pass.run, node, configuration, context);
+  }
+
+  decide(): Decision | Promise<Decision> {
+    const { run, request, state, refresher } = this.#pass;
+    const { node, record, configuration, age, warnings } = this.#visit;
+    // Reading through a provider that lacks part of its configuration could find the wrong account empty.
+    if (this.#setup.digest === undefined && (record || this.#importId !== undefined))
+      return this.#awaitProvider();
+    if (!record && request.goal === "refresh")
+      return this.#importId === undefined ? this.#absent() : this.#import();
+    if (!record) return this.#reach([REASONS.new]);
+
+    this.#checkSource(record);
+    if (record.txn === request.earlier?.txn && record.configHash === this.#binding.configHash)
+      return this.#skip(record);
+    const inDoubt = state.doubts.get(record.address)?.some((doubt) => doubt.deposed === undefined) === true;
+    const causes = this.#causes(record, inDoubt);
+    const proceed = (): Decision | Promise<Decision> => {
+      if (request.goal === "refresh") return this.#accept(record, inDoubt);
+      return causes.length > 0 || refresher.found(record)?.drifted ? this.#reach(causes) : this.#skip(record);
+    };
+    const read = shouldRead(record, {
+      mode: request.refresh,
+      due: isDue(record, age, run.now()),
+      involved: causes.length > 0 || configuration.lifecycle.refresh !== undefined,
+      suspect: inDoubt || record.providerConfig !== this.#binding.providerConfig,
+    });
+    if (!read || refresher.found(record)) return proceed();
+    return refresher.read(record, this.#setup, subjectOf(run, node, warnings)).then(proceed);
+  }
+
+  get #importId(): string | undefined {
+    const { node, record, configuration } = this.#visit;
+    const { goal, rollback, importing } = this.#pass.request;
+    if (importing?.address === node.address) return importing.id;
+    return record || rollback || goal !== "apply" ? undefined : configuration.importId;
+  }
+
+  get #replaceRequested(): boolean {
+    return this.#pass.request.replace.some((address) => isWithin(this.#visit.node.address, address));
+  }
+
+  #checkSource(record: ResourceRecord): void {
+    const { source, formerSource, address } = instanceServing(this.#visit.node);
+    if (record.provider === source || record.provider === formerSource) return;
+    const message = `${this.#visit.node.address} was applied with ${record.provider}, and is now declared with ${source}`;
+    throw new PravoError("failure", message, {
+      hint: `If that is the same provider under a new address, add $from: ${JSON.stringify(record.provider)} to ${address}.`,
+    });
+  }
+
+  #causes(record: ResourceRecord, inDoubt: boolean): string[] {
+    const { run, request, state } = this.#pass;
+    const { node, edges } = this.#visit;
+    const causes = causesToReach(record, {
+      binding: this.#binding,
+      schemaVersion: schemaOf(run, node).version,
+      sameInstance: isSameInstance(record, instanceServing(node), state),
+      unknownInputs: () => edges.filter((edge) => this.#pass.standing(edge).pending),
+      inDoubt,
+    });
+    if (request.full) causes.push(REASONS.full);
+    if (this.#replaceRequested) causes.push(REASONS.requested);
+    const triggers = this.#triggers();
+    if (triggers.length > 0) causes.push(`replacement triggered by a change to ${triggers.join(", ")}`);
+    return causes;
+  }
+
+  #triggers(): string[] {
+    return this.#visit.configuration.lifecycle.replaceTriggeredBy
+      .filter(({ edge, attribute }) =>
+        this.#pass
+          .changesWithin(edge)
+          .some(
+            ({ before, after }) =>
+              attribute.length === 0 ||
+              !equalValues(valueAt(before, attribute) ?? null, valueAt(after, attribute) ?? null),
+          ),
+      )
+      .map(({ edge }) => edge);
+  }
+
+  #skip(record: ResourceRecord): Decision {
+    const { node, configuration } = this.#visit;
+    const value = marked(blockOf(this.#pass.run, node), record.object.attributes, configuration);
+    return { work: "none", skipped: true, value, binding: { ...this.#binding, timeBound: record.timeBound } };
+  }
+
+  /** In a refresh-only plan, what was read is accepted: the mark goes, and the hash stays erased. */
+  #accept(record: ResourceRecord, inDoubt: boolean): Decision {
+    const reading = this.#pass.refresher.found(record);
+    const value = markedAttributes(reading?.object ?? record.object);
+    const accepted = reading?.object && (reading.drifted || record.driftedAt !== undefined) && !inDoubt;
+    if (!accepted) return { work: "none", skipped: true, value };
+    return { work: "record", skipped: true, value, binding: { ...record, configHash: undefined } };
+  }
+
+  async #import(): Promise<Decision> {
+    const object = certain((await this.#prior()) ?? undefined, "the imported object");
+    return {
+      work: "record",
+      value: markedAttributes(object),
+      binding: this.#binding,
+      object,
+      importId: this.#importId,
+    };
+  }
+
+  #absent(): Decision {
+    const { node, configuration } = this.#visit;
+    return { work: "none", skipped: true, value: pendingValue(this.#pass.run, node, configuration) };
+  }
+
+  #awaitProvider(): Decision {
+    const pending = this.#visit.edges.filter((edge) => this.#pass.standing(edge).pending);
+    return { ...this.#absent(), waitsFor: pending };
+  }
+
+  async #reach(causes: readonly string[]): Promise<Decision> {
+    const { run } = this.#pass;
+    const { node, configuration, record } = this.#visit;
+    rememberSecrets(run, node, configuration);
+    const [prior] = await Promise.all([this.#prior(), this.#pass.readInputs(this.#visit)]);
+    const triggered = prior !== null && record !== undefined && this.#triggers().length > 0;
+    const force = record?.tainted ? "tainted" : triggered || this.#replaceRequested ? "requested" : undefined;
+    const request = {
+      prior,
+      configuration: configuration.value,
+      ignored: this.#binding.ignoreChanges,
+      force,
+    } as const;
+    const proposal = await this.#propose(request);
+    if (!proposal) return this.#awaitProvider();
+
+    const { action, planned, requiresReplace } = proposal;
+    if (action === "replace" && this.#binding.protected) throw protectionError(node.address, "replace");
+    const block = blockOf(run, node);
+    const timeBound =
+      action === "no-op" && isTimeBound(block, configuration.value, planned.attributes, run.now());
+    return {
+      work: action === "no-op" ? "record" : action,
+      value: marked(block, planned.attributes, configuration),
+      binding: { ...this.#binding, timeBound: record?.timeBound === true || timeBound },
+      object: prior ?? undefined,
+      importId: this.#importId,
+      causes: this.#importId === undefined ? causes : ["$import names an object that is not in the state"],
+      requiresReplace,
+      triggered,
+    };
+  }
+
+  #prior(): Promise<StoredObject | null> | null {
+    const { run, refresher, calls } = this.#pass;
+    const { node, record, warnings } = this.#visit;
+    const subject = subjectOf(run, node, warnings);
+    const id = this.#importId;
+    if (id === undefined) return record ? refresher.current(record, this.#setup, subject) : null;
+    return calls.imports.once(
+      node.address,
+      () => id,
+      async () =>
+        refresher.limit(async () => importObject(await run.pool.configured(this.#setup), subject, id)),
+    );
+  }
+
+  /** Undefined if the provider cannot plan until its own configuration is known. */
+  async #propose(request: ProposalRequest): Promise<Proposal | undefined> {
+    const { run, refresher, calls } = this.#pass;
+    const { node, warnings } = this.#visit;
+    const { prior, configuration, force } = request;
+    const inputs = (): string => canonicalText([configuration, prior?.attributes ?? null, force ?? null]);
+    try {
+      return await calls.proposals.once(node.address, inputs, () =>
+        refresher.limit(async () =>
+          proposeChange(await run.pool.configured(this.#setup), subjectOf(run, node, warnings), request),
+        ),
+      );
+    } catch (error) {
+      if (error instanceof PravoError && this.#setup.digest === undefined) return undefined;
+      throw error;
+    }
+  }
+}
+
+export function protectionError(address: string, verb: "destroy" | "replace"): PravoError {
+  return new PravoError(
+    "failure",
+    `${address} is protected by $lifecycle.prevent_destroy, and the plan would ${verb} it`,
+    {
+      hint: `To lift the protection, declare ${address} with $lifecycle: prevent_destroy: false and apply that.`,
+    },
+  );
+}

@@ -1,0 +1,137 @@
+import { PravoError } from "../../model/diagnostic.ts";
+import type { MarkedValue, Path } from "../../model/path.ts";
+import type { Block, Catalog, Schema } from "../../model/schema.ts";
+import { isObject, type ObjectValue } from "../../model/value.ts";
+import type { RemoteObject } from "../../provider/provider.ts";
+import type { StoredObject } from "../../state/record.ts";
+import { carrySensitive, sensitivePaths, withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
+import { normalizeObject, nullUnknowns } from "../lifecycle/normalize.ts";
+import type { Violation } from "../lifecycle/violation.ts";
+import { echoes } from "./secrets.ts";
+import type { Session, Subject } from "./session.ts";
+
+export function schemaIn<Entry = Schema>(
+  catalog: Catalog<Entry>,
+  { address, type }: Omit<Subject, "warn" | "log">,
+): Entry {
+  const schema = catalog.get(type);
+  if (schema) return schema;
+  throw new PravoError("failure", `${address}: the installed provider has no type ${type}`, {
+    hint: 'Choose a provider version that has it, and run "pravo init".',
+  });
+}
+
+/** `value` with what its schema, and the configuration or older value that it came from, make sensitive. */
+export function marked(block: Block, value: ObjectValue, origin: MarkedValue): MarkedValue<ObjectValue> {
+  const paths = [...origin.sensitive, ...sensitivePaths(block, value), ...echoes(origin, value)];
+  return { value, sensitive: paths.length === 0 ? paths : carrySensitive(paths, value) };
+}
+
+export function markedAttributes({ attributes, sensitive }: StoredObject): MarkedValue<ObjectValue> {
+  return { value: attributes, sensitive };
+}
+
+/** An object that a provider returned, made fit to store, with what was wrong with it. */
+export function storable(
+  schema: Schema,
+  object: RemoteObject,
+  origin: MarkedValue,
+): { object: StoredObject; violations: Violation[] } {
+  const known = nullUnknowns(object.attributes);
+  const writeOnly = writeOnlyPaths(schema.block, known.value);
+  const attributes = normalizeObject(schema.block, withoutPaths(known.value, writeOnly));
+  const complain = (paths: readonly Path[], message: string): Violation[] =>
+    paths.map((path) => ({ path, message }));
+  return {
+    object: {
+      ...object,
+      schemaVersion: schema.version,
+      attributes,
+      sensitive: marked(schema.block, attributes, origin).sensitive,
+    },
+    violations: [
+      ...complain(known.paths, "is still unknown"),
+      ...complain(writeOnly, "is write-only, so it must be null"),
+    ],
+  };
+}
+
+function accept(session: Session, subject: Subject, object: RemoteObject, origin: MarkedValue): StoredObject {
+  const result = storable(schemaIn(session.provider.schema.resources, subject), object, origin);
+  const breach = session.breach(subject, "an invalid object", result.violations);
+  if (breach) throw breach;
+  return result.object;
+}
+
+/** A stored object in the form that today's provider expects. */
+export async function upgradeObject(
+  session: Session,
+  subject: Subject,
+  stored: StoredObject,
+): Promise<StoredObject> {
+  const { object } = await session.ask(subject, (provider) =>
+    provider.upgrade(subject.type, stored.schemaVersion, stored),
+  );
+  if (object) return accept(session, subject, object, markedAttributes(stored));
+  throw new PravoError(
+    "failure",
+    `${subject.address}: the provider lost the object while upgrading its record`,
+    {
+      hint: "The record is unchanged. Try the provider version that wrote it.",
+    },
+  );
+}
+
+/** The real object, or null if it is gone. */
+export async function readObject(
+  session: Session,
+  subject: Subject,
+  current: StoredObject,
+): Promise<StoredObject | null> {
+  const { object } = await session.ask(subject, (provider) => provider.read(subject.type, current));
+  return object && accept(session, subject, object, markedAttributes(current));
+}
+
+export async function importObject(session: Session, subject: Subject, id: string): Promise<StoredObject> {
+  const { object: stub } = await session.ask(subject, (provider) => provider.import(subject.type, id));
+  const schema = schemaIn(session.provider.schema.resources, subject);
+  const object =
+    stub &&
+    (await readObject(session, subject, storable(schema, stub, { value: null, sensitive: [] }).object));
+  if (object) return object;
+  throw new PravoError(
+    "failure",
+    `${subject.address}: there is no ${subject.type} with the ID ${JSON.stringify(id)}`,
+    {
+      hint: "Check the ID, and that the provider is configured for the right account and region.",
+    },
+  );
+}
+
+export async function readData(
+  session: Session,
+  subject: Subject,
+  configuration: MarkedValue<ObjectValue>,
+): Promise<StoredObject> {
+  await session.ask(subject, (provider) => provider.validate("data", subject.type, configuration.value));
+  const { value } = await session.ask(subject, (provider) =>
+    provider.readData(subject.type, configuration.value),
+  );
+  const schema = schemaIn(session.provider.schema.dataSources, subject);
+  const { object, violations } = storable(
+    schema,
+    { attributes: value ?? configuration.value },
+    configuration,
+  );
+  if (!isObject(value)) violations.push({ path: [], message: "is null" });
+  const breach = session.breach(subject, "an invalid result", violations);
+  if (breach) throw breach;
+  return object;
+}
+
+/** The `id` attribute, for progress lines. */
+export function idOf({ attributes, sensitive }: StoredObject): string | undefined {
+  const id = attributes.get("id");
+  const hidden = sensitive.some(([name]) => name === undefined || name === "id");
+  return typeof id === "string" && !hidden ? id : undefined;
+}

@@ -1,0 +1,105 @@
+import type { Path } from "../../model/path.ts";
+import { equalValues, type ObjectValue } from "../../model/value.ts";
+import type { RemoteObject } from "../../provider/provider.ts";
+import type { StoredObject } from "../../state/record.ts";
+import { ignoreChanges, ignorePlannedChanges } from "../lifecycle/ignore-changes.ts";
+import { normalizeObject } from "../lifecycle/normalize.ts";
+import { proposeObject } from "../lifecycle/propose.ts";
+import { replacePaths } from "../lifecycle/replacement.ts";
+import { planViolations } from "../lifecycle/validity.ts";
+import { schemaIn } from "./objects.ts";
+import type { Session, Subject } from "./session.ts";
+
+/** What a provider means to do about one resource. */
+export interface Proposal {
+  readonly action: "create" | "update" | "replace" | "no-op";
+  readonly planned: RemoteObject;
+  /** As the provider saw it: ignored attributes hold their prior values. */
+  readonly configuration: ObjectValue;
+  readonly requiresReplace: readonly Path[];
+}
+
+export interface ProposalRequest {
+  readonly prior: StoredObject | null;
+  readonly configuration: ObjectValue;
+  readonly ignored: readonly string[];
+  /** Replace it whatever the provider says. A tainted object is not even compared. */
+  readonly force?: "requested" | "tainted";
+}
+
+export async function proposeChange(
+  session: Session,
+  subject: Subject,
+  request: ProposalRequest,
+): Promise<Proposal> {
+  const { prior, configuration, ignored, force } = request;
+  await session.ask(subject, (provider) => provider.validate("managed", subject.type, configuration));
+  if (!prior || force === "tainted") {
+    const creation = await planObject(session, subject, { prior: null, configuration, ignored });
+    return { ...creation, action: prior ? "replace" : "create" };
+  }
+  const inPlace = await planObject(session, subject, { prior, configuration, ignored });
+  const { requiresReplace, planned } = inPlace;
+  if (requiresReplace.length === 0 && !force) {
+    return { ...inPlace, action: equalValues(prior.attributes, planned.attributes) ? "no-op" : "update" };
+  }
+  // The first plan keeps the old object's computed values, which the new one will not have.
+  const creation = await planObject(
+    session,
+    subject,
+    { prior: null, configuration, ignored },
+    planned.private,
+  );
+  return { ...creation, requiresReplace, action: "replace" };
+}
+
+async function planObject(
+  session: Session,
+  subject: Subject,
+  { prior, ignored, ...request }: ProposalRequest,
+  privateData?: Uint8Array,
+): Promise<Omit<Proposal, "action">> {
+  const { block } = schemaIn(session.provider.schema.resources, subject);
+  const before = prior?.attributes ?? null;
+  const ignoring = before && ignored.length > 0;
+  const configuration = ignoring
+    ? ignoreChanges(block, before, request.configuration, ignored)
+    : request.configuration;
+  const proposed = proposeObject(block, before, configuration);
+  const { object, legacy, ...answer } = await session.ask(subject, (provider) =>
+    provider.plan({ type: subject.type, prior, proposed, configuration, private: privateData }),
+  );
+  if (!object)
+    throw session.fault(subject, "an invalid plan", [
+      { path: [], message: "is declared, yet planned as null" },
+    ]);
+  const violations = planViolations(block, before, configuration, object.attributes);
+  const invalid = session.breach(subject, "an invalid plan", violations, legacy);
+  if (invalid) throw invalid;
+
+  let { attributes } = object;
+  if (legacy) attributes = normalizeObject(block, attributes);
+  if (legacy && ignoring) attributes = ignorePlannedChanges(block, before, attributes, ignored);
+  const replacement = before && replacePaths(block, before, attributes, answer.requiresReplace);
+  const unfounded = session.breach(subject, "an invalid plan", replacement?.violations ?? []);
+  if (unfounded) throw unfounded;
+  return { planned: { ...object, attributes }, configuration, requiresReplace: replacement?.paths ?? [] };
+}
+
+/** The private data to destroy an object with. A provider that asks to plan destroys may refuse here. */
+export async function proposeDestroy(
+  session: Session,
+  subject: Subject,
+  prior: StoredObject,
+): Promise<Uint8Array | undefined> {
+  if (!session.provider.schema.plansDestroy) return prior.private;
+  const answer = await session.ask(subject, (provider) =>
+    provider.plan({ type: subject.type, prior, proposed: null, configuration: null }),
+  );
+  const violations = answer.object
+    ? [{ path: [], message: "is planned to exist after its destruction" }]
+    : [];
+  const invalid = session.breach(subject, "an invalid plan", violations);
+  if (invalid) throw invalid;
+  return answer.private;
+}

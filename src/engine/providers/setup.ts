@@ -1,0 +1,109 @@
+import { BUILTIN_SOURCE } from "../../model/builtin.ts";
+import { PravoError } from "../../model/diagnostic.ts";
+import { formatPath } from "../../model/path.ts";
+import type { ProviderSource } from "../../model/provider-source.ts";
+import type { Block } from "../../model/schema.ts";
+import { canonicalText, isKnown, type ObjectValue } from "../../model/value.ts";
+import type { Configuration, ProviderInstance } from "../../spec/specification.ts";
+import type { Binding, ProviderRecord } from "../../state/record.ts";
+import type { State } from "../../state/store.ts";
+import { sensitivePaths, withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
+import type { Secrets } from "./secrets.ts";
+
+export type Hash = (text: string) => string;
+
+/** A provider instance with its configuration evaluated: all that starting its process takes. */
+export interface ProviderSetup {
+  readonly key: string;
+  readonly source: ProviderSource;
+  readonly configuration: ObjectValue;
+  /** Absent while any setting is unknown. */
+  readonly digest: string | undefined;
+  readonly record: ProviderRecord;
+}
+
+export function declaredSetup(
+  instance: ProviderInstance,
+  { value, sensitive, ephemeral }: Configuration,
+  context: { readonly block: Block; readonly hash: Hash; readonly secrets: Secrets },
+): ProviderSetup {
+  const { block, hash, secrets } = context;
+  const hidden = [
+    ...sensitive,
+    ...ephemeral,
+    ...sensitivePaths(block, value),
+    ...writeOnlyPaths(block, value),
+  ];
+  secrets.remember({ value, sensitive: hidden });
+  const { key, source, address } = instance;
+  const configuration = withoutPaths(value, hidden);
+  return {
+    key,
+    source,
+    configuration: value,
+    digest: isKnown(value) ? digestOf(configuration, hash) : undefined,
+    record: { key, source, address, configuration, omitted: [...new Set(hidden.map(formatPath))].sort() },
+  };
+}
+
+/** Unset settings are left out, so that a provider version that adds one changes no digest. */
+function digestOf(configuration: ObjectValue, hash: Hash): string {
+  return hash(canonicalText(new Map([...configuration].filter(([, setting]) => setting !== null))));
+}
+
+/** Whether a record was applied through this struct. Its key changes when a source gains a second struct. */
+export function isSameInstance(binding: Binding, instance: ProviderInstance, state: State): boolean {
+  return (
+    binding.providerKey === instance.key ||
+    state.providers.get(binding.providerKey)?.address === instance.address
+  );
+}
+
+/** The struct that serves an object which is no longer declared, if the specification still has it. */
+export function instanceOf(
+  binding: Binding,
+  instances: readonly ProviderInstance[],
+  state: State,
+): ProviderInstance | undefined {
+  const address = state.providers.get(binding.providerKey)?.address;
+  const candidates = instances.filter(
+    ({ source, formerSource }) => source === binding.provider || formerSource === binding.provider,
+  );
+  return (
+    candidates.find((instance) => instance.address === address) ??
+    candidates.find((instance) => instance.key === binding.providerKey)
+  );
+}
+
+/** Whether `setup` may touch the object: it is wholly known, and the same struct or that struct under another name. */
+export function mayServe(setup: ProviderSetup, binding: Binding, state: State): boolean {
+  if (setup.digest === undefined) return false;
+  const recorded = state.providers.get(binding.providerKey);
+  return !recorded || recorded.address === setup.record.address || setup.digest === binding.providerConfig;
+}
+
+/** The configuration last recorded for a struct that has left the specification. */
+export function recordedSetup(binding: Binding, subject: string, state: State, hash: Hash): ProviderSetup {
+  const { providerKey: key, provider: source } = binding;
+  const builtin = { key, source, address: "", configuration: new Map(), omitted: [] };
+  const record = source === BUILTIN_SOURCE ? builtin : state.providers.get(key);
+  const refuse = (why: string): PravoError =>
+    new PravoError(
+      "failure",
+      `${subject}: its provider ${key} is no longer in the specification, and ${why}`,
+      {
+        hint:
+          `Put the provider struct${record ? ` ${record.address}` : ""} back until its resources are destroyed. ` +
+          "pravo does not fall back on ambient credentials, which may be another account's.",
+      },
+    );
+  if (!record) throw refuse("no configuration is recorded for it");
+  if (record.omitted.length > 0) {
+    throw refuse(`these settings of it were secret and never recorded: ${record.omitted.join(", ")}`);
+  }
+  const digest = digestOf(record.configuration, hash);
+  if (binding.providerConfig !== undefined && binding.providerConfig !== digest) {
+    throw refuse("the configuration last recorded is not the one that the object was applied with");
+  }
+  return { key, source, configuration: record.configuration, digest, record };
+}
