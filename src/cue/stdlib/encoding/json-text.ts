@@ -106,7 +106,8 @@ export function build(tokens: readonly string[]): Data {
     }
     if (token === "{") {
       const fields = new Map<string, Data>();
-      for (let key = next(); key !== "}"; key = next()) addField(fields, unquote(key), value(next()));
+      for (let key = next(); key !== "}"; key = next())
+        addField(fields, unquote(key).normalize(), value(next()));
       return fields;
     }
     if (token.startsWith('"')) return unquote(token);

@@ -39,7 +39,7 @@ function fill(table: Branch, entries: readonly (AST.TOMLKeyValue | AST.TOMLTable
 
 function finish(branch: Branch): Data {
   const entries = [...branch].map(
-    ([key, child]) => [String(key), child instanceof Map ? finish(child) : child.leaf] as const,
+    ([key, child]) => [String(key).normalize(), child instanceof Map ? finish(child) : child.leaf] as const,
   );
   return branch.has(0) ? entries.map(([, item]) => item) : new Map(entries);
 }

@@ -16,6 +16,11 @@ import { quote } from "../strconv/quote.ts";
 import { addField, limitDepth } from "./fields.ts";
 import { NOT_FINITE, resolvePlain } from "./yaml-scalar.ts";
 
+/** Digits after a leading zero that are no octal number of 64 bits, as in many account numbers, are text. */
+function isPaddedNumber(text: string): boolean {
+  return /^[+-]?0[\d_]+$/.test(text) && (/[89]/.test(text) || text.length > 23);
+}
+
 /** Turns the nodes of one document into data. */
 class Reader {
   readonly #lines: LineCounter;
@@ -67,7 +72,7 @@ class Reader {
         }
         continue;
       }
-      const label = this.#label(node, key, depth);
+      const label = this.#label(node, key, depth).normalize();
       if (merged.has(label)) fields.set(label, this.read(value, depth));
       else addField(fields, label, this.read(value, depth));
     }
@@ -79,7 +84,7 @@ class Reader {
     if (isList(value) || isStruct(value) || value instanceof Uint8Array) {
       this.#refuse(map, `invalid map key: ${kindOf(value)}`);
     }
-    return isNumeric(value) && isScalar(key) ? (key.source ?? "") : String(value);
+    return isNumeric(value) && isScalar(key) ? (key.source ?? "").replace(/^0(?=\d+$)/, "0o") : String(value);
   }
 
   #scalar(node: Scalar): Data {
@@ -88,7 +93,8 @@ class Reader {
     if (tag === "!!str" || tag === "!!timestamp" || (tag === "!" && node.type !== "PLAIN")) return text;
     if (tag === "!!binary") return Buffer.from(text, "base64");
     if (NOT_FINITE.test(text)) this.#refuse(node, `CUE has no number ${text}`);
-    const value = resolvePlain(text);
+
+    const value = isPaddedNumber(text) ? text : resolvePlain(text);
     if (tag === "!" || tag === `!!${kindOf(value)}`) return value;
     if (tag === "!!float" && isNumeric(value)) return toDecimal(value);
     return this.#refuse(

@@ -67,7 +67,7 @@ function scalar(value: Scalar, indent: string): string {
 function field(label: string, value: Data, indent: string): string {
   const inner = indent + INDENT;
   const key = string(label, inner);
-  if (label.includes("\n") || Buffer.byteLength(label) > LONGEST_SIMPLE_KEY) {
+  if (/[\n\r\u0085\u2028\u2029]/.test(label) || Buffer.byteLength(label) > LONGEST_SIMPLE_KEY) {
     return `? ${key}\n${indent}: ${node(value, inner)}`;
   }
   const nests = isList(value) ? value.length > 0 : isStruct(value) && value.size > 0;

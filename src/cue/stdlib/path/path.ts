@@ -33,9 +33,10 @@ function relative(from: string, to: string, os: PathSystem): string {
   const parts = (path: string): { root: string; names: string[] } => {
     const local = os.local(os.clean(path));
     const root = os.volume(path) + (local.startsWith("/") || local === "" ? "/" : "");
-    return { root, names: local.split("/").filter((name) => name !== "" && name !== ".") };
+    return { root, names: local.split("/").filter((name) => name !== "") };
   };
   const start = parts(from);
+  if (start.names[0] === ".") start.names.pop();
   const end = parts(to);
   let shared = 0;
   while (shared < start.names.length && same(start.names[shared], end.names[shared])) shared++;

@@ -62,6 +62,8 @@ export class PathSystem {
     const joined = this.clean([first, ...rest].join("/"));
     // Joining must not make a share out of parts that name none.
     const madeShare = this.volume(joined).length > 2 && this.volume(this.clean(first)).length <= 2;
-    return madeShare ? joined.slice(1) : joined;
+    if (!madeShare) return joined;
+    const head = this.clean(first);
+    return head + (head.endsWith(this.separator) ? "" : this.separator) + this.clean(rest.join("/"));
   }
 }

@@ -78,7 +78,7 @@ function parseLiteral(text: string): Numeric {
   if (!/^[+-]?\.?\d/.test(text)) refuse("ParseNumber", text, `illegal number start ${quote(text)}`);
   if (text.endsWith("_")) refuse("ParseNumber", text, "illegal '_' in number");
   try {
-    return narrowed(parseNumber(text));
+    return narrowed(parseNumber(text.replace(/^([+-]?)0(?=[\d_]+$)/, "$10o")));
   } catch (error) {
     if (!(error instanceof NumberError)) throw error;
     return refuse("ParseNumber", text, error.message);

@@ -12,18 +12,22 @@ function textIn(value: Data): string {
 function align(text: string): string {
   // Adjacent cells of a column share one width.
   let above: { width: number }[] = [];
-  const rows = text.split("\n").map((line) => {
-    const cells = line.split(/[\t\v]/);
-    const last = cells.pop() ?? "";
-    const padded = cells.map((cell, index) => {
-      const column = above[index] ?? { width: 0 };
-      const { length } = runesOf(cell);
-      column.width = Math.max(column.width, length + 1);
-      return { cell, length, column };
+  // A tab at the very end closes no cell.
+  const rows = text
+    .replace(/[\t\v]$/, "")
+    .split("\n")
+    .map((line) => {
+      const cells = line.split(/[\t\v]/);
+      const last = cells.pop() ?? "";
+      const padded = cells.map((cell, index) => {
+        const column = above[index] ?? { width: 0 };
+        const { length } = runesOf(cell);
+        column.width = Math.max(column.width, length + 1);
+        return { cell, length, column };
+      });
+      above = padded.map(({ column }) => column);
+      return { padded, last };
     });
-    above = padded.map(({ column }) => column);
-    return { padded, last };
-  });
   limitSize(
     rows.flatMap(({ padded }) => padded).reduce((size, { column }) => size + column.width, 0),
     "characters",

@@ -152,14 +152,17 @@ class Execution {
         return this.#command([operand], [], dot);
       case "group":
         return this.#pipeline(operand.pipeline, dot);
-      case "field": {
-        const parent = this.#operand(operand.of, dot);
-        if (isFields(parent)) return parent.get(operand.name) ?? null;
-        return parent === null
-          ? null
-          : this.#refuse(`can't evaluate field ${operand.name} in type ${typeName(parent)}`);
-      }
+      case "field":
+        return this.#field(operand.of, operand.name, dot) ?? null;
     }
+  }
+
+  /** Undefined for a missing field, whose own fields are missing too, where those of a null are an error. */
+  #field(of: Operand, name: string, dot: Value): Value | undefined {
+    const parent =
+      of.kind === "field" ? this.#field(of.of, of.name, dot) : (this.#operand(of, dot) ?? undefined);
+    if (parent === undefined || isFields(parent)) return parent?.get(name);
+    return this.#refuse(`can't evaluate field ${name} in type ${typeName(parent)}`);
   }
 
   #variable(name: string): { value: Value } {

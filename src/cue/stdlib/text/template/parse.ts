@@ -75,7 +75,8 @@ class Parser {
       }
       this.#action = piece;
       if (this.#peek() === "end" || this.#peek() === "else") break;
-      if (this.#accept("define")) this.#nested(() => this.define(this.#name(true), "end"));
+      if (this.#depth === 0 && this.#accept("define"))
+        this.#nested(() => this.define(this.#name(true), "end"));
       else statements.push(this.#nested(() => this.#statement()));
     }
     return statements;

@@ -3,7 +3,7 @@ import { BuiltinError } from "../../builtin.ts";
 import { limitSize } from "../../define.ts";
 import { formatFloat } from "../../strconv/float.ts";
 import { isPrintableAscii, quote } from "../../strconv/quote.ts";
-import { hexDigits, runeOf, runesOf, textOf } from "../../utf8.ts";
+import { bufferOf, hexDigits, runeOf, runesOf, textOf } from "../../utf8.ts";
 import { type Leaf, showLeaf, showValue, typeName, type Value } from "./value.ts";
 
 interface Directive {
@@ -57,8 +57,15 @@ function formatInteger(value: bigint, directive: Directive): string | undefined 
   );
 }
 
+function formatHex(value: string | Uint8Array, directive: Directive): string {
+  const hex = bufferOf(value).toString("hex", 0, directive.precision);
+  const spaced = directive.flags.includes(" ") ? hex.replace(/..(?!$)/g, "$& ") : hex;
+  return pad(directive.verb === "X" ? spaced.toUpperCase() : spaced, directive);
+}
+
 function formatText(value: string, directive: Directive): string | undefined {
   const { flags, precision, verb } = directive;
+  if (verb === "x" || verb === "X") return formatHex(value, directive);
   const text = runesOf(value).slice(0, precision).join("");
   if (verb === "s" || verb === "v") return pad(text, directive);
   if (verb === "q")
@@ -83,19 +90,19 @@ function describe(value: Value): string {
   return value === null ? "<nil>" : `${typeName(value)}=${showValue(value)}`;
 }
 
+function complaint(leaf: Leaf, directive: Directive): string {
+  const shown = leaf === null ? "" : `=${formatLeaf(leaf, { ...directive, verb: "v" })}`;
+  return `%!${directive.verb}(${typeName(leaf)}${shown})`;
+}
+
 function format(value: Value, directive: Directive): string {
   const { verb } = directive;
   if (verb === "T") return pad(typeName(value), directive);
-  const isText = typeof value === "string" || value instanceof Uint8Array;
-  if (isText && (verb === "x" || verb === "X")) {
-    const hex = Buffer.from(value).toString("hex", 0, directive.precision);
-    return pad(verb === "X" ? hex.toUpperCase() : hex, directive);
-  }
+  const isText = value instanceof Uint8Array;
+  if (isText && (verb === "x" || verb === "X")) return formatHex(value, directive);
   const subject = isText && (verb === "s" || verb === "q") ? textOf(value) : value;
   return showValue(subject, (leaf) =>
-    leaf === null && value !== null
-      ? "<nil>"
-      : (formatLeaf(leaf, directive) ?? `%!${verb}(${describe(leaf)})`),
+    leaf === null && value !== null ? "<nil>" : (formatLeaf(leaf, directive) ?? complaint(leaf, directive)),
   );
 }
 
