@@ -2,89 +2,51 @@ import type * as ast from "./ast.ts";
 import { limits } from "./limits.ts";
 import { decodeNumber } from "./number.ts";
 import { isBinaryOperator, isUnaryOperator, precedence } from "./operators.ts";
-import { Scanner, type Token } from "./scanner.ts";
 import { readString } from "./string.ts";
-
-/** What must follow a word for it to be a keyword, since each may also name a field. */
-const keywordContexts = {
-  package: /[ \t]+[\p{L}_$#]/uy,
-  import: /[ \t]*[\p{L}_$#("'.]/uy,
-  for: /[ \t]+[\p{L}_$#]/uy,
-  let: /[ \t]+[\p{L}_$#]/uy,
-  if: /(?![ \t]*(?:[:?,}\]\n]|![ \t]*:|=[^=~]|\/\/|$))/y,
-};
+import { Tokens } from "./tokens.ts";
 
 const wordOperators = new Set(["div", "mod", "quo", "rem"]);
 const noAttributes: readonly ast.Attribute[] = [];
 
 /** Parses declarations and expressions by recursive descent. */
 export class Grammar {
-  readonly #scanner: Scanner;
+  readonly #tokens: Tokens;
   readonly #lazy: boolean;
   #depth = 0;
   /** The alias in the `[X=...]` last parsed, until that list turns out to be a label. */
   #patternAlias: ast.Identifier | undefined;
 
-  constructor(scanner: Scanner, lazy: boolean) {
-    this.#scanner = scanner;
+  constructor(tokens: Tokens, lazy: boolean) {
+    this.#tokens = tokens;
     this.#lazy = lazy;
-  }
-
-  unexpected(wanted: string, hint?: string): never {
-    const scanner = this.#scanner;
-    return scanner.fail(`expected ${wanted}, found ${describeToken(scanner)}`, scanner.start, hint);
-  }
-
-  expect(token: Token): void {
-    if (!this.#scanner.at(token)) this.unexpected(`'${token}'`);
-    this.#scanner.next();
-  }
-
-  /** Takes the comma after an element, which the last one may lack. */
-  separator(closer: Token, context: string): void {
-    const scanner = this.#scanner;
-    if (scanner.at(",")) scanner.next();
-    else if (!scanner.at(closer) && !scanner.at("end")) scanner.fail(`missing ',' in ${context}`);
-  }
-
-  atKeyword(word: keyof typeof keywordContexts): boolean {
-    if (!this.#atWord(word)) return false;
-    const context = keywordContexts[word];
-    context.lastIndex = this.#scanner.end;
-    return context.test(this.#scanner.text);
-  }
-
-  #atWord(word: string): boolean {
-    const { token, text, start, end } = this.#scanner;
-    return token === "identifier" && end - start === word.length && text.startsWith(word, start);
   }
 
   #descend(): void {
     if (++this.#depth <= limits.nesting) return;
     const message = `nesting is deeper than the limit of ${limits.nesting} levels`;
-    this.#scanner.fail(message, this.#scanner.start, "Move inner parts to fields of their own.", "limit");
+    this.#tokens.fail(message, this.#tokens.start, "Move inner parts to fields of their own.", "limit");
   }
 
   declarations(closer: "}" | "end"): ast.Declaration[] {
-    const scanner = this.#scanner;
+    const tokens = this.#tokens;
     const declarations: ast.Declaration[] = [];
-    while (!scanner.at(closer) && !scanner.at("end")) {
+    while (!tokens.at(closer) && !tokens.at("end")) {
       declarations.push(this.#declaration());
-      this.separator(closer, "struct literal");
+      tokens.separator(closer, "struct literal");
     }
     return declarations;
   }
 
   #declaration(): ast.Declaration {
-    const scanner = this.#scanner;
-    const { source, start, end } = scanner;
-    if (scanner.at("attribute")) return this.attribute();
-    if (scanner.at("...")) {
-      scanner.next();
+    const tokens = this.#tokens;
+    const { source, start, end } = tokens;
+    if (tokens.at("attribute")) return tokens.attribute();
+    if (tokens.at("...")) {
+      tokens.next();
       return { kind: "ellipsis", source, start, end, type: undefined };
     }
-    if (this.atKeyword("let")) return this.#let();
-    if (this.atKeyword("for") || this.atKeyword("if")) return this.#comprehension();
+    if (tokens.atKeyword("let")) return this.#let();
+    if (tokens.atKeyword("for") || tokens.atKeyword("if")) return this.#comprehension();
     const first = this.#expression();
     const alias = this.#alias(first);
     const value = alias === undefined ? first : this.#expression();
@@ -92,38 +54,38 @@ export class Grammar {
     this.#refuseLoneAlias();
     if (alias !== undefined) {
       const hint = `To set a field, write "${alias.name}: VALUE".`;
-      scanner.fail('pre-v0.2 alias; use "let X = expr" instead', start, hint);
+      tokens.fail('pre-v0.2 alias; use "let X = expr" instead', start, hint);
     }
-    if (value.kind === "identifier" && !scanner.at(",") && !scanner.at("}") && !scanner.at("end")) {
-      this.unexpected("label or ':'", labelHint(value.name, scanner));
+    if (value.kind === "identifier" && !tokens.at(",") && !tokens.at("}") && !tokens.at("end")) {
+      tokens.unexpected("label or ':'", labelHint(value.name, tokens));
     }
     return { kind: "embedding", source, start, end: value.end, value };
   }
 
   /** Takes the `=` that makes the expression before it an alias. */
   #alias(name: ast.Expression): ast.Identifier | undefined {
-    if (!this.#scanner.at("=") || name.kind !== "identifier") return undefined;
-    this.#scanner.next();
+    if (!this.#tokens.at("=") || name.kind !== "identifier") return undefined;
+    this.#tokens.next();
     return name;
   }
 
   #atLabelEnd(): boolean {
-    const scanner = this.#scanner;
-    if (scanner.at("~")) scanner.fail("postfix alias syntax requires @experiment(aliasv2)");
-    return scanner.at(":") || scanner.at("?") || scanner.at("!");
+    const tokens = this.#tokens;
+    if (tokens.at("~")) tokens.fail("postfix alias syntax requires @experiment(aliasv2)");
+    return tokens.at(":") || tokens.at("?") || tokens.at("!");
   }
 
   #field(alias: ast.Identifier | undefined, written: ast.Expression): ast.Field {
-    const scanner = this.#scanner;
+    const tokens = this.#tokens;
     const label = this.#label(written);
-    const presence = scanner.at("?") ? "optional" : scanner.at("!") ? "required" : "regular";
-    if (presence !== "regular") scanner.next();
-    this.expect(":");
+    const presence = tokens.at("?") ? "optional" : tokens.at("!") ? "required" : "regular";
+    if (presence !== "regular") tokens.next();
+    tokens.expect(":");
     const first = this.#expression();
     let valueAlias = this.#alias(first);
     let value = valueAlias === undefined ? first : this.#expression();
     let attributes = noAttributes;
-    const { source } = scanner;
+    const { source } = tokens;
     if (this.#atLabelEnd()) {
       this.#descend();
       const inner = this.#field(valueAlias, value);
@@ -139,19 +101,19 @@ export class Grammar {
       };
     } else {
       this.#refuseLoneAlias();
-      if (scanner.at("attribute")) attributes = this.#attributes();
+      if (tokens.at("attribute")) attributes = this.#attributes();
     }
     const { start } = alias ?? label;
-    const end = scanner.previousEnd;
+    const end = tokens.previousEnd;
     return { kind: "field", source, start, end, alias, label, presence, valueAlias, value, attributes };
   }
 
   #label(written: ast.Expression): ast.FieldLabel {
-    const scanner = this.#scanner;
+    const tokens = this.#tokens;
     const { source, start, end } = written;
     switch (written.kind) {
       case "identifier":
-        if (written.name === "_") scanner.fail("cannot use _ as label", start);
+        if (written.name === "_") tokens.fail("cannot use _ as label", start);
         return this.#unreserved(written);
       case "string":
       case "interpolation":
@@ -165,85 +127,62 @@ export class Grammar {
       case "list": {
         const [constraint, second] = written.elements;
         if (constraint === undefined || constraint.kind === "comprehension" || (second ?? written.rest)) {
-          return scanner.fail("square bracket must have exactly one element", start);
+          return tokens.fail("square bracket must have exactly one element", start);
         }
         const alias = this.#patternAlias;
         this.#patternAlias = undefined;
         return { kind: "pattern", source, start, end, alias, constraint };
       }
       default: {
-        const hint = scanner.at(":")
+        const hint = tokens.at(":")
           ? 'A label that is not an identifier needs quotes: "my-name": 1.'
           : undefined;
-        return scanner.fail("missing ',' in struct literal", scanner.start, hint);
+        return tokens.fail("missing ',' in struct literal", tokens.start, hint);
       }
     }
   }
 
   #unreserved(name: ast.Identifier): ast.Identifier {
     if (name.name.startsWith("__"))
-      this.#scanner.fail("identifiers starting with '__' are reserved", name.start);
+      this.#tokens.fail("identifiers starting with '__' are reserved", name.start);
     return name;
   }
 
   #refuseLoneAlias(): void {
     if (this.#patternAlias === undefined) return;
-    this.#scanner.fail("alias values not allowed in this position", this.#patternAlias.start);
+    this.#tokens.fail("alias values not allowed in this position", this.#patternAlias.start);
   }
 
   #attributes(): ast.Attribute[] {
     const attributes: ast.Attribute[] = [];
-    while (this.#scanner.at("attribute")) attributes.push(this.attribute());
+    while (this.#tokens.at("attribute")) attributes.push(this.#tokens.attribute());
     return attributes;
   }
 
-  attribute(): ast.Attribute {
-    const { source, text, start, end } = this.#scanner;
-    const open = text.indexOf("(", start);
-    this.#scanner.next();
-    return {
-      kind: "attribute",
-      source,
-      start,
-      end,
-      name: text.slice(start + 1, open),
-      body: text.slice(open + 1, end - 1),
-    };
-  }
-
-  identifier(): ast.Identifier {
-    const scanner = this.#scanner;
-    if (!scanner.at("identifier")) this.unexpected("'IDENT'");
-    const { source, start, end } = scanner;
-    const name = scanner.spelling();
-    scanner.next();
-    return { kind: "identifier", source, start, end, name };
-  }
-
   #let(): ast.Let {
-    const { source, start } = this.#scanner;
-    this.#scanner.next();
-    const name = this.#unreserved(this.identifier());
-    this.expect("=");
+    const { source, start } = this.#tokens;
+    this.#tokens.next();
+    const name = this.#unreserved(this.#tokens.identifier());
+    this.#tokens.expect("=");
     const value = this.expression();
     return { kind: "let", source, start, end: value.end, name, value };
   }
 
   #comprehension(): ast.Comprehension {
-    const scanner = this.#scanner;
-    const { source, start } = scanner;
+    const tokens = this.#tokens;
+    const { source, start } = tokens;
     const clauses: ast.Clause[] = [];
     this.#descend();
     do {
       clauses.push(this.#clause());
-      if (scanner.at(",")) scanner.next();
-    } while (!scanner.at("{"));
+      if (tokens.at(",")) tokens.next();
+    } while (!tokens.at("{"));
     const body = this.#struct();
     this.#depth--;
-    if (this.#atWord("else")) {
-      scanner.fail(
+    if (tokens.atWord("else")) {
+      tokens.fail(
         "else requires @experiment(try)",
-        scanner.start,
+        tokens.start,
         'Write a second "if" with the opposite condition.',
       );
     }
@@ -251,25 +190,25 @@ export class Grammar {
   }
 
   #clause(): ast.Clause {
-    const scanner = this.#scanner;
-    const { source, start } = scanner;
-    if (this.#atWord("let")) return this.#let();
-    if (this.#atWord("if")) {
-      scanner.next();
+    const tokens = this.#tokens;
+    const { source, start } = tokens;
+    if (tokens.atWord("let")) return this.#let();
+    if (tokens.atWord("if")) {
+      tokens.next();
       const condition = this.expression();
       return { kind: "if", source, start, end: condition.end, condition };
     }
-    if (!this.#atWord("for")) this.unexpected("'{'");
-    scanner.next();
+    if (!tokens.atWord("for")) tokens.unexpected("'{'");
+    tokens.next();
     let key: ast.Identifier | undefined;
-    let name = this.#unreserved(this.identifier());
-    if (scanner.at(",")) {
-      scanner.next();
+    let name = this.#unreserved(tokens.identifier());
+    if (tokens.at(",")) {
+      tokens.next();
       key = name;
-      name = this.#unreserved(this.identifier());
+      name = this.#unreserved(tokens.identifier());
     }
-    if (!this.#atWord("in")) this.unexpected("'in'");
-    scanner.next();
+    if (!tokens.atWord("in")) tokens.unexpected("'in'");
+    tokens.next();
     const value = this.expression();
     return { kind: "for", source, start, end: value.end, key, name, value };
   }
@@ -282,36 +221,36 @@ export class Grammar {
 
   /** An expression that may yet turn out to be a label. */
   #expression(weakest = 1): ast.Expression {
-    const scanner = this.#scanner;
-    const { source, start } = scanner;
+    const tokens = this.#tokens;
+    const { source, start } = tokens;
     let left = this.#unary();
     for (;;) {
-      if (scanner.at("identifier") && wordOperators.has(scanner.spelling())) {
-        const word = this.identifier();
+      if (tokens.at("identifier") && wordOperators.has(tokens.spelling())) {
+        const word = tokens.identifier();
         const right = this.#unary();
         const callee = { ...word, name: `__${word.name}` };
         left = { kind: "call", source, start, end: right.end, callee, arguments: [left, right] };
         continue;
       }
-      const operator = scanner.token;
+      const operator = tokens.token;
       if (!isBinaryOperator(operator) || precedence[operator] < weakest) return left;
-      const operatorStart = scanner.start;
-      scanner.next();
+      const operatorStart = tokens.start;
+      tokens.next();
       const right = this.#expression(precedence[operator] + 1);
       left = { kind: "binary", source, start, end: right.end, operator, operatorStart, left, right };
     }
   }
 
   #unary(): ast.Expression {
-    const scanner = this.#scanner;
-    const { source, start } = scanner;
+    const tokens = this.#tokens;
+    const { source, start } = tokens;
     this.#refuseLoneAlias();
     this.#descend();
-    const operator = scanner.token;
+    const operator = tokens.token;
     let result: ast.Expression;
     if (!isUnaryOperator(operator)) result = this.#suffixes(this.#operand());
     else {
-      scanner.next();
+      tokens.next();
       const operand = this.#unary();
       result = { kind: "unary", source, start, end: operand.end, operator, operand };
     }
@@ -320,26 +259,26 @@ export class Grammar {
   }
 
   #suffixes(operand: ast.Expression): ast.Expression {
-    const scanner = this.#scanner;
+    const tokens = this.#tokens;
     const { source, start } = operand;
     for (let target = operand; ;) {
-      if (scanner.at(".")) {
-        scanner.next();
+      if (tokens.at(".")) {
+        tokens.next();
         const selector = this.#selector();
         target = { kind: "selection", source, start, end: selector.end, target, selector };
-      } else if (scanner.at("[")) target = this.#index(target);
-      else if (scanner.at("(")) target = this.#call(target);
-      else if (scanner.at("...")) scanner.fail("postfix ... operator requires @experiment(explicitopen)");
+      } else if (tokens.at("[")) target = this.#index(target);
+      else if (tokens.at("(")) target = this.#call(target);
+      else if (tokens.at("...")) tokens.fail("postfix ... operator requires @experiment(explicitopen)");
       else return target;
     }
   }
 
   #selector(): ast.Identifier | ast.StringLiteral {
-    if (this.#scanner.at("identifier")) return this.identifier();
-    if (!this.#scanner.at("quote")) this.unexpected("selector");
+    if (this.#tokens.at("identifier")) return this.#tokens.identifier();
+    if (!this.#tokens.at("quote")) this.#tokens.unexpected("selector");
     const selector = this.quoted();
     if (selector.kind === "string") return selector;
-    return this.#scanner.fail(
+    return this.#tokens.fail(
       "invalid selector",
       selector.start,
       'Select a computed name by index: a["\\(b)"].',
@@ -347,47 +286,47 @@ export class Grammar {
   }
 
   #index(target: ast.Expression): ast.Index | ast.Slice {
-    const scanner = this.#scanner;
+    const tokens = this.#tokens;
     const { source, start } = target;
-    scanner.next();
-    const low = scanner.at(":") ? undefined : this.expression();
-    if (low !== undefined && !scanner.at(":")) {
-      this.expect("]");
-      return { kind: "index", source, start, end: scanner.previousEnd, target, index: low };
+    tokens.next();
+    const low = tokens.at(":") ? undefined : this.expression();
+    if (low !== undefined && !tokens.at(":")) {
+      tokens.expect("]");
+      return { kind: "index", source, start, end: tokens.previousEnd, target, index: low };
     }
-    scanner.next();
-    const high = scanner.at("]") ? undefined : this.expression();
-    this.expect("]");
-    return { kind: "slice", source, start, end: scanner.previousEnd, target, low, high };
+    tokens.next();
+    const high = tokens.at("]") ? undefined : this.expression();
+    tokens.expect("]");
+    return { kind: "slice", source, start, end: tokens.previousEnd, target, low, high };
   }
 
   #call(callee: ast.Expression): ast.Call {
-    const scanner = this.#scanner;
+    const tokens = this.#tokens;
     const { source, start } = callee;
     const values: ast.Expression[] = [];
-    scanner.next();
-    while (!scanner.at(")") && !scanner.at("end")) {
+    tokens.next();
+    while (!tokens.at(")") && !tokens.at("end")) {
       values.push(this.expression());
-      this.separator(")", "argument list");
+      tokens.separator(")", "argument list");
     }
-    this.expect(")");
-    return { kind: "call", source, start, end: scanner.previousEnd, callee, arguments: values };
+    tokens.expect(")");
+    return { kind: "call", source, start, end: tokens.previousEnd, callee, arguments: values };
   }
 
   #operand(): ast.Expression {
-    const scanner = this.#scanner;
-    const { source, start, end } = scanner;
-    switch (scanner.token) {
+    const tokens = this.#tokens;
+    const { source, start, end } = tokens;
+    switch (tokens.token) {
       case "identifier": {
-        const word = this.identifier();
+        const word = tokens.identifier();
         if (word.name === "null") return { kind: "null", source, start, end };
         if (word.name !== "true" && word.name !== "false") return word;
         return { kind: "bool", source, start, end, value: word.name === "true" };
       }
       case "number": {
-        const number = decodeNumber(scanner.spelling());
-        if ("error" in number) return scanner.fail(number.error);
-        scanner.next();
+        const number = decodeNumber(tokens.spelling());
+        if ("error" in number) return tokens.fail(number.error);
+        tokens.next();
         return { kind: number.kind, source, start, end, text: number.text };
       }
       case "quote":
@@ -397,92 +336,92 @@ export class Grammar {
       case "[":
         return this.#list();
       case "_|_":
-        scanner.next();
+        tokens.next();
         return { kind: "bottom", source, start, end };
       case "(": {
-        scanner.next();
+        tokens.next();
         const value = this.expression();
-        this.expect(")");
-        return { kind: "parenthesized", source, start, end: scanner.previousEnd, value };
+        tokens.expect(")");
+        return { kind: "parenthesized", source, start, end: tokens.previousEnd, value };
       }
       default:
-        return this.unexpected(
+        return tokens.unexpected(
           "operand",
-          scanner.text.startsWith("/*", start) ? "Comments start with //." : undefined,
+          tokens.text.startsWith("/*", start) ? "Comments start with //." : undefined,
         );
     }
   }
 
   quoted(): ast.StringLiteral | ast.BytesLiteral | ast.Interpolation {
-    return readString(this.#scanner, this.#interpolated);
+    return readString(this.#tokens, this.#interpolated);
   }
 
   readonly #interpolated = (): ast.Expression => {
     const expression = this.expression();
-    if (!this.#scanner.at(")")) this.unexpected("')' for string interpolation");
+    if (!this.#tokens.at(")")) this.#tokens.unexpected("')' for string interpolation");
     return expression;
   };
 
   #struct(): ast.Struct {
-    const scanner = this.#scanner;
-    const { source, start } = scanner;
-    const skipped = this.#lazy ? skipStruct(scanner) : undefined;
+    const tokens = this.#tokens;
+    const { source, start } = tokens;
+    const skipped = this.#lazy ? skipStruct(tokens) : undefined;
     if (skipped !== undefined) return skipped;
-    scanner.next();
+    tokens.next();
     const declarations = this.declarations("}");
-    if (!scanner.at("}"))
-      this.unexpected("'}'", `The { on line ${source.position(start).line} is never closed.`);
-    scanner.next();
-    return { kind: "struct", source, start, end: scanner.previousEnd, braces: true, declarations };
+    if (!tokens.at("}"))
+      tokens.unexpected("'}'", `The { on line ${source.position(start).line} is never closed.`);
+    tokens.next();
+    return { kind: "struct", source, start, end: tokens.previousEnd, braces: true, declarations };
   }
 
   #list(): ast.List {
-    const scanner = this.#scanner;
-    const { source, start } = scanner;
+    const tokens = this.#tokens;
+    const { source, start } = tokens;
     const elements: (ast.Expression | ast.Comprehension)[] = [];
     let alias: ast.Identifier | undefined;
     let rest: ast.Ellipsis | undefined;
-    scanner.next();
-    while (rest === undefined && !scanner.at("]") && !scanner.at("end")) {
-      if (scanner.at("...")) rest = this.#rest();
-      else if (this.atKeyword("for") || this.atKeyword("if")) elements.push(this.#comprehension());
+    tokens.next();
+    while (rest === undefined && !tokens.at("]") && !tokens.at("end")) {
+      if (tokens.at("...")) rest = this.#rest();
+      else if (tokens.atKeyword("for") || tokens.atKeyword("if")) elements.push(this.#comprehension());
       else {
         const first = this.expression();
         const named = this.#alias(first);
         alias ??= named;
         elements.push(named === undefined ? first : this.expression());
       }
-      const { previousEnd } = scanner;
-      const unwritten = scanner.atLineEnd() && elements.at(-1)?.kind !== "comprehension";
-      this.separator("]", "list literal");
-      if (unwritten && !scanner.at("]") && !scanner.at("end")) {
-        scanner.fail("missing ',' before newline in list literal", previousEnd);
+      const { previousEnd } = tokens;
+      const unwritten = tokens.atLineEnd() && elements.at(-1)?.kind !== "comprehension";
+      tokens.separator("]", "list literal");
+      if (unwritten && !tokens.at("]") && !tokens.at("end")) {
+        tokens.fail("missing ',' before newline in list literal", previousEnd);
       }
     }
-    this.expect("]");
+    tokens.expect("]");
     this.#patternAlias = alias;
-    return { kind: "list", source, start, end: scanner.previousEnd, elements, rest };
+    return { kind: "list", source, start, end: tokens.previousEnd, elements, rest };
   }
 
   #rest(): ast.Ellipsis {
-    const scanner = this.#scanner;
-    const { source, start } = scanner;
-    scanner.next();
-    const type = scanner.at(",") || scanner.at("]") ? undefined : this.expression();
-    return { kind: "ellipsis", source, start, end: scanner.previousEnd, type };
+    const tokens = this.#tokens;
+    const { source, start } = tokens;
+    tokens.next();
+    const type = tokens.at(",") || tokens.at("]") ? undefined : this.expression();
+    return { kind: "ellipsis", source, start, end: tokens.previousEnd, type };
   }
 }
 
 /** Passes over a struct that opens on a line indented by two tabs, to be parsed if it is ever read. */
-function skipStruct(scanner: Scanner): ast.Struct | undefined {
-  const { source, text, start } = scanner;
+function skipStruct(tokens: Tokens): ast.Struct | undefined {
+  const { source, text, start } = tokens;
   if (text[start + 1] !== "\n") return undefined;
   const line = text.lastIndexOf("\n", start) + 1;
   if (!text.startsWith("\t\t", line) || text[line + 2] === "\t") return undefined;
   const closingLine = text.indexOf("\n\t\t}", start);
   if (closingLine < 0) return undefined;
   const end = closingLine + "\n\t\t}".length;
-  scanner.resumeAt(end);
+  tokens.resumeAt(end);
   let declarations: readonly ast.Declaration[] | undefined;
   return {
     kind: "struct",
@@ -492,32 +431,14 @@ function skipStruct(scanner: Scanner): ast.Struct | undefined {
     braces: true,
     lazy: true,
     get declarations() {
-      return (declarations ??= new Grammar(new Scanner(source, start + 1), false).declarations("}"));
+      return (declarations ??= new Grammar(new Tokens(source, start + 1), false).declarations("}"));
     },
   };
 }
 
-function describeToken(scanner: Scanner): string {
-  if (scanner.atLineEnd()) return "newline";
-  switch (scanner.token) {
-    case "end":
-      return "'EOF'";
-    case "identifier":
-      return `'IDENT' ${scanner.spelling()}`;
-    case "number":
-      return `'${/^[\d_]+$/.test(scanner.spelling()) ? "INT" : "FLOAT"}' ${scanner.spelling()}`;
-    case "quote":
-      return "'STRING'";
-    case "attribute":
-      return "'ATTRIBUTE'";
-    default:
-      return `'${scanner.token}'`;
-  }
-}
-
-function labelHint(word: string, scanner: Scanner): string | undefined {
+function labelHint(word: string, tokens: Tokens): string | undefined {
   if (word === "import") return "Imports come after the package clause and before all fields.";
   if (word === "package") return "The package clause comes first in the file.";
   if (word === "#") return "Comments start with //.";
-  return scanner.at("{") ? `To set a field, write "${word}: {".` : undefined;
+  return tokens.at("{") ? `To set a field, write "${word}: {".` : undefined;
 }

@@ -2,5 +2,6 @@
 export const limits = {
   fileBytes: 128 * 1024 * 1024,
   tokens: 8_000_000,
+  numberLength: 10_000,
   nesting: 500,
 } as const;

@@ -1,4 +1,5 @@
 import type { NumberLiteral } from "./ast.ts";
+import { limits } from "./limits.ts";
 
 type Decoded = Pick<NumberLiteral, "kind" | "text"> | { readonly error: string };
 
@@ -11,6 +12,9 @@ const bases = new Map([
 
 /** Decodes what the scanner took for a number. */
 export function decodeNumber(spelling: string): Decoded {
+  if (spelling.length > limits.numberLength) {
+    return { error: `number is longer than the limit of ${limits.numberLength} characters` };
+  }
   if (/^(?:0|[1-9]\d*)$/.test(spelling)) return { kind: "int", text: spelling };
   if (/__|_$/.test(spelling)) return { error: "illegal '_' in number" };
   const plain = spelling.replaceAll("_", "");

@@ -97,6 +97,7 @@ export class Scanner {
 
   /** Goes on after an operand that the parser has read for itself, up to `offset`. */
   resumeAt(offset: number): void {
+    this.#count++;
     this.end = offset;
     this.#commaDue = true;
     this.next();
@@ -104,6 +105,7 @@ export class Scanner {
 
   /** Goes on inside an interpolation that opens at `offset`. */
   openAt(offset: number): void {
+    this.#count++;
     this.end = offset;
     this.#commaDue = false;
     this.next();

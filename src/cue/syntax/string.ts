@@ -22,6 +22,7 @@ const BACKSLASH = 92;
 const simpleEscapes = new Map(
   Object.entries({ a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v", "/": "/", "\\": "\\" }),
 );
+const utf8 = new TextEncoder();
 const hexLengths = new Map(Object.entries({ x: 2, u: 4, U: 8 }));
 
 /**
@@ -34,34 +35,29 @@ export function readString(
 ): StringLiteral | BytesLiteral | Interpolation {
   const { source, text, start } = scanner;
   const quoting = quotingOf(scanner);
-  const runs: Run[] = [];
-  const expressions: Expression[] = [];
-  let at = scanner.end;
-  for (;;) {
-    const end = runEnd(scanner, quoting, at);
-    runs.push({ start: at, end });
-    at = end;
-    if (text.charCodeAt(at) !== BACKSLASH) break;
-    scanner.openAt(at + quoting.escape.length + 1);
-    expressions.push(interpolated());
-    at = scanner.end;
+  const runFrom = (offset: number): Run => ({ start: offset, end: runEnd(scanner, quoting, offset) });
+  const leading: { run: Run; expression: Expression }[] = [];
+  const first = runFrom(scanner.end);
+  let last = first;
+  while (text.charCodeAt(last.end) === BACKSLASH) {
+    scanner.openAt(last.end + quoting.escape.length + 1);
+    leading.push({ run: last, expression: interpolated() });
+    last = runFrom(scanner.end);
   }
-  const end = at + quoting.closer.length;
-  const indent = quoting.multiline ? closingIndent(scanner, runs, at) : "";
-  const parts = runs.flatMap((run, index): Expression[] => {
-    const value = decodeRun(scanner, quoting, run, indent, index === 0, index === runs.length - 1);
-    const span = expressions.length === 0 ? { start, end } : run;
-    const literal: Expression =
-      typeof value === "string"
-        ? { kind: "string", source, start: span.start, end: span.end, value }
-        : { kind: "bytes", source, start: span.start, end: span.end, value };
-    const expression = expressions[index];
-    return expression === undefined ? [literal] : [literal, expression];
-  });
+  const end = last.end + quoting.closer.length;
+  const indent = quoting.multiline ? closingIndent(scanner, last) : "";
+  const literal = (run: Run, span: Run): StringLiteral | BytesLiteral => {
+    const value = decodeRun(scanner, quoting, run, indent, run === first, run === last);
+    return typeof value === "string"
+      ? { kind: "string", source, start: span.start, end: span.end, value }
+      : { kind: "bytes", source, start: span.start, end: span.end, value };
+  };
+  const parts: Expression[] = [];
+  for (const { run, expression } of leading) parts.push(literal(run, run), expression);
+  const final = literal(last, leading.length === 0 ? { start, end } : last);
   scanner.resumeAt(end);
-  const [only] = parts;
-  if (parts.length === 1 && (only?.kind === "string" || only?.kind === "bytes")) return only;
-  return { kind: "interpolation", source, start, end, type: quoting.bytes ? "bytes" : "string", parts };
+  if (leading.length === 0) return final;
+  return { kind: "interpolation", source, start, end, type: final.kind, parts: parts.concat(final) };
 }
 
 function quotingOf(scanner: Scanner): Quoting {
@@ -95,14 +91,14 @@ function runEnd(scanner: Scanner, quoting: Quoting, from: number): number {
 }
 
 /** The whitespace before the closing quote, which every line sheds. The last run is cut short of it. */
-function closingIndent(scanner: Scanner, runs: readonly Run[], closer: number): string {
+function closingIndent(scanner: Scanner, last: Run): string {
+  const closer = last.end;
   const lineEnd = scanner.text.lastIndexOf("\n", closer);
   const indent = scanner.text.slice(lineEnd + 1, closer);
   if (/[^ \t]/.test(indent)) {
     scanner.fail("invalid string: closing quote of multiline string must follow a newline", closer);
   }
-  const last = runs.at(-1);
-  if (last !== undefined) last.end = lineEnd;
+  last.end = lineEnd;
   return indent;
 }
 
@@ -115,7 +111,7 @@ function decodeRun(
   last: boolean,
 ): string | Uint8Array {
   const raw = scanner.text.slice(run.start, run.end);
-  if (!quoting.bytes && !quoting.multiline && !raw.includes("\\")) return raw;
+  if (!quoting.multiline && !raw.includes("\\")) return quoting.bytes ? utf8.encode(raw) : raw;
   const pieces: (string | number)[] = [];
   const special = /[\n\r\\]/g;
   let at = 0;
