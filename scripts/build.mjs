@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { writeLicences } from "./licences.mjs";
 
 const root = join(import.meta.dirname, "..");
 const outdir = join(root, "dist");
@@ -32,6 +33,8 @@ const { metafile } = await build({
   metafile: true,
   logLevel: "warning",
 });
+
+writeLicences(metafile, root, join(outdir, "LICENSES.txt"));
 
 // Clearing up afterwards keeps dist/ usable while it is rebuilt.
 const written = new Set(Object.keys(metafile.outputs));

@@ -2,11 +2,22 @@
 // It imports nothing but Node's own modules, since it runs before any other is there.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, lstatSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, join } from "node:path";
 
 const root = join(import.meta.dirname, "..");
 const readJson = (path) => JSON.parse(readFileSync(join(root, path), "utf8"));
+const isLink = (path) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
 
 function run(command, words, options) {
   // Standard output is left to the caller: `npm pack --json` prints its answer there.
@@ -29,7 +40,7 @@ function hasDependencies() {
 
 function installDependencies() {
   // A linked node_modules belongs to someone else, and installing would empty it.
-  if (lstatSync(join(root, "node_modules"), { throwIfNoEntry: false })?.isSymbolicLink()) return;
+  if (isLink(join(root, "node_modules"))) return;
   if (hasDependencies()) return;
   console.error("Installing dependencies...");
   // During `npm install --global` the environment says to install globally and without devDependencies.
@@ -70,5 +81,25 @@ function buildIfStale() {
   writeFileSync(stamp, fingerprint);
 }
 
+/**
+ * To prepare a global install from git, npm runs `npm install` in a temporary clone, still in global mode. That
+ * puts a link to the clone where the package is about to be unpacked, and the clone is then deleted. The same
+ * step discards dependencies that were already unpacked there, which is why package.json bundles them.
+ */
+function undoGlobalLink() {
+  const prefix = process.env.npm_config_global_prefix;
+  if (!prefix || !basename(root).startsWith("git-clone")) return;
+  const target = join(
+    prefix,
+    process.platform === "win32" ? "" : "lib",
+    "node_modules",
+    readJson("package.json").name,
+  );
+  if (!isLink(target) || !existsSync(target) || realpathSync(target) !== root) return;
+  unlinkSync(target);
+  mkdirSync(target);
+}
+
 installDependencies();
 buildIfStale();
+undoGlobalLink();
