@@ -37,7 +37,15 @@ export function func<const P extends readonly Parameter[]>(
   parameters: P,
   body: (...values: Values<P>) => Result,
 ): Builtin {
-  return { type: "function", parameters, validator: false, call: (args) => body(...read(parameters, args)) };
+  const call = (args: readonly Argument[]): Result => body(...read(parameters, args));
+  // Through a handle the evaluator runs, and its own overflows are for it to report.
+  const isPlain = parameters.every(({ form }) => form === "data");
+  return {
+    type: "function",
+    parameters,
+    validator: false,
+    call: isPlain ? (args) => bounded(() => call(args)) : call,
+  };
 }
 
 /** A function that is a validator too. A body that returns an error, and does not throw it, means false. */
@@ -74,6 +82,17 @@ const MOST = { elements: 1_000_000, characters: 64 * 1024 * 1024, bits: 1024 * 1
 /** Refuses a result before it is built. */
 export function limitSize(size: number | bigint, unit: keyof typeof MOST): void {
   if (size > MOST[unit]) throw new BuiltinError(`result is larger than ${MOST[unit]} ${unit}`, "limit");
+}
+
+/** Turns the runtime's own limits, on the stack and on the length of a string, into a builtin's error. */
+export function bounded<T>(compute: () => T): T {
+  try {
+    return compute();
+  } catch (error) {
+    throw error instanceof RangeError
+      ? new BuiltinError("input is too large or too deeply nested", "limit")
+      : error;
+  }
 }
 
 /** A value as error messages show it. */

@@ -2,7 +2,7 @@ import { type AST, ParseError, parseTOML } from "toml-eslint-parser";
 import { Decimal } from "../../number/decimal.ts";
 import { parseNumber } from "../../number/text.ts";
 import { type Data, isList, isStruct } from "../builtin.ts";
-import { definePackage, fail, func } from "../define.ts";
+import { bounded, definePackage, fail, func } from "../define.ts";
 import { data, text } from "../parameters.ts";
 import { formatFloat } from "../strconv/float.ts";
 import { codeOf, compareStrings, hexDigits } from "../utf8.ts";
@@ -54,7 +54,8 @@ function content(node: AST.TOMLContentNode, depth: number): Data {
 
 export function decodeToml(toml: string): Data {
   try {
-    return finish(fill(new Map(), parseTOML(toml, { tomlVersion: "1.0" }).body[0].body, 0));
+    const [top] = bounded(() => parseTOML(toml, { tomlVersion: "1.0" })).body;
+    return finish(fill(new Map(), top.body, 0));
   } catch (error) {
     if (!(error instanceof ParseError)) throw error;
     return fail(`line ${error.lineNumber}: ${error.message}`);

@@ -1,11 +1,14 @@
 import {
+  Composer,
+  type CST,
+  Lexer,
   isAlias,
   isMap,
   isScalar,
   isSeq,
   LineCounter,
   type Node,
-  parseAllDocuments,
+  Parser,
   type Scalar,
   type YAMLMap,
 } from "yaml";
@@ -34,8 +37,7 @@ class Reader {
     this.#lines = lines;
   }
 
-  read(node: unknown, depth: number): Data {
-    limitDepth(depth);
+  read(node: unknown): Data {
     if (isAlias(node)) {
       const anchor =
         this.#anchors.get(node.source) ?? this.#refuse(node, `unknown anchor '${node.source}' referenced`);
@@ -50,18 +52,18 @@ class Reader {
     const anchor: { value?: Data; size: number } = { size: 0 };
     if (node.anchor !== undefined) this.#anchors.set(node.anchor, anchor);
     if (isScalar(node)) anchor.value = this.#scalar(node);
-    else if (isMap(node)) anchor.value = this.#map(node, depth + 1);
-    else anchor.value = node.items.map((item) => this.read(item, depth + 1));
+    else if (isMap(node)) anchor.value = this.#map(node);
+    else anchor.value = node.items.map((item) => this.read(item));
     anchor.size = this.#size - before;
     return anchor.value;
   }
 
-  #map(node: YAMLMap, depth: number): Data {
+  #map(node: YAMLMap): Data {
     const fields = new Map<string, Data>();
     const merged = new Set<string>();
     for (const { key, value } of node.items) {
       if (isScalar(key) && key.type === "PLAIN" && key.source === "<<") {
-        const sources = this.read(value, depth);
+        const sources = this.read(value);
         // CUE lets a merge override the keys written above it, which YAML itself does not.
         for (const source of isList(sources) ? sources.toReversed() : [sources]) {
           if (!isStruct(source)) this.#refuse(key, "map merge requires map or sequence of maps as the value");
@@ -72,15 +74,15 @@ class Reader {
         }
         continue;
       }
-      const label = this.#label(node, key, depth).normalize();
-      if (merged.has(label)) fields.set(label, this.read(value, depth));
-      else addField(fields, label, this.read(value, depth));
+      const label = this.#label(node, key).normalize();
+      if (merged.has(label)) fields.set(label, this.read(value));
+      else addField(fields, label, this.read(value));
     }
     return fields;
   }
 
-  #label(map: YAMLMap, key: unknown, depth: number): string {
-    const value = this.read(key, depth);
+  #label(map: YAMLMap, key: unknown): string {
+    const value = this.read(key);
     if (isList(value) || isStruct(value) || value instanceof Uint8Array) {
       this.#refuse(map, `invalid map key: ${kindOf(value)}`);
     }
@@ -108,16 +110,26 @@ class Reader {
   }
 }
 
+/** Checks the nesting while it is still a stack in the parser, since composing recurses. */
+function* parse(text: string, lines: LineCounter): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    limitDepth(parser.stack.length);
+  }
+  yield* parser.end();
+}
+
 /** Text with no document in it counts as one null. */
 export function decodeYamlStream(text: string): Data[] {
   const lineCounter = new LineCounter();
-  const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, lineCounter };
-  const values = parseAllDocuments(text, options).map((document) => {
+  const composer = new Composer({ schema: "failsafe", uniqueKeys: false });
+  return Array.from(composer.compose(parse(text, lineCounter), true), (document) => {
     const [error] = document.errors;
     if (error) fail(`line ${lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
-    return new Reader(lineCounter).read(document.contents, 0);
+    return new Reader(lineCounter).read(document.contents);
   });
-  return values.length === 0 ? [null] : values;
 }
 
 export function decodeYaml(text: string): Data {
