@@ -119,7 +119,7 @@ export class GrpcProvider implements Provider {
         clientCapabilities,
       }),
       (response) => ({
-        object: this.#receive(type, response.newState, response.private, response.newIdentity),
+        object: this.#receive(type, block, response.newState, response.private, response.newIdentity),
       }),
     );
   }
@@ -137,7 +137,7 @@ export class GrpcProvider implements Provider {
         clientCapabilities,
       }),
       ({ plannedState, plannedPrivate, plannedIdentity, requiresReplace, legacyTypeSystem }) => ({
-        object: this.#receive(type, plannedState, plannedPrivate, plannedIdentity),
+        object: this.#receive(type, block, plannedState, plannedPrivate, plannedIdentity),
         ...receivePrivate(plannedPrivate),
         requiresReplace: requiresReplace.map(receivePath),
         legacy: legacyTypeSystem,
@@ -158,13 +158,14 @@ export class GrpcProvider implements Provider {
         plannedIdentity: this.#sendIdentity(type, request.identity),
       }),
       (response) => ({
-        object: this.#receive(type, response.newState, response.private, response.newIdentity),
+        object: this.#receive(type, block, response.newState, response.private, response.newIdentity),
         legacy: response.legacyTypeSystem,
       }),
     );
   }
 
   async import(type: string, id: string): Promise<ObjectAnswer> {
+    const { block } = this.#entry(this.schema.resources, type);
     const { objects, diagnostics } = await this.#ask(
       this.#methods.ImportResourceState,
       () => ({ typeName: type, id, clientCapabilities }),
@@ -172,7 +173,7 @@ export class GrpcProvider implements Provider {
       ({ importedResources }) => ({
         objects: importedResources
           .filter(({ typeName }) => typeName === type)
-          .map((imported) => this.#receive(type, imported.state, imported.private, imported.identity)),
+          .map((imported) => this.#receive(type, block, imported.state, imported.private, imported.identity)),
       }),
     );
     if (objects.length <= 1) return { diagnostics, object: objects[0] ?? null };
@@ -282,11 +283,12 @@ export class GrpcProvider implements Provider {
 
   #receive(
     type: string,
+    block: Block,
     state: wire.Encoded | undefined,
     bytes: Uint8Array,
     encodedIdentity: wire.Identity | undefined,
   ): RemoteObject | null {
-    const attributes = receiveObject(this.#entry(this.schema.resources, type).block, state);
+    const attributes = receiveObject(block, state);
     const identity = this.#receiveIdentity(type, encodedIdentity);
     return attributes && { attributes, ...receivePrivate(bytes), ...(identity && { identity }) };
   }
