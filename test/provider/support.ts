@@ -45,3 +45,6 @@ export async function create(provider: Provider, type: string, configuration: Ob
   const { object } = await plan(provider, type, null, configuration);
   return provider.apply({ ...object, type, prior: null, planned: object!.attributes, configuration });
 }
+
+/** For a bare gRPC client, which sends and receives bytes. */
+export const raw = (bytes: Uint8Array) => Buffer.from(bytes);
