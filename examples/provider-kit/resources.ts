@@ -1,4 +1,5 @@
 // The calls about managed resources.
+import { withoutPaths, writeOnlyPaths } from "../../src/engine/lifecycle/attributes.ts";
 import { mapAttributes } from "../../src/engine/lifecycle/nested.ts";
 import { normalizeObject } from "../../src/engine/lifecycle/normalize.ts";
 import { parseJson } from "../../src/model/json.ts";
@@ -77,7 +78,9 @@ export async function plan<Api>(
     }),
   );
   if (prior) for (const name of identity) changed.set(name, prior.get(name) ?? null);
-  const usual = prior && equalValues(prior, proposed) ? prior : changed;
+  // OpenTofu proposes write-only values too, and they are no change.
+  const comparable = withoutPaths(proposed, writeOnlyPaths(schema, proposed));
+  const usual = prior && equalValues(prior, comparable) ? prior : changed;
   const planned = (await type.plan?.(api, usual)) ?? usual;
   return {
     plannedState: sendObject(schema, planned),
