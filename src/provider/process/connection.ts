@@ -152,7 +152,7 @@ export class Connection {
     if (child && ending !== undefined) {
       const hint = ending.includes("SIGKILL")
         ? "Something else ended it, perhaps because memory ran out."
-        : "This is a fault in the provider: report it to its maintainers. PRAVO_LOG=trace shows all that it printed.";
+        : "This is a fault in the provider: report it to its maintainers. With -vv --show-sensitive you see all that it prints.";
       const message = `${this.name} crashed (${ending})${child.lastWords.toString()}`;
       return (this.#crash ??= new PravoError("failure", message, { hint, cause }));
     }
