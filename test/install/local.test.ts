@@ -204,13 +204,13 @@ describe("a provider under development", () => {
   });
 });
 
-// The tests' own providers come through the real micromamba. This stands in for conda, which answers differently.
+// The tests' own providers come through the real program. This one fails on demand, and answers as conda does.
 describe("conda-forge", () => {
   const CONDA = `#!${process.execPath}
 const { mkdirSync, writeFileSync } = require("node:fs");
 const words = process.argv.slice(2);
 const fail = (answer) => (console.log(JSON.stringify(answer)), process.exit(1));
-if (process.env.OFFLINE) fail({ exception_name: "CondaHTTPError", message: "HTTP 000 CONNECTION FAILED" });
+if (process.env.FAILURE) fail(JSON.parse(process.env.FAILURE));
 if (!words.some((word) => word.startsWith("terraform-provider-thing"))) fail({ exception_name: "PackagesNotFoundError" });
 if (words[0] === "search") {
   console.log(JSON.stringify({ [words[1]]: ["1.9.0", "1.10.0", "2.0.0"].map((version) => ({ version })) }));
@@ -233,18 +233,18 @@ if (words[0] === "search") {
 
   test("gives the newest version that fits, from that channel alone", async () => {
     const command = contentOf(await withConda().install({ constraints: "< 2" }));
-    expect(command).toContain(
-      "terraform-provider-thing==1.10.0 --json --override-channels --channel conda-forge",
-    );
+    expect(command).toContain("terraform-provider-thing==1.10.0 --override-channels --channel conda-forge");
   });
 
   test("says when it lacks a provider, cannot be reached or has no client", async () => {
     await expect(withConda({}, parseProviderSource("acme/other")).install()).rejects.toThrow(
       "was not found in conda-forge",
     );
-    await expect(withConda({ OFFLINE: "1" }).install()).rejects.toThrow(
-      "conda failed:\n  HTTP 000 CONNECTION FAILED",
-    );
+    const log_history = ["warning", "critical"].map((level) => ({ level, message: `${level} fault` }));
+    for (const answer of [{ message: "critical fault" }, { log_history }]) {
+      const offline = withConda({ FAILURE: JSON.stringify(answer) });
+      await expect(offline.install()).rejects.toThrow("conda failed:\n  critical fault");
+    }
     const bare = withConda();
     bare.write({ bin: null });
     await expect(bare.install()).rejects.toThrow("needs micromamba, mamba or conda on the PATH");

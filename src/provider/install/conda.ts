@@ -35,31 +35,45 @@ interface Answer {
   readonly failure?: string;
 }
 
-/** Runs a subcommand of conda against conda-forge and no other channel. */
-export function askConda(
-  words: readonly string[],
-  env: Environment,
-  platform = THIS_PLATFORM,
-): Promise<Answer> {
+/** conda gives a message; the mambas give a log, or write to standard error. */
+function complaintIn(json: unknown, stderr: string): string {
+  const logged = listAt(json, "log_history")
+    .filter((entry) => ["error", "critical"].includes(textAt(entry, "level") ?? ""))
+    .flatMap((entry) => textAt(entry, "message") ?? []);
+  return textAt(json, "message") ?? [...textsAt(json, "solver_problems"), ...logged, stderr].join("\n");
+}
+
+function runConda(words: readonly string[], env: Environment): Promise<Answer> {
   const program = findConda(env);
   if (program === undefined) {
     throw new PravoError("failure", "the conda-forge mirror needs micromamba, mamba or conda on the PATH", {
       hint: "Install one of them, or name another mirror with --provider-mirror or --plugin-dir.",
     });
   }
-  const argv = [...words, "--json", "--override-channels", "--channel", CONDA_FORGE];
-  const settings = { CONDA_SUBDIR: SUBDIRECTORIES.get(platform), CONDA_REGISTER_ENVS: "false" };
   return new Promise((resolve) => {
-    const options = { env: { ...env, ...settings }, maxBuffer: 256 << 20 };
-    const child = execFile(program, argv, options, (error, stdout, stderr) => {
-      const json = parseOrUndefined(stdout);
-      if (!error) return resolve({ json });
-      const said = textAt(json, "message") ?? (textsAt(json, "solver_problems").join("; ") || stderr.trim());
-      const tail = (said || error.message).trim().split("\n").slice(-8).join("\n  ");
-      return resolve({ json, failure: `${basename(program)} failed:\n  ${tail}` });
-    });
+    const child = execFile(
+      program,
+      [...words, "--json"],
+      { env, maxBuffer: 256 << 20 },
+      (error, stdout, stderr) => {
+        const json = parseOrUndefined(stdout);
+        if (!error) return resolve({ json });
+        const lines = (complaintIn(json, stderr).trim() || error.message).split("\n").filter(Boolean);
+        return resolve({ json, failure: [`${basename(program)} failed:`, ...lines.slice(-8)].join("\n  ") });
+      },
+    );
     child.stdin?.end();
   });
+}
+
+/** Runs a subcommand of conda against conda-forge and no other channel. */
+export function askConda(
+  words: readonly string[],
+  env: Environment,
+  platform = THIS_PLATFORM,
+): Promise<Answer> {
+  const argv = [...words, "--override-channels", "--channel", CONDA_FORGE];
+  return runConda(argv, { ...env, CONDA_SUBDIR: SUBDIRECTORIES.get(platform) });
 }
 
 function packageOf(source: ProviderSource): string {
@@ -104,6 +118,8 @@ export function condaMirror({ env, onProgress }: InstallOptions): Origin {
       // Old packages put the executable in bin/, newer ones below plugins/. It is a hard link into conda's cache.
       const file = filesBelow(prefix).find((name) => isExecutableName(basename(name), source));
       if (file) await copyFile(join(prefix, file), join(path, basename(file)), constants.COPYFILE_FICLONE);
+      // Deleting the prefix would leave it in the user's list of environments.
+      await runConda(["env", "remove", "--yes", "--prefix", prefix], env);
       return { kind: "directory", path };
     },
   };
