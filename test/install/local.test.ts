@@ -16,9 +16,9 @@ const tofu = await referenceTofu();
 const VENDOR = { pluginDirs: ["vendor"] };
 const RUN_INIT = { hint: 'Run "pravo init".', exitCode: 1 };
 
-async function packed(content) {
+async function packed(content, mode = 0o100644) {
   const name = `vendor/${SOURCE}/terraform-provider-thing_1.0.0_${THIS_PLATFORM}.zip`;
-  return { [name]: await zipOf({ "terraform-provider-thing": content }) };
+  return { [name]: await zipOf({ "terraform-provider-thing": { content, mode } }) };
 }
 
 test.skipIf(!tofu)("an unpacked package gets the hash that OpenTofu gives it", async () => {
@@ -72,12 +72,15 @@ test("init mends an altered package in the home, and never locks it", async () =
   expect(contentOf(await root.locate())).toBe("good");
 });
 
-test("two builds of one version share a home", async () => {
+test.each([
+  ["builds", "second"],
+  ["archives of one build", "first"],
+])("two %s of one version share a home", async (_, content) => {
   const first = project(await packed("first"));
-  const second = project(await packed("second"), { PRAVO_HOME: first.options.home });
+  const second = project(await packed(content, 0o100755), { PRAVO_HOME: first.options.home });
   await first.install(VENDOR);
   await second.install(VENDOR);
-  expect([await first.locate(), await second.locate()].map(contentOf)).toEqual(["first", "second"]);
+  expect([await first.locate(), await second.locate()].map(contentOf)).toEqual(["first", content]);
 });
 
 test("an archive satisfies the hash of its files, but files cannot satisfy the hash of an archive", async () => {

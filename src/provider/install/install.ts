@@ -45,7 +45,7 @@ async function install(
       throw notOffered(release, origin);
     }
     const found = await examine(release, fetched, locked, scratch);
-    return found.directory.startsWith(scratch + sep) ? inventory.admit(found.directory, found) : found;
+    return found.directory.startsWith(scratch + sep) ? inventory.admit(found) : found;
   });
 }
 

@@ -20,12 +20,10 @@ export interface LocalPackage extends PackageHashes {
 }
 
 /** What hashing a package gave. It holds for as long as the stamp does, so a binary is hashed once. */
-interface Receipt extends LocalPackage {
+interface Receipt {
+  readonly directory: string;
   readonly stamp: string;
-}
-
-export function hasHash({ contents, archive }: PackageHashes, hash: string): boolean {
-  return hash === contents || hash === archive;
+  readonly contents: string;
 }
 
 function shortHash(text: string): string {
@@ -39,14 +37,6 @@ function stampOf(directory: string): string {
     return `${ino} ${size} ${mtimeNs} ${ctimeNs} ${name}`;
   });
   return shortHash(lines.join("\n"));
-}
-
-function parseReceipt(text: string): Receipt[] {
-  const json = parseOrUndefined(text);
-  const [directory, stamp, contents] = ["directory", "stamp", "contents"].map((key) => textAt(json, key));
-  return directory && stamp && contents
-    ? [{ directory, stamp, contents, archive: textAt(json, "archive") }]
-    : [];
 }
 
 /** The copies of one release that are on this machine. */
@@ -75,7 +65,7 @@ export class Inventory {
     const remembered = this.#readReceipts().map(({ directory }) => directory);
     for (const directory of new Set([...this.directories(), ...remembered])) {
       const found = await this.inspect(directory);
-      if (found && hasHash(found, hash)) return found;
+      if (found && [found.contents, ...this.#archivesOf(found.contents)].includes(hash)) return found;
     }
     return undefined;
   }
@@ -83,47 +73,64 @@ export class Inventory {
   /** Gives nothing for a package that is gone, or that pravo installed and something has altered since. */
   async inspect(directory: string): Promise<LocalPackage | undefined> {
     if (executableIn(directory, this.#release.source) === undefined) return undefined;
-    const receipts = this.#readReceipts();
-    const last = receipts.find((receipt) => receipt.directory === directory);
+    const last = this.#readReceipts().find((receipt) => receipt.directory === directory);
     const stamp = stampOf(directory);
     const contents = last?.stamp === stamp ? last.contents : await hashContents(directory);
     if (last && last.contents !== contents && directory.startsWith(this.#store + sep)) return undefined;
-    const archive = [last, ...receipts].find((seen) => seen?.contents === contents && seen.archive)?.archive;
     if (last?.stamp !== stamp) {
       // A home that cannot be written costs only the hashing.
-      await this.#writeReceipt({ directory, stamp, contents, archive }).catch(() => undefined);
+      await this.#writeReceipt({ directory, stamp, contents }).catch(() => undefined);
     }
-    return { directory, contents, archive };
+    return { directory, contents, archive: this.#archivesOf(contents)[0] };
   }
 
   /** Moves a checked package from a scratch directory into the home, whole or not at all. */
-  async admit(staged: string, hashes: PackageHashes): Promise<LocalPackage> {
+  async admit({ directory: staged, contents, archive }: LocalPackage): Promise<LocalPackage> {
     const { source, version, platform } = this.#release;
+    if (archive !== undefined) await this.#write(archive, { archive, contents });
     const usual = join(this.#store, source, version, platform);
     const occupant = await this.inspect(usual);
     // Another root may have locked another build of this version.
-    const taken = occupant !== undefined && occupant.contents !== hashes.contents;
-    const directory = taken ? `${usual}.${shortHash(hashes.contents)}` : usual;
+    const taken = occupant !== undefined && occupant.contents !== contents;
+    const directory = taken ? `${usual}.${shortHash(contents)}` : usual;
     await mkdir(dirname(directory), { recursive: true });
     while (!(await moveUnlessOccupied(staged, directory))) {
-      if ((await hashContents(directory)) === hashes.contents) break;
+      if ((await hashContents(directory)) === contents) break;
       await withScratch(this.#options.home, async (scratch) => {
         if (statOf(directory)) await rename(directory, join(scratch, "altered"));
       });
     }
-    const admitted = { directory, contents: hashes.contents, archive: hashes.archive };
-    await this.#writeReceipt({ ...admitted, stamp: stampOf(directory) });
-    return admitted;
+    await this.#writeReceipt({ directory, stamp: stampOf(directory), contents });
+    return { directory, contents, archive };
+  }
+
+  /** The archives that pravo has seen unpack to these files. */
+  #archivesOf(contents: string): string[] {
+    return this.#readAll()
+      .filter((json) => textAt(json, "contents") === contents)
+      .flatMap((json) => textAt(json, "archive") ?? []);
   }
 
   #readReceipts(): Receipt[] {
-    return namesIn(this.#receipts)
-      .filter((name) => name.endsWith(".json"))
-      .flatMap((name) => parseReceipt(readFileSync(join(this.#receipts, name), "utf8")));
+    return this.#readAll().flatMap((json) => {
+      const [directory, stamp, contents] = ["directory", "stamp", "contents"].map((key) => textAt(json, key));
+      return directory && stamp && contents ? [{ directory, stamp, contents }] : [];
+    });
   }
 
   #writeReceipt(receipt: Receipt): Promise<void> {
-    return replaceText(join(this.#receipts, `${shortHash(receipt.directory)}.json`), JSON.stringify(receipt));
+    return this.#write(receipt.directory, receipt);
+  }
+
+  #readAll(): unknown[] {
+    return namesIn(this.#receipts)
+      .filter((name) => name.endsWith(".json"))
+      .map((name) => parseOrUndefined(readFileSync(join(this.#receipts, name), "utf8")));
+  }
+
+  /** Each subject has a file of its own, so runs that share a home never undo each other's writes. */
+  #write(subject: string, facts: Receipt | PackageHashes): Promise<void> {
+    return replaceText(join(this.#receipts, `${shortHash(subject)}.json`), JSON.stringify(facts));
   }
 }
 

@@ -7,7 +7,7 @@ import { CONDA_FORGE, condaMirror } from "./conda.ts";
 import { cacheDirectories, impliedMirrors, pluginDirectories, type InstallOptions } from "./context.ts";
 import { explainingSystemErrors, statOf } from "./files.ts";
 import { filesystemMirror } from "./filesystem-mirror.ts";
-import { hasHash, type LocalPackage, type PackageHashes } from "./inventory.ts";
+import type { LocalPackage, PackageHashes } from "./inventory.ts";
 import { executableOf } from "./locate.ts";
 import { LOCK_FILE, type Lock, type LockedProvider } from "./lock-file.ts";
 import { UnreachableError, type Fetched, type Origin } from "./origin.ts";
@@ -170,7 +170,7 @@ export async function examine(
   executableOf(release, directory);
   const found = { directory, archive, contents: await hashContents(directory) };
   const promised = (fetched.kind === "archive" && fetched.promised) || [];
-  if (promised.length > 0 && !promised.some((hash) => hasHash(found, hash))) {
+  if (promised.length > 0 && !promised.some((hash) => hash === archive || hash === found.contents)) {
     throw new PravoError(
       "failure",
       `provider ${nameOf(release)} does not match the hash that its mirror lists`,
