@@ -67,9 +67,14 @@ export type Openness =
   /** A required field (`a!`) that nothing gave a value. */
   | { readonly why: "required" };
 
-/** One level of a value, with defaults applied. Looking at it evaluates nothing below it. */
+/**
+ * One level of a value, with defaults applied. Looking at it evaluates nothing below it. The marks of a list or
+ * struct are those of which members it has; each member's shape has all the marks that concern that member.
+ */
 export type Shape = { readonly marks: ReadonlySet<Mark> } & (
-  | Exclude<DatumContent, { readonly kind: "list" | "struct" }>
+  | Exclude<DatumContent, { readonly kind: "list" | "struct" | "unknown" }>
+  /** `kinds` are those that it could turn out to have: an interpolation is a string, whatever it holds. */
+  | { readonly kind: "unknown"; readonly kinds: readonly Exclude<DatumContent["kind"], "unknown">[] }
   | { readonly kind: "list"; readonly length: number }
   | {
       readonly kind: "struct";
@@ -145,6 +150,9 @@ export interface Evaluation {
    * read the slot is evaluated again.
    */
   supply(slot: Cursor, value: Datum): void;
-  /** Evaluates an expression in the scope of the top level. */
+  /**
+   * Evaluates an expression in the scope of the top level. Throws `CueError` if it does not parse or names
+   * nothing. One that uses a standard package or `=~` must have been announced to `evaluate`.
+   */
   expression(source: string): Cursor;
 }

@@ -1,0 +1,141 @@
+/**
+ * The order in which one vertex takes up the conjuncts that have to be evaluated. CUE promises that order does
+ * not matter, yet a conjunct may read a field that another adds to. So whatever fails for want of something is
+ * tried again, and if one turns out to have read too early, the vertex starts over in a better order.
+ */
+import type { Conjunct } from "./conjunct.ts";
+import type { Undecided } from "./disjunction.ts";
+import { type Expr, isReference } from "./expr.ts";
+import type { Failure } from "./failure.ts";
+import type { Errand, Machine } from "./machine.ts";
+import { union } from "./marks.ts";
+import type { Copy } from "./reference.ts";
+import { perform } from "./unify.ts";
+import type { Vertex } from "./vertex.ts";
+
+class Task implements Errand {
+  readonly conjunct: Conjunct;
+  /** The expression of the task that led to this one, which is the same when the vertex starts over. */
+  readonly root: Expr;
+  readonly #queue: Task[];
+  succeeded = false;
+  failure: Failure | undefined;
+
+  constructor(conjunct: Conjunct, root: Expr, queue: Task[]) {
+    this.conjunct = conjunct;
+    this.root = root;
+    this.#queue = queue;
+  }
+
+  putBack(): void {
+    this.#queue.push(this);
+  }
+}
+
+/** What a vertex keeps only while it is being computed. */
+export class Agenda {
+  /** Some conjunct with content got here without going round a cycle. */
+  grounded = false;
+  /** It has `_` among its conjuncts. */
+  top = false;
+  copies: Copy[] | undefined;
+  cyclicCopies: Copy[] | undefined;
+  /** The disjunctions met, in order, and those of them for which no disjunct has been chosen. */
+  disjunctions: Conjunct[] | undefined;
+  undecided: Undecided[] | undefined;
+  /** The expressions to take up before all others. */
+  urgent: Set<Expr> | undefined;
+  mustRestart = false;
+  /** Only the disjunctions remain. */
+  unified = false;
+
+  /** References and patterns, first come first served. Other conjuncts are likelier to need what they bring. */
+  readonly #early: Task[] = [];
+  #earlyTaken = 0;
+  /** A stack, so that all that one comprehension yields is in place before the next starts. */
+  readonly #late: Task[] = [];
+  #arrivals: Task[] | undefined;
+  #stalled: Task[] | undefined;
+  #progressed = false;
+  #running: Task | undefined;
+  #firstReaders: Map<Vertex, Task> | undefined;
+
+  schedule(conjunct: Conjunct): void {
+    const { expr } = conjunct;
+    const root = this.#running?.root ?? expr;
+    const early = conjunct.guard === undefined && (isReference(expr) || expr.kind === "pattern");
+    if (this.urgent?.has(root) === true) {
+      this.#early.splice(this.#earlyTaken, 0, new Task(conjunct, root, this.#early));
+    } else if (early) this.#early.push(new Task(conjunct, root, this.#early));
+    else (this.#arrivals ??= []).push(new Task(conjunct, root, this.#late));
+  }
+
+  /** Performs the tasks that have not been started: all of them, or just the early ones. */
+  run(machine: Machine, vertex: Vertex, all: boolean): void {
+    while (vertex.failure?.fatal !== true) {
+      const task = this.#next(all);
+      if (task === undefined) return;
+      const { reader, marks } = machine;
+      const running = this.#running;
+      machine.stack.push(task);
+      machine.reader = vertex;
+      machine.marks = undefined;
+      this.#running = task;
+      try {
+        task.failure = perform(machine, vertex, task.conjunct);
+      } finally {
+        this.#running = running;
+      }
+      vertex.marks = union(vertex.marks, machine.marks);
+      machine.stack.pop();
+      machine.reader = reader;
+      machine.marks = marks;
+      if (task.failure === undefined) task.succeeded = this.#progressed = true;
+      else if (task.failure.fatal) vertex.fail(task.failure);
+      else this.#stall(task);
+    }
+  }
+
+  /** Queues the stalled tasks again, if anything has been added since they were tried. */
+  retry(): boolean {
+    if (this.#stalled === undefined || !this.#progressed) return false;
+    this.#arrivals = this.#stalled;
+    this.#stalled = undefined;
+    return true;
+  }
+
+  stalled(): readonly { readonly conjunct: Conjunct; readonly failure: Failure | undefined }[] {
+    return this.#stalled ?? [];
+  }
+
+  noteRead(field: Vertex): void {
+    if (this.#running === undefined || this.#firstReaders?.has(field) === true) return;
+    (this.#firstReaders ??= new Map<Vertex, Task>()).set(field, this.#running);
+  }
+
+  noteAddition(field: Vertex): void {
+    const reader = this.#firstReaders?.get(field);
+    const writer = this.#running;
+    if (reader?.succeeded !== true || writer === undefined || reader.root === writer.root) return;
+    // An embedded field is topped up with what it gains, so it needs no fresh start.
+    if (reader.conjunct.expr.kind === "field" || this.urgent?.has(writer.root) === true) return;
+    (this.urgent ??= new Set()).add(writer.root);
+    this.mustRestart = true;
+  }
+
+  #stall(task: Task): void {
+    if (this.#stalled === undefined) {
+      this.#stalled = [];
+      this.#progressed = false;
+    }
+    this.#stalled.push(task);
+  }
+
+  #next(all: boolean): Task | undefined {
+    if (this.#earlyTaken < this.#early.length) return this.#early[this.#earlyTaken++];
+    if (!all) return undefined;
+    for (const task of this.#arrivals?.reverse() ?? []) this.#late.push(task);
+    this.#arrivals = undefined;
+    return this.#late.pop();
+  }
+}

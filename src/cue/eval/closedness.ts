@@ -1,0 +1,123 @@
+/**
+ * Which fields a closed struct allows. Each conjunct has a scope: the chain of definitions, `close` calls and
+ * embeddings that it came through. A field is allowed if, for every closing scope among the struct's literals,
+ * one of the field's conjuncts lies in that scope or beside an embedding of it.
+ */
+import { type Guard, outcomeOf } from "./comprehension.ts";
+import type { Conjunct } from "./conjunct.ts";
+import { ABSENT } from "./expr.ts";
+import { Failure } from "./failure.ts";
+import { formatKey } from "./key.ts";
+import type { Machine } from "./machine.ts";
+import { declaredFields } from "./struct.ts";
+import { closest } from "./suggestion.ts";
+import { membersOf, type Vertex } from "./vertex.ts";
+
+export interface Scope {
+  /** A `group` is a struct literal that embeds, and each of its embeddings is a child of it. */
+  readonly kind: "definition" | "close" | "group" | "embedding";
+  readonly up: Scope | undefined;
+  readonly depth: number;
+  /** For `close`, the one vertex that it closes. A definition closes all that is below it. */
+  readonly vertex: Vertex | undefined;
+}
+
+export interface Closer {
+  readonly scope: Scope;
+  readonly guard: Guard | undefined;
+}
+
+function nest(kind: Scope["kind"], up: Scope | undefined, vertex?: Vertex): Scope {
+  return { kind, up, depth: (up?.depth ?? 0) + 1, vertex };
+}
+
+export const closeAll = (up: Scope | undefined): Scope => nest("definition", up);
+export const closeOnce = (up: Scope | undefined, vertex: Vertex): Scope => nest("close", up, vertex);
+export const group = (up: Scope | undefined): Scope => nest("group", up);
+export const embed = (up: Scope | undefined): Scope => nest("embedding", up);
+
+/**
+ * The scope of a conjunct that is copied into `onto`. Like the reference implementation, this keeps how the
+ * conjuncts of the source embed one another, and drops what closed the source from above.
+ */
+export function graft(scope: Scope | undefined, onto: Scope | undefined, grafted: Map<Scope, Scope>): Scope | undefined {
+  if (scope === undefined) return onto;
+  if (scope.kind === "definition" || scope.kind === "close") return graft(scope.up, onto, grafted);
+  let copy = grafted.get(scope);
+  if (copy === undefined) grafted.set(scope, (copy = nest(scope.kind, graft(scope.up, onto, grafted))));
+  return copy;
+}
+
+export function noteLiteral(vertex: Vertex, conjunct: Conjunct, open: boolean): void {
+  const members = membersOf(vertex);
+  const { guard } = conjunct;
+  if (open) noteOpening(vertex, conjunct);
+  for (let scope = conjunct.scope; scope !== undefined; scope = scope.up) {
+    if (scope.kind !== "definition" && scope.vertex !== vertex) continue;
+    if (members.closers?.some((closer) => closer.scope === scope && closer.guard === undefined) === true) return;
+    (members.closers ??= []).push({ scope, guard });
+  }
+}
+
+export function noteOpening(vertex: Vertex, conjunct: Conjunct): void {
+  (membersOf(vertex).openings ??= []).push(conjunct);
+}
+
+function supports(scope: Scope | undefined, closer: Scope): boolean {
+  let mine = scope;
+  let theirs: Scope | undefined = closer;
+  let below: Scope | undefined;
+  while (mine !== theirs && mine !== undefined && theirs !== undefined) {
+    if (mine.depth > theirs.depth) mine = mine.up;
+    else [below, theirs] = [theirs, theirs.up];
+  }
+  return mine === theirs && (below === undefined || below.kind === "embedding");
+}
+
+function applies(machine: Machine, guard: Guard | undefined, ifInDoubt: boolean): boolean {
+  if (guard === undefined) return true;
+  const { branches, failure, marks } = outcomeOf(machine, guard);
+  if (guard.type === "clauses" || guard.type === "entry") machine.note(marks);
+  if (failure !== undefined) return ifInDoubt;
+  return branches.some(({ fate }) => fate === "taken" || (ifInDoubt && fate === "doubtful"));
+}
+
+function isAllowedBy(machine: Machine, vertex: Vertex, conjuncts: readonly Conjunct[], closer: Closer): boolean {
+  const allows = ({ scope, guard }: Conjunct): boolean => supports(scope, closer.scope) && applies(machine, guard, true);
+  if (conjuncts.some(allows) || vertex.members?.openings?.some(allows) === true) return true;
+  // A disjunction that is still to be decided, here or above, may bring the field.
+  for (let above: Vertex | undefined = vertex; above?.tentative === true; above = above.parent) {
+    if (above.members?.openings?.some(allows) === true && above.decision !== undefined) return true;
+    const undecided = above.decision?.undecided ?? above.agenda?.undecided;
+    if (undecided?.some(({ conjunct }) => allows(conjunct)) === true) return true;
+  }
+  return !applies(machine, closer.guard, false);
+}
+
+function refuser(machine: Machine, vertex: Vertex, conjuncts: readonly Conjunct[]): Closer | undefined {
+  return vertex.members?.closers?.find((closer) => !isAllowedBy(machine, vertex, conjuncts, closer));
+}
+
+/** Whether a field with these conjuncts would be allowed. With none: whether any new field would be. */
+export function allowsField(machine: Machine, vertex: Vertex, conjuncts: readonly Conjunct[]): boolean {
+  return refuser(machine, vertex, conjuncts) === undefined;
+}
+
+/** The error for a field that its struct does not allow. */
+export function checkAllowed(machine: Machine, field: Vertex): Failure | undefined {
+  const { parent, label } = field;
+  if (parent?.members?.closers === undefined || typeof label !== "string") return undefined;
+  const closer = refuser(machine, parent, field.conjuncts);
+  if (closer === undefined) return undefined;
+  const schemas = parent.members.literals.filter(({ scope }) => supports(scope, closer.scope));
+  const spans = [...field.conjuncts, ...schemas].map(({ expr }) => expr.at);
+  const failure = new Failure("not-allowed", true, "field not allowed", spans).locate(field);
+  failure.hint = () => {
+    const allowed = declaredFields(machine, parent)
+      .filter((other) => other.presence !== ABSENT && allowsField(machine, parent, other.conjuncts))
+      .flatMap((other) => (typeof other.label === "string" ? [other.label] : []));
+    const name = closest(label, allowed);
+    return name === undefined ? undefined : `did you mean ${formatKey(name)}?`;
+  };
+  return failure;
+}

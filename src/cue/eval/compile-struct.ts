@@ -1,0 +1,188 @@
+/** Compiles struct literals and comprehensions, which are what brings names into scope. */
+import type * as ast from "../syntax/ast.ts";
+import type { Span } from "../syntax/source.ts";
+import { compile } from "./compile.ts";
+import {
+  type Body,
+  type Clause,
+  type Comprehension,
+  type Declaration,
+  type Expr,
+  literal,
+  OPTIONAL,
+  PRESENT,
+  REQUIRED,
+  type StaticField,
+  TOP,
+} from "./expr.ts";
+import { type Key, keyOf } from "./key.ts";
+import { type Binding, Lexical } from "./lexical.ts";
+import type { FileContext } from "./program.ts";
+
+const PRESENCES = { regular: PRESENT, optional: OPTIONAL, required: REQUIRED } as const;
+
+/** A struct with more fields than this gives them vertices only as they are looked up. */
+const MOST_EAGER_FIELDS = 32;
+
+/** An expression that may be referred to before it has been compiled. */
+interface Forward {
+  expr: Expr;
+}
+
+/** A `yielded` struct is the body of a comprehension. */
+export function compileStruct(file: FileContext, scope: Lexical, node: ast.Struct, yielded: boolean): Expr {
+  if (node.lazy === true) {
+    let body: Body | undefined;
+    const compileNow = (): Body => file.late(() => compileBody(file, scope, node.declarations, yielded));
+    return { kind: "struct", at: node, body: () => (body ??= compileNow()) };
+  }
+  const [first] = node.declarations;
+  if (node.declarations.length === 1 && first?.kind === "embedding") return compile(file, scope, first.value);
+  const body = compileBody(file, scope, node.declarations, yielded);
+  return { kind: "struct", at: node, body: () => body };
+}
+
+export function compileBody(
+  file: FileContext,
+  outer: Lexical | undefined,
+  nodes: readonly ast.Declaration[],
+  yielded: boolean,
+): Body {
+  const scope = new Lexical(outer);
+  const forwards = new Map<ast.Declaration, Forward>();
+  for (const node of nodes) {
+    if (node.kind === "field") declareField(file, scope, node, forwards);
+    else if (node.kind === "let") forwards.set(node, declareLet(file, scope, node));
+  }
+  const declarations: Declaration[] = [];
+  let open = false;
+  for (const node of nodes) {
+    const forward = forwards.get(node);
+    if (node.kind === "field") declarations.push(compileField(file, scope, node, forward));
+    else if (node.kind === "let" && forward !== undefined) forward.expr = compile(file, scope, node.value);
+    else if (node.kind === "comprehension") declarations.push(compileComprehension(file, scope, node));
+    else if (node.kind === "embedding") {
+      declarations.push({ kind: "embed", at: node, value: compile(file, scope, node.value) });
+    } else if (node.kind === "ellipsis") {
+      open = true;
+      if (node.type !== undefined) file.reject("a type after ... is not supported in a struct", node);
+    }
+  }
+  checkUse(file, scope);
+  const embeds = declarations.some(({ kind }) => kind === "embed" || kind === "comprehension");
+  const hasData = declarations.some((one) => one.kind === "static" && typeof one.key === "string" && one.presence !== OPTIONAL);
+  return { declarations, embeds, open, isStruct: hasData || !(embeds || yielded), index: indexOf(declarations), imported: file.imported };
+}
+
+function indexOf(declarations: readonly Declaration[]): Body["index"] {
+  // The fields of a comprehension take their places among those around it, which an index could not tell.
+  if (declarations.length <= MOST_EAGER_FIELDS || declarations.some(({ kind }) => kind === "comprehension")) return undefined;
+  const index = new Map<Key, StaticField[]>();
+  for (const declaration of declarations) {
+    if (declaration.kind !== "static") continue;
+    const fields = index.get(declaration.key);
+    if (fields === undefined) index.set(declaration.key, [declaration]);
+    else fields.push(declaration);
+  }
+  return index;
+}
+
+function bind(
+  file: FileContext,
+  scope: Lexical,
+  declaration: ast.Identifier,
+  role: Binding["role"],
+  refer: Binding["refer"],
+): void {
+  const { name } = declaration;
+  const rival = scope.bindings.get(name);
+  if (name === "_") {
+    if (role !== "variable") file.reject(`cannot use _ as ${role === "field" ? "label" : "alias or let clause"}`, declaration);
+  } else if (rival === undefined) scope.bindings.set(name, { declaration, role, used: false, refer });
+  else if ((role === "field") !== (rival.role === "field")) {
+    file.reject(`cannot have both alias and field with name "${name}" in same scope`, declaration, rival.declaration);
+  } else if (role === "alias") file.reject(`alias "${name}" redeclared in same scope`, declaration, rival.declaration);
+}
+
+function checkUse(file: FileContext, scope: Lexical): void {
+  for (const { role, used, declaration } of scope.bindings.values()) {
+    if (role === "alias" && !used) file.reject(`unreferenced alias or let clause ${declaration.name}`, declaration);
+  }
+}
+
+function staticKey(file: FileContext, { label }: ast.Field): Key | undefined {
+  if (label.kind === "identifier") return keyOf(label.name, file.package.importPath);
+  return label.kind === "string" ? label.value : undefined;
+}
+
+function declareField(file: FileContext, scope: Lexical, node: ast.Field, forwards: Map<ast.Declaration, Forward>): void {
+  const { label, alias } = node;
+  const key = staticKey(file, node);
+  if (key !== undefined) {
+    const refer = (up: number, at: Span): Expr => ({ kind: "field", at, up, key });
+    if (label.kind === "identifier") bind(file, scope, label, "field", refer);
+    if (alias !== undefined) bind(file, scope, alias, "alias", refer);
+  } else if (alias !== undefined && label.kind !== "pattern") {
+    const forward = { expr: literal(TOP, label) };
+    forwards.set(node, forward);
+    bind(file, scope, alias, "alias", (up, at) => ({ kind: "computedField", at, up, label: () => forward.expr }));
+  }
+}
+
+function declareLet(file: FileContext, scope: Lexical, node: ast.Let, role: Binding["role"] = "alias"): Forward {
+  const forward = { expr: literal(TOP, node) };
+  const name = { identifier: node.name.name };
+  bind(file, scope, node.name, role, (up, at) => ({ kind: "let", at, up, name, value: () => forward.expr }));
+  return forward;
+}
+
+function compileField(file: FileContext, scope: Lexical, node: ast.Field, forward: Forward | undefined): Declaration {
+  const { label } = node;
+  if (label.kind === "pattern") return compilePattern(file, scope, node, label);
+  const presence = PRESENCES[node.presence];
+  const key = staticKey(file, node);
+  const value = compileValue(file, scope, node);
+  if (key !== undefined) return { kind: "static", at: node, key, presence, value };
+  const computed = compile(file, scope, label);
+  if (forward !== undefined) forward.expr = computed;
+  return { kind: "dynamic", at: node, label: computed, presence, value };
+}
+
+function compilePattern(file: FileContext, scope: Lexical, node: ast.Field, pattern: ast.Pattern): Declaration {
+  const binds = node.alias !== undefined || pattern.alias !== undefined;
+  const inner = binds ? new Lexical(scope) : scope;
+  if (pattern.alias !== undefined) bind(file, inner, pattern.alias, "variable", (up, at) => ({ kind: "label", at, up }));
+  if (node.alias !== undefined) {
+    const label: Expr = { kind: "label", at: pattern, up: 0 };
+    bind(file, inner, node.alias, "variable", (up, at) => ({ kind: "computedField", at, up, label: () => label }));
+  }
+  const constraint = compile(file, scope, pattern.constraint);
+  return { kind: "pattern", at: node, constraint, binds, value: compileValue(file, inner, node) };
+}
+
+function compileValue(file: FileContext, scope: Lexical, node: ast.Field): Expr {
+  if (node.valueAlias === undefined) return file.inject(node, compile(file, scope, node.value));
+  const inner = new Lexical(scope);
+  bind(file, inner, node.valueAlias, "variable", (up, at) => ({ kind: "self", at, up }));
+  return file.inject(node, { kind: "aliased", at: node.value, value: compile(file, inner, node.value) });
+}
+
+export function compileComprehension(file: FileContext, outer: Lexical, node: ast.Comprehension): Comprehension {
+  let scope = outer;
+  const clauses = node.clauses.map((clause): Clause => {
+    if (clause.kind === "if") return { kind: "if", condition: compile(file, scope, clause.condition) };
+    const before = scope;
+    scope = new Lexical(before);
+    if (clause.kind === "let") {
+      // The name is not in scope in its own value, though the value is evaluated in the new environment.
+      const value = compile(file, scope, clause.value);
+      declareLet(file, scope, clause, "variable").expr = value;
+      return { kind: "let" };
+    }
+    const source = compile(file, before, clause.value);
+    if (clause.key !== undefined) bind(file, scope, clause.key, "variable", (up, at) => ({ kind: "label", at, up }));
+    bind(file, scope, clause.name, "variable", (up, at) => ({ kind: "element", at, up }));
+    return { kind: "for", source, keyed: clause.key !== undefined && clause.key.name !== "_" };
+  });
+  return { kind: "comprehension", at: node, clauses, body: compileStruct(file, scope, node.body, true) };
+}

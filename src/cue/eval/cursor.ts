@@ -1,0 +1,285 @@
+/** Places in the evaluated program. A place is a path, and finds its vertex again after a supply. */
+import { CueError } from "../error.ts";
+import type { Cursor, Datum, Mark, Position, Problem, Selector, Shape } from "../host.ts";
+import { checkAllowed } from "./closedness.ts";
+import { outcomeOf } from "./comprehension.ts";
+import { Conjunct, Env } from "./conjunct.ts";
+import { missingField } from "./data.ts";
+import { DatumReader, expressionOfDatum } from "./datum.ts";
+import { DOUBTFUL, isComposite, NOWHERE, PRESENT, REQUIRED } from "./expr.ts";
+import { Failure, positionsOf, problemOf, problemsOf } from "./failure.ts";
+import { formatPath, type Key, keyOf } from "./key.ts";
+import { LimitError, type Machine } from "./machine.ts";
+import { type Marks, markSet } from "./marks.ts";
+import { findField, presenceOf } from "./members.ts";
+import { choose, isAmbiguous, settle } from "./operand.ts";
+import { allOrigins } from "./origins.ts";
+import { failedShape, requiredShape, shapeOf, unknownShape } from "./shape.ts";
+import type { Slot } from "./slots.ts";
+import { declaredFields } from "./struct.ts";
+import { validate } from "./validate.ts";
+import type { Obstacle } from "./value.ts";
+import { UNKNOWN } from "./value.ts";
+import { INLINE, Vertex } from "./vertex.ts";
+import type { Span } from "../syntax/source.ts";
+
+/** All the places of one evaluation. */
+export class Places {
+  readonly machine: Machine;
+  readonly importPath: string;
+  /** Those that no selection leads to: the tops of packages, lets and operands. */
+  readonly #pinned = new WeakMap<Vertex, Place>();
+
+  constructor(machine: Machine, importPath: string) {
+    this.machine = machine;
+    this.importPath = importPath;
+  }
+
+  of({ place }: Vertex): Place {
+    const { parent, label } = place;
+    const above = parent && this.of(parent);
+    if (above !== undefined && (typeof label !== "object" || parent?.members?.fields.get(label) === place)) return above.at(label);
+    let pinned = this.#pinned.get(place);
+    if (pinned === undefined) this.#pinned.set(place, (pinned = new Place(this, above, label, place)));
+    return pinned;
+  }
+
+  /** Runs a host's request, which may come in the middle of evaluation, and turns a limit into a problem. */
+  serve<T>(request: () => T, refuse: (problems: readonly Problem[]) => T): T {
+    const { machine } = this;
+    if (machine.stack.length > 0) return machine.unobserved(() => machine.uninterrupted(request));
+    try {
+      return machine.unobserved(request);
+    } catch (error) {
+      if (error instanceof LimitError) return refuse([problemOf(error.failure)]);
+      if (error instanceof CueError) return refuse(error.problems);
+      if (!(error instanceof RangeError) || !error.message.includes("call stack")) throw error;
+      return refuse([problemOf(new LimitError("expressions nest too deeply", machine.at).failure)]);
+    }
+  }
+}
+
+/** What is at a place. */
+interface Found {
+  readonly member: Vertex | Obstacle | undefined;
+  /** Of what led there. */
+  readonly marks: Marks;
+  /** It is inside the body of a slot. */
+  readonly enclosed: boolean;
+  readonly epoch: number;
+}
+
+export class Place implements Cursor {
+  readonly parent: Place | undefined;
+  readonly #places: Places;
+  readonly #key: Key;
+  readonly #pinned: Vertex | undefined;
+  #children: Map<Key, Place> | undefined;
+  #path: readonly Selector[] | undefined;
+  #found: Found | undefined;
+
+  constructor(places: Places, parent: Place | undefined, key: Key, pinned?: Vertex) {
+    this.#places = places;
+    this.parent = parent;
+    this.#key = key;
+    this.#pinned = pinned;
+  }
+
+  get path(): readonly Selector[] {
+    return (this.#path ??= this.parent === undefined && this.#key === "" ? [] : [...(this.parent?.path ?? []), this.#key]);
+  }
+
+  at(key: Key): Place {
+    let child = this.#children?.get(key);
+    if (child === undefined) (this.#children ??= new Map<Key, Place>()).set(key, (child = new Place(this.#places, this, key)));
+    return child;
+  }
+
+  shape(): Shape {
+    const { machine } = this.#places;
+    return this.#places.serve(
+      () => {
+        const member = this.#member();
+        if (member?.type === "unknown") return unknownShape(machine);
+        if (member?.type !== "vertex") return failedShape(machine, member ?? this.#gone());
+        const { marks } = machine;
+        const refusal = checkAllowed(machine, member);
+        machine.marks = marks;
+        const shown = refusal ?? this.#shown(member);
+        if (shown.type === "failure") return failedShape(machine, shown);
+        return presenceOf(machine, member) === REQUIRED ? requiredShape(machine, member) : shapeOf(machine, shown);
+      },
+      (problems) => ({ kind: "error", problems, marks: markSet(undefined) }),
+    );
+  }
+
+  child(selector: Selector): Cursor | undefined {
+    const key = typeof selector === "object" ? keyOf(selector.identifier, this.#places.importPath) : selector;
+    const child = this.at(key);
+    return this.#places.serve(() => (child.#member() === undefined ? undefined : child), () => child);
+  }
+
+  positions(): readonly Position[] {
+    const { machine } = this.#places;
+    return this.#ask([], (vertex) => {
+      const applies = ({ guard }: Conjunct): boolean => guard === undefined || outcomeOf(machine, guard).branches.some(({ fate }) => fate !== "dead");
+      return positionsOf(vertex.conjuncts.filter(applies).map(({ expr }) => expr.at));
+    });
+  }
+
+  origins(): readonly { readonly cursor: Cursor; readonly direct: boolean }[] {
+    return this.#ask([], (vertex) =>
+      allOrigins(this.#places.machine, vertex)
+        .filter((origin) => origin.vertex.label !== INLINE && !isSupplied(origin.vertex))
+        .map((origin) => ({ cursor: this.#places.of(origin.vertex), direct: origin.direct })),
+    );
+  }
+
+  slot(): Cursor | undefined {
+    return this.#ask(undefined, (vertex) => this.#slot(vertex)?.cursor);
+  }
+
+  read(): { readonly datum: Datum } | { readonly problems: readonly Problem[] } {
+    const { machine } = this.#places;
+    return this.#places.serve<ReturnType<Cursor["read"]>>(
+      () => {
+        const member = this.#member() ?? this.#gone();
+        if (member.type === "unknown") return { datum: { kind: "unknown", marks: markSet(machine.marks) } };
+        if (member.type === "failure") return { problems: problemsOf([member]) };
+        if (presenceOf(machine, member) === REQUIRED) return { problems: problemsOf([missingField(member)]) };
+        const reader = new DatumReader(machine);
+        const datum = reader.read(member, machine.marks);
+        return reader.failures.length > 0 ? { problems: problemsOf(reader.failures) } : { datum };
+      },
+      (problems) => ({ problems }),
+    );
+  }
+
+  validate({ concrete }: { readonly concrete: boolean }): readonly Problem[] {
+    const { machine } = this.#places;
+    return this.#places.serve(
+      () => {
+        const member = this.#member();
+        if (member?.type === "failure" && (concrete || member.fatal)) return problemsOf([member]);
+        if (member?.type !== "vertex") return [];
+        const refusal = checkAllowed(machine, member);
+        if (refusal !== undefined) return problemsOf([refusal]);
+        if (concrete && presenceOf(machine, member) === REQUIRED) return problemsOf([missingField(member)]);
+        return problemsOf(validate(machine, member, concrete ? "concrete" : "errors"));
+      },
+      (problems) => problems,
+    );
+  }
+
+  check(datum: Datum): readonly Problem[] {
+    return this.#places.serve(
+      () => {
+        const member = this.#member();
+        if (member?.type !== "vertex") return [];
+        const both = new Vertex(member.parent, member.label, true);
+        const data = Conjunct.of(expressionOfDatum(datum, NOWHERE), new Env(undefined, both, undefined, false));
+        both.conjuncts = [...member.conjuncts, data];
+        return problemsOf(validate(this.#places.machine, both, "errors"));
+      },
+      (problems) => problems,
+    );
+  }
+
+  readsOf(mark: Mark): readonly Position[] {
+    return this.#ask([], (vertex) => positionsOf(spansReading(this.#places.machine, vertex, mark)));
+  }
+
+  #ask<T>(otherwise: T, question: (vertex: Vertex) => T): T {
+    return this.#places.serve(
+      () => {
+        const member = this.#member();
+        return member?.type === "vertex" ? question(member) : otherwise;
+      },
+      () => otherwise,
+    );
+  }
+
+  #gone(): Failure {
+    return new Failure("incomplete", false, `undefined field: ${formatPath(this.path)}`, []);
+  }
+
+  #slot(vertex: Vertex): Slot | undefined {
+    const { machine } = this.#places;
+    const { marks } = machine;
+    const value = machine.slots && settle(machine, vertex, NOWHERE);
+    machine.marks = marks;
+    return value?.type === "vertex" ? machine.slots?.of(value) : undefined;
+  }
+
+  /** The computed vertex whose level this place shows. */
+  #shown(member: Vertex): Vertex | Failure {
+    const slot = this.#find().enclosed ? this.#slot(member) : undefined;
+    return choose(this.#places.machine, slot?.value ?? member, member.span);
+  }
+
+  #member(): Found["member"] {
+    const { member, marks } = this.#find();
+    this.#places.machine.marks = marks;
+    return member;
+  }
+
+  #find(): Found {
+    const { machine } = this.#places;
+    if (this.#found?.epoch === machine.epoch) return this.#found;
+    const { parent } = this;
+    const { marks } = machine;
+    let found: Found = { member: this.#pinned, marks: undefined, enclosed: false, epoch: machine.epoch };
+    if (this.#pinned === undefined && parent !== undefined) {
+      const above = parent.#member();
+      const slot = above?.type === "vertex" ? parent.#slot(above) : undefined;
+      const enclosed = parent.#find().enclosed;
+      const member = above?.type === "vertex" ? parent.#select(above, enclosed ? slot : undefined, this.#key) : above;
+      found = { member: member?.type === "failure" && member === above ? undefined : member, marks: machine.marks, enclosed: enclosed || slot !== undefined, epoch: machine.epoch };
+    }
+    machine.marks = marks;
+    // What is found in the middle of evaluation may not be the last word.
+    if (machine.stack.length === 0) this.#found = found;
+    return found;
+  }
+
+  #select(vertex: Vertex, supplied: Slot | undefined, key: Key): Found["member"] {
+    const { machine } = this.#places;
+    if (supplied !== undefined && typeof key === "string" && key !== machine.slots?.field) {
+      const member = machine.slots?.member(supplied, key, NOWHERE);
+      return member?.type === "failure" ? undefined : member;
+    }
+    const holder = choose(machine, vertex, NOWHERE);
+    if (holder.type === "failure" || isAmbiguous(holder)) return undefined;
+    if (holder.unknown && holder.scalar === undefined && !holder.isStruct && !holder.isList) {
+      machine.note(holder.marks);
+      return UNKNOWN;
+    }
+    if (typeof key === "number") return holder.members?.items?.[key];
+    const field = holder.members && findField(machine, holder, key);
+    const presence = field && presenceOf(machine, field);
+    if (presence instanceof Failure) return presence;
+    if (presence !== DOUBTFUL) return presence === PRESENT || presence === REQUIRED ? field : undefined;
+    for (const { marks } of field?.conjuncts ?? []) machine.note(marks);
+    return UNKNOWN;
+  }
+}
+
+function isSupplied(vertex: Vertex): boolean {
+  return vertex.parent === undefined ? vertex.inline : isSupplied(vertex.parent);
+}
+
+/** The deepest expressions at or below a vertex whose values carry `mark`. */
+function spansReading(machine: Machine, named: Vertex, mark: Mark): Span[] {
+  machine.marks = undefined;
+  const vertex = choose(machine, named, NOWHERE);
+  if (vertex.type === "failure") return [];
+  machine.note(vertex.marks);
+  const isAlias = vertex.parent !== undefined && machine.slots?.of(vertex);
+  if (markSet(machine.marks).has(mark) || (isAlias && isAlias.body !== vertex && isAlias.mark === mark)) {
+    const computed = vertex.conjuncts.filter(({ expr }) => expr.kind !== "literal" && !isComposite(expr));
+    return (computed.length > 0 ? computed : vertex.conjuncts).map(({ expr }) => expr.at);
+  }
+  const fields = declaredFields(machine, vertex, (key) => typeof key !== "string");
+  const present = fields.filter((field) => typeof field.label === "string" && (field.presence === PRESENT || field.conditions !== undefined));
+  return [...present, ...(vertex.members?.items ?? [])].flatMap((member) => spansReading(machine, member, mark));
+}

@@ -1,0 +1,241 @@
+/**
+ * Decides a vertex's disjunctions. Each way of choosing disjuncts is a candidate: a vertex with the same conjuncts,
+ * computed afresh. Disjunctions are taken one at a time, and candidates that fail or repeat are dropped early.
+ */
+import type { Span } from "../syntax/source.ts";
+import type { Agenda } from "./agenda.ts";
+import type { Conjunct } from "./conjunct.ts";
+import { describeScalar } from "./describe.ts";
+import { sameValue } from "./equality.ts";
+import { type Disjunction, type Option, referenceTo } from "./expr.ts";
+import { conflict, Failure } from "./failure.ts";
+import type { Machine } from "./machine.ts";
+import { type Marks, union } from "./marks.ts";
+import { sameScalar } from "./operators.ts";
+import { add } from "./unify.ts";
+import { judge } from "./validate.ts";
+import { isScalar } from "./value.ts";
+import { Vertex } from "./vertex.ts";
+
+/** A disjunction as one vertex meets it. `turn` counts earlier meetings with the same expression. */
+export interface Undecided {
+  readonly conjunct: Conjunct;
+  readonly disjunction: Disjunction;
+  readonly turn: number;
+}
+
+export interface Choice {
+  readonly of: Undecided;
+  readonly option: Option;
+  readonly up: Choice | undefined;
+}
+
+export interface Disjunct {
+  readonly vertex: Vertex;
+  /** `neutral`: no disjunction that has a default had a say. */
+  rank: "default" | "other" | "neutral";
+  /** Whether it stands may turn on an unknown. */
+  readonly doubtful: boolean;
+  readonly incomplete: Failure | undefined;
+  /** Those of all that is in it. */
+  readonly marks: Marks;
+}
+
+export class Decision {
+  readonly undecided: readonly Undecided[];
+  /** The candidates that stand. None if all fail, or if the choice turns on an unknown. */
+  disjuncts: readonly Disjunct[] = [];
+  /** The only disjunct, or the only default. While the decision runs, the candidate being tried. */
+  chosen: Vertex | undefined;
+  /** No candidate had members, even among those that failed. */
+  flat = true;
+  doubtful = false;
+  expression: Disjunction | undefined;
+  /** The candidates made from this one, kept while the decision runs in case it is cut short. */
+  candidates: Map<Option, Vertex> | undefined;
+
+  constructor(undecided: readonly Undecided[]) {
+    this.undecided = undecided;
+  }
+}
+
+const sameTurn = (left: Undecided, right: Undecided): boolean =>
+  left.disjunction === right.disjunction && left.turn === right.turn;
+
+export function addDisjunction(
+  machine: Machine,
+  vertex: Vertex,
+  agenda: Agenda,
+  conjunct: Conjunct,
+  disjunction: Disjunction,
+): void {
+  const met = (agenda.disjunctions ??= []);
+  const earlier = met.filter(({ expr }) => expr === disjunction);
+  // Met again in the same environment, it must be decided the same way.
+  const repeat = earlier.findIndex(({ env }) => env === conjunct.env);
+  if (repeat < 0) met.push(conjunct);
+  const meeting = { conjunct, disjunction, turn: repeat < 0 ? earlier.length : repeat };
+  for (let choice = vertex.choice; choice !== undefined; choice = choice.up) {
+    if (sameTurn(choice.of, meeting)) return add(machine, vertex, conjunct.with(choice.option.value));
+  }
+  (agenda.undecided ??= []).push(meeting);
+  vertex.tentative = true;
+}
+
+/** The disjuncts of a decision with no members, to unify elsewhere without deciding it all again. */
+export function flatDisjunction(decision: Decision, at: Span): Disjunction {
+  return (decision.expression ??= {
+    kind: "or",
+    at,
+    options: decision.disjuncts.map(({ vertex, rank }) => ({
+      value: referenceTo(vertex, at),
+      preferred: rank === "default",
+    })),
+  });
+}
+
+export function decide(machine: Machine, vertex: Vertex, undecided: readonly Undecided[]): void {
+  const decision = (vertex.decision ??= new Decision(undecided));
+  if (vertex.place !== vertex) return;
+  const search = new Search(machine, vertex, decision);
+  const found = search.complete({ vertex, rank: "neutral", doubtful: false, incomplete: undefined, marks: undefined }, []);
+  vertex.tentative = vertex.parent?.tentative ?? false;
+  if (found.length > 1) for (const { marks } of found) machine.note(marks);
+  vertex.deepMarks = union(vertex.deepMarks, machine.marks);
+  vertex.failure = decision.chosen = decision.candidates = undefined;
+  const whole = vertex.tentative ? found : found.filter(({ incomplete }) => incomplete === undefined);
+  const disjuncts = whole.length === 0 && found.length === 1 ? found : whole;
+  if (disjuncts.length === 0) return vertex.fail(emptyDisjunction(vertex, found, search.failures));
+  const defaults = disjuncts.filter(({ rank }) => rank === "default");
+  const leading = defaults.length > 0 ? defaults : disjuncts;
+  vertex.kinds = disjuncts.reduce((kinds, disjunct) => kinds | disjunct.vertex.kinds, 0);
+  decision.doubtful = disjuncts.some(({ doubtful }) => doubtful);
+  if (disjuncts.length > 1 && leading.some(({ doubtful }) => doubtful)) {
+    vertex.unknown = true;
+    vertex.members = undefined;
+    decision.flat = false;
+    return;
+  }
+  decision.disjuncts = disjuncts;
+  if (leading.length === 1) decision.chosen = leading[0]?.vertex;
+}
+
+function emptyDisjunction(vertex: Vertex, found: readonly Disjunct[], failures: readonly Failure[]): Failure {
+  const incomplete = found.flatMap((disjunct) => disjunct.incomplete ?? []);
+  const custom = failures.find((failure) => failure.custom);
+  if (custom !== undefined) return custom;
+  const causes = incomplete.length > 0 ? incomplete : [...new Set(failures)];
+  const [first] = causes;
+  if (first !== undefined && causes.length === 1) return first;
+  const fatal = incomplete.length === 0;
+  const message = `${causes.length} errors in empty disjunction:`;
+  const failure = new Failure(fatal ? "conflict" : "incomplete", fatal, message, [vertex.span]);
+  failure.causes = causes;
+  return failure.blaming(first?.culprit);
+}
+
+class Search {
+  readonly failures: Failure[] = [];
+  readonly #machine: Machine;
+  readonly #vertex: Vertex;
+  readonly #decision: Decision;
+
+  constructor(machine: Machine, vertex: Vertex, decision: Decision) {
+    this.#machine = machine;
+    this.#vertex = vertex;
+    this.#decision = decision;
+  }
+
+  /** Decides all of a candidate's disjunctions but those in `later`. Ranks are those of these alone. */
+  complete(start: Disjunct, later: readonly Undecided[]): Disjunct[] {
+    const open = (disjunct: Disjunct): Undecided[] =>
+      disjunct.vertex.decision?.undecided.filter((one) => !later.some((other) => sameTurn(one, other))) ?? [];
+    let disjuncts = [start];
+    while (disjuncts.some((disjunct) => open(disjunct).length > 0)) {
+      const pairs: (readonly [Disjunct, Disjunct])[] = [];
+      for (const left of disjuncts) {
+        const [next, ...rest] = open(left);
+        const rights = next === undefined ? [{ ...left, rank: "neutral" } as const] : this.#choose(left, next, [...later, ...rest]);
+        for (const right of rights) pairs.push([left, right]);
+      }
+      // A side whose defaults have all been eliminated has no say.
+      const leftCounts = pairs.some(([left]) => left.rank === "default");
+      const rightCounts = pairs.some(([, right]) => right.rank === "default");
+      disjuncts = this.#distinct(
+        pairs.map(([left, right]) => {
+          const preferred = (!leftCounts || left.rank === "default") && (!rightCounts || right.rank === "default");
+          return { ...right, rank: !leftCounts && !rightCounts ? "neutral" : preferred ? "default" : "other" };
+        }),
+      );
+    }
+    return disjuncts;
+  }
+
+  #choose(left: Disjunct, of: Undecided, later: readonly Undecided[]): Disjunct[] {
+    const { options } = of.disjunction;
+    const marked = options.some(({ preferred }) => preferred);
+    const found: Disjunct[] = [];
+    for (const option of options) {
+      const candidate = this.#try(left.vertex, of, option);
+      if (candidate === undefined) continue;
+      for (const disjunct of this.complete(candidate, later)) {
+        if (marked) disjunct.rank = option.preferred && disjunct.rank !== "other" ? "default" : "other";
+        found.push(disjunct);
+      }
+    }
+    return found;
+  }
+
+  #try(from: Vertex, of: Undecided, option: Option): Disjunct | undefined {
+    const machine = this.#machine;
+    const place = this.#vertex;
+    const { value } = option;
+    const { scalar } = from;
+    if (scalar !== undefined && value.kind === "literal" && isScalar(value.value) && !sameScalar(scalar, value.value)) {
+      const other = value.value;
+      const message = (): string => `conflicting values ${describeScalar(other)} and ${describeScalar(scalar)}`;
+      this.failures.push(conflict(message, value.at, from.at).locate(place));
+      return undefined;
+    }
+    const made = from.decision && (from.decision.candidates ??= new Map<Option, Vertex>());
+    let vertex = made?.get(option);
+    if (vertex === undefined) {
+      vertex = new Vertex(place.parent, place.label, place.inline, place);
+      vertex.conjuncts = place.conjuncts;
+      vertex.choice = { of, option, up: from.choice };
+      made?.set(option, vertex);
+    }
+    this.#decision.chosen = vertex;
+    const { failure, doubtful, marks } = judge(machine, vertex);
+    machine.releaseWatchers(place);
+    machine.force(vertex);
+    if (vertex.members !== undefined || failure?.code === "cycle") this.#decision.flat = false;
+    if (failure?.fatal !== true) return { vertex, rank: "neutral", doubtful, incomplete: failure, marks };
+    this.failures.push(failure);
+    return undefined;
+  }
+
+  #distinct(disjuncts: readonly Disjunct[]): Disjunct[] {
+    const kept: Disjunct[] = [];
+    const byScalar = new Map<unknown, Disjunct[]>();
+    for (const disjunct of disjuncts) {
+      const { scalar } = disjunct.vertex;
+      const bucket = typeof scalar === "object" ? undefined : scalar;
+      const peers = byScalar.get(bucket) ?? [];
+      byScalar.set(bucket, peers);
+      const twin = peers.find((peer) => this.#same(peer, disjunct));
+      if (twin === undefined) {
+        peers.push(disjunct);
+        kept.push(disjunct);
+      } else if (disjunct.rank === "default") twin.rank = "default";
+    }
+    return kept;
+  }
+
+  #same(left: Disjunct, right: Disjunct): boolean {
+    if (left.doubtful || right.doubtful || (left.incomplete === undefined) !== (right.incomplete === undefined)) return false;
+    const [mine, theirs] = [left.vertex.decision?.undecided ?? [], right.vertex.decision?.undecided ?? []];
+    if (mine.length !== theirs.length || !mine.every((one) => theirs.some((other) => sameTurn(one, other)))) return false;
+    return sameValue(this.#machine, left.vertex, right.vertex);
+  }
+}

@@ -1,0 +1,42 @@
+import { CueError } from "../error.ts";
+import type { Datum, Evaluation } from "../host.ts";
+
+const INDENT = "    ";
+
+/**
+ * The package, or one expression, as `cue export` writes it. Throws `CueError`. An expression may be exported while
+ * other fields are incomplete, but not while any has a conflict.
+ */
+export function exportJson(evaluation: Evaluation, expression?: string): string {
+  const conflicts = expression === undefined ? [] : evaluation.root.validate({ concrete: false });
+  if (conflicts.length > 0) throw new CueError(conflicts);
+  const cursor = expression === undefined ? evaluation.root : evaluation.expression(expression);
+  const problems = cursor.validate({ concrete: true });
+  const result = problems.length > 0 ? { problems } : cursor.read();
+  if ("problems" in result) throw new CueError(result.problems);
+  return `${formatJson(result.datum, "")}\n`;
+}
+
+function formatJson(datum: Datum, margin: string): string {
+  const inner = margin + INDENT;
+  const block = (open: string, lines: readonly string[], close: string): string =>
+    lines.length === 0 ? open + close : `${open}\n${inner}${lines.join(`,\n${inner}`)}\n${margin}${close}`;
+  switch (datum.kind) {
+    case "null":
+      return "null";
+    case "bool":
+    case "string":
+      return JSON.stringify(datum.value);
+    case "int":
+    case "float":
+      return datum.text;
+    case "bytes":
+      return `"${Buffer.from(datum.value).toString("base64")}"`;
+    case "list":
+      return block("[", datum.items.map((item) => formatJson(item, inner)), "]");
+    case "struct":
+      return block("{", [...datum.fields].map(([name, field]) => `${JSON.stringify(name)}: ${formatJson(field, inner)}`), "}");
+    case "unknown":
+      throw new CueError([{ code: "incomplete", path: "", message: "value is not known yet", positions: [] }]);
+  }
+}

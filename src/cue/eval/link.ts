@@ -1,0 +1,63 @@
+/**
+ * A field that is nothing but a reference has the value of its target, so whoever reads it can go straight there.
+ * That keeps long chains of references, and many references to one large struct, linear.
+ */
+import type { Conjunct } from "./conjunct.ts";
+import { cycleOf } from "./cycles.ts";
+import { isReference, TOP } from "./expr.ts";
+import { evaluate } from "./expression.ts";
+import { Cell, type Machine } from "./machine.ts";
+import { namesDefinition } from "./reference.ts";
+import { isVertex } from "./value.ts";
+import { isWithin, type Vertex } from "./vertex.ts";
+
+export class Link extends Cell {
+  readonly #vertex: Vertex;
+  /** What the reference names, and the end of the chain that starts there. */
+  next: Vertex | undefined;
+  target: Vertex | undefined;
+
+  constructor(vertex: Vertex) {
+    super();
+    this.#vertex = vertex;
+  }
+
+  compute(machine: Machine): void {
+    const vertex = this.#vertex;
+    const conjunct = soleReference(vertex);
+    machine.depend(vertex);
+    if (conjunct === undefined) return;
+    machine.note(conjunct.marks);
+    const direct = evaluate(machine, conjunct.expr, conjunct.env);
+    // A field that copies a template is the first place where the template's slots exist.
+    if (!isVertex(direct) || (vertex.regular && !direct.regular && machine.slots !== undefined)) return;
+    const target = follow(machine, direct);
+    if (cycleOf(vertex, target, conjunct.trail) !== undefined || isWithin(target, vertex)) return;
+    this.next = direct;
+    this.target = target;
+  }
+
+  clear(): void {
+    this.next = this.target = undefined;
+  }
+}
+
+function soleReference({ conjuncts }: Vertex): Conjunct | undefined {
+  let found: Conjunct | undefined;
+  for (const conjunct of conjuncts) {
+    const { expr } = conjunct;
+    if (expr.kind === "literal" && expr.value === TOP) continue;
+    if (found !== undefined || conjunct.guard !== undefined || !isReference(expr)) return undefined;
+    found = conjunct;
+  }
+  return found === undefined || found.cyclic || namesDefinition(found.expr) ? undefined : found;
+}
+
+/** The vertex at the end of a chain of fields that are nothing but references. */
+export function follow(machine: Machine, vertex: Vertex): Vertex {
+  if (vertex.link === undefined && (vertex.place !== vertex || soleReference(vertex) === undefined)) return vertex;
+  const link = (vertex.link ??= new Link(vertex));
+  if (!machine.force(link) || link.target === undefined) return vertex;
+  machine.note(link.marks);
+  return link.target;
+}

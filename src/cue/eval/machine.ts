@@ -1,0 +1,219 @@
+/**
+ * Runs computations on demand, remembers who read whom so that a change undoes only what it touches, and
+ * keeps the call stack shallow however long a chain of references is.
+ */
+import type { Span } from "../syntax/source.ts";
+import { NOWHERE } from "./expr.ts";
+import { Failure } from "./failure.ts";
+import { type Marks, union } from "./marks.ts";
+import type { Slots } from "./slots.ts";
+
+export interface Limits {
+  /** How deeply values may nest. */
+  readonly depth: number;
+  /** The length of one string, or of one list that an operator makes. */
+  readonly size: number;
+  /** The work allowed between two supplies. A step is about one conjunct unified into one field. */
+  readonly steps: number;
+}
+
+export const DEFAULT_LIMITS: Limits = { depth: 500, size: 50_000_000, steps: 12_000_000 };
+
+/** Ends the whole evaluation, so that no disjunction or `== _|_` can take it for an answer. */
+export class LimitError extends Error {
+  readonly failure: Failure;
+
+  constructor(message: string, at: Span) {
+    super(message);
+    this.failure = new Failure("limit", true, message, [at]);
+  }
+}
+
+/** A computation whose result is kept until something that it read changes. */
+export abstract class Cell {
+  state: "fresh" | "running" | "done" = "fresh";
+  readers: Cell[] | undefined;
+  /** What the result was derived from. */
+  marks: Marks;
+
+  /** May be cut short wherever it forces another cell, and is then called again. */
+  abstract compute(machine: Machine): void;
+  abstract clear(): void;
+}
+
+/** Work of a cell that was begun on behalf of another, and must be put back if it is cut short. */
+export interface Errand {
+  putBack(): void;
+}
+
+/** Unwinds the call stack, leaving the machine's own stack to say what was under way. */
+const SUSPEND = new Error("suspended");
+const MOST_NESTED_CELLS = 120;
+
+export class Machine {
+  readonly limits: Limits;
+  slots: Slots | undefined;
+  /** Loaded only for programs that use `=~` or `!~`. */
+  matches: ((pattern: string, subject: string | Uint8Array) => boolean) | undefined;
+  /** The cell on whose behalf things are being read. */
+  reader: Cell | undefined;
+  /** The marks of all that the present operation has read. No operation has to pass them on itself. */
+  marks: Marks;
+  /** Changes whenever a result is undone. */
+  epoch = 0;
+  steps = 0;
+  /** Where the latest step was taken. */
+  at: Span = NOWHERE;
+  readonly stack: (Cell | Errand)[] = [];
+  /** How much of the stack has no frames on the call stack; undefined if nobody would catch a suspension. */
+  #floor: number | undefined;
+  /** Who saw a running cell's unfinished result. */
+  readonly #watchers = new Map<Cell, Cell[]>();
+
+  constructor(limits: Limits) {
+    this.limits = limits;
+  }
+
+  step(at: Span, count = 1): void {
+    this.at = at;
+    this.steps += count;
+    if (this.steps > this.limits.steps) {
+      throw new LimitError(`evaluation takes more than ${this.limits.steps} steps`, at);
+    }
+  }
+
+  /** Accounts for a string or list that is about to be made. */
+  allocate(size: number, at: Span): void {
+    if (size > this.limits.size) throw new LimitError(`value is longer than ${this.limits.size}`, at);
+    this.step(at, size >>> 5);
+  }
+
+  note(marks: Marks): void {
+    if (marks !== undefined) this.marks = union(this.marks, marks);
+  }
+
+  depend(cell: Cell): void {
+    const { reader } = this;
+    if (reader === undefined || reader === cell) return;
+    if (cell.readers === undefined) cell.readers = [reader];
+    else if (cell.readers[cell.readers.length - 1] !== reader) cell.readers.push(reader);
+  }
+
+  /** Computes a cell if need be. False if it is already running, which is a cycle. */
+  force(cell: Cell): boolean {
+    if (cell.state === "fresh") {
+      cell.state = "running";
+      this.stack.push(cell);
+      if (this.#floor === undefined) this.#drive();
+      else if (this.stack.length - this.#floor > MOST_NESTED_CELLS) throw SUSPEND;
+      else this.#resume(cell);
+    }
+    this.depend(cell);
+    return cell.state === "done";
+  }
+
+  /** Has the reader computed again once the running `cell` is done. */
+  watch(cell: Cell): void {
+    if (this.reader === undefined || this.reader === cell) return;
+    const watchers = this.#watchers.get(cell);
+    if (watchers === undefined) this.#watchers.set(cell, [this.reader]);
+    else watchers.push(this.reader);
+  }
+
+  releaseWatchers(cell: Cell): void {
+    const watchers = this.#watchers.size === 0 ? undefined : this.#watchers.get(cell);
+    if (watchers === undefined) return;
+    this.#watchers.delete(cell);
+    this.#undo(watchers);
+  }
+
+  /** Undoes a cell and all that read it, directly or not. Running cells are left to finish. */
+  invalidate(cell: Cell): void {
+    this.#undo([cell]);
+  }
+
+  /** Runs code that must not be cut short. */
+  uninterrupted<T>(action: () => T): T {
+    const floor = this.#floor;
+    this.#floor = undefined;
+    try {
+      return action();
+    } finally {
+      this.#floor = floor;
+    }
+  }
+
+  /** Runs code whose reads are nobody's: they leave no marks and make no dependency. */
+  unobserved<T>(action: () => T): T {
+    const { reader, marks } = this;
+    this.reader = this.marks = undefined;
+    try {
+      return action();
+    } finally {
+      this.reader = reader;
+      this.marks = marks;
+    }
+  }
+
+  #undo(pending: Cell[]): void {
+    this.epoch++;
+    for (let cell = pending.pop(); cell !== undefined; cell = pending.pop()) {
+      if (cell.state === "running") continue;
+      const { readers } = cell;
+      cell.readers = undefined;
+      if (cell.state === "done") this.#reset(cell);
+      for (const reader of readers ?? []) {
+        if (reader.state === "running") (cell.readers ??= []).push(reader);
+        else pending.push(reader);
+      }
+    }
+  }
+
+  #reset(cell: Cell): void {
+    cell.state = "fresh";
+    cell.marks = undefined;
+    cell.clear();
+  }
+
+  #resume(cell: Cell): void {
+    const { reader, marks } = this;
+    this.reader = cell;
+    this.marks = undefined;
+    cell.compute(this);
+    cell.marks = union(cell.marks, this.marks);
+    this.releaseWatchers(cell);
+    cell.state = "done";
+    this.stack.pop();
+    this.reader = reader;
+    this.marks = marks;
+  }
+
+  /** Finishes the cell on top of the stack, and whatever is left above it by suspensions, innermost first. */
+  #drive(): void {
+    const { reader, marks, stack } = this;
+    const base = stack.length - 1;
+    try {
+      while (stack.length > base) this.#finishTop();
+    } finally {
+      for (const left of stack.splice(base)) if (left instanceof Cell) this.#reset(left);
+      this.#floor = undefined;
+      this.reader = reader;
+      this.marks = marks;
+    }
+  }
+
+  #finishTop(): void {
+    const top = this.stack.at(-1);
+    if (top instanceof Cell) {
+      this.#floor = this.stack.length;
+      try {
+        this.#resume(top);
+      } catch (error) {
+        if (error !== SUSPEND) throw error;
+      }
+    } else {
+      this.stack.pop();
+      top?.putBack();
+    }
+  }
+}

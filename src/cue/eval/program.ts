@@ -1,0 +1,165 @@
+/** Compiles packages, each to the vertex at its top. */
+import { CueError, problemAt } from "../error.ts";
+import type { Host, Problem } from "../host.ts";
+import type { LoadedPackage } from "../load/package.ts";
+import { whyUnsupported } from "../stdlib/registry.ts";
+import type * as ast from "../syntax/ast.ts";
+import { parseExpression } from "../syntax/parser.ts";
+import type { Span } from "../syntax/source.ts";
+import { callableOf } from "./calls.ts";
+import { compile } from "./compile.ts";
+import { compileBody } from "./compile-struct.ts";
+import { Conjunct, Env } from "./conjunct.ts";
+import { type Body, type Expr, literal, PRESENT, referenceTo } from "./expr.ts";
+import { expressionOf } from "./handle.ts";
+import { keyOf } from "./key.ts";
+import { Lexical } from "./lexical.ts";
+import type { Library } from "./library.ts";
+import { singleMark } from "./marks.ts";
+import { predeclared } from "./predeclared.ts";
+import { closest } from "./suggestion.ts";
+import { Vertex } from "./vertex.ts";
+
+export class Compiler {
+  readonly main: LoadedPackage;
+  readonly library: Library;
+  readonly host: Host | undefined;
+  problems: Problem[] = [];
+  readonly #roots = new Map<LoadedPackage, Vertex>();
+
+  constructor(main: LoadedPackage, library: Library, host: Host | undefined) {
+    this.main = main;
+    this.library = library;
+    this.host = host;
+  }
+
+  /** Throws `CueError` for what was found wrong while `action` compiled. */
+  checked<T>(action: () => T): T {
+    this.problems = [];
+    const result = action();
+    if (this.problems.length > 0) throw new CueError(this.problems);
+    return result;
+  }
+
+  rootOf(loaded: LoadedPackage): Vertex {
+    const known = this.#roots.get(loaded);
+    if (known !== undefined) return known;
+    const root = new Vertex(undefined, loaded === this.main ? "" : { identifier: loaded.importPath }, false);
+    root.presence = PRESENT;
+    this.#roots.set(loaded, root);
+    const names = new Set<string>();
+    for (const node of loaded.files.flatMap(({ declarations }) => declarations)) {
+      if (node.kind === "field" && node.label.kind === "identifier") names.add(node.label.name);
+    }
+    const env = new Env(undefined, root, undefined, false);
+    const field = (name: string, up: number, at: Span): Expr | undefined =>
+      names.has(name) ? { kind: "field", at, up, key: keyOf(name, loaded.importPath) } : undefined;
+    for (const { source, imports, declarations } of loaded.files) {
+      const file = new FileContext(this, loaded, field);
+      for (const one of imports) file.import(one);
+      const body = compileBody(file, undefined, declarations, false);
+      const at = declarations[0] ?? { source, start: 0, end: 0 };
+      root.conjuncts.push(Conjunct.of({ kind: "struct", at, body: () => body }, env));
+    }
+    return root;
+  }
+
+  /** `has` says which fields the top level has. Standard packages may be used without an import. */
+  expression(text: string, has: (name: string) => boolean): Expr {
+    const root = this.rootOf(this.main);
+    const file = new FileContext(this, this.main, (name, _up, at) =>
+      has(name) ? { kind: "select", at, target: referenceTo(root, at), key: keyOf(name, this.main.importPath) } : undefined,
+    );
+    for (const path of this.library.keys()) {
+      const name = path.slice(path.lastIndexOf("/") + 1);
+      if (!has(name)) file.imports.set(name, path);
+    }
+    return this.checked(() => compile(file, new Lexical(undefined), parseExpression(text)));
+  }
+}
+
+/** What the expressions of one file can refer to beyond its own declarations. */
+export class FileContext {
+  readonly package: LoadedPackage;
+  /** By the name that the file uses: a package's vertex, or the path of a standard package. */
+  readonly imports = new Map<string, Vertex | string>();
+  readonly #compiler: Compiler;
+  readonly #field: (name: string, up: number, at: Span) => Expr | undefined;
+
+  constructor(compiler: Compiler, loaded: LoadedPackage, field: (name: string, up: number, at: Span) => Expr | undefined) {
+    this.#compiler = compiler;
+    this.package = loaded;
+    this.#field = field;
+  }
+
+  get imported(): boolean {
+    return this.package !== this.#compiler.main;
+  }
+
+  import(node: ast.Import): void {
+    const target = this.package.imports.get(node);
+    if (target?.kind === "package") {
+      this.imports.set(node.name, this.#compiler.rootOf(target.package));
+      return;
+    }
+    this.imports.set(node.name, node.path);
+    if (this.#compiler.library.has(node.path)) return;
+    const why = whyUnsupported(node.path);
+    const message = why ?? `builtin package "${node.path}" undefined`;
+    this.#compiler.problems.push(problemAt(why === undefined ? "load" : "unsupported", message, [node]));
+  }
+
+  reject(message: string, at: Span, ...others: Span[]): Expr {
+    this.#compiler.problems.push(problemAt("syntax", message, [at, ...others]));
+    return { kind: "error", at, message };
+  }
+
+  /** Compiles a body that was put off. Its mistakes are errors of the value, since evaluation has begun. */
+  late(action: () => Body): Body {
+    const before = this.#compiler.problems.length;
+    const body = action();
+    const [problem] = this.#compiler.problems.splice(before);
+    const at = body.declarations[0]?.at;
+    if (problem === undefined || at === undefined) return body;
+    const value: Expr = { kind: "error", at, message: problem.message };
+    return { ...body, index: undefined, declarations: [{ kind: "embed", at, value }] };
+  }
+
+  /** A name that no enclosing scope of the file declares. */
+  resolve(node: ast.Identifier, scope: Lexical): Expr {
+    const { name } = node;
+    const imported = this.imports.get(name);
+    if (typeof imported === "string") return this.reject(`cannot use package ${name} as a value`, node);
+    if (imported !== undefined) return referenceTo(imported, node);
+    const found = this.#field(name, scope.level, node) ?? predeclared(name, node);
+    if (found !== undefined) return found;
+    const message = `reference "${name}" not found`;
+    const meant = closest(name, scope.names());
+    this.#compiler.problems.push(problemAt("syntax", message, [node], meant && `did you mean ${meant}?`));
+    return { kind: "error", at: node, message };
+  }
+
+  /** `name.member`, if `name` is a standard package. */
+  builtin(name: string, member: string, at: Span): Expr | undefined {
+    const path = this.imports.get(name);
+    if (typeof path !== "string") return undefined;
+    const found = this.#compiler.library.get(path)?.get(member);
+    if (found === undefined) return { kind: "error", at, message: `undefined field: ${member}` };
+    if (found.type === "function") return literal(callableOf(`${path}.${member}`, found), at);
+    if (found.type === "constant") return expressionOf(found.value, at);
+    const alone = new FileContext(this.#compiler, this.package, () => undefined);
+    return compile(alone, new Lexical(undefined), parseExpression(found.text, ""));
+  }
+
+  /** A field's value together with what its `@tag` and `@embed` attributes add. */
+  inject(field: ast.Field, value: Expr): Expr {
+    if (field.attributes.length === 0) return value;
+    const terms = (this.package.injections.get(field) ?? []).map(({ value: node, tag }): Expr => {
+      const data = compile(this, new Lexical(undefined), node);
+      const marks = tag === undefined ? undefined : singleMark(this.#compiler.host?.markTag(tag));
+      return marks === undefined ? data : { kind: "marked", at: node, marks, value: data };
+    });
+    if (this.package.unsetTags.has(field)) terms.push({ kind: "unsetTag", at: field });
+    return terms.length === 0 ? value : { kind: "and", at: value.at, terms: [value, ...terms] };
+  }
+}

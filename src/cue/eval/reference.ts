@@ -1,0 +1,125 @@
+/**
+ * Unifies a vertex with another. A struct's conjuncts are copied, not its value, so that the references inside
+ * it come to mean the fields of the copy.
+ */
+import type { Agenda } from "./agenda.ts";
+import { closeAll, graft, type Scope } from "./closedness.ts";
+import { Conjunct } from "./conjunct.ts";
+import { cycleOf, extendTrail } from "./cycles.ts";
+import { flatDisjunction } from "./disjunction.ts";
+import { type Expr, isComposite } from "./expr.ts";
+import { type Failure, structuralCycle } from "./failure.ts";
+import { isDefinition } from "./key.ts";
+import { follow } from "./link.ts";
+import type { Machine } from "./machine.ts";
+import { union } from "./marks.ts";
+import { addConstraint, addKinds, addScalar } from "./scalar.ts";
+import { addUnknown } from "./struct.ts";
+import { add } from "./unify.ts";
+import type { Vertex } from "./vertex.ts";
+
+export interface Copy {
+  readonly target: Vertex;
+  /** The reference. */
+  readonly via: Conjunct;
+  readonly scope: Scope | undefined;
+  readonly structural: boolean;
+  /** How many of the target's conjuncts have been taken. */
+  taken: number;
+  grafted: Map<Scope, Scope> | undefined;
+}
+
+/** Whether a reference passes through a definition, which closes what it refers to. */
+export function namesDefinition(expr: Expr): boolean {
+  if (expr.kind === "field") return isDefinition(expr.key);
+  if (expr.kind === "select") return isDefinition(expr.key) || namesDefinition(expr.target);
+  return expr.kind === "index" && namesDefinition(expr.target);
+}
+
+export function addReference(machine: Machine, vertex: Vertex, direct: Vertex, written: Conjunct): Failure | undefined {
+  const { agenda } = vertex;
+  if (agenda === undefined) return undefined;
+  const target = follow(machine, direct);
+  const cycle = cycleOf(vertex, target, written.trail);
+  if (cycle === "reference") return undefined;
+  machine.depend(target);
+  const evaluated = cycle === undefined && !target.conjuncts.some(({ expr }) => isComposite(expr));
+  const value = evaluated && machine.force(target) ? target : undefined;
+  if (vertex.origins === undefined) vertex.origins = [direct];
+  else vertex.origins.push(direct);
+  if (value !== undefined && isFlat(value)) {
+    machine.note(value.marks);
+    return addFlat(machine, vertex, value, written.marked(machine.marks));
+  }
+  const via = written.marked(machine.marks);
+  const closes = namesDefinition(via.expr);
+  const copies = (agenda.copies ??= []);
+  const repeats = (copy: Copy): boolean =>
+    copy.target === target && copy.via.scope === via.scope && (copy.scope !== via.scope) === closes;
+  if (copies.some(repeats) && via.marks === undefined) return undefined;
+  const scope = closes ? closeAll(via.scope) : via.scope;
+  const copy = { target, via, scope, structural: cycle === "structural", taken: 0, grafted: undefined };
+  if (copy.structural) (agenda.cyclicCopies ??= []).push(copy);
+  else {
+    copies.push(copy);
+    take(machine, vertex, copy);
+  }
+  return undefined;
+}
+
+/** Nothing in its value could mean something else in a copy. */
+function isFlat(vertex: Vertex): boolean {
+  const { members, decision, failure } = vertex;
+  if (members !== undefined && (members.literals.length > 0 || members.items !== undefined)) return false;
+  if (failure?.code === "cycle") return false;
+  return decision === undefined || decision.flat;
+}
+
+function addFlat(machine: Machine, vertex: Vertex, value: Vertex, via: Conjunct): Failure | undefined {
+  const { decision, scalar } = value;
+  if (value.failure !== undefined) return value.failure;
+  if (value.unsetTag) vertex.unsetTag = true;
+  if (decision !== undefined && decision.disjuncts.length > 0) {
+    add(machine, vertex, via.with(flatDisjunction(decision, value.span)));
+    return undefined;
+  }
+  if (scalar !== undefined) addScalar(vertex, scalar, value.at);
+  else {
+    addKinds(vertex, value.kinds, value.at);
+    for (const constraint of value.constraints ?? []) addConstraint(vertex, constraint, value.at);
+  }
+  if (value.unknown) addUnknown(machine, vertex, via);
+  return undefined;
+}
+
+function take(machine: Machine, vertex: Vertex, copy: Copy): void {
+  const { target, via } = copy;
+  for (let source; (source = target.conjuncts[copy.taken]) !== undefined; ) {
+    copy.taken++;
+    const { trail, cyclic } = extendTrail(vertex, target, via, source);
+    const grafts = source.scope !== undefined && target.conjuncts.length > 1;
+    const scope = grafts ? graft(source.scope, copy.scope, (copy.grafted ??= new Map<Scope, Scope>())) : copy.scope;
+    const marks = union(via.marks, source.marks);
+    add(machine, vertex, new Conjunct(source.expr, source.env, scope, trail, cyclic || copy.structural, marks, source.guard));
+  }
+}
+
+/** Takes the conjuncts that targets have gained since they were copied. False if there are none. */
+export function topUpCopies(machine: Machine, vertex: Vertex, agenda: Agenda): boolean {
+  const behind = agenda.copies?.find(({ target, taken }) => taken < target.conjuncts.length);
+  if (behind !== undefined) take(machine, vertex, behind);
+  return behind !== undefined;
+}
+
+/** A recursive reference unfolds as far as something finite keeps pace with it. Beyond that it is an error. */
+export function addCyclicCopies(machine: Machine, vertex: Vertex, agenda: Agenda): boolean {
+  const copy = agenda.cyclicCopies?.[0];
+  if (copy === undefined) return false;
+  if (!agenda.grounded) {
+    if (!vertex.tentative) vertex.fail(structuralCycle(copy.via.expr.at));
+    return false;
+  }
+  agenda.cyclicCopies?.shift();
+  take(machine, vertex, copy);
+  return true;
+}

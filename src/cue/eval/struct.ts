@@ -1,0 +1,263 @@
+/** Unifies struct literals into a vertex: hands each field its conjuncts, and applies patterns. */
+import type { Agenda } from "./agenda.ts";
+import { embed, group, noteLiteral } from "./closedness.ts";
+import { Clauses, enter, type Guard, outcomeOf } from "./comprehension.ts";
+import { type Conjunct, Env } from "./conjunct.ts";
+import { describe } from "./describe.ts";
+import {
+  type Body,
+  DOUBTFUL,
+  type DynamicField,
+  type Expr,
+  literal,
+  type PatternField,
+  PRESENT,
+  type Presence,
+} from "./expr.ts";
+import { evaluate, inlineVertex } from "./expression.ts";
+import { conflict, type Failure, incomplete } from "./failure.ts";
+import type { Key } from "./key.ts";
+import type { Machine } from "./machine.ts";
+import { follow } from "./link.ts";
+import { concrete } from "./operand.ts";
+import { addKinds, checkConstraints } from "./scalar.ts";
+import { add } from "./unify.ts";
+import { ANY, formatKinds, isObstacle, isScalar, kindsOf, STRING, STRUCT, UNKNOWN } from "./value.ts";
+import { type Bulk, type Members, membersOf, type Pattern, Vertex } from "./vertex.ts";
+
+/**
+ * The fields of a struct in a comprehension are handed their conjuncts like any others, still guarded. So a
+ * comprehension runs only when one of its fields is needed, and may read the rest of the struct it adds to.
+ */
+export function addStruct(machine: Machine, vertex: Vertex, written: Conjunct, body: Body): void {
+  const members = membersOf(vertex);
+  const env = new Env(written.env, vertex, written.trail, written.cyclic);
+  let conjunct = written.with(written.expr, env, body.embeds ? group(written.scope) : written.scope);
+  if (written.guard !== undefined) conjunct = conjunct.under(enter(written.guard, env));
+  else if (body.isStruct) addKinds(vertex, STRUCT, written.expr.at);
+  if (!written.cyclic && vertex.agenda !== undefined) vertex.agenda.grounded = true;
+  members.literals.push(conjunct);
+  noteLiteral(vertex, conjunct, body.open);
+  const inBulk = body.index !== undefined && conjunct.guard === undefined;
+  if (inBulk) addBulk(machine, vertex, { body, conjunct });
+  if (inBulk && body.index.size === body.declarations.length) return;
+  for (const declaration of body.declarations) {
+    switch (declaration.kind) {
+      case "static":
+        if (!inBulk) declare(machine, vertex, declaration.key, declaration.presence, conjunct.with(declaration.value));
+        break;
+      case "embed":
+        add(machine, vertex, conjunct.with(declaration.value, env, embed(conjunct.scope)));
+        break;
+      case "comprehension": {
+        const guard = new Clauses(declaration, conjunct.guard ?? env);
+        (members.guards ??= []).push(guard);
+        add(machine, vertex, conjunct.with(declaration.body, env, embed(conjunct.scope)).under(guard));
+        break;
+      }
+      default:
+        add(machine, vertex, conjunct.with(declaration));
+    }
+  }
+}
+
+/** Settles whether it is a struct, where that was left to comprehensions and embeddings. */
+export function finishStruct(machine: Machine, vertex: Vertex, agenda: Agenda): void {
+  const literals = vertex.members?.literals ?? [];
+  if (vertex.kinds === STRUCT || literals.length === 0) return;
+  const unconstrained = vertex.kinds === ANY && !agenda.top && !vertex.unknown && agenda.undecided === undefined;
+  if (unconstrained && literals.some(({ guard }) => guard === undefined)) {
+    vertex.kinds = STRUCT;
+    return;
+  }
+  for (const conjunct of literals) {
+    const { expr, guard } = conjunct;
+    if (guard === undefined || expr.kind !== "struct" || !(unconstrained || expr.body().isStruct)) continue;
+    const { branches, marks } = outcomeOf(machine, guard);
+    machine.note(marks);
+    if (branches.some(({ fate }) => fate === "taken")) {
+      addKinds(vertex, STRUCT, expr.at);
+      return;
+    }
+    if (branches.some(({ fate }) => fate === "doubtful")) vertex.unknown = true;
+  }
+}
+
+/** The vertex of a field, made on first request, whether or not anything declares it. */
+export function fieldOf(machine: Machine, vertex: Vertex, key: Key): Vertex {
+  const members = membersOf(vertex);
+  let field = members.fields.get(key);
+  if (field !== undefined) return field;
+  field = new Vertex(vertex, key, vertex.inline);
+  machine.step(machine.at, 2);
+  members.fields.set(key, field);
+  if (members.bulks !== undefined) for (const bulk of members.bulks) pull(machine, field, bulk);
+  if (members.patterns !== undefined) for (const pattern of members.patterns) apply(machine, field, pattern);
+  return field;
+}
+
+/** The vertex of a field that something declares, perhaps as optional or in a comprehension. */
+export function declaredField(machine: Machine, vertex: Vertex, key: Key): Vertex | undefined {
+  const { members } = vertex;
+  const field = members?.fields.get(key);
+  if (field !== undefined || members?.bulks === undefined) return field;
+  return members.bulks.some(({ body }) => body.index?.has(key)) ? fieldOf(machine, vertex, key) : undefined;
+}
+
+/** Every declared field, in order. With `skip`, those of a large literal only if they were looked up. */
+export function declaredFields(
+  machine: Machine,
+  vertex: Vertex,
+  skip?: (key: Key, body: Body) => boolean,
+): readonly Vertex[] {
+  const { members } = vertex;
+  if (members === undefined) return [];
+  if (members.order.every((entry) => entry instanceof Vertex)) return members.order;
+  const fields = new Set<Vertex>();
+  for (const entry of members.order) {
+    if (entry instanceof Vertex) fields.add(entry);
+    else {
+      for (const key of entry.body.index?.keys() ?? []) {
+        if (skip?.(key, entry.body) !== true) fields.add(fieldOf(machine, vertex, key));
+      }
+    }
+  }
+  return [...fields];
+}
+
+function declare(
+  machine: Machine,
+  vertex: Vertex,
+  key: Key,
+  presence: Presence,
+  conjunct: Conjunct,
+  listed = true,
+): void {
+  const field = fieldOf(machine, vertex, key);
+  if (listed && !field.listed) {
+    field.listed = true;
+    membersOf(vertex).order.push(field);
+  }
+  if (conjunct.guard !== undefined) (field.conditions ??= []).push({ guard: conjunct.guard, presence });
+  else if (presence > field.presence) field.presence = presence;
+  give(machine, field, conjunct);
+}
+
+/** Adds a conjunct to a member, undoing whatever was made of it before. */
+export function give(machine: Machine, member: Vertex, conjunct: Conjunct): void {
+  if (member.conjuncts.length === 0) member.conjuncts = [conjunct];
+  else member.conjuncts.push(conjunct);
+  if (member.state === "running") add(machine, member, conjunct);
+  else if (member.state === "done" || member.readers !== undefined) {
+    member.parent?.agenda?.noteAddition(member);
+    machine.invalidate(member);
+  }
+}
+
+function addBulk(machine: Machine, vertex: Vertex, bulk: Bulk): void {
+  const members = membersOf(vertex);
+  (members.bulks ??= []).push(bulk);
+  members.order.push(bulk);
+  for (const field of members.fields.values()) pull(machine, field, bulk);
+}
+
+function pull(machine: Machine, field: Vertex, { body, conjunct }: Bulk): void {
+  for (const { presence, value } of body.index?.get(field.label) ?? []) {
+    if (presence > field.presence) field.presence = presence;
+    give(machine, field, conjunct.with(value));
+  }
+}
+
+/** A `guard` stands for the single branch that this is in, if that branch was not taken for certain. */
+export function addDynamicField(
+  machine: Machine,
+  vertex: Vertex,
+  conjunct: Conjunct,
+  { label, presence, value }: DynamicField,
+  guard?: Guard,
+): Failure | undefined {
+  const { env } = conjunct;
+  const name = concrete(machine, evaluate(machine, label, env), { env, at: label.at }, "dynamic field");
+  const member = conjunct.with(value).under(guard, env, machine.marks);
+  if (typeof name === "string") {
+    if (guard === undefined && presence === PRESENT) addKinds(vertex, STRUCT, label.at);
+    declare(machine, vertex, name, presence, member, guard?.type !== "branch" || guard.fate !== "dead");
+    return undefined;
+  }
+  if (guard?.type === "branch" && guard.fate === "dead") return undefined;
+  if (isObstacle(name)) {
+    if (name.type === "failure" && guard === undefined) return name;
+    const doubt: Guard = { type: "branch", fate: "doubtful", env, marks: member.marks };
+    const matches = couldSpell(label);
+    return install(machine, vertex, { conjunct: member.under(doubt), binds: false, adds: true, matches });
+  }
+  if (typeof name === "bigint") return conflict("integer fields not supported", label.at);
+  const found = `(invalid type ${formatKinds(kindsOf(name))})`;
+  return conflict(() => `invalid index ${describe(machine, name)} ${found}`, label.at);
+}
+
+/** The names that an unknown label could turn out to be, going by the text at its ends. */
+function couldSpell(label: Expr): (name: string) => boolean {
+  const textOf = (part: Expr | undefined): string =>
+    part?.kind === "literal" && typeof part.value === "string" ? part.value : "";
+  const parts = label.kind === "interpolation" ? label.parts : [];
+  return (name) => name.startsWith(textOf(parts[0])) && name.endsWith(textOf(parts.at(-1)));
+}
+
+/** An unknown may be a struct with any fields, so each field is unified with an unknown too. */
+export function addUnknown(machine: Machine, vertex: Vertex, conjunct: Conjunct): void {
+  vertex.unknown = true;
+  const pattern = { conjunct: unknownLike(conjunct), binds: false, adds: true, matches: () => true };
+  if ((vertex.kinds & STRUCT) !== 0) install(machine, vertex, pattern);
+}
+
+export function unknownLike(conjunct: Conjunct): Conjunct {
+  return conjunct.with(literal(UNKNOWN, conjunct.expr.at)).under(undefined);
+}
+
+export function addPattern(
+  machine: Machine,
+  vertex: Vertex,
+  conjunct: Conjunct,
+  { constraint, binds, value }: PatternField,
+  certain = true,
+): Failure | undefined {
+  let matches = (_name: string): boolean => true;
+  let known = certain;
+  const constant = constraint.kind === "literal" ? constraint.value : null;
+  if (isScalar(constant) || constant.type !== "type" || (constant.kinds & STRING) === 0) {
+    const names = follow(machine, inlineVertex(constraint, conjunct.env));
+    if (!machine.force(names)) return incomplete("cyclic pattern constraint", constraint.at);
+    machine.note(names.marks);
+    const options = names.decision?.disjuncts.map((disjunct) => disjunct.vertex) ?? [names];
+    if (names.failure !== undefined && certain) return names.failure;
+    if (names.failure !== undefined || options.some((option) => option.unknown)) known = false;
+    else matches = (name) => options.some((option) => admits(machine, option, name));
+  }
+  const member = conjunct.with(value).marked(machine.marks);
+  return install(machine, vertex, { conjunct: known ? member : unknownLike(member), binds, adds: false, matches });
+}
+
+function admits(machine: Machine, names: Vertex, name: string): boolean {
+  if (names.scalar !== undefined) return names.scalar === name;
+  if ((names.kinds & STRING) === 0) return false;
+  return machine.uninterrupted(() => checkConstraints(machine, names, name)) === undefined;
+}
+
+function install(machine: Machine, vertex: Vertex, pattern: Pattern): undefined {
+  const members: Members = membersOf(vertex);
+  (members.patterns ??= []).push(pattern);
+  for (const field of members.fields.values()) apply(machine, field, pattern);
+}
+
+function apply(machine: Machine, field: Vertex, pattern: Pattern): void {
+  const { label } = field;
+  const { conjunct } = pattern;
+  machine.step(conjunct.expr.at);
+  if (typeof label !== "string" || !pattern.matches(label)) return;
+  if (pattern.adds && field.presence < DOUBTFUL) field.presence = DOUBTFUL;
+  if (!pattern.binds) return give(machine, field, conjunct);
+  const env = conjunct.env.nested();
+  env.label = label;
+  give(machine, field, conjunct.with(conjunct.expr, env));
+}

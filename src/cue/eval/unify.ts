@@ -1,0 +1,147 @@
+/** Computes one level of a vertex from its conjuncts. */
+import { Agenda } from "./agenda.ts";
+import { closeOnce, noteOpening } from "./closedness.ts";
+import { addBranches } from "./comprehension.ts";
+import { type Conjunct, Env } from "./conjunct.ts";
+import { addDisjunction, decide } from "./disjunction.ts";
+import { evaluate } from "./expression.ts";
+import type { Failure } from "./failure.ts";
+import { addList, finishList } from "./list.ts";
+import { LimitError, type Machine } from "./machine.ts";
+import { union } from "./marks.ts";
+import { addCyclicCopies, addReference, topUpCopies } from "./reference.ts";
+import { addConstraint, addKinds, addScalar, checkScalar } from "./scalar.ts";
+import { addDynamicField, addPattern, addStruct, addUnknown, finishStruct } from "./struct.ts";
+import { ANY, isScalar, STRUCT, type Value } from "./value.ts";
+import type { Vertex } from "./vertex.ts";
+
+export function unify(machine: Machine, vertex: Vertex): void {
+  let agenda = vertex.agenda ?? begin(machine, vertex, undefined);
+  while (!agenda.unified) {
+    do agenda.run(machine, vertex, true);
+    while (vertex.failure?.fatal !== true && findMoreWork(machine, vertex, agenda));
+    if (agenda.mustRestart) agenda = restart(machine, vertex, agenda);
+    else finish(machine, vertex, agenda);
+  }
+  if (agenda.undecided !== undefined && vertex.failure?.fatal !== true) decide(machine, vertex, agenda.undecided);
+  vertex.agenda = undefined;
+}
+
+function begin(machine: Machine, vertex: Vertex, urgent: Agenda["urgent"]): Agenda {
+  if (vertex.depth > machine.limits.depth) {
+    throw new LimitError(`values nest more than ${machine.limits.depth} levels deep`, vertex.span);
+  }
+  machine.step(vertex.span, 3);
+  const agenda = (vertex.agenda = new Agenda());
+  agenda.urgent = urgent;
+  vertex.tentative = vertex.parent?.tentative ?? false;
+  for (const conjunct of vertex.conjuncts) add(machine, vertex, conjunct);
+  return agenda;
+}
+
+function findMoreWork(machine: Machine, vertex: Vertex, agenda: Agenda): boolean {
+  return topUpCopies(machine, vertex, agenda) || addCyclicCopies(machine, vertex, agenda) || agenda.retry();
+}
+
+function restart(machine: Machine, vertex: Vertex, agenda: Agenda): Agenda {
+  for (const field of vertex.members?.fields.values() ?? []) machine.invalidate(field);
+  vertex.clear();
+  return begin(machine, vertex, agenda.urgent);
+}
+
+function finish(machine: Machine, vertex: Vertex, agenda: Agenda): void {
+  for (const { conjunct, failure } of agenda.stalled()) {
+    if (failure !== undefined) vertex.fail(failure);
+    if (vertex.members !== undefined) noteOpening(vertex, conjunct);
+  }
+  if (vertex.members !== undefined) {
+    finishStruct(machine, vertex, agenda);
+    finishList(machine, vertex);
+  }
+  checkScalar(machine, vertex);
+  agenda.unified = true;
+}
+
+/** Unifies a conjunct into a running vertex, as far as that takes no evaluation, and schedules the rest. */
+export function add(machine: Machine, vertex: Vertex, conjunct: Conjunct): void {
+  const { agenda } = vertex;
+  const { expr } = conjunct;
+  if (agenda === undefined) return;
+  machine.step(expr.at);
+  vertex.marks = union(vertex.marks, conjunct.marks);
+  if (expr.kind === "struct") return addStruct(machine, vertex, conjunct, expr.body());
+  if (expr.kind === "and") {
+    for (const term of expr.terms) add(machine, vertex, conjunct.with(term));
+    return;
+  }
+  if (conjunct.guard !== undefined) return agenda.schedule(conjunct);
+  switch (expr.kind) {
+    case "literal":
+      addValue(machine, vertex, expr.value, conjunct);
+      return;
+    case "or":
+      return addDisjunction(machine, vertex, agenda, conjunct, expr);
+    case "close":
+      addKinds(vertex, STRUCT, expr.at);
+      return add(machine, vertex, conjunct.with(expr.value, conjunct.env, closeOnce(conjunct.scope, vertex)));
+    case "aliased": {
+      const env = new Env(conjunct.env, vertex, conjunct.trail, conjunct.cyclic);
+      return add(machine, vertex, conjunct.with(expr.value, env));
+    }
+    case "marked":
+      return add(machine, vertex, conjunct.with(expr.value).marked(expr.marks));
+    case "unsetTag":
+      vertex.unsetTag = true;
+      return;
+    case "list":
+      if (expr.elements.some((element) => element.kind === "comprehension")) agenda.schedule(conjunct);
+      else addList(machine, vertex, conjunct, expr);
+      return;
+    default:
+      agenda.schedule(conjunct);
+  }
+}
+
+/** Evaluates a scheduled conjunct and unifies the result. It changes nothing before it has all it needs. */
+export function perform(machine: Machine, vertex: Vertex, conjunct: Conjunct): Failure | undefined {
+  const { expr, guard } = conjunct;
+  if (guard !== undefined) return addBranches(machine, vertex, conjunct, guard);
+  switch (expr.kind) {
+    case "dynamic":
+      return addDynamicField(machine, vertex, conjunct, expr);
+    case "pattern":
+      return addPattern(machine, vertex, conjunct, expr);
+    case "list":
+      return addList(machine, vertex, conjunct, expr);
+    default:
+      return addValue(machine, vertex, evaluate(machine, expr, conjunct.env), conjunct);
+  }
+}
+
+function addValue(machine: Machine, vertex: Vertex, value: Value, conjunct: Conjunct): Failure | undefined {
+  const { at } = conjunct.expr;
+  if (isScalar(value)) {
+    addScalar(vertex, value, at);
+    return undefined;
+  }
+  switch (value.type) {
+    case "failure":
+      return value;
+    case "vertex":
+      return addReference(machine, vertex, value, conjunct);
+    case "unknown":
+      addKinds(vertex, value.kinds, at);
+      addUnknown(machine, vertex, conjunct.marked(machine.marks));
+      break;
+    case "type":
+      if (value.kinds === ANY && vertex.agenda !== undefined) vertex.agenda.top = true;
+      addKinds(vertex, value.kinds, at);
+      break;
+    case "function":
+      addConstraint(vertex, value.bare?.({ env: conjunct.env, at }) ?? value, at);
+      break;
+    default:
+      addConstraint(vertex, value, at);
+  }
+  return undefined;
+}

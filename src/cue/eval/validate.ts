@@ -1,0 +1,211 @@
+/** Looks for errors at and below a vertex. */
+import { checkAllowed } from "./closedness.ts";
+import { outcomeOf } from "./comprehension.ts";
+import { missingField } from "./data.ts";
+import { describe } from "./describe.ts";
+import { type Body, DOUBTFUL, PRESENT, REQUIRED } from "./expr.ts";
+import { Failure, incomplete, worse } from "./failure.ts";
+import { isDefinition, type Key } from "./key.ts";
+import { follow } from "./link.ts";
+import { LimitError, type Machine } from "./machine.ts";
+import { type Marks, union } from "./marks.ts";
+import { presenceOf } from "./members.ts";
+import { isAmbiguous, settle } from "./operand.ts";
+import { checkConstraints } from "./scalar.ts";
+import { declaredFields } from "./struct.ts";
+import { ANY, BOOL, isFailure, isScalar, type Obstacle, type Site, unknownOf, type Value } from "./value.ts";
+import type { Vertex } from "./vertex.ts";
+
+/** What is wrong with a computed vertex itself: its comprehensions, and with `constraints` its validators. */
+export function checkLevel(machine: Machine, vertex: Vertex, constraints: boolean): Obstacle | undefined {
+  let { failure } = vertex;
+  for (const guard of vertex.members?.guards ?? []) {
+    const outcome = outcomeOf(machine, guard);
+    if (outcome.failure === undefined) continue;
+    machine.note(outcome.marks);
+    failure = worse(failure, outcome.failure.locate(vertex));
+  }
+  const checkable = constraints && vertex.constraints !== undefined && !vertex.tentative && vertex.state === "done";
+  if (failure !== undefined || !checkable || !(vertex.isStruct || vertex.isList)) return failure;
+  const obstacle = checkConstraints(machine, vertex, vertex);
+  return obstacle?.type === "failure" ? obstacle.locate(vertex) : obstacle;
+}
+
+/** A large imported struct, such as all the types of a provider, is checked only as far as it is used. */
+function isUnusedSchema(key: Key, body: Body): boolean {
+  return body.imported && isDefinition(key);
+}
+
+/**
+ * `errors`: what no further conjunct could put right. `complete`: also expressions that cannot be evaluated.
+ * `required`: errors, and missing required fields. `concrete`: all that would stop an export.
+ */
+export type Demand = "errors" | "complete" | "required" | "concrete";
+
+class Inspection {
+  readonly failures: Failure[] = [];
+  doubtful = false;
+  marks: Marks;
+  /** The marks of what failed. */
+  failedMarks: Marks;
+  readonly #machine: Machine;
+  readonly #hurried: boolean;
+  #stopped = false;
+  #depth = 0;
+  /** The targets of links: true while being visited. */
+  #followed: Map<Vertex, boolean> | undefined;
+
+  /** A `hurried` inspection stops at the first error, and looks first where errors are cheap to find. */
+  constructor(machine: Machine, hurried: boolean) {
+    this.#machine = machine;
+    this.#hurried = hurried;
+  }
+
+  visit(named: Vertex, demand: Demand): void {
+    const machine = this.#machine;
+    if (this.#stopped) return;
+    if (++this.#depth > machine.limits.depth + 1) {
+      throw new LimitError(`values nest more than ${machine.limits.depth} levels deep`, named.span);
+    }
+    machine.marks = undefined;
+    const target = demand === "concrete" || demand === "required" ? named : follow(machine, named);
+    const active = target === named ? true : this.#followed?.get(target);
+    // A link back to what is being visited is a cycle, which computing the field itself will report.
+    if (active === true) this.#inspect(named, demand);
+    else if (active === undefined) {
+      (this.#followed ??= new Map<Vertex, boolean>()).set(target, true);
+      this.#inspect(target, demand);
+      this.#followed.set(target, false);
+    }
+    this.#depth--;
+  }
+
+  #report(obstacle: Obstacle | undefined, demand: Demand): void {
+    if (obstacle === undefined) return;
+    if (obstacle.type === "unknown") this.doubtful = true;
+    else if (obstacle.fatal || demand !== "errors") {
+      this.failures.push(obstacle);
+      this.failedMarks = union(this.failedMarks, this.#machine.marks);
+      if (obstacle.fatal && this.#hurried) this.#stopped = true;
+    }
+  }
+
+  #inspect(vertex: Vertex, demand: Demand): void {
+    const machine = this.#machine;
+    if (!machine.force(vertex)) return;
+    machine.step(vertex.span);
+    machine.note(vertex.marks);
+    const { decision } = vertex;
+    if (vertex.unknown) this.doubtful = true;
+    if (decision !== undefined && vertex.place === vertex) {
+      this.marks = union(this.marks, machine.marks);
+      if (decision.doubtful) this.doubtful = true;
+      if (decision.chosen === undefined || demand === "errors" || demand === "complete") {
+        this.#report(vertex.failure ?? decision.disjuncts[0]?.incomplete, demand);
+        if (demand === "concrete" && isAmbiguous(vertex)) this.#report(notConcrete(machine, vertex), demand);
+      } else this.#inspect(decision.chosen, demand);
+      return;
+    }
+    const obstacle = checkLevel(machine, vertex, true);
+    this.marks = union(this.marks, machine.marks);
+    this.#report(obstacle, demand);
+    if (vertex.failure?.fatal === true) return;
+    if (demand === "concrete" && obstacle === undefined && isOpen(vertex)) this.#report(notConcrete(machine, vertex), demand);
+    if (vertex.members === undefined) return;
+    this.#inspectFields(vertex, demand);
+    for (const item of vertex.members?.items ?? []) this.visit(item, demand);
+  }
+
+  #inspectFields(vertex: Vertex, demand: Demand): void {
+    const machine = this.#machine;
+    const lenient = demand === "complete" ? demand : "errors";
+    const later: Vertex[] = [];
+    if (vertex.members?.patterns?.some(({ adds }) => adds) === true) this.doubtful = true;
+    const fields = declaredFields(machine, vertex, isUnusedSchema);
+    const used = vertex.members?.bulks?.some(({ body }) => body.imported) === true ? vertex.members.fields.values() : [];
+    for (const field of vertex.members?.bulks === undefined ? fields : new Set([...fields, ...used])) {
+      if (this.#stopped) return;
+      machine.marks = undefined;
+      const presence = presenceOf(machine, field);
+      this.marks = union(this.marks, machine.marks);
+      if (presence === DOUBTFUL) this.doubtful = true;
+      if (presence !== PRESENT && presence !== REQUIRED) continue;
+      const refusal = checkAllowed(machine, field);
+      const regular = typeof field.label !== "object";
+      if (refusal !== undefined) {
+        for (const { marks } of field.conjuncts) machine.note(marks);
+        this.#report(refusal, demand);
+      } else if (presence === REQUIRED) {
+        this.visit(field, "errors");
+        if (regular && (demand === "concrete" || demand === "required")) this.#report(missingField(field), demand);
+      } else if (this.#hurried && !field.conjuncts.every(({ expr }) => expr.kind === "literal")) later.push(field);
+      else this.visit(field, regular ? demand : lenient);
+    }
+    for (const field of later) this.visit(field, typeof field.label === "object" ? lenient : demand);
+  }
+}
+
+/** Neither concrete nor unknown. */
+export function isOpen(vertex: Vertex): boolean {
+  return vertex.scalar === undefined && !vertex.unknown && !vertex.isStruct && !vertex.isList;
+}
+
+export function notConcrete(machine: Machine, vertex: Vertex): Failure {
+  const spans = vertex.conjuncts.map(({ expr }) => expr.at);
+  return incomplete(() => `incomplete value ${describe(machine, vertex)}`, ...spans).locate(vertex).blaming(vertex);
+}
+
+export function validate(machine: Machine, vertex: Vertex, demand: Demand): readonly Failure[] {
+  const inspection = new Inspection(machine, false);
+  inspection.visit(vertex, demand);
+  return inspection.failures;
+}
+
+export interface Verdict {
+  readonly failure: Failure | undefined;
+  /** It holds an unknown, so it may yet fail. */
+  readonly doubtful: boolean;
+  readonly marks: Marks;
+}
+
+/** Finds one error, if there is any, and notes the marks of what failed. */
+export function judge(machine: Machine, vertex: Vertex, demand: Demand = "complete"): Verdict {
+  const before = machine.marks;
+  const inspection = new Inspection(machine, true);
+  inspection.visit(vertex, demand);
+  machine.marks = union(before, inspection.failedMarks);
+  const { failures, doubtful, marks } = inspection;
+  return { failure: failures.find(({ fatal }) => fatal) ?? failures[0], doubtful, marks };
+}
+
+/** `value != _|_`. */
+export function exists(machine: Machine, value: Value, site: Site): boolean | Obstacle {
+  const found = existsSoFar(machine, value, site);
+  // While a disjunction around it is undecided, what is missing may yet come.
+  if (found instanceof Failure) return !found.fatal && site.env.vertex.tentative ? found : false;
+  return found ?? unknownOf(BOOL);
+}
+
+/** Undefined if it is unknown. */
+function existsSoFar(machine: Machine, value: Value, { env, at }: Site): true | Failure | undefined {
+  if (isScalar(value)) return true;
+  if (isFailure(value)) return value;
+  if (value.type === "unknown") return undefined;
+  if (value.type !== "vertex") return incomplete("non-concrete value", at);
+  const vertex = settle(machine, value, at);
+  if (vertex.type === "failure") return vertex;
+  if (vertex.state === "running") {
+    vertex.agenda?.run(machine, vertex, true);
+    machine.watch(vertex);
+  }
+  machine.note(vertex.marks);
+  if (vertex.members !== undefined && machine.slots?.seenFrom(env, vertex) !== undefined) return true;
+  const obstacle = checkLevel(machine, vertex, false);
+  if (obstacle?.type === "failure") return obstacle;
+  if (isOpen(vertex)) return isAmbiguous(vertex) || vertex.kinds === ANY ? true : incomplete("non-concrete value", at);
+  if (vertex.members === undefined) return vertex.unknown ? undefined : true;
+  const { failure, doubtful, marks } = judge(machine, vertex, "errors");
+  if (failure !== undefined) return failure;
+  machine.note(marks);
+  return doubtful ? undefined : true;
+}
