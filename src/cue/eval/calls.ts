@@ -58,7 +58,8 @@ export function callableOf(name: string, builtin: Builtin): Callable {
     name,
     call(machine, args, site) {
       if (validator && args.length === least - 1) return validatorOf(machine, name, builtin, args, site);
-      if (args.length < least || args.length > parameters.length) return wrongCount(name, args.length, parameters.length, site);
+      if (args.length < least || args.length > parameters.length)
+        return wrongCount(name, args.length, parameters.length, site);
       const result = invoke(machine, name, builtin, args, site);
       if (!(result instanceof Error)) return result;
       const incomplete = result instanceof BuiltinError && result.code === "incomplete";
@@ -70,13 +71,28 @@ export function callableOf(name: string, builtin: Builtin): Callable {
   return { ...callable, bare: (site) => constraintOf(name, builtin, [], site) };
 }
 
-function validatorOf(machine: Machine, name: string, builtin: Builtin, args: readonly Value[], site: Site): Value {
+function validatorOf(
+  machine: Machine,
+  name: string,
+  builtin: Builtin,
+  args: readonly Value[],
+  site: Site,
+): Value {
   const prepared = prepare(machine, name, builtin.parameters.slice(1), args, site, 2);
   return Array.isArray(prepared) ? constraintOf(name, builtin, args, site) : prepared;
 }
 
 function constraintOf(name: string, builtin: Builtin, args: readonly Value[], site: Site): Validator {
   const [subject] = builtin.parameters;
+  const explaining: Builtin = {
+    ...builtin,
+    call(given) {
+      const passed = builtin.call(given);
+      const reason = passed === true ? undefined : builtin.explain?.(given);
+      if (reason !== undefined) throw reason;
+      return passed;
+    },
+  };
   return {
     type: "validator",
     kinds: subject === undefined ? ANY : kindsFor(subject),
@@ -84,7 +100,7 @@ function constraintOf(name: string, builtin: Builtin, args: readonly Value[], si
     arguments: args,
     at: site.at,
     check(machine, value) {
-      const result = invoke(machine, name, builtin, [value, ...args], site);
+      const result = invoke(machine, name, explaining, [value, ...args], site);
       if (!(result instanceof Error)) return isObstacle(result) ? result : result === true;
       const incomplete = result instanceof BuiltinError && result.code === "incomplete";
       return incomplete ? new Failure("incomplete", false, result.message, [site.at]) : result.message;
@@ -92,7 +108,13 @@ function constraintOf(name: string, builtin: Builtin, args: readonly Value[], si
   };
 }
 
-function invoke(machine: Machine, name: string, builtin: Builtin, args: readonly Value[], site: Site): Value | Error {
+function invoke(
+  machine: Machine,
+  name: string,
+  builtin: Builtin,
+  args: readonly Value[],
+  site: Site,
+): Value | Error {
   const prepared = prepare(machine, name, builtin.parameters, args, site, 1);
   const result = Array.isArray(prepared) ? attempt(() => run(machine, builtin, prepared, site)) : prepared;
   if (result instanceof Error) return result;
@@ -129,16 +151,27 @@ function prepare(
   parameters.forEach((parameter, index) => {
     const value = args[index];
     const where = `argument ${index + firstNumber} to ${name}`;
-    const outcome = attempt(() => {
-      prepared.push(value === undefined ? (parameter.fallback ?? null) : argumentOf(machine, parameter, value, where, site));
-    });
-    if (outcome?.type === "failure") failure = worse(failure, outcome);
-    else unknown ??= outcome && unknownOf(ANY);
+    const outcome = attempt(() =>
+      prepared.push(
+        value === undefined
+          ? (parameter.fallback ?? null)
+          : argumentOf(machine, parameter, value, where, site),
+      ),
+    );
+    if (typeof outcome === "number") return;
+    if (outcome.type === "failure") failure = worse(failure, outcome);
+    else unknown = unknownOf(ANY);
   });
   return failure ?? unknown ?? prepared;
 }
 
-function argumentOf(machine: Machine, parameter: Parameter, value: Value, where: string, site: Site): Argument {
+function argumentOf(
+  machine: Machine,
+  parameter: Parameter,
+  value: Value,
+  where: string,
+  site: Site,
+): Argument {
   if (isObstacle(value)) throw new Withheld(value);
   if (parameter.form === "schema") return new ValueHandle(machine, value, site);
   const stated = isVertex(value) ? settle(machine, value, site.at) : value;
@@ -147,5 +180,7 @@ function argumentOf(machine: Machine, parameter: Parameter, value: Value, where:
   }
   const found = whole(machine, value, site, "argument");
   if (isObstacle(found)) throw new Withheld(found);
-  return parameter.form === "data" ? toData(machine, found, site.env, site.at) : new ValueHandle(machine, found, site);
+  return parameter.form === "data"
+    ? toData(machine, found, site.env, site.at)
+    : new ValueHandle(machine, found, site);
 }

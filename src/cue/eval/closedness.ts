@@ -40,7 +40,11 @@ export const embed = (up: Scope | undefined): Scope => nest("embedding", up);
  * The scope of a conjunct that is copied into `onto`. Like the reference implementation, this keeps how the
  * conjuncts of the source embed one another, and drops what closed the source from above.
  */
-export function graft(scope: Scope | undefined, onto: Scope | undefined, grafted: Map<Scope, Scope>): Scope | undefined {
+export function graft(
+  scope: Scope | undefined,
+  onto: Scope | undefined,
+  grafted: Map<Scope, Scope>,
+): Scope | undefined {
   if (scope === undefined) return onto;
   if (scope.kind === "definition" || scope.kind === "close") return graft(scope.up, onto, grafted);
   let copy = grafted.get(scope);
@@ -54,7 +58,8 @@ export function noteLiteral(vertex: Vertex, conjunct: Conjunct, open: boolean): 
   if (open) noteOpening(vertex, conjunct);
   for (let scope = conjunct.scope; scope !== undefined; scope = scope.up) {
     if (scope.kind !== "definition" && scope.vertex !== vertex) continue;
-    if (members.closers?.some((closer) => closer.scope === scope && closer.guard === undefined) === true) return;
+    if (members.closers?.some((closer) => closer.scope === scope && closer.guard === undefined) === true)
+      return;
     (members.closers ??= []).push({ scope, guard });
   }
 }
@@ -82,8 +87,14 @@ function applies(machine: Machine, guard: Guard | undefined, ifInDoubt: boolean)
   return branches.some(({ fate }) => fate === "taken" || (ifInDoubt && fate === "doubtful"));
 }
 
-function isAllowedBy(machine: Machine, vertex: Vertex, conjuncts: readonly Conjunct[], closer: Closer): boolean {
-  const allows = ({ scope, guard }: Conjunct): boolean => supports(scope, closer.scope) && applies(machine, guard, true);
+function isAllowedBy(
+  machine: Machine,
+  vertex: Vertex,
+  conjuncts: readonly Conjunct[],
+  closer: Closer,
+): boolean {
+  const allows = ({ scope, guard }: Conjunct): boolean =>
+    supports(scope, closer.scope) && applies(machine, guard, true);
   if (conjuncts.some(allows) || vertex.members?.openings?.some(allows) === true) return true;
   // A disjunction that is still to be decided, here or above, may bring the field.
   for (let above: Vertex | undefined = vertex; above?.tentative === true; above = above.parent) {

@@ -70,13 +70,23 @@ export function compileBody(
   }
   checkUse(file, scope);
   const embeds = declarations.some(({ kind }) => kind === "embed" || kind === "comprehension");
-  const hasData = declarations.some((one) => one.kind === "static" && typeof one.key === "string" && one.presence !== OPTIONAL);
-  return { declarations, embeds, open, isStruct: hasData || !(embeds || yielded), index: indexOf(declarations), imported: file.imported };
+  const hasData = declarations.some(
+    (one) => one.kind === "static" && typeof one.key === "string" && one.presence !== OPTIONAL,
+  );
+  return {
+    declarations,
+    embeds,
+    open,
+    isStruct: hasData || !(embeds || yielded),
+    index: indexOf(declarations),
+    imported: file.imported,
+  };
 }
 
 function indexOf(declarations: readonly Declaration[]): Body["index"] {
   // The fields of a comprehension take their places among those around it, which an index could not tell.
-  if (declarations.length <= MOST_EAGER_FIELDS || declarations.some(({ kind }) => kind === "comprehension")) return undefined;
+  if (declarations.length <= MOST_EAGER_FIELDS || declarations.some(({ kind }) => kind === "comprehension"))
+    return undefined;
   const index = new Map<Key, StaticField[]>();
   for (const declaration of declarations) {
     if (declaration.kind !== "static") continue;
@@ -97,25 +107,37 @@ function bind(
   const { name } = declaration;
   const rival = scope.bindings.get(name);
   if (name === "_") {
-    if (role !== "variable") file.reject(`cannot use _ as ${role === "field" ? "label" : "alias or let clause"}`, declaration);
+    if (role !== "variable")
+      file.reject(`cannot use _ as ${role === "field" ? "label" : "alias or let clause"}`, declaration);
   } else if (rival === undefined) scope.bindings.set(name, { declaration, role, used: false, refer });
   else if ((role === "field") !== (rival.role === "field")) {
-    file.reject(`cannot have both alias and field with name "${name}" in same scope`, declaration, rival.declaration);
-  } else if (role === "alias") file.reject(`alias "${name}" redeclared in same scope`, declaration, rival.declaration);
+    file.reject(
+      `cannot have both alias and field with name "${name}" in same scope`,
+      declaration,
+      rival.declaration,
+    );
+  } else if (role === "alias")
+    file.reject(`alias "${name}" redeclared in same scope`, declaration, rival.declaration);
 }
 
 function checkUse(file: FileContext, scope: Lexical): void {
   for (const { role, used, declaration } of scope.bindings.values()) {
-    if (role === "alias" && !used) file.reject(`unreferenced alias or let clause ${declaration.name}`, declaration);
+    if (role === "alias" && !used)
+      file.reject(`unreferenced alias or let clause ${declaration.name}`, declaration);
   }
 }
 
 function staticKey(file: FileContext, { label }: ast.Field): Key | undefined {
   if (label.kind === "identifier") return keyOf(label.name, file.package.importPath);
-  return label.kind === "string" ? label.value : undefined;
+  return label.kind === "string" ? label.value.normalize() : undefined;
 }
 
-function declareField(file: FileContext, scope: Lexical, node: ast.Field, forwards: Map<ast.Declaration, Forward>): void {
+function declareField(
+  file: FileContext,
+  scope: Lexical,
+  node: ast.Field,
+  forwards: Map<ast.Declaration, Forward>,
+): void {
   const { label, alias } = node;
   const key = staticKey(file, node);
   if (key !== undefined) {
@@ -125,18 +147,33 @@ function declareField(file: FileContext, scope: Lexical, node: ast.Field, forwar
   } else if (alias !== undefined && label.kind !== "pattern") {
     const forward = { expr: literal(TOP, label) };
     forwards.set(node, forward);
-    bind(file, scope, alias, "alias", (up, at) => ({ kind: "computedField", at, up, label: () => forward.expr }));
+    bind(file, scope, alias, "alias", (up, at) => ({
+      kind: "computedField",
+      at,
+      up,
+      label: () => forward.expr,
+    }));
   }
 }
 
-function declareLet(file: FileContext, scope: Lexical, node: ast.Let, role: Binding["role"] = "alias"): Forward {
+function declareLet(
+  file: FileContext,
+  scope: Lexical,
+  node: ast.Let,
+  role: Binding["role"] = "alias",
+): Forward {
   const forward = { expr: literal(TOP, node) };
   const name = { identifier: node.name.name };
   bind(file, scope, node.name, role, (up, at) => ({ kind: "let", at, up, name, value: () => forward.expr }));
   return forward;
 }
 
-function compileField(file: FileContext, scope: Lexical, node: ast.Field, forward: Forward | undefined): Declaration {
+function compileField(
+  file: FileContext,
+  scope: Lexical,
+  node: ast.Field,
+  forward: Forward | undefined,
+): Declaration {
   const { label } = node;
   if (label.kind === "pattern") return compilePattern(file, scope, node, label);
   const presence = PRESENCES[node.presence];
@@ -148,13 +185,24 @@ function compileField(file: FileContext, scope: Lexical, node: ast.Field, forwar
   return { kind: "dynamic", at: node, label: computed, presence, value };
 }
 
-function compilePattern(file: FileContext, scope: Lexical, node: ast.Field, pattern: ast.Pattern): Declaration {
+function compilePattern(
+  file: FileContext,
+  scope: Lexical,
+  node: ast.Field,
+  pattern: ast.Pattern,
+): Declaration {
   const binds = node.alias !== undefined || pattern.alias !== undefined;
   const inner = binds ? new Lexical(scope) : scope;
-  if (pattern.alias !== undefined) bind(file, inner, pattern.alias, "variable", (up, at) => ({ kind: "label", at, up }));
+  if (pattern.alias !== undefined)
+    bind(file, inner, pattern.alias, "variable", (up, at) => ({ kind: "label", at, up }));
   if (node.alias !== undefined) {
     const label: Expr = { kind: "label", at: pattern, up: 0 };
-    bind(file, inner, node.alias, "variable", (up, at) => ({ kind: "computedField", at, up, label: () => label }));
+    bind(file, inner, node.alias, "variable", (up, at) => ({
+      kind: "computedField",
+      at,
+      up,
+      label: () => label,
+    }));
   }
   const constraint = compile(file, scope, pattern.constraint);
   return { kind: "pattern", at: node, constraint, binds, value: compileValue(file, inner, node) };
@@ -167,7 +215,11 @@ function compileValue(file: FileContext, scope: Lexical, node: ast.Field): Expr 
   return file.inject(node, { kind: "aliased", at: node.value, value: compile(file, inner, node.value) });
 }
 
-export function compileComprehension(file: FileContext, outer: Lexical, node: ast.Comprehension): Comprehension {
+export function compileComprehension(
+  file: FileContext,
+  outer: Lexical,
+  node: ast.Comprehension,
+): Comprehension {
   let scope = outer;
   const clauses = node.clauses.map((clause): Clause => {
     if (clause.kind === "if") return { kind: "if", condition: compile(file, scope, clause.condition) };
@@ -180,7 +232,8 @@ export function compileComprehension(file: FileContext, outer: Lexical, node: as
       return { kind: "let" };
     }
     const source = compile(file, before, clause.value);
-    if (clause.key !== undefined) bind(file, scope, clause.key, "variable", (up, at) => ({ kind: "label", at, up }));
+    if (clause.key !== undefined)
+      bind(file, scope, clause.key, "variable", (up, at) => ({ kind: "label", at, up }));
     bind(file, scope, clause.name, "variable", (up, at) => ({ kind: "element", at, up }));
     return { kind: "for", source, keyed: clause.key !== undefined && clause.key.name !== "_" };
   });

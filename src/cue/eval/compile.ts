@@ -40,7 +40,12 @@ export function compile(file: FileContext, scope: Lexical, node: ast.Expression)
     case "selection":
       return compileSelection(file, scope, node);
     case "index":
-      return { kind: "index", at, target: compile(file, scope, node.target), index: compile(file, scope, node.index) };
+      return {
+        kind: "index",
+        at,
+        target: compile(file, scope, node.target),
+        index: compile(file, scope, node.index),
+      };
     case "slice": {
       const [low, high] = [node.low, node.high].map((end) => end && compile(file, scope, end));
       return { kind: "slice", at, target: compile(file, scope, node.target), low, high };
@@ -65,7 +70,9 @@ function compileFloat(file: FileContext, node: ast.NumberLiteral): Expr {
 
 function compileList(file: FileContext, scope: Lexical, node: ast.List): Expr {
   const elements = node.elements.map((element) =>
-    element.kind === "comprehension" ? compileComprehension(file, scope, element) : compile(file, scope, element),
+    element.kind === "comprehension"
+      ? compileComprehension(file, scope, element)
+      : compile(file, scope, element),
   );
   const rest = node.rest && (node.rest.type ? compile(file, scope, node.rest.type) : literal(TOP, node.rest));
   return { kind: "list", at: node, elements, rest };
@@ -73,7 +80,7 @@ function compileList(file: FileContext, scope: Lexical, node: ast.List): Expr {
 
 function compileSelection(file: FileContext, scope: Lexical, node: ast.Selection): Expr {
   const { target, selector } = node;
-  const name = selector.kind === "string" ? selector.value : selector.name;
+  const name = selector.kind === "string" ? selector.value.normalize() : selector.name;
   if (target.kind === "identifier" && scope.find(target.name) === undefined) {
     const member = file.builtin(target.name, name, node);
     if (member !== undefined) return member;
@@ -117,13 +124,15 @@ function compileUnary(file: FileContext, scope: Lexical, node: ast.Unary): Expr 
 function chainOf(node: ast.Binary): ast.Expression[] {
   const operands: ast.Expression[] = [];
   let left: ast.Expression = node;
-  for (; left.kind === "binary" && left.operator === node.operator; left = left.left) operands.push(left.right);
+  for (; left.kind === "binary" && left.operator === node.operator; left = left.left)
+    operands.push(left.right);
   return [left, ...operands.reverse()];
 }
 
 function compileBinary(file: FileContext, scope: Lexical, node: ast.Binary): Expr {
   const at: Span = node;
-  if (node.operator === "&") return { kind: "and", at, terms: chainOf(node).map((term) => compile(file, scope, term)) };
+  if (node.operator === "&")
+    return { kind: "and", at, terms: chainOf(node).map((term) => compile(file, scope, term)) };
   if (node.operator === "|") {
     const options = chainOf(node).map((term): Option => {
       const preferred = term.kind === "unary" && term.operator === "*";
@@ -133,11 +142,21 @@ function compileBinary(file: FileContext, scope: Lexical, node: ast.Binary): Exp
   }
   const tested = comparedWithBottom(node);
   if (tested !== undefined) {
-    return { kind: "exists", at, operand: compileOperand(file, scope, tested, node.operator), negated: node.operator === "==" };
+    return {
+      kind: "exists",
+      at,
+      operand: compileOperand(file, scope, tested, node.operator),
+      negated: node.operator === "==",
+    };
   }
   const steps: Step[] = [];
   let left: ast.Expression = node;
-  while (left.kind === "binary" && left.operator !== "&" && left.operator !== "|" && !comparedWithBottom(left)) {
+  while (
+    left.kind === "binary" &&
+    left.operator !== "&" &&
+    left.operator !== "|" &&
+    !comparedWithBottom(left)
+  ) {
     steps.push({ operator: left.operator, operand: compileOperand(file, scope, left.right, left.operator) });
     left = left.left;
   }

@@ -52,7 +52,11 @@ export class Clauses extends Cell {
 
   compute(machine: Machine): void {
     const from = this.#from;
-    this.outcome = runClauses(machine, this.comprehension, from instanceof Env ? from : outcomeOf(machine, from));
+    this.outcome = runClauses(
+      machine,
+      this.comprehension,
+      from instanceof Env ? from : outcomeOf(machine, from),
+    );
   }
 
   clear(): void {
@@ -83,7 +87,10 @@ export function outcomeOf(machine: Machine, guard: Guard): Outcome {
   if (from.branches.length === 0) return from;
   if (guard.known?.from !== from) {
     const { vertex, trail, cyclic } = guard.model;
-    const branches = from.branches.map((branch) => ({ ...branch, env: new Env(branch.env, vertex, trail, cyclic) }));
+    const branches = from.branches.map((branch) => ({
+      ...branch,
+      env: new Env(branch.env, vertex, trail, cyclic),
+    }));
     guard.known = { from, outcome: { ...from, branches } };
   }
   return guard.known.outcome;
@@ -92,7 +99,9 @@ export function outcomeOf(machine: Machine, guard: Guard): Outcome {
 export function runClauses(machine: Machine, { clauses, at }: Comprehension, from: Env | Outcome): Outcome {
   const before = machine.marks;
   let { branches, marks, failure } =
-    from instanceof Env ? outcomeOf(machine, { type: "branch", fate: "taken", env: from, marks: undefined }) : from;
+    from instanceof Env
+      ? outcomeOf(machine, { type: "branch", fate: "taken", env: from, marks: undefined })
+      : from;
   for (const clause of clauses) {
     const next: Branch[] = [];
     for (const branch of failure === undefined ? branches : []) {
@@ -134,7 +143,13 @@ function test(machine: Machine, condition: Expr, branch: Branch, next: Branch[])
   return undefined;
 }
 
-function iterate(machine: Machine, source: Expr, keyed: boolean, branch: Branch, next: Branch[]): Failure | undefined {
+function iterate(
+  machine: Machine,
+  source: Expr,
+  keyed: boolean,
+  branch: Branch,
+  next: Branch[],
+): Failure | undefined {
   const site = { env: branch.env, at: source.at };
   const named = evaluate(machine, source, site.env);
   const value = isVertex(named) ? settle(machine, named, site.at) : named;
@@ -150,20 +165,25 @@ function iterate(machine: Machine, source: Expr, keyed: boolean, branch: Branch,
   if (listing.failure !== undefined) return listing.failure;
   const [missing] = listing.missing;
   if (missing !== undefined) {
-    return incomplete(`missing required field in for comprehension: ${formatKey(missing.label)}`, site.at).blaming(missing);
+    return incomplete(
+      `missing required field in for comprehension: ${formatKey(missing.label)}`,
+      site.at,
+    ).blaming(missing);
   }
   const push = (element: Vertex | undefined, fate: Branch["fate"], marks: Marks): void => {
     const env = branch.env.nested();
     const label = element?.label;
     env.element = element ?? UNKNOWN;
-    env.label = typeof label === "number" ? BigInt(label) : typeof label === "string" ? label : unknownOf(INT | STRING);
+    env.label =
+      typeof label === "number" ? BigInt(label) : typeof label === "string" ? label : unknownOf(INT | STRING);
     next.push({ type: "branch", fate, env, marks });
   };
   machine.step(site.at, 2 * listing.members.length);
   // A member is there whatever its neighbours turn on; only its index depends on them.
   const indexed = keyed && isVertex(collection) && collection.isList ? collection.marks : undefined;
   const marks = union(reached, indexed);
-  for (const member of listing.members) push(member, branch.fate, union(marks, presenceMarks(machine, member)));
+  for (const member of listing.members)
+    push(member, branch.fate, union(marks, presenceMarks(machine, member)));
   for (const member of listing.doubtful) push(member, "doubtful", machine.marks);
   if (listing.unfinished) push(undefined, "doubtful", machine.marks);
   return undefined;
@@ -180,7 +200,12 @@ function presenceMarks(machine: Machine, member: Vertex): Marks {
 }
 
 /** Unifies a guarded conjunct that is no struct literal, once for each branch. */
-export function addBranches(machine: Machine, vertex: Vertex, conjunct: Conjunct, guard: Guard): Failure | undefined {
+export function addBranches(
+  machine: Machine,
+  vertex: Vertex,
+  conjunct: Conjunct,
+  guard: Guard,
+): Failure | undefined {
   const { expr } = conjunct;
   if (guard.type === "branch" && guard.fate !== "taken") {
     const plain = conjunct.under(undefined, guard.env, guard.marks);
@@ -196,7 +221,11 @@ export function addBranches(machine: Machine, vertex: Vertex, conjunct: Conjunct
   if (branches.length === 0 && expr.kind !== "dynamic") vertex.deepMarks = union(vertex.deepMarks, marks);
   for (const branch of branches) {
     const taken = branch.fate === "taken";
-    add(machine, vertex, taken ? conjunct.under(undefined, branch.env, branch.marks) : conjunct.under(branch));
+    add(
+      machine,
+      vertex,
+      taken ? conjunct.under(undefined, branch.env, branch.marks) : conjunct.under(branch),
+    );
   }
   return failure;
 }

@@ -38,7 +38,8 @@ export class Places {
   of({ place }: Vertex): Place {
     const { parent, label } = place;
     const above = parent && this.of(parent);
-    if (above !== undefined && (typeof label !== "object" || parent?.members?.fields.get(label) === place)) return above.at(label);
+    if (above !== undefined && (typeof label !== "object" || parent?.members?.fields.get(label) === place))
+      return above.at(label);
     let pinned = this.#pinned.get(place);
     if (pinned === undefined) this.#pinned.set(place, (pinned = new Place(this, above, label, place)));
     return pinned;
@@ -86,12 +87,14 @@ export class Place implements Cursor {
   }
 
   get path(): readonly Selector[] {
-    return (this.#path ??= this.parent === undefined && this.#key === "" ? [] : [...(this.parent?.path ?? []), this.#key]);
+    return (this.#path ??=
+      this.parent === undefined && this.#key === "" ? [] : [...(this.parent?.path ?? []), this.#key]);
   }
 
   at(key: Key): Place {
     let child = this.#children?.get(key);
-    if (child === undefined) (this.#children ??= new Map<Key, Place>()).set(key, (child = new Place(this.#places, this, key)));
+    if (child === undefined)
+      (this.#children ??= new Map<Key, Place>()).set(key, (child = new Place(this.#places, this, key)));
     return child;
   }
 
@@ -107,7 +110,9 @@ export class Place implements Cursor {
         machine.marks = marks;
         const shown = refusal ?? this.#shown(member);
         if (shown.type === "failure") return failedShape(machine, shown);
-        return presenceOf(machine, member) === REQUIRED ? requiredShape(machine, member) : shapeOf(machine, shown);
+        return presenceOf(machine, member) === REQUIRED
+          ? requiredShape(machine, member)
+          : shapeOf(machine, shown);
       },
       (problems) => ({ kind: "error", problems, marks: markSet(undefined) }),
     );
@@ -116,13 +121,17 @@ export class Place implements Cursor {
   child(selector: Selector): Cursor | undefined {
     const key = typeof selector === "object" ? keyOf(selector.identifier, this.#places.importPath) : selector;
     const child = this.at(key);
-    return this.#places.serve(() => (child.#member() === undefined ? undefined : child), () => child);
+    return this.#places.serve(
+      () => (child.#member() === undefined ? undefined : child),
+      () => child,
+    );
   }
 
   positions(): readonly Position[] {
     const { machine } = this.#places;
     return this.#ask([], (vertex) => {
-      const applies = ({ guard }: Conjunct): boolean => guard === undefined || outcomeOf(machine, guard).branches.some(({ fate }) => fate !== "dead");
+      const applies = ({ guard }: Conjunct): boolean =>
+        guard === undefined || outcomeOf(machine, guard).branches.some(({ fate }) => fate !== "dead");
       return positionsOf(vertex.conjuncts.filter(applies).map(({ expr }) => expr.at));
     });
   }
@@ -177,7 +186,10 @@ export class Place implements Cursor {
         const member = this.#member();
         if (member?.type !== "vertex") return [];
         const both = new Vertex(member.parent, member.label, true);
-        const data = Conjunct.of(expressionOfDatum(datum, NOWHERE), new Env(undefined, both, undefined, false));
+        const data = Conjunct.of(
+          expressionOfDatum(datum, NOWHERE),
+          new Env(undefined, both, undefined, false),
+        );
         both.conjuncts = [...member.conjuncts, data];
         return problemsOf(validate(this.#places.machine, both, "errors"));
       },
@@ -233,8 +245,14 @@ export class Place implements Cursor {
       const above = parent.#member();
       const slot = above?.type === "vertex" ? parent.#slot(above) : undefined;
       const enclosed = parent.#find().enclosed;
-      const member = above?.type === "vertex" ? parent.#select(above, enclosed ? slot : undefined, this.#key) : above;
-      found = { member: member?.type === "failure" && member === above ? undefined : member, marks: machine.marks, enclosed: enclosed || slot !== undefined, epoch: machine.epoch };
+      const member =
+        above?.type === "vertex" ? parent.#select(above, enclosed ? slot : undefined, this.#key) : above;
+      found = {
+        member: member?.type === "failure" && member === above ? undefined : member,
+        marks: machine.marks,
+        enclosed: enclosed || slot !== undefined,
+        epoch: machine.epoch,
+      };
     }
     machine.marks = marks;
     // What is found in the middle of evaluation may not be the last word.
@@ -280,6 +298,11 @@ function spansReading(machine: Machine, named: Vertex, mark: Mark): Span[] {
     return (computed.length > 0 ? computed : vertex.conjuncts).map(({ expr }) => expr.at);
   }
   const fields = declaredFields(machine, vertex, (key) => typeof key !== "string");
-  const present = fields.filter((field) => typeof field.label === "string" && (field.presence === PRESENT || field.conditions !== undefined));
-  return [...present, ...(vertex.members?.items ?? [])].flatMap((member) => spansReading(machine, member, mark));
+  const present = fields.filter(
+    (field) =>
+      typeof field.label === "string" && (field.presence === PRESENT || field.conditions !== undefined),
+  );
+  return [...present, ...(vertex.members?.items ?? [])].flatMap((member) =>
+    spansReading(machine, member, mark),
+  );
 }

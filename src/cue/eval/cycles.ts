@@ -14,7 +14,11 @@ export interface Trail {
  * `reference`: the vertex already has the target's conjuncts, as in `a: b, b: a`, and nothing is added.
  * `structural`: they would be added again at each level, as in `a: b: a`.
  */
-export function cycleOf(vertex: Vertex, target: Vertex, trail: Trail | undefined): "reference" | "structural" | undefined {
+export function cycleOf(
+  vertex: Vertex,
+  target: Vertex,
+  trail: Trail | undefined,
+): "reference" | "structural" | undefined {
   if (target === vertex.place) return "reference";
   let found: "structural" | undefined;
   for (let step = trail; step !== undefined; step = step.up) {
@@ -41,7 +45,10 @@ export function extendTrail(
   if (step === undefined) return { trail: { target, into: vertex.place, up: via.trail }, cyclic: via.cyclic };
   let up = source.trail;
   for (const { target: earlier, into } of kept.reverse()) up = { target: earlier, into, up };
-  return { trail: { target, into: vertex.place, up }, cyclic: source.cyclic || (via.cyclic && kept.length > 0) };
+  return {
+    trail: { target, into: vertex.place, up },
+    cyclic: source.cyclic || (via.cyclic && kept.length > 0),
+  };
 }
 
 function encloses(ancestor: Vertex, target: Vertex, vertex: Vertex): boolean {

@@ -34,27 +34,35 @@ export function attempt<T>(action: () => T): T | Obstacle {
 
 export function missingField(field: Vertex): Failure {
   const spans = field.conjuncts.map(({ expr }) => expr.at);
-  return incomplete("field is required but not present", ...spans).locate(field).blaming(field);
+  return incomplete("field is required but not present", ...spans)
+    .locate(field)
+    .blaming(field);
 }
 
 /** Throws `Withheld` unless the value is concrete throughout. `env` is where it is seen from. */
 export function toData(machine: Machine, value: Value, env: Env | undefined, at: Span, depth = 0): Data {
   if (isScalar(value)) return value;
   if (isObstacle(value)) throw new Withheld(value);
-  if (depth > machine.limits.depth) throw new LimitError(`values nest more than ${machine.limits.depth} levels deep`, at);
+  if (depth > machine.limits.depth)
+    throw new LimitError(`values nest more than ${machine.limits.depth} levels deep`, at);
   const from = env ?? (isVertex(value) ? new Env(undefined, value, undefined, false) : undefined);
-  const found = from === undefined ? incomplete("non-concrete value", at) : contents(machine, value, { env: from, at }, "data");
+  const found =
+    from === undefined
+      ? incomplete("non-concrete value", at)
+      : contents(machine, value, { env: from, at }, "data");
   if (isObstacle(found)) throw new Withheld(found);
   if (isScalar(found)) return found;
   const listing = listMembers(machine, found, at);
   const [missing] = listing.missing;
-  const obstacle = listing.failure ?? checkLevel(machine, found, depth > 0) ?? (missing && missingField(missing));
+  const obstacle =
+    listing.failure ?? checkLevel(machine, found, depth > 0) ?? (missing && missingField(missing));
   if (obstacle !== undefined) throw new Withheld(obstacle);
   machine.step(at, listing.members.length);
   // An unknown is reported only once all has been read, so that it carries the marks of all.
   let unknown = isUnfinished(listing);
   const read = (member: Vertex): Data => {
-    const data = checkAllowed(machine, member) ?? attempt(() => [toData(machine, member, from, at, depth + 1)] as const);
+    const data =
+      checkAllowed(machine, member) ?? attempt(() => [toData(machine, member, from, at, depth + 1)] as const);
     if (!("type" in data)) return data[0];
     if (data.type === "failure") throw new Withheld(data);
     unknown = true;
@@ -67,13 +75,25 @@ export function toData(machine: Machine, value: Value, env: Env | undefined, at:
   return data;
 }
 
-export function sameData(left: Data, right: Data): boolean {
+/** `exactly` tells `1` from `1.0`. */
+export function sameData(left: Data, right: Data, exactly = false): boolean {
   if (isList(left)) {
-    return isList(right) && left.length === right.length && left.every((item, index) => sameData(item, right[index] ?? null));
+    return (
+      isList(right) &&
+      left.length === right.length &&
+      left.every((item, index) => sameData(item, right[index] ?? null, exactly))
+    );
   }
   if (isStruct(left)) {
     if (!isStruct(right) || left.size !== right.size) return false;
-    return [...left].every(([name, field]) => right.has(name) && sameData(field, right.get(name) ?? null));
+    return [...left].every(
+      ([name, field]) => right.has(name) && sameData(field, right.get(name) ?? null, exactly),
+    );
   }
-  return !isList(right) && !isStruct(right) && sameScalar(left, right);
+  return (
+    !isList(right) &&
+    !isStruct(right) &&
+    sameScalar(left, right) &&
+    (!exactly || typeof left === typeof right)
+  );
 }

@@ -43,9 +43,15 @@ function bareExpression(datum: Datum, at: Span): Expr {
     case "float":
       return literal(toDecimal(parseNumber(datum.text)), at);
     case "list":
-      return listOf(datum.items.map((item) => expressionOfDatum(item, at)), at);
+      return listOf(
+        datum.items.map((item) => expressionOfDatum(item, at)),
+        at,
+      );
     case "struct":
-      return structOf([...datum.fields].map(([name, field]) => [name, expressionOfDatum(field, at)]), at);
+      return structOf(
+        [...datum.fields].map(([name, field]) => [name, expressionOfDatum(field, at)]),
+        at,
+      );
     default:
       return literal(datum.value, at);
   }
@@ -53,7 +59,8 @@ function bareExpression(datum: Datum, at: Span): Expr {
 
 export function sameDatum(left: Datum, right: Datum | undefined): boolean {
   if (left === right) return true;
-  if (right?.marks.size !== left.marks.size || [...left.marks].some((mark) => !right.marks.has(mark))) return false;
+  if (right?.marks.size !== left.marks.size || [...left.marks].some((mark) => !right.marks.has(mark)))
+    return false;
   switch (left.kind) {
     case "null":
     case "unknown":
@@ -69,7 +76,9 @@ export function sameDatum(left: Datum, right: Datum | undefined): boolean {
     case "struct": {
       if (right.kind !== "struct" || right.fields.size !== left.fields.size) return false;
       const names = right.fields.keys();
-      return [...left.fields].every(([name, field]) => names.next().value === name && sameDatum(field, right.fields.get(name)));
+      return [...left.fields].every(
+        ([name, field]) => names.next().value === name && sameDatum(field, right.fields.get(name)),
+      );
     }
     default:
       return right.kind === left.kind && right.value === left.value;
@@ -134,7 +143,12 @@ export class DatumReader {
     };
     const content: DatumContent = vertex.isList
       ? { kind: "list", items: listing.members.map(read) }
-      : { kind: "struct", fields: new Map(inExportOrder(machine, vertex, listing.members).map((field) => [field.name, read(field)])) };
+      : {
+          kind: "struct",
+          fields: new Map(
+            inExportOrder(machine, vertex, listing.members).map((field) => [field.name, read(field)]),
+          ),
+        };
     machine.marks = unfinished ? union(own, this.marks) : own;
     this.marks = union(outer, this.marks);
     return unfinished ? { kind: "unknown" } : content;

@@ -45,12 +45,16 @@ function describeVertex(machine: Machine, vertex: Vertex, depth: number): string
   const disjuncts = vertex.decision?.disjuncts ?? [];
   if (disjuncts.length > 0) {
     const defaults = disjuncts.filter(({ rank }) => rank === "default");
-    return joined(defaults.length > 0 ? defaults : disjuncts, " | ", (one) => describe(machine, one.vertex, depth));
+    return joined(defaults.length > 0 ? defaults : disjuncts, " | ", (one) =>
+      describe(machine, one.vertex, depth),
+    );
   }
   if (vertex.scalar !== undefined) return describeScalar(vertex.scalar);
   if (vertex.isList) {
     const items = vertex.members?.items ?? [];
-    return depth >= DEEPEST ? "[...]" : `[${joined(items, ",", (item) => describe(machine, item, depth + 1))}]`;
+    return depth >= DEEPEST
+      ? "[...]"
+      : `[${joined(items, ",", (item) => describe(machine, item, depth + 1))}]`;
   }
   if (vertex.isStruct) return depth >= DEEPEST ? "{...}" : `{${describeFields(machine, vertex, depth + 1)}}`;
   const constraints = vertex.constraints ?? [];
@@ -63,7 +67,8 @@ function describeVertex(machine: Machine, vertex: Vertex, depth: number): string
 function describeFields(machine: Machine, vertex: Vertex, depth: number): string {
   const fields = declaredFields(machine, vertex, (key) => typeof key !== "string").flatMap((field) => {
     const presence = presenceOf(machine, field);
-    const suffix = presence === PRESENT ? "" : presence === REQUIRED ? "!" : presence === OPTIONAL ? "?" : undefined;
+    const suffix =
+      presence === PRESENT ? "" : presence === REQUIRED ? "!" : presence === OPTIONAL ? "?" : undefined;
     return suffix === undefined ? [] : [{ field, label: formatKey(field.label) + suffix }];
   });
   return joined(fields, ",", ({ field, label }) => `${label}:${describe(machine, field, depth)}`);

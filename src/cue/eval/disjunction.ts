@@ -98,7 +98,10 @@ export function decide(machine: Machine, vertex: Vertex, undecided: readonly Und
   const decision = (vertex.decision ??= new Decision(undecided));
   if (vertex.place !== vertex) return;
   const search = new Search(machine, vertex, decision);
-  const found = search.complete({ vertex, rank: "neutral", doubtful: false, incomplete: undefined, marks: undefined }, []);
+  const found = search.complete(
+    { vertex, rank: "neutral", doubtful: false, incomplete: undefined, marks: undefined },
+    [],
+  );
   vertex.tentative = vertex.parent?.tentative ?? false;
   if (found.length > 1) for (const { marks } of found) machine.note(marks);
   vertex.deepMarks = union(vertex.deepMarks, machine.marks);
@@ -155,7 +158,10 @@ class Search {
       const pairs: (readonly [Disjunct, Disjunct])[] = [];
       for (const left of disjuncts) {
         const [next, ...rest] = open(left);
-        const rights = next === undefined ? [{ ...left, rank: "neutral" } as const] : this.#choose(left, next, [...later, ...rest]);
+        const rights =
+          next === undefined
+            ? [{ ...left, rank: "neutral" } as const]
+            : this.#choose(left, next, [...later, ...rest]);
         for (const right of rights) pairs.push([left, right]);
       }
       // A side whose defaults have all been eliminated has no say.
@@ -163,8 +169,12 @@ class Search {
       const rightCounts = pairs.some(([, right]) => right.rank === "default");
       disjuncts = this.#distinct(
         pairs.map(([left, right]) => {
-          const preferred = (!leftCounts || left.rank === "default") && (!rightCounts || right.rank === "default");
-          return { ...right, rank: !leftCounts && !rightCounts ? "neutral" : preferred ? "default" : "other" };
+          const preferred =
+            (!leftCounts || left.rank === "default") && (!rightCounts || right.rank === "default");
+          return {
+            ...right,
+            rank: !leftCounts && !rightCounts ? "neutral" : preferred ? "default" : "other",
+          };
         }),
       );
     }
@@ -191,9 +201,15 @@ class Search {
     const place = this.#vertex;
     const { value } = option;
     const { scalar } = from;
-    if (scalar !== undefined && value.kind === "literal" && isScalar(value.value) && !sameScalar(scalar, value.value)) {
+    if (
+      scalar !== undefined &&
+      value.kind === "literal" &&
+      isScalar(value.value) &&
+      !sameScalar(scalar, value.value)
+    ) {
       const other = value.value;
-      const message = (): string => `conflicting values ${describeScalar(other)} and ${describeScalar(scalar)}`;
+      const message = (): string =>
+        `conflicting values ${describeScalar(other)} and ${describeScalar(scalar)}`;
       this.failures.push(conflict(message, value.at, from.at).locate(place));
       return undefined;
     }
@@ -233,9 +249,15 @@ class Search {
   }
 
   #same(left: Disjunct, right: Disjunct): boolean {
-    if (left.doubtful || right.doubtful || (left.incomplete === undefined) !== (right.incomplete === undefined)) return false;
+    if (
+      left.doubtful ||
+      right.doubtful ||
+      (left.incomplete === undefined) !== (right.incomplete === undefined)
+    )
+      return false;
     const [mine, theirs] = [left.vertex.decision?.undecided ?? [], right.vertex.decision?.undecided ?? []];
-    if (mine.length !== theirs.length || !mine.every((one) => theirs.some((other) => sameTurn(one, other)))) return false;
+    if (mine.length !== theirs.length || !mine.every((one) => theirs.some((other) => sameTurn(one, other))))
+      return false;
     return sameValue(this.#machine, left.vertex, right.vertex);
   }
 }

@@ -27,23 +27,33 @@ export function sameConstraint(left: Constraint, right: Constraint): boolean {
   return left.name === right.name && samePairs(left.arguments, right.arguments, sameOperand);
 }
 
-function samePairs<T>(left: readonly T[], right: readonly T[], same: (left: T, right: T) => boolean): boolean {
+function samePairs<T>(
+  left: readonly T[],
+  right: readonly T[],
+  same: (left: T, right: T) => boolean,
+): boolean {
   const theirs = right[Symbol.iterator]();
-  return left.length === right.length && left.every((mine) => {
-    const other = theirs.next();
-    return other.done !== true && same(mine, other.value);
-  });
+  return (
+    left.length === right.length &&
+    left.every((mine) => {
+      const other = theirs.next();
+      return other.done !== true && same(mine, other.value);
+    })
+  );
 }
 
 function sameSets<T>(left: readonly T[], right: readonly T[], same: (left: T, right: T) => boolean): boolean {
-  return left.every((mine) => right.some((other) => same(mine, other))) && right.every((other) => left.some((mine) => same(mine, other)));
+  return (
+    left.every((mine) => right.some((other) => same(mine, other))) &&
+    right.every((other) => left.some((mine) => same(mine, other)))
+  );
 }
 
 function sameFailure(left: Failure | undefined, right: Failure | undefined): boolean {
   return left === right || (left !== undefined && right !== undefined && left.spans[0] === right.spans[0]);
 }
 
-/** `loosely` applies defaults, takes `1` for `1.0`, and looks at regular fields alone. */
+/** `loosely` applies defaults, and looks at regular fields alone. */
 export function sameValue(machine: Machine, left: Vertex, right: Vertex, loosely = false): boolean {
   return new Comparison(machine, loosely).same(left, right);
 }
@@ -63,18 +73,29 @@ class Comparison {
     const [left, right] = [this.#value(first), this.#value(second)];
     if (left === right) return true;
     this.#machine.step(left.span);
-    if (left.state !== "done" || right.state !== "done" || this.#depth > this.#machine.limits.depth) return false;
+    if (left.state !== "done" || right.state !== "done" || this.#depth > this.#machine.limits.depth)
+      return false;
     if (left.failure?.fatal === true && right.failure?.fatal === true) return true;
     if (!sameFailure(left.failure, right.failure) || left.unknown !== right.unknown) return false;
     const [mine, theirs] = [left.decision?.disjuncts ?? [], right.decision?.disjuncts ?? []];
     if (mine.length > 0 || theirs.length > 0) {
-      return sameSets(mine, theirs, (one, other) => (one.rank === "default") === (other.rank === "default") && this.same(one.vertex, other.vertex));
+      return sameSets(
+        mine,
+        theirs,
+        (one, other) =>
+          (one.rank === "default") === (other.rank === "default") && this.same(one.vertex, other.vertex),
+      );
     }
     if (left.scalar !== undefined && right.scalar !== undefined) {
       if (!sameScalar(left.scalar, right.scalar)) return false;
-      if (this.#loosely) return true;
+      if (this.#loosely) return left.kinds === right.kinds;
     } else if (left.scalar !== right.scalar) return false;
-    else if (!sameSets(left.constraints ?? [], right.constraints ?? [], (one, other) => this.#sameConstraint(one, other))) return false;
+    else if (
+      !sameSets(left.constraints ?? [], right.constraints ?? [], (one, other) =>
+        this.#sameConstraint(one, other),
+      )
+    )
+      return false;
     if (left.kinds !== right.kinds) return false;
     if (left.members === undefined && right.members === undefined) return true;
     this.#depth++;
@@ -84,20 +105,25 @@ class Comparison {
   }
 
   #sameConstraint(left: Constraint, right: Constraint): boolean {
-    return sameConstraint(left, right) || (left.type === "validator" && right.type === "validator" && left.at === right.at);
+    return (
+      sameConstraint(left, right) ||
+      (left.type === "validator" && right.type === "validator" && left.at === right.at)
+    );
   }
 
   #value(named: Vertex): Vertex {
     const vertex = follow(this.#machine, named);
     if (!this.#machine.force(vertex)) return vertex;
     this.#machine.note(this.#loosely ? vertex.marks : undefined);
-    const chosen = this.#loosely || vertex.decision?.disjuncts.length === 1 ? vertex.decision?.chosen : undefined;
+    const chosen =
+      this.#loosely || vertex.decision?.disjuncts.length === 1 ? vertex.decision?.chosen : undefined;
     return chosen === undefined ? vertex : this.#value(chosen);
   }
 
   #sameItems({ members: left }: Vertex, { members: right }: Vertex): boolean {
     if ((left?.items === undefined) !== (right?.items === undefined)) return false;
-    if (!samePairs(left?.items ?? [], right?.items ?? [], (one, other) => this.same(one, other))) return false;
+    if (!samePairs(left?.items ?? [], right?.items ?? [], (one, other) => this.same(one, other)))
+      return false;
     if (this.#loosely) return true;
     if (left?.rest === undefined || right?.rest === undefined) return left?.rest === right?.rest;
     return this.#sameTemplates(left.rest, right.rest);
@@ -113,12 +139,25 @@ class Comparison {
     }
     if (!this.#loosely) {
       if (allowsField(machine, left, []) !== allowsField(machine, right, [])) return false;
-      const patterns = ({ members }: Vertex): Conjunct[] => members?.patterns?.map(({ conjunct }) => conjunct) ?? [];
-      if (!sameSets(patterns(left), patterns(right), (one, other) => one.expr === other.expr || this.#sameTemplates([one], [other]))) return false;
+      const patterns = ({ members }: Vertex): Conjunct[] =>
+        members?.patterns?.map(({ conjunct }) => conjunct) ?? [];
+      if (
+        !sameSets(
+          patterns(left),
+          patterns(right),
+          (one, other) => one.expr === other.expr || this.#sameTemplates([one], [other]),
+        )
+      )
+        return false;
     }
     for (const [field, presence] of mine) {
       const other = declaredField(machine, right, field.label) ?? field;
-      if (!(presence === OPTIONAL ? this.#sameTemplates(field.conjuncts, other.conjuncts) : this.same(field, other))) return false;
+      if (
+        !(presence === OPTIONAL
+          ? this.#sameTemplates(field.conjuncts, other.conjuncts)
+          : this.same(field, other))
+      )
+        return false;
     }
     return true;
   }
@@ -128,7 +167,8 @@ class Comparison {
     for (const field of declaredFields(this.#machine, vertex)) {
       const presence = presenceOf(this.#machine, field);
       if (typeof presence !== "number" || presence === ABSENT) continue;
-      if (!this.#loosely || (presence === PRESENT && typeof field.label === "string")) fields.set(field, presence);
+      if (!this.#loosely || (presence === PRESENT && typeof field.label === "string"))
+        fields.set(field, presence);
     }
     return fields;
   }

@@ -23,7 +23,9 @@ export async function evaluate(program: Program, options: EvaluationOptions = {}
   const { host, expressions = [], ...limits } = options;
   const { main } = program;
   const machine = new Machine({ ...DEFAULT_LIMITS, ...limits });
-  const mentioned = builtinPaths.filter((path) => expressions.some((text) => text.includes(`${path.split("/").at(-1)}.`)));
+  const mentioned = builtinPaths.filter((path) =>
+    expressions.some((text) => text.includes(`${path.split("/").at(-1)}.`)),
+  );
   const library = await loadLibrary([...program.builtins, ...mentioned]);
   if ([...expressions, ...textsOf(main)].some((text) => text.includes("=~") || text.includes("!~"))) {
     machine.matches = (await import("../stdlib/regex.ts")).matches;
@@ -37,7 +39,9 @@ export async function evaluate(program: Program, options: EvaluationOptions = {}
     places.serve(
       () => {
         const top = choose(machine, root, root.span);
-        return top.type === "failure" || declaredField(machine, top, keyOf(name, main.importPath)) !== undefined;
+        return (
+          top.type === "failure" || declaredField(machine, top, keyOf(name, main.importPath)) !== undefined
+        );
       },
       () => true,
     );
@@ -47,7 +51,8 @@ export async function evaluate(program: Program, options: EvaluationOptions = {}
       if (slots === undefined) throw new Error("an evaluation without a host has no slots");
       slots.supply(slot, value);
     },
-    expression: (text) => places.of(Vertex.inline(compiler.expression(text, has), new Env(undefined, root, undefined, false))),
+    expression: (text) =>
+      places.of(Vertex.inline(compiler.expression(text, has), new Env(undefined, root, undefined, false))),
   };
 }
 

@@ -33,10 +33,20 @@ function formatJson(datum: Datum, margin: string): string {
     case "bytes":
       return `"${Buffer.from(datum.value).toString("base64")}"`;
     case "list":
-      return block("[", datum.items.map((item) => formatJson(item, inner)), "]");
+      return block(
+        "[",
+        datum.items.map((item) => formatJson(item, inner)),
+        "]",
+      );
     case "struct":
-      return block("{", [...datum.fields].map(([name, field]) => `${JSON.stringify(name)}: ${formatJson(field, inner)}`), "}");
+      return block(
+        "{",
+        [...datum.fields].map(([name, field]) => `${JSON.stringify(name)}: ${formatJson(field, inner)}`),
+        "}",
+      );
     case "unknown":
-      throw new CueError([{ code: "incomplete", path: "", message: "value is not known yet", positions: [] }]);
+      throw new CueError([
+        { code: "incomplete", path: "", message: "value is not known yet", positions: [] },
+      ]);
   }
 }

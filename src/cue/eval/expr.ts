@@ -84,7 +84,12 @@ export type Clause =
   | { readonly kind: "if"; readonly condition: Expr }
   | { readonly kind: "let" };
 
-export type Declaration = StaticField | DynamicField | PatternField | Comprehension | Of<"embed", { value: Expr }>;
+export type Declaration =
+  | StaticField
+  | DynamicField
+  | PatternField
+  | Comprehension
+  | Of<"embed", { value: Expr }>;
 
 export interface Body {
   readonly declarations: readonly Declaration[];
@@ -125,7 +130,14 @@ export function referenceTo(vertex: Vertex, at: Span): Expr {
 export function structOf(fields: Iterable<readonly [Key, Expr]>, at: Span): Expr {
   const declarations: StaticField[] = [];
   for (const [key, value] of fields) declarations.push({ kind: "static", at, key, presence: PRESENT, value });
-  const body = { declarations, embeds: false, open: false, isStruct: true, index: undefined, imported: false };
+  const body = {
+    declarations,
+    embeds: false,
+    open: false,
+    isStruct: true,
+    index: undefined,
+    imported: false,
+  };
   return { kind: "struct", at, body: () => body };
 }
 

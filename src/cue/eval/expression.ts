@@ -37,7 +37,12 @@ export function evaluate(machine: Machine, expr: Expr, env: Env): Value {
       return lexicalField(machine, outer(env, expr.up), expr.key, expr);
     case "computedField": {
       const home = outer(env, expr.up);
-      const name = concrete(machine, evaluate(machine, expr.label(), home), { env, at: expr.at }, "dynamic field");
+      const name = concrete(
+        machine,
+        evaluate(machine, expr.label(), home),
+        { env, at: expr.at },
+        "dynamic field",
+      );
       if (typeof name === "string") return lexicalField(machine, home, name, expr);
       return isFailure(name) ? name : isObstacle(name) ? UNKNOWN : conflict("invalid field label", expr.at);
     }
@@ -89,7 +94,8 @@ export function evaluate(machine: Machine, expr: Expr, env: Env): Value {
 /** The one vertex that an expression has in an environment. */
 export function inlineVertex(expr: Expr, env: Env, label?: Key): Vertex {
   let vertex = env.inline?.get(expr);
-  if (vertex === undefined) (env.inline ??= new Map<Expr, Vertex>()).set(expr, (vertex = Vertex.inline(expr, env, label)));
+  if (vertex === undefined)
+    (env.inline ??= new Map<Expr, Vertex>()).set(expr, (vertex = Vertex.inline(expr, env, label)));
   return vertex;
 }
 
@@ -124,7 +130,11 @@ function select(machine: Machine, value: Value, key: Key, expr: Of<"select" | "i
   const vertex = container(machine, value, expr.target);
   if (vertex.type !== "vertex") return vertex;
   if (typeof key === "string" && vertex.kinds !== STRUCT && (vertex.kinds & STRUCT) === 0) {
-    if (vertex.isList) return conflict(`invalid list index ${textOf(expr.kind === "index" ? expr.index.at : expr.at)} (type string)`, expr.at);
+    if (vertex.isList)
+      return conflict(
+        `invalid list index ${textOf(expr.kind === "index" ? expr.index.at : expr.at)} (type string)`,
+        expr.at,
+      );
     return notContainer(vertex, expr.target);
   }
   const supplied = typeof key === "string" ? machine.slots?.select(env, vertex, key, expr.at) : undefined;
@@ -165,25 +175,39 @@ function slice(machine: Machine, expr: Of<"slice">, env: Env): Value {
   const [low, high] = [expr.low, expr.high].map((end) => end && sliceIndex(machine, end, site));
   if (typeof low === "object" && isFailure(low)) return low;
   if (typeof high === "object" && isFailure(high)) return high;
-  if (isObstacle(whole) || typeof low === "object" || typeof high === "object") return unknownOf(kindsOf(whole));
+  if (isObstacle(whole) || typeof low === "object" || typeof high === "object")
+    return unknownOf(kindsOf(whole));
   const items = isVertex(whole) ? whole.members?.items : whole instanceof Uint8Array ? whole : undefined;
   if (items === undefined) {
-    return conflict(() => `cannot slice ${describe(machine, whole)} (type ${formatKinds(kindsOf(whole))})`, at);
+    return conflict(
+      () => `cannot slice ${describe(machine, whole)} (type ${formatKinds(kindsOf(whole))})`,
+      at,
+    );
   }
   if (isVertex(whole) && whole.tentative) return incomplete("unresolved disjunction", at);
   const [from, to] = [low ?? 0, high ?? items.length];
   if (to > items.length) return conflict(`index ${to} out of range`, at);
   if (from > to) return conflict(`invalid slice index: ${from} > ${to}`, at);
   if (items instanceof Uint8Array) return items.slice(from, to);
-  return Vertex.inline(listOf(items.slice(from, to).map((item) => referenceTo(item, at)), at), env);
+  return Vertex.inline(
+    listOf(
+      items.slice(from, to).map((item) => referenceTo(item, at)),
+      at,
+    ),
+    env,
+  );
 }
 
 function sliceIndex(machine: Machine, expr: Expr, site: Site): number | Obstacle {
   const value = concrete(machine, evaluate(machine, expr, site.env), site, "slice index");
   if (isObstacle(value)) return value;
-  if (typeof value === "bigint") return value < 0n ? conflict("cannot convert negative number to uint64", expr.at) : Number(value);
+  if (typeof value === "bigint")
+    return value < 0n ? conflict("cannot convert negative number to uint64", expr.at) : Number(value);
   const type = formatKinds(kindsOf(value));
-  return conflict(() => `cannot use ${describe(machine, value)} (type ${type}) as type int in slice index`, expr.at);
+  return conflict(
+    () => `cannot use ${describe(machine, value)} (type ${type}) as type int in slice index`,
+    expr.at,
+  );
 }
 
 function call(machine: Machine, expr: Of<"call">, env: Env): Value {
@@ -196,8 +220,15 @@ function call(machine: Machine, expr: Of<"call">, env: Env): Value {
   }
   if (isObstacle(callee)) return callee;
   if (isScalar(callee) || callee.type !== "function") {
-    return conflict(`cannot call non-function ${textOf(expr.callee.at)} (type ${formatKinds(kindsOf(callee))})`, at);
+    return conflict(
+      `cannot call non-function ${textOf(expr.callee.at)} (type ${formatKinds(kindsOf(callee))})`,
+      at,
+    );
   }
   machine.step(at);
-  return callee.call(machine, expr.arguments.map((argument) => evaluate(machine, argument, env)), { env, at });
+  return callee.call(
+    machine,
+    expr.arguments.map((argument) => evaluate(machine, argument, env)),
+    { env, at },
+  );
 }

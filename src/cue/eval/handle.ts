@@ -44,28 +44,35 @@ export class ValueHandle extends Handle {
 
   isOpen(): boolean {
     const vertex = this.#settled();
-    if (vertex === undefined) return false;
+    if (vertex?.members === undefined) return false;
     return vertex.isList ? vertex.members?.rest !== undefined : allowsField(this.#machine, vertex, []);
   }
 
   equals(other: Handle): boolean {
     const both = attempt(() => [this.data(), other.data()] as const);
-    if (!("type" in both)) return sameData(...both);
+    if (!("type" in both)) return sameData(...both, true);
     if (both.type === "unknown" || both.fatal) throw new Withheld(both);
-    const vertexOf = (handle: Handle): Vertex => Vertex.inline(expressionOf(handle, this.#site.at), this.#site.env);
+    const vertexOf = (handle: Handle): Vertex =>
+      Vertex.inline(expressionOf(handle, this.#site.at), this.#site.env);
     return sameValue(this.#machine, vertexOf(this), vertexOf(other), true);
   }
 
   mismatch(value: Result, { concrete }: { readonly concrete: boolean }): string | undefined {
     const subject = value instanceof ValueHandle ? value.value : valueOf(value, this.#site);
-    return mismatch(this.#machine, subject, this.value, concrete ? "concrete" : "required", this.#site)?.message;
+    return mismatch(this.#machine, subject, this.value, concrete ? "concrete" : "required", this.#site)
+      ?.message;
   }
 
   apply(fields: ReadonlyMap<string, Result>, label: string): Data {
     const { env, at } = this.#site;
     const terms = [expressionOf(this, at), expressionOf(fields, at)];
     const struct = settle(this.#machine, Vertex.inline({ kind: "and", at, terms }, env), at);
-    return toData(this.#machine, struct.type === "failure" ? struct : lookUp(this.#machine, struct, label, at), env, at);
+    return toData(
+      this.#machine,
+      struct.type === "failure" ? struct : lookUp(this.#machine, struct, label, at),
+      env,
+      at,
+    );
   }
 
   toString(): string {
@@ -78,7 +85,8 @@ export class ValueHandle extends Handle {
     if (!isVertex(value)) return undefined;
     this.#machine.note(value.marks);
     if (value.failure !== undefined) throw new Withheld(value.failure);
-    if (value.unknown && value.scalar === undefined && !value.isList && !value.isStruct) throw new Withheld(UNKNOWN);
+    if (value.unknown && value.scalar === undefined && !value.isList && !value.isStruct)
+      throw new Withheld(UNKNOWN);
     return value;
   }
 
@@ -92,15 +100,24 @@ export class ValueHandle extends Handle {
 
 export function valueOf(result: Result, { env, at }: Site): Value {
   if (result instanceof ValueHandle) return result.value;
-  if (result instanceof Handle || isList(result) || isStruct(result)) return Vertex.inline(expressionOf(result, at), env);
+  if (result instanceof Handle || isList(result) || isStruct(result))
+    return Vertex.inline(expressionOf(result, at), env);
   return result;
 }
 
 export function expressionOf(result: Result, at: Span): Expr {
   if (result instanceof ValueHandle) return expressionFor(result.value, at);
   if (result instanceof Handle) return expressionOf(result.data(), at);
-  if (isList(result)) return listOf(result.map((item) => expressionOf(item, at)), at);
-  if (isStruct(result)) return structOf([...result].map(([name, field]) => [name, expressionOf(field, at)]), at);
+  if (isList(result))
+    return listOf(
+      result.map((item) => expressionOf(item, at)),
+      at,
+    );
+  if (isStruct(result))
+    return structOf(
+      [...result].map(([name, field]) => [name, expressionOf(field, at)]),
+      at,
+    );
   return literal(result, at);
 }
 
@@ -113,7 +130,10 @@ export function expressionFor(value: Value, at: Span): Expr {
 /** A value's regular fields and elements, free of the closedness and validators that are about it. */
 function snapshot(machine: Machine, value: Value, site: Site, depth: number): Expr {
   const { at } = site;
-  const found = depth > machine.limits.depth ? conflict("structural cycle", at) : contents(machine, value, site, "argument");
+  const found =
+    depth > machine.limits.depth
+      ? conflict("structural cycle", at)
+      : contents(machine, value, site, "argument");
   if (isScalar(found)) return literal(found, at);
   if (!isVertex(found)) return expressionFor(found.type === "unknown" ? found : value, at);
   const listing = listMembers(machine, found, at);
@@ -121,11 +141,20 @@ function snapshot(machine: Machine, value: Value, site: Site, depth: number): Ex
   if (obstacle !== undefined) throw new Withheld(obstacle);
   const copy = (member: Vertex): Expr => snapshot(machine, member, site, depth + 1);
   if (found.isList) return listOf(listing.members.map(copy), found.at);
-  return structOf(listing.members.map((field) => [field.label, copy(field)]), found.at);
+  return structOf(
+    listing.members.map((field) => [field.label, copy(field)]),
+    found.at,
+  );
 }
 
 /** Why `value` is no instance of `schema`. Throws `Withheld` if that turns on an unknown. */
-export function mismatch(machine: Machine, value: Value, schema: Value, demand: Demand, site: Site): Failure | undefined {
+export function mismatch(
+  machine: Machine,
+  value: Value,
+  schema: Value,
+  demand: Demand,
+  site: Site,
+): Failure | undefined {
   const { env, at } = site;
   if (!isScalar(schema) && schema.type === "failure") return schema;
   const terms = [snapshot(machine, value, site, 0), expressionFor(schema, at)];

@@ -55,7 +55,8 @@ function soleReference({ conjuncts }: Vertex): Conjunct | undefined {
 
 /** The vertex at the end of a chain of fields that are nothing but references. */
 export function follow(machine: Machine, vertex: Vertex): Vertex {
-  if (vertex.link === undefined && (vertex.place !== vertex || soleReference(vertex) === undefined)) return vertex;
+  if (vertex.link === undefined && (vertex.place !== vertex || soleReference(vertex) === undefined))
+    return vertex;
   const link = (vertex.link ??= new Link(vertex));
   if (!machine.force(link) || link.target === undefined) return vertex;
   machine.note(link.marks);

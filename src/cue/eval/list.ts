@@ -9,7 +9,12 @@ import { give } from "./struct.ts";
 import { LIST, UNKNOWN } from "./value.ts";
 import { membersOf, Vertex } from "./vertex.ts";
 
-export function addList(machine: Machine, vertex: Vertex, conjunct: Conjunct, list: ListExpr): Failure | undefined {
+export function addList(
+  machine: Machine,
+  vertex: Vertex,
+  conjunct: Conjunct,
+  list: ListExpr,
+): Failure | undefined {
   const elements: Conjunct[] = [];
   for (const element of list.elements) {
     if (element.kind !== "comprehension") {

@@ -21,7 +21,8 @@ export function presenceOf(machine: Machine, field: Vertex): Presence | Failure 
     failed ??= failure;
     if (condition.presence <= presence) continue;
     if (branches.some(({ fate }) => fate === "taken")) presence = condition.presence;
-    else if (condition.presence !== OPTIONAL && branches.some(({ fate }) => fate === "doubtful")) presence = DOUBTFUL;
+    else if (condition.presence !== OPTIONAL && branches.some(({ fate }) => fate === "doubtful"))
+      presence = DOUBTFUL;
     if (presence === PRESENT) return presence;
   }
   for (const { guard } of field.conditions) machine.note(outcomeOf(machine, guard).marks);
@@ -75,7 +76,8 @@ export function lookUp(machine: Machine, vertex: Vertex, key: Key, at: Span): Ve
 /** Like `lookUp`, from outside the struct, where a field that it does not allow is an error. */
 export function selectField(machine: Machine, vertex: Vertex, key: Key, at: Span): Vertex | Obstacle {
   const field = lookUp(machine, vertex, key, at);
-  if (field.type !== "vertex" || vertex.members?.closers === undefined || vertex.state !== "done") return field;
+  if (field.type !== "vertex" || vertex.members?.closers === undefined || vertex.state !== "done")
+    return field;
   const { marks } = machine;
   const refusal = checkAllowed(machine, field);
   if (refusal === undefined) machine.marks = marks;

@@ -44,7 +44,8 @@ export function isAmbiguous(vertex: Vertex): boolean {
 
 export function unresolved(machine: Machine, vertex: Vertex, at: Span): Failure {
   machine.note(vertex.marks);
-  const message = (): string => `unresolved disjunction ${describe(machine, vertex)} (type ${formatKinds(vertex.kinds)})`;
+  const message = (): string =>
+    `unresolved disjunction ${describe(machine, vertex)} (type ${formatKinds(vertex.kinds)})`;
   return incomplete(message, at, vertex.span).blaming(vertex);
 }
 
@@ -58,7 +59,8 @@ export function concrete(machine: Machine, value: Value, { at }: Site, use: stri
   machine.note(vertex.marks);
   const { failure, scalar } = vertex;
   // A scalar that is stated outright holds while the expressions that must agree with it wait on each other.
-  if (failure !== undefined && (failure.fatal || scalar === undefined || failure.code !== "cycle")) return failure;
+  if (failure !== undefined && (failure.fatal || scalar === undefined || failure.code !== "cycle"))
+    return failure;
   if (scalar !== undefined) return scalar;
   if (isAmbiguous(vertex)) return unresolved(machine, vertex, at);
   if (vertex.isStruct || vertex.isList) return vertex;
@@ -69,7 +71,12 @@ export function concrete(machine: Machine, value: Value, { at }: Site, use: stri
   return vertex.unknown ? unknownOf(vertex.kinds) : notConcrete(machine, vertex, at, use).blaming(value);
 }
 
-function notConcrete(machine: Machine, value: Value & { readonly kinds: number }, at: Span, use: string): Failure {
+function notConcrete(
+  machine: Machine,
+  value: Value & { readonly kinds: number },
+  at: Span,
+  use: string,
+): Failure {
   const message = (): string => {
     const shown = describe(machine, value);
     if (use === "if") return `incomplete bool: ${shown}`;

@@ -55,7 +55,10 @@ export function unary(machine: Machine, operator: "+" | "-" | "!", operand: Valu
   if (operator === "!" && typeof value === "boolean") return !value;
   if (operator !== "!" && isNumeric(value)) return operator === "-" ? negate(value) : value;
   const type = formatKinds(kindsOf(value));
-  return conflict(() => `invalid operation ${operator}${describe(machine, value)} (${operator} ${type})`, site.at);
+  return conflict(
+    () => `invalid operation ${operator}${describe(machine, value)} (${operator} ${type})`,
+    site.at,
+  );
 }
 
 export function bound(machine: Machine, operator: Comparison, operand: Value, site: Site): Value {
@@ -72,14 +75,22 @@ export function bound(machine: Machine, operator: Comparison, operand: Value, si
   return { type: "bound", kinds, operator, limit, at: site.at };
 }
 
-export function binary(machine: Machine, operator: Step["operator"], first: Value, second: Value, site: Site): Value {
+export function binary(
+  machine: Machine,
+  operator: Step["operator"],
+  first: Value,
+  second: Value,
+  site: Site,
+): Value {
   // Whether something is null does not depend on what is in it.
-  const read = (operator === "==" || operator === "!=") && first !== null && second !== null ? whole : concrete;
+  const read =
+    (operator === "==" || operator === "!=") && first !== null && second !== null ? whole : concrete;
   const left = read(machine, first, site, operator);
   const right = read(machine, second, site, operator);
   if (isFailure(left)) return isFailure(right) ? worse(left, right) : left;
   if (isFailure(right)) return right;
-  if (isObstacle(left) || isObstacle(right)) return unknownOf(resultKinds(operator, kindsOf(left), kindsOf(right)));
+  if (isObstacle(left) || isObstacle(right))
+    return unknownOf(resultKinds(operator, kindsOf(left), kindsOf(right)));
   switch (operator) {
     case "&&":
     case "||":
@@ -104,13 +115,22 @@ function resultKinds(operator: Step["operator"], left: Kinds, right: Kinds): Kin
   return (numeric ? NUMBER : 0) | (left & right & (STRING | BYTES)) || ANY;
 }
 
-function calculate(machine: Machine, operator: keyof typeof ARITHMETIC, left: Concrete, right: Concrete, at: Span): Value {
+function calculate(
+  machine: Machine,
+  operator: keyof typeof ARITHMETIC,
+  left: Concrete,
+  right: Concrete,
+  at: Span,
+): Value {
   if (isNumeric(left) && isNumeric(right)) {
     try {
       return ARITHMETIC[operator](left, right);
     } catch (error) {
       if (!(error instanceof NumberError)) throw error;
-      return conflict(error.message.startsWith("failed") ? error.message : `failed arithmetic: ${error.message}`, at);
+      return conflict(
+        error.message.startsWith("failed") ? error.message : `failed arithmetic: ${error.message}`,
+        at,
+      );
     }
   }
   if (operator === "+" && isText(left) && isText(right) && typeof left === typeof right) {
@@ -125,10 +145,16 @@ function calculate(machine: Machine, operator: keyof typeof ARITHMETIC, left: Co
     return typeof text === "string" ? text.repeat(size === 0 ? 0 : Number(count)) : Buffer.alloc(size, text);
   }
   if (kindsOf(text) === LIST && operator === "+" && kindsOf(count) === LIST) {
-    return conflict("Addition of lists is superseded by list.Concat; see https://cuelang.org/e/v0.11-list-arithmetic", at);
+    return conflict(
+      "Addition of lists is superseded by list.Concat; see https://cuelang.org/e/v0.11-list-arithmetic",
+      at,
+    );
   }
   if (kindsOf(text) === LIST && operator === "*" && typeof count === "bigint") {
-    return conflict("Multiplication of lists is superseded by list.Repeat; see https://cuelang.org/e/v0.11-list-arithmetic", at);
+    return conflict(
+      "Multiplication of lists is superseded by list.Repeat; see https://cuelang.org/e/v0.11-list-arithmetic",
+      at,
+    );
   }
   return invalidOperands(machine, operator, left, right, at);
 }
@@ -151,7 +177,12 @@ export function compare(
   }
   if (operator === "=~" || operator === "!~") {
     if (!isText(left) || !isText(right)) return invalidOperands(machine, operator, left, right, at);
-    const matched = match(machine, typeof right === "string" ? right : Buffer.from(right).toString(), left, at);
+    const matched = match(
+      machine,
+      typeof right === "string" ? right : Buffer.from(right).toString(),
+      left,
+      at,
+    );
     return typeof matched === "boolean" ? matched === (operator === "=~") : matched;
   }
   const sign = order(left, right);
@@ -159,7 +190,13 @@ export function compare(
   return sign === 0 ? operator.endsWith("=") : sign < 0 === operator.startsWith("<");
 }
 
-function areEqual(machine: Machine, left: Concrete, right: Concrete, env: Env | undefined, at: Span): boolean | Obstacle {
+function areEqual(
+  machine: Machine,
+  left: Concrete,
+  right: Concrete,
+  env: Env | undefined,
+  at: Span,
+): boolean | Obstacle {
   if (isScalar(left) && isScalar(right)) return sameScalar(left, right);
   if (!isVertex(left) || !isVertex(right) || left.kinds !== right.kinds) return false;
   const equal = attempt(() => sameData(toData(machine, left, env, at), toData(machine, right, env, at)));
@@ -179,7 +216,13 @@ function match(machine: Machine, pattern: string, subject: string | Uint8Array, 
   }
 }
 
-function invalidOperands(machine: Machine, operator: string, left: Concrete, right: Concrete, at: Span): Failure {
+function invalidOperands(
+  machine: Machine,
+  operator: string,
+  left: Concrete,
+  right: Concrete,
+  at: Span,
+): Failure {
   const types = `(type ${formatKinds(kindsOf(left))} and ${formatKinds(kindsOf(right))})`;
   const operands = (): string => `${describe(machine, left)} and ${describe(machine, right)}`;
   return conflict(() => `invalid operands ${operands()} to '${operator}' ${types}`, at);
@@ -194,9 +237,13 @@ export function interpolate(machine: Machine, parts: readonly Value[], bytes: bo
     if (isFailure(value)) failure = worse(failure, value);
     else if (value === null || isVertex(value)) {
       const found = (): string => `${describe(machine, value)} (type ${formatKinds(kindsOf(value))})`;
-      failure = worse(failure, conflict(() => `cannot use ${found()} as type (bool|string|bytes|number)`));
+      failure = worse(
+        failure,
+        conflict(() => `cannot use ${found()} as type (bool|string|bytes|number)`),
+      );
     } else if (!isObstacle(value)) {
-      const piece = value instanceof Uint8Array ? (bytes ? value : Buffer.from(value).toString()) : String(value);
+      const piece =
+        value instanceof Uint8Array ? (bytes ? value : Buffer.from(value).toString()) : String(value);
       pieces.push(piece);
       size += piece.length;
     }

@@ -6,6 +6,10 @@
 import type { Machine } from "./machine.ts";
 import type { Vertex } from "./vertex.ts";
 
-export function inExportOrder(_machine: Machine, _vertex: Vertex, fields: readonly Vertex[]): readonly Vertex[] {
+export function inExportOrder(
+  _machine: Machine,
+  _vertex: Vertex,
+  fields: readonly Vertex[],
+): readonly Vertex[] {
   return fields;
 }

@@ -22,7 +22,8 @@ export function nearOrigins(machine: Machine, vertex: Vertex): Origin[] {
   for (const origin of nearOrigins(machine, parent)) {
     const holder = settle(machine, origin.vertex, vertex.span);
     if (holder.type === "failure") continue;
-    const member = typeof label === "number" ? holder.members?.items?.[label] : declaredField(machine, holder, label);
+    const member =
+      typeof label === "number" ? holder.members?.items?.[label] : declaredField(machine, holder, label);
     if (member !== undefined && member.conjuncts.length > 0) origins.push({ vertex: member, direct: false });
   }
   return origins;

@@ -79,16 +79,20 @@ type Body = (machine: Machine, site: Site, ...args: Value[]) => Value;
 function define(name: string, body: Body): [string, Callable] {
   const count = body.length - 2;
   const call: Callable["call"] = (machine, args, site) =>
-    args.length === count ? attempt(() => body(machine, site, ...args)) : wrongCount(name, args.length, count, site);
+    args.length === count
+      ? attempt(() => body(machine, site, ...args))
+      : wrongCount(name, args.length, count, site);
   return [name, { type: "function", kinds: FUNCTION, name, call }];
 }
 
 function length(machine: Machine, site: Site, argument: Value): Value {
   const value = whole(machine, argument, site, "argument");
-  if (isObstacle(value)) return isFailure(value) ? value.within("error in call to len: ", site.at) : unknownOf(INT);
+  if (isObstacle(value))
+    return isFailure(value) ? value.within("error in call to len: ", site.at) : unknownOf(INT);
   if (typeof value === "string") return BigInt(Buffer.byteLength(value));
   if (value instanceof Uint8Array) return BigInt(value.length);
-  if (!isVertex(value)) return wrongType(machine, value, "(string|bytes|list|struct)", "argument 1 to len", site);
+  if (!isVertex(value))
+    return wrongType(machine, value, "(string|bytes|list|struct)", "argument 1 to len", site);
   const listing = listMembers(machine, value, site.at);
   return listing.failure ?? (isUnfinished(listing) ? unknownOf(INT) : BigInt(listing.members.length));
 }
@@ -128,7 +132,8 @@ function division(operation: "div" | "mod" | "quo" | "rem"): [string, Callable] 
       return wrongType(machine, value, "int", `argument ${index + 1} to ${operation}`, site);
     });
     const [left, right] = operands;
-    if (typeof left !== "bigint" || typeof right !== "bigint") return operands.find(isFailure) ?? unknownOf(INT);
+    if (typeof left !== "bigint" || typeof right !== "bigint")
+      return operands.find(isFailure) ?? unknownOf(INT);
     try {
       return divideIntegers(operation, left, right);
     } catch (error) {
@@ -141,7 +146,8 @@ function division(operation: "div" | "mod" | "quo" | "rem"): [string, Callable] 
 function customError(machine: Machine, site: Site, text: Value): Value {
   const value = concrete(machine, text, site, "argument");
   if (isObstacle(value) && !isFailure(value)) return UNKNOWN;
-  if (typeof value !== "string" && !isFailure(value)) return wrongType(machine, value, "string", "argument 1 to error", site);
+  if (typeof value !== "string" && !isFailure(value))
+    return wrongType(machine, value, "string", "argument 1 to error", site);
   const failure = conflict(typeof value === "string" ? value : () => value.message, site.at);
   failure.custom = true;
   return failure;
@@ -153,7 +159,14 @@ function validator(
   { at }: Site,
   check: (value: Concrete) => boolean | string | Obstacle,
 ): Validator {
-  return { type: "validator", kinds: ANY, name, arguments: args, at, check: (_machine, value) => attempt(() => check(value)) };
+  return {
+    type: "validator",
+    kinds: ANY,
+    name,
+    arguments: args,
+    at,
+    check: (_machine, value) => attempt(() => check(value)),
+  };
 }
 
 function matchN(machine: Machine, site: Site, count: Value, list: Value): Value {
@@ -169,7 +182,13 @@ function matchN(machine: Machine, site: Site, count: Value, list: Value): Value 
   });
 }
 
-function matchIf(machine: Machine, site: Site, condition: Value, consequent: Value, alternative: Value): Value {
+function matchIf(
+  machine: Machine,
+  site: Site,
+  condition: Value,
+  consequent: Value,
+  alternative: Value,
+): Value {
   return validator("matchIf", [condition, consequent, alternative], site, (value) => {
     const holds = mismatch(machine, value, condition, "required", site) === undefined;
     const failure = mismatch(machine, value, holds ? consequent : alternative, "required", site);

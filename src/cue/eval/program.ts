@@ -68,7 +68,9 @@ export class Compiler {
   expression(text: string, has: (name: string) => boolean): Expr {
     const root = this.rootOf(this.main);
     const file = new FileContext(this, this.main, (name, _up, at) =>
-      has(name) ? { kind: "select", at, target: referenceTo(root, at), key: keyOf(name, this.main.importPath) } : undefined,
+      has(name)
+        ? { kind: "select", at, target: referenceTo(root, at), key: keyOf(name, this.main.importPath) }
+        : undefined,
     );
     for (const path of this.library.keys()) {
       const name = path.slice(path.lastIndexOf("/") + 1);
@@ -86,7 +88,11 @@ export class FileContext {
   readonly #compiler: Compiler;
   readonly #field: (name: string, up: number, at: Span) => Expr | undefined;
 
-  constructor(compiler: Compiler, loaded: LoadedPackage, field: (name: string, up: number, at: Span) => Expr | undefined) {
+  constructor(
+    compiler: Compiler,
+    loaded: LoadedPackage,
+    field: (name: string, up: number, at: Span) => Expr | undefined,
+  ) {
     this.#compiler = compiler;
     this.package = loaded;
     this.#field = field;

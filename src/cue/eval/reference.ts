@@ -36,7 +36,12 @@ export function namesDefinition(expr: Expr): boolean {
   return expr.kind === "index" && namesDefinition(expr.target);
 }
 
-export function addReference(machine: Machine, vertex: Vertex, direct: Vertex, written: Conjunct): Failure | undefined {
+export function addReference(
+  machine: Machine,
+  vertex: Vertex,
+  direct: Vertex,
+  written: Conjunct,
+): Failure | undefined {
   const { agenda } = vertex;
   if (agenda === undefined) return undefined;
   const target = follow(machine, direct);
@@ -94,13 +99,19 @@ function addFlat(machine: Machine, vertex: Vertex, value: Vertex, via: Conjunct)
 
 function take(machine: Machine, vertex: Vertex, copy: Copy): void {
   const { target, via } = copy;
-  for (let source; (source = target.conjuncts[copy.taken]) !== undefined; ) {
+  for (let source; (source = target.conjuncts[copy.taken]) !== undefined;) {
     copy.taken++;
     const { trail, cyclic } = extendTrail(vertex, target, via, source);
     const grafts = source.scope !== undefined && target.conjuncts.length > 1;
-    const scope = grafts ? graft(source.scope, copy.scope, (copy.grafted ??= new Map<Scope, Scope>())) : copy.scope;
+    const scope = grafts
+      ? graft(source.scope, copy.scope, (copy.grafted ??= new Map<Scope, Scope>()))
+      : copy.scope;
     const marks = union(via.marks, source.marks);
-    add(machine, vertex, new Conjunct(source.expr, source.env, scope, trail, cyclic || copy.structural, marks, source.guard));
+    add(
+      machine,
+      vertex,
+      new Conjunct(source.expr, source.env, scope, trail, cyclic || copy.structural, marks, source.guard),
+    );
   }
 }
 

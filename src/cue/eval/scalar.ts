@@ -63,7 +63,9 @@ export function addConstraint(vertex: Vertex, constraint: Constraint, at: Span):
   const constraints = (vertex.constraints ??= []);
   if (constraints.some((held) => sameConstraint(held, constraint))) return;
   if (constraint.type === "bound" && sideOf(constraint) !== 0) {
-    const rival = constraints.findIndex((held) => held.type === "bound" && sideOf(held) === sideOf(constraint));
+    const rival = constraints.findIndex(
+      (held) => held.type === "bound" && sideOf(held) === sideOf(constraint),
+    );
     const held = constraints[rival];
     if (held?.type === "bound") {
       if (isTighter(constraint, held)) constraints[rival] = constraint;
@@ -87,7 +89,8 @@ function isTighter(bound: Bound, other: Bound): boolean {
 export function checkScalar(machine: Machine, vertex: Vertex): void {
   const { constraints, scalar } = vertex;
   if (constraints === undefined || vertex.failure?.fatal === true) return;
-  const obstacle = scalar === undefined ? checkRange(machine, vertex) : checkConstraints(machine, vertex, scalar);
+  const obstacle =
+    scalar === undefined ? checkRange(machine, vertex) : checkConstraints(machine, vertex, scalar);
   if (obstacle?.type === "failure") vertex.fail(obstacle);
   else if (obstacle !== undefined) vertex.unknown = true;
 }
@@ -101,13 +104,15 @@ function checkRange(machine: Machine, vertex: Vertex): Failure | undefined {
   const sign = order(low.limit, high.limit) ?? -1;
   const empty = sign > 0 || (sign === 0 && strict > 0);
   if (!empty && !(vertex.kinds === INT && holdsNoInteger(low, high))) return undefined;
-  const kind = typeof low.limit === "string" ? "string" : low.limit instanceof Uint8Array ? "bytes" : "number";
+  const kind =
+    typeof low.limit === "string" ? "string" : low.limit instanceof Uint8Array ? "bytes" : "number";
   const bothBounds = (): string => `${describe(machine, high)} and ${describe(machine, low)}`;
   return conflict(() => `incompatible ${empty ? kind : "integer"} bounds ${bothBounds()}`, low.at, high.at);
 }
 
 function holdsNoInteger(low: Bound, high: Bound): boolean {
-  if (!isScalar(low.limit) || !isNumeric(low.limit) || !isScalar(high.limit) || !isNumeric(high.limit)) return false;
+  if (!isScalar(low.limit) || !isNumeric(low.limit) || !isScalar(high.limit) || !isNumeric(high.limit))
+    return false;
   const { limit } = low;
   let least = toInteger(limit);
   if (least !== undefined) least += low.operator === ">" ? 1n : 0n;

@@ -21,7 +21,8 @@ export function unknownShape(machine: Machine, kinds: Kinds = ANY): Shape {
 export function failedShape(machine: Machine, failure: Failure): Shape {
   const marks = markSet(machine.marks);
   const { culprit } = failure;
-  if (failure.fatal || culprit === undefined) return { kind: "error", problems: problemsOf([failure]), marks };
+  if (failure.fatal || culprit === undefined)
+    return { kind: "error", problems: problemsOf([failure]), marks };
   const field = formatPath((referredField(machine, culprit) ?? culprit).path());
   return { kind: "open", openness: { why: "reference", field }, problem: problemOf(failure), marks };
 }
@@ -77,5 +78,10 @@ function opennessOf(machine: Machine, vertex: Vertex): Openness {
   const isValue = (option: Vertex): boolean =>
     (option.scalar ?? null) !== null ||
     ((option.isStruct || option.isList) && listMembers(machine, option, vertex.span).members.length > 0);
-  return { why: vertex.unsetTag || options.some((option) => option.unsetTag || isValue(option)) ? "choice" : "constraint" };
+  return {
+    why:
+      vertex.unsetTag || options.some((option) => option.unsetTag || isValue(option))
+        ? "choice"
+        : "constraint",
+  };
 }

@@ -13,7 +13,11 @@ import { declaredField } from "./struct.ts";
 import { type Obstacle, UNKNOWN } from "./value.ts";
 import { INLINE, isWithin, Vertex } from "./vertex.ts";
 
-const UNSUPPLIED: Expr = { kind: "and", at: NOWHERE, terms: [structOf([], NOWHERE), literal(UNKNOWN, NOWHERE)] };
+const UNSUPPLIED: Expr = {
+  kind: "and",
+  at: NOWHERE,
+  terms: [structOf([], NOWHERE), literal(UNKNOWN, NOWHERE)],
+};
 
 export class Slot {
   readonly cursor: Cursor;
@@ -164,7 +168,9 @@ export class Slots {
       if (this.of(above) !== undefined) return undefined;
     }
     const kind = settle(machine, field, NOWHERE);
-    return kind.type === "vertex" && typeof kind.scalar === "string" ? this.#declare(vertex, kind.scalar) : undefined;
+    return kind.type === "vertex" && typeof kind.scalar === "string"
+      ? this.#declare(vertex, kind.scalar)
+      : undefined;
   }
 
   #declare(vertex: Vertex, kind: string): Slot | undefined {

@@ -44,7 +44,8 @@ export function addStruct(machine: Machine, vertex: Vertex, written: Conjunct, b
   for (const declaration of body.declarations) {
     switch (declaration.kind) {
       case "static":
-        if (!inBulk) declare(machine, vertex, declaration.key, declaration.presence, conjunct.with(declaration.value));
+        if (!inBulk)
+          declare(machine, vertex, declaration.key, declaration.presence, conjunct.with(declaration.value));
         break;
       case "embed":
         add(machine, vertex, conjunct.with(declaration.value, env, embed(conjunct.scope)));
@@ -65,7 +66,8 @@ export function addStruct(machine: Machine, vertex: Vertex, written: Conjunct, b
 export function finishStruct(machine: Machine, vertex: Vertex, agenda: Agenda): void {
   const literals = vertex.members?.literals ?? [];
   if (vertex.kinds === STRUCT || literals.length === 0) return;
-  const unconstrained = vertex.kinds === ANY && !agenda.top && !vertex.unknown && agenda.undecided === undefined;
+  const unconstrained =
+    vertex.kinds === ANY && !agenda.top && !vertex.unknown && agenda.undecided === undefined;
   if (unconstrained && literals.some(({ guard }) => guard === undefined)) {
     vertex.kinds = STRUCT;
     return;
@@ -235,7 +237,12 @@ export function addPattern(
     else matches = (name) => options.some((option) => admits(machine, option, name));
   }
   const member = conjunct.with(value).marked(machine.marks);
-  return install(machine, vertex, { conjunct: known ? member : unknownLike(member), binds, adds: false, matches });
+  return install(machine, vertex, {
+    conjunct: known ? member : unknownLike(member),
+    binds,
+    adds: false,
+    matches,
+  });
 }
 
 function admits(machine: Machine, names: Vertex, name: string): boolean {

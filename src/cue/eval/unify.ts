@@ -23,7 +23,8 @@ export function unify(machine: Machine, vertex: Vertex): void {
     if (agenda.mustRestart) agenda = restart(machine, vertex, agenda);
     else finish(machine, vertex, agenda);
   }
-  if (agenda.undecided !== undefined && vertex.failure?.fatal !== true) decide(machine, vertex, agenda.undecided);
+  if (agenda.undecided !== undefined && vertex.failure?.fatal !== true)
+    decide(machine, vertex, agenda.undecided);
   vertex.agenda = undefined;
 }
 

@@ -25,7 +25,8 @@ export function checkLevel(machine: Machine, vertex: Vertex, constraints: boolea
     machine.note(outcome.marks);
     failure = worse(failure, outcome.failure.locate(vertex));
   }
-  const checkable = constraints && vertex.constraints !== undefined && !vertex.tentative && vertex.state === "done";
+  const checkable =
+    constraints && vertex.constraints !== undefined && !vertex.tentative && vertex.state === "done";
   if (failure !== undefined || !checkable || !(vertex.isStruct || vertex.isList)) return failure;
   const obstacle = checkConstraints(machine, vertex, vertex);
   return obstacle?.type === "failure" ? obstacle.locate(vertex) : obstacle;
@@ -110,7 +111,8 @@ class Inspection {
     this.marks = union(this.marks, machine.marks);
     this.#report(obstacle, demand);
     if (vertex.failure?.fatal === true) return;
-    if (demand === "concrete" && obstacle === undefined && isOpen(vertex)) this.#report(notConcrete(machine, vertex), demand);
+    if (demand === "concrete" && obstacle === undefined && isOpen(vertex))
+      this.#report(notConcrete(machine, vertex), demand);
     if (vertex.members === undefined) return;
     this.#inspectFields(vertex, demand);
     for (const item of vertex.members?.items ?? []) this.visit(item, demand);
@@ -122,7 +124,8 @@ class Inspection {
     const later: Vertex[] = [];
     if (vertex.members?.patterns?.some(({ adds }) => adds) === true) this.doubtful = true;
     const fields = declaredFields(machine, vertex, isUnusedSchema);
-    const used = vertex.members?.bulks?.some(({ body }) => body.imported) === true ? vertex.members.fields.values() : [];
+    const used =
+      vertex.members?.bulks?.some(({ body }) => body.imported) === true ? vertex.members.fields.values() : [];
     for (const field of vertex.members?.bulks === undefined ? fields : new Set([...fields, ...used])) {
       if (this.#stopped) return;
       machine.marks = undefined;
@@ -137,8 +140,10 @@ class Inspection {
         this.#report(refusal, demand);
       } else if (presence === REQUIRED) {
         this.visit(field, "errors");
-        if (regular && (demand === "concrete" || demand === "required")) this.#report(missingField(field), demand);
-      } else if (this.#hurried && !field.conjuncts.every(({ expr }) => expr.kind === "literal")) later.push(field);
+        if (regular && (demand === "concrete" || demand === "required"))
+          this.#report(missingField(field), demand);
+      } else if (this.#hurried && !field.conjuncts.every(({ expr }) => expr.kind === "literal"))
+        later.push(field);
       else this.visit(field, regular ? demand : lenient);
     }
     for (const field of later) this.visit(field, typeof field.label === "object" ? lenient : demand);
@@ -152,7 +157,9 @@ export function isOpen(vertex: Vertex): boolean {
 
 export function notConcrete(machine: Machine, vertex: Vertex): Failure {
   const spans = vertex.conjuncts.map(({ expr }) => expr.at);
-  return incomplete(() => `incomplete value ${describe(machine, vertex)}`, ...spans).locate(vertex).blaming(vertex);
+  return incomplete(() => `incomplete value ${describe(machine, vertex)}`, ...spans)
+    .locate(vertex)
+    .blaming(vertex);
 }
 
 export function validate(machine: Machine, vertex: Vertex, demand: Demand): readonly Failure[] {
@@ -202,7 +209,8 @@ function existsSoFar(machine: Machine, value: Value, { env, at }: Site): true | 
   if (vertex.members !== undefined && machine.slots?.seenFrom(env, vertex) !== undefined) return true;
   const obstacle = checkLevel(machine, vertex, false);
   if (obstacle?.type === "failure") return obstacle;
-  if (isOpen(vertex)) return isAmbiguous(vertex) || vertex.kinds === ANY ? true : incomplete("non-concrete value", at);
+  if (isOpen(vertex))
+    return isAmbiguous(vertex) || vertex.kinds === ANY ? true : incomplete("non-concrete value", at);
   if (vertex.members === undefined) return vertex.unknown ? undefined : true;
   const { failure, doubtful, marks } = judge(machine, vertex, "errors");
   if (failure !== undefined) return failure;

@@ -95,7 +95,9 @@ export function unknownOf(kinds: Kinds): Unknown {
 }
 
 export function isScalar(value: Value): value is Scalar {
-  return typeof value !== "object" || value === null || value instanceof Decimal || value instanceof Uint8Array;
+  return (
+    typeof value !== "object" || value === null || value instanceof Decimal || value instanceof Uint8Array
+  );
 }
 
 export function isVertex(value: Value): value is Vertex {
