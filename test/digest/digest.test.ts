@@ -145,7 +145,7 @@ test("a url is downloaded each time, to a path that is the same in every root", 
   });
   expect(await digest(two, { url, files: ["src/a.js"] })).toMatchObject({
     hex: sha256("a"),
-    path: whole.path,
+    path: `.pravo/downloads/${sha256("a").slice(0, 32)}/app.zip`,
   });
   body = Buffer.from("new");
   expect(one.read((await digest(one, { url })).path)).toBe("new");

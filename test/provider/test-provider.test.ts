@@ -1,10 +1,5 @@
 // What only a provider of our own can be made to show.
 import { createHash } from "node:crypto";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
-import { gzipSync } from "node:zlib";
-import { pack } from "tar-stream";
 import { expect, test, vi } from "vitest";
 import { incompatibilities } from "../../src/engine/lifecycle/compatibility.ts";
 import { normalizeObject } from "../../src/engine/lifecycle/normalize.ts";
@@ -130,16 +125,4 @@ test("a value that does not fit the schema is refused by its path, without showi
     /^provider pravo\/test cannot take a value that does not fit its schema: tags.a is not a string$/,
   );
   await expect(provider.import("test_absent", "x")).rejects.toThrow("provider pravo/test has no test_absent");
-});
-
-test("test_package hashes two members of the archive", async () => {
-  const { provider, cloud } = await configured();
-  const archive = pack();
-  for (const name of ["fastly.toml", "README", "bin/main.wasm"]) archive.entry({ name }, `<${name}>`);
-  archive.finalize();
-  const filename = join(cloud.directory, "package.tar.gz");
-  writeFileSync(filename, gzipSync(await buffer(archive)));
-  const { object: made } = await create(provider, "test_package", object({ name: "edge", filename }));
-  const expected = createHash("sha512").update("<bin/main.wasm><fastly.toml>").digest("hex");
-  expect(made!.attributes.get("source_code_hash")).toBe(expected);
 });

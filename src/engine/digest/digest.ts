@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import { posix, resolve } from "node:path";
+import { resolve } from "node:path";
 import { messageOf, PravoError } from "../../model/diagnostic.ts";
 import type { ObjectValue } from "../../model/value.ts";
 import type { Environment } from "../../provider/install/context.ts";
 import { explainingSystemErrors, statOf } from "../../provider/install/files.ts";
-import { fileContent, type Content } from "./content.ts";
+import type { Content } from "./content.ts";
 import { filesOnDisk, stableName } from "./disk.ts";
 import { parseRequest, type DigestRequest } from "./request.ts";
 
@@ -34,8 +34,12 @@ async function hashAll(
   return hash.digest();
 }
 
-async function hashMembers(archive: string, request: DigestRequest, options: DigestOptions): Promise<Buffer> {
-  const path = resolve(options.root, archive);
+async function hashMembers(
+  archive: string,
+  path: string,
+  request: DigestRequest,
+  options: DigestOptions,
+): Promise<Buffer> {
   if (!statOf(path)?.isFile()) throw new PravoError("failure", `there is no archive ${path}`);
   const { selectMembers, withMembers } = await import("./archive.ts");
   try {
@@ -67,16 +71,16 @@ async function digestOf(
 ): Promise<{ sum: Buffer; path: string }> {
   const { root, signal } = options;
   if (request.url) {
-    const path = await (await import("./download.ts")).download(request.url, options);
-    if (request.files.length > 0) return { sum: await hashMembers(path, request, options), path };
-    return {
-      sum: await hashAll([fileContent(posix.basename(path), resolve(root, path))], request, signal),
-      path,
-    };
+    const { download } = await import("./download.ts");
+    return download(request.url, options, (content, file) =>
+      request.files.length > 0
+        ? hashMembers(content.name, file, request, options)
+        : hashAll([content], request, signal),
+    );
   }
   if (request.archive !== undefined) {
     const path = stableName(root, request.archive);
-    return { sum: await hashMembers(path, request, options), path };
+    return { sum: await hashMembers(path, resolve(root, path), request, options), path };
   }
   const files = await filesOnDisk(root, request.files);
   return { sum: await hashAll(files, request, signal), path: commonPath(files) };

@@ -3,6 +3,7 @@ import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
 import type { Environment } from "../../provider/install/context.ts";
 import { HttpClient, saveTo } from "../../provider/install/http.ts";
+import { fileContent, type Content } from "./content.ts";
 
 /** Below the root, because the path reaches the state and must be the same on every machine. */
 const DOWNLOADS = ".pravo/downloads";
@@ -18,23 +19,26 @@ function fileNameOf(url: URL): string {
 }
 
 /**
- * Gives the root-relative path of the download. It is named after its content, so that a later plan cannot
- * swap the file under an apply that has yet to upload it.
+ * Gives the digest of a download and its root-relative path. It is named after that digest: so repacking an
+ * archive changes no path, and a later plan cannot put other content under an apply that has yet to upload it.
  */
 export async function download(
   url: URL,
   { root, env, signal }: { readonly root: string; readonly env: Environment; readonly signal?: AbortSignal },
-): Promise<string> {
+  digest: (content: Content, file: string) => Promise<Buffer>,
+): Promise<{ sum: Buffer; path: string }> {
   const http = new HttpClient({ env, signal, patienceMs: PATIENCE_MS, allowPlainHttp: true });
   const draft = join(root, DOWNLOADS, randomUUID());
   try {
     const resource = await http.require(url);
     await mkdir(dirname(draft), { recursive: true });
     await writeFile(join(root, DOWNLOADS, ".gitignore"), "*\n");
-    const name = `${DOWNLOADS}/${(await saveTo(draft, resource)).slice(0, 32)}/${fileNameOf(url)}`;
-    await mkdir(dirname(join(root, name)), { recursive: true });
-    await rename(draft, join(root, name));
-    return name;
+    await saveTo(draft, resource);
+    const sum = await digest(fileContent(fileNameOf(url), draft), draft);
+    const path = `${DOWNLOADS}/${sum.toString("hex").slice(0, 32)}/${fileNameOf(url)}`;
+    await mkdir(dirname(join(root, path)), { recursive: true });
+    await rename(draft, join(root, path));
+    return { sum, path };
   } finally {
     await http.close();
     await rm(draft, { force: true });

@@ -12,7 +12,6 @@ import {
 import { changed, load, nameOf, type Api } from "./api.ts";
 import { Cloud } from "./cloud.ts";
 import { objectType } from "./object.ts";
-import { packageType } from "./package.ts";
 
 const found = block({
   id: attribute(stringType, "required"),
@@ -65,7 +64,6 @@ void serve<Api>({
   resources: {
     test_object: objectType,
     test_legacy_object: { ...objectType, legacy: true },
-    test_package: packageType,
   },
   dataSources: { test_object: lookUp },
   ephemerals: { test_lease: lease },
