@@ -3,6 +3,7 @@
  * the host names some structs as slots, supplies their values later, and follows its own marks through
  * every operation.
  */
+import type { Node } from "./syntax/walk.ts";
 
 /** A regular field's name or a list index. */
 export type Label = string | number;
@@ -54,6 +55,8 @@ export interface Problem {
   /** Every place that had a say. */
   readonly positions: readonly Position[];
   readonly hint?: string;
+  /** Those of the values that the message may quote. Absent if there are none. */
+  readonly marks?: ReadonlySet<Mark>;
 }
 
 /** Why a value is not concrete, though nothing about it is wrong or unknown. */
@@ -103,6 +106,15 @@ export interface Cursor {
   child(selector: Selector): Cursor | undefined;
   /** Where each conjunct of this value was written. */
   positions(): readonly Position[];
+  /** The syntax of each conjunct written for this place, references not followed. Evaluates nothing of it. */
+  conjuncts(): readonly Node[];
+  /**
+   * What an unfinished struct waits on: the `labels` that may yet come, and the syntax of the values that may
+   * come under labels not yet known, or be embedded.
+   */
+  waiting(): { readonly labels: readonly string[]; readonly anyLabel: readonly Node[] };
+  /** The marks of what this field's label was computed from. */
+  labelMarks(): ReadonlySet<Mark>;
   /**
    * The places whose conjuncts this value took by reference, nearest first and transitively. With `b: a & {}`
    * the origins of `b` hold `a`, and those of `b.x` hold `a.x`. `direct` is false for the latter kind.
@@ -112,7 +124,10 @@ export interface Cursor {
   slot(): Cursor | undefined;
   /** The whole value as an expression elsewhere sees it: slots and their aliases give their supplied values. */
   read(): { readonly datum: Datum } | { readonly problems: readonly Problem[] };
-  /** Every independent error at or below this place. Unknowns are never errors; open values only if asked. */
+  /**
+   * Every independent error at or below this place. Unknowns are never errors; open values only if asked.
+   * Definitions from `*_gen.cue` files are checked only where they are used.
+   */
   validate(options: { readonly concrete: boolean }): readonly Problem[];
   /** The errors that unifying this value with `datum` would give. */
   check(datum: Datum): readonly Problem[];

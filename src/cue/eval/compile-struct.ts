@@ -79,7 +79,6 @@ export function compileBody(
     open,
     isStruct: hasData || !(embeds || yielded),
     index: indexOf(declarations),
-    imported: file.imported,
   };
 }
 

@@ -151,9 +151,11 @@ function iterate(
   next: Branch[],
 ): Failure | undefined {
   const site = { env: branch.env, at: source.at };
+  machine.marks = undefined;
   const named = evaluate(machine, source, site.env);
   const value = isVertex(named) ? settle(machine, named, site.at) : named;
   const reached = machine.marks;
+  machine.note(branch.marks);
   const collection = whole(machine, value, site, "for");
   let listing: Listing = { members: [], doubtful: [], unfinished: true, missing: [], failure: undefined };
   if (isVertex(collection)) listing = listMembers(machine, collection, site.at);
@@ -173,6 +175,7 @@ function iterate(
   const push = (element: Vertex | undefined, fate: Branch["fate"], marks: Marks): void => {
     const env = branch.env.nested();
     const label = element?.label;
+    env.marks = reached;
     env.element = element ?? UNKNOWN;
     env.label =
       typeof label === "number" ? BigInt(label) : typeof label === "string" ? label : unknownOf(INT | STRING);
@@ -181,7 +184,7 @@ function iterate(
   machine.step(site.at, 2 * listing.members.length);
   // A member is there whatever its neighbours turn on; only its index depends on them.
   const indexed = keyed && isVertex(collection) && collection.isList ? collection.marks : undefined;
-  const marks = union(reached, indexed);
+  const marks = union(union(branch.marks, reached), indexed);
   for (const member of listing.members)
     push(member, branch.fate, union(marks, presenceMarks(machine, member)));
   for (const member of listing.doubtful) push(member, "doubtful", machine.marks);
@@ -209,7 +212,7 @@ export function addBranches(
   const { expr } = conjunct;
   if (guard.type === "branch" && guard.fate !== "taken") {
     const plain = conjunct.under(undefined, guard.env, guard.marks);
-    machine.note(guard.marks);
+    vertex.marks = union(vertex.marks, guard.marks);
     if (expr.kind === "dynamic") return addDynamicField(machine, vertex, plain, expr, guard);
     if (guard.fate === "dead") vertex.deepMarks = union(vertex.deepMarks, guard.marks);
     else if (expr.kind === "pattern") return addPattern(machine, vertex, plain, expr, false);

@@ -16,6 +16,8 @@ export class Env {
   readonly cyclic: boolean;
   label: string | bigint | Unknown | undefined;
   element: Vertex | Unknown | undefined;
+  /** Of the way to the collection that a `for` took its label and element from. */
+  marks: Marks;
   /** The vertices of lets and of operands such as `(a & b)`. */
   inline: Map<Expr, Vertex> | undefined;
 

@@ -1,6 +1,7 @@
 /** Places in the evaluated program. A place is a path, and finds its vertex again after a supply. */
 import { CueError } from "../error.ts";
 import type { Cursor, Datum, Mark, Position, Problem, Selector, Shape } from "../host.ts";
+import type { Node } from "../syntax/walk.ts";
 import { checkAllowed } from "./closedness.ts";
 import { outcomeOf } from "./comprehension.ts";
 import { Conjunct, Env } from "./conjunct.ts";
@@ -11,15 +12,14 @@ import { Failure, positionsOf, problemOf, problemsOf } from "./failure.ts";
 import { formatPath, type Key, keyOf } from "./key.ts";
 import { LimitError, type Machine } from "./machine.ts";
 import { type Marks, markSet } from "./marks.ts";
-import { findField, presenceOf } from "./members.ts";
+import { findField, listMembers, presenceOf } from "./members.ts";
 import { choose, isAmbiguous, settle } from "./operand.ts";
 import { allOrigins } from "./origins.ts";
 import { failedShape, requiredShape, shapeOf, unknownShape } from "./shape.ts";
 import type { Slot } from "./slots.ts";
 import { declaredFields } from "./struct.ts";
 import { validate } from "./validate.ts";
-import type { Obstacle } from "./value.ts";
-import { UNKNOWN } from "./value.ts";
+import { type Obstacle, UNKNOWN, type Unknown } from "./value.ts";
 import { INLINE, Vertex } from "./vertex.ts";
 import type { Span } from "../syntax/source.ts";
 
@@ -52,17 +52,22 @@ export class Places {
     try {
       return machine.unobserved(request);
     } catch (error) {
-      if (error instanceof LimitError) return refuse([problemOf(error.failure)]);
+      if (error instanceof LimitError) return refuse([problemOf(machine, error.failure)]);
       if (error instanceof CueError) return refuse(error.problems);
       if (!(error instanceof RangeError) || !error.message.includes("call stack")) throw error;
-      return refuse([problemOf(new LimitError("expressions nest too deeply", machine.at).failure)]);
+      return refuse([problemOf(machine, new LimitError("expressions nest too deeply", machine.at).failure)]);
     }
   }
 }
 
+/** A field that may yet come. */
+interface Doubtful extends Unknown {
+  readonly field: Vertex;
+}
+
 /** What is at a place. */
 interface Found {
-  readonly member: Vertex | Obstacle | undefined;
+  readonly member: Vertex | Obstacle | Doubtful | undefined;
   /** Of what led there. */
   readonly marks: Marks;
   /** It is inside the body of a slot. */
@@ -129,11 +134,50 @@ export class Place implements Cursor {
 
   positions(): readonly Position[] {
     const { machine } = this.#places;
-    return this.#ask([], (vertex) => {
-      const applies = ({ guard }: Conjunct): boolean =>
-        guard === undefined || outcomeOf(machine, guard).branches.some(({ fate }) => fate !== "dead");
-      return positionsOf(vertex.conjuncts.filter(applies).map(({ expr }) => expr.at));
+    return this.#ask(
+      [],
+      (vertex) => {
+        const applies = ({ guard }: Conjunct): boolean =>
+          guard === undefined || outcomeOf(machine, guard).branches.some(({ fate }) => fate !== "dead");
+        return positionsOf(vertex.conjuncts.filter(applies).map(({ expr }) => expr.at));
+      },
+      true,
+    );
+  }
+
+  conjuncts(): readonly Node[] {
+    return this.#ask([], (vertex) => syntaxOf(vertex.conjuncts), true);
+  }
+
+  waiting(): { readonly labels: readonly string[]; readonly anyLabel: readonly Node[] } {
+    const { machine } = this.#places;
+    const nothing = { labels: [], anyLabel: [] };
+    return this.#ask<ReturnType<Cursor["waiting"]>>(nothing, (member) => {
+      const vertex = this.#shown(member);
+      if (vertex.type === "failure") return nothing;
+      const adding = vertex.members?.patterns?.filter(({ adds }) => adds) ?? [];
+      const labels = listMembers(machine, vertex, NOWHERE).doubtful.map(({ name }) => name);
+      return { labels, anyLabel: syntaxOf(adding.map(({ conjunct }) => conjunct)) };
     });
+  }
+
+  labelMarks(): ReadonlySet<Mark> {
+    return markSet(this.#ask(undefined, (vertex) => vertex.labelMarks));
+  }
+
+  /** For the parts of the language that work on vertices. Throws `CueError` if there is no value here. */
+  withVertex<T>(action: (machine: Machine, vertex: Vertex) => T): T {
+    const { machine } = this.#places;
+    return this.#places.serve(
+      () => {
+        const member = this.#member();
+        if (member?.type === "vertex") return action(machine, member);
+        throw new CueError(problemsOf(machine, [member?.type === "failure" ? member : this.#gone()]));
+      },
+      (problems) => {
+        throw new CueError(problems);
+      },
+    );
   }
 
   origins(): readonly { readonly cursor: Cursor; readonly direct: boolean }[] {
@@ -154,11 +198,12 @@ export class Place implements Cursor {
       () => {
         const member = this.#member() ?? this.#gone();
         if (member.type === "unknown") return { datum: { kind: "unknown", marks: markSet(machine.marks) } };
-        if (member.type === "failure") return { problems: problemsOf([member]) };
-        if (presenceOf(machine, member) === REQUIRED) return { problems: problemsOf([missingField(member)]) };
+        if (member.type === "failure") return { problems: problemsOf(machine, [member]) };
+        if (presenceOf(machine, member) === REQUIRED)
+          return { problems: problemsOf(machine, [missingField(member)]) };
         const reader = new DatumReader(machine);
         const datum = reader.read(member, machine.marks);
-        return reader.failures.length > 0 ? { problems: problemsOf(reader.failures) } : { datum };
+        return reader.failures.length > 0 ? { problems: problemsOf(machine, reader.failures) } : { datum };
       },
       (problems) => ({ problems }),
     );
@@ -169,18 +214,20 @@ export class Place implements Cursor {
     return this.#places.serve(
       () => {
         const member = this.#member();
-        if (member?.type === "failure" && (concrete || member.fatal)) return problemsOf([member]);
+        if (member?.type === "failure" && (concrete || member.fatal)) return problemsOf(machine, [member]);
         if (member?.type !== "vertex") return [];
         const refusal = checkAllowed(machine, member);
-        if (refusal !== undefined) return problemsOf([refusal]);
-        if (concrete && presenceOf(machine, member) === REQUIRED) return problemsOf([missingField(member)]);
-        return problemsOf(validate(machine, member, concrete ? "concrete" : "errors"));
+        if (refusal !== undefined) return problemsOf(machine, [refusal]);
+        if (concrete && presenceOf(machine, member) === REQUIRED)
+          return problemsOf(machine, [missingField(member)]);
+        return problemsOf(machine, validate(machine, member, concrete ? "concrete" : "errors"));
       },
       (problems) => problems,
     );
   }
 
   check(datum: Datum): readonly Problem[] {
+    const { machine } = this.#places;
     return this.#places.serve(
       () => {
         const member = this.#member();
@@ -191,7 +238,7 @@ export class Place implements Cursor {
           new Env(undefined, both, undefined, false),
         );
         both.conjuncts = [...member.conjuncts, data];
-        return problemsOf(validate(this.#places.machine, both, "errors"));
+        return problemsOf(machine, validate(machine, both, "errors"));
       },
       (problems) => problems,
     );
@@ -201,10 +248,11 @@ export class Place implements Cursor {
     return this.#ask([], (vertex) => positionsOf(spansReading(this.#places.machine, vertex, mark)));
   }
 
-  #ask<T>(otherwise: T, question: (vertex: Vertex) => T): T {
+  #ask<T>(otherwise: T, question: (vertex: Vertex) => T, evenIfDoubtful = false): T {
     return this.#places.serve(
       () => {
         const member = this.#member();
+        if (evenIfDoubtful && member !== undefined && "field" in member) return question(member.field);
         return member?.type === "vertex" ? question(member) : otherwise;
       },
       () => otherwise,
@@ -246,9 +294,13 @@ export class Place implements Cursor {
       const slot = above?.type === "vertex" ? parent.#slot(above) : undefined;
       const enclosed = parent.#find().enclosed;
       const member =
-        above?.type === "vertex" ? parent.#select(above, enclosed ? slot : undefined, this.#key) : above;
+        above?.type === "vertex"
+          ? parent.#select(above, enclosed ? slot : undefined, this.#key)
+          : above?.type === "unknown"
+            ? UNKNOWN
+            : undefined;
       found = {
-        member: member?.type === "failure" && member === above ? undefined : member,
+        member,
         marks: machine.marks,
         enclosed: enclosed || slot !== undefined,
         epoch: machine.epoch,
@@ -278,8 +330,12 @@ export class Place implements Cursor {
     if (presence instanceof Failure) return presence;
     if (presence !== DOUBTFUL) return presence === PRESENT || presence === REQUIRED ? field : undefined;
     for (const { marks } of field?.conjuncts ?? []) machine.note(marks);
-    return UNKNOWN;
+    return field && { ...UNKNOWN, field };
   }
+}
+
+function syntaxOf(conjuncts: readonly Conjunct[]): Node[] {
+  return conjuncts.map(({ expr }) => expr.at).filter((span): span is Node => "kind" in span);
 }
 
 function isSupplied(vertex: Vertex): boolean {
@@ -297,7 +353,7 @@ function spansReading(machine: Machine, named: Vertex, mark: Mark): Span[] {
     const computed = vertex.conjuncts.filter(({ expr }) => expr.kind !== "literal" && !isComposite(expr));
     return (computed.length > 0 ? computed : vertex.conjuncts).map(({ expr }) => expr.at);
   }
-  const fields = declaredFields(machine, vertex, (key) => typeof key !== "string");
+  const fields = declaredFields(machine, vertex);
   const present = fields.filter(
     (field) =>
       typeof field.label === "string" && (field.presence === PRESENT || field.conditions !== undefined),

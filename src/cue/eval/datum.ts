@@ -112,7 +112,7 @@ export class DatumReader {
   }
 
   #fail(failure: Failure): DatumContent {
-    this.failures.push(failure);
+    this.failures.push(failure.marked(this.#machine.marks));
     return { kind: "null" };
   }
 

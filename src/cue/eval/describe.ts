@@ -41,6 +41,7 @@ export function describe(machine: Machine, value: Value, depth = 0): string {
 
 function describeVertex(machine: Machine, vertex: Vertex, depth: number): string {
   if (!machine.force(vertex)) return formatKinds(vertex.kinds);
+  machine.note(vertex.marks);
   if (vertex.failure?.fatal === true) return "_|_";
   const disjuncts = vertex.decision?.disjuncts ?? [];
   if (disjuncts.length > 0) {
@@ -65,7 +66,7 @@ function describeVertex(machine: Machine, vertex: Vertex, depth: number): string
 }
 
 function describeFields(machine: Machine, vertex: Vertex, depth: number): string {
-  const fields = declaredFields(machine, vertex, (key) => typeof key !== "string").flatMap((field) => {
+  const fields = declaredFields(machine, vertex).flatMap((field) => {
     const presence = presenceOf(machine, field);
     const suffix =
       presence === PRESENT ? "" : presence === REQUIRED ? "!" : presence === OPTIONAL ? "?" : undefined;

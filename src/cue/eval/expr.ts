@@ -101,7 +101,6 @@ export interface Body {
   readonly isStruct: boolean;
   /** The fields of a large struct, which are then given vertices only as they are looked up. */
   readonly index: ReadonlyMap<Key, readonly StaticField[]> | undefined;
-  readonly imported: boolean;
 }
 
 /** How surely a field is there. Of two declarations the greater wins. */
@@ -136,7 +135,6 @@ export function structOf(fields: Iterable<readonly [Key, Expr]>, at: Span): Expr
     open: false,
     isStruct: true,
     index: undefined,
-    imported: false,
   };
   return { kind: "struct", at, body: () => body };
 }

@@ -49,9 +49,13 @@ export function evaluate(machine: Machine, expr: Expr, env: Env): Value {
     case "let":
       return inlineVertex(expr.value(), outer(env, expr.up), expr.name);
     case "element":
-      return outer(env, expr.up).element ?? UNKNOWN;
-    case "label":
-      return outer(env, expr.up).label ?? UNKNOWN;
+    case "label": {
+      const { element, label, marks } = outer(env, expr.up);
+      machine.note(marks);
+      if (expr.kind === "element") return element ?? UNKNOWN;
+      if (element?.type === "vertex") machine.note(element.labelMarks);
+      return label ?? UNKNOWN;
+    }
     case "self":
       return outer(env, expr.up).vertex.place;
     case "vertex":

@@ -1,6 +1,8 @@
 import type { Position, Problem } from "../host.ts";
 import { positionOf, type Span } from "../syntax/source.ts";
 import { formatPath } from "./key.ts";
+import type { Machine } from "./machine.ts";
+import { type Marks, markSet, union } from "./marks.ts";
 import type { Vertex } from "./vertex.ts";
 
 /** Most failures only eliminate a disjunct and are never shown, so their text may be put off. */
@@ -22,6 +24,8 @@ export class Failure {
   causes: readonly Failure[] = [];
   /** Made by `error()`, whose message stands for those of the other disjuncts. */
   custom = false;
+  /** Of what was read on the way to it. */
+  marks: Marks;
   hint: (() => string | undefined) | undefined;
 
   constructor(code: Problem["code"], fatal: boolean, message: Message, spans: readonly Span[]) {
@@ -42,6 +46,11 @@ export class Failure {
     const wrapped = new Failure(this.code, this.fatal, message, [at, ...this.spans]);
     wrapped.culprit = this.culprit;
     return wrapped;
+  }
+
+  marked(marks: Marks): this {
+    this.marks = union(this.marks, marks);
+    return this;
   }
 
   blaming(culprit: Vertex | undefined): this {
@@ -85,29 +94,32 @@ export function positionsOf(spans: Iterable<Span>): Position[] {
   return [...positions.values()];
 }
 
-export function problemOf(failure: Failure): Problem {
+export function problemOf(machine: Machine, failure: Failure): Problem {
+  const [message, quoted] = machine.unobserved(() => [failure.message, machine.marks] as const);
+  const marks = markSet(union(union(failure.marks, failure.where?.marks), quoted));
   const hint = failure.hint?.();
   const written = failure.code === "conflict" ? (failure.where?.conjuncts ?? []) : [];
   return {
     code: failure.code,
     path: formatPath(failure.where?.path() ?? []),
-    message: failure.message,
+    message,
     positions: positionsOf([...failure.spans, ...written.map(({ expr }) => expr.at)]),
     ...(hint === undefined ? {} : { hint }),
+    ...(marks.size === 0 ? {} : { marks }),
   };
 }
 
 /** One problem for each failure and each of its causes, with no repeats. */
-export function problemsOf(failures: Iterable<Failure>): Problem[] {
+export function problemsOf(machine: Machine, failures: Iterable<Failure>): Problem[] {
   const problems = new Map<string, Problem>();
   const seen = new Set<Failure>();
   const visit = (failure: Failure): void => {
     if (seen.has(failure)) return;
     seen.add(failure);
-    const problem = problemOf(failure);
+    const problem = problemOf(machine, failure);
     const identity = `${problem.path}: ${problem.message}`;
     if (!problems.has(identity)) problems.set(identity, problem);
-    failure.causes.forEach(visit);
+    for (const cause of failure.causes) visit(cause.marked(failure.marks));
   };
   for (const failure of failures) visit(failure);
   return [...problems.values()];

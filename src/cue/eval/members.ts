@@ -107,7 +107,7 @@ export function listMembers(machine: Machine, vertex: Vertex, at: Span): Listing
   if (vertex.tentative) failure ??= incomplete("unresolved disjunction", at);
   const items = vertex.members?.items;
   if (items !== undefined) return { members: items, doubtful, unfinished: false, missing, failure };
-  for (const field of declaredFields(machine, vertex, (key) => typeof key !== "string")) {
+  for (const field of declaredFields(machine, vertex)) {
     if (typeof field.label !== "string") continue;
     const presence = presenceOf(machine, field);
     if (presence instanceof Failure) failure ??= presence;

@@ -68,7 +68,7 @@ export function concrete(machine: Machine, value: Value, { at }: Site, use: stri
     machine.watch(vertex);
     return circular(vertex, at);
   }
-  return vertex.unknown ? unknownOf(vertex.kinds) : notConcrete(machine, vertex, at, use).blaming(value);
+  return vertex.unknown ? unknownOf(vertex.kinds) : notConcrete(machine, vertex, at, use).blaming(vertex);
 }
 
 function notConcrete(

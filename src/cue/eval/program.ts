@@ -58,7 +58,14 @@ export class Compiler {
       const file = new FileContext(this, loaded, field);
       for (const one of imports) file.import(one);
       const body = compileBody(file, undefined, declarations, false);
-      const at = declarations[0] ?? { source, start: 0, end: 0 };
+      const at: ast.Struct = {
+        kind: "struct",
+        braces: false,
+        declarations,
+        source,
+        start: declarations[0]?.start ?? 0,
+        end: source.text.length,
+      };
       root.conjuncts.push(Conjunct.of({ kind: "struct", at, body: () => body }, env));
     }
     return root;
@@ -96,10 +103,6 @@ export class FileContext {
     this.#compiler = compiler;
     this.package = loaded;
     this.#field = field;
-  }
-
-  get imported(): boolean {
-    return this.package !== this.#compiler.main;
   }
 
   import(node: ast.Import): void {

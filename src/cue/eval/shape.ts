@@ -20,15 +20,15 @@ export function unknownShape(machine: Machine, kinds: Kinds = ANY): Shape {
 
 export function failedShape(machine: Machine, failure: Failure): Shape {
   const marks = markSet(machine.marks);
-  const { culprit } = failure;
+  const { culprit } = failure.marked(machine.marks);
   if (failure.fatal || culprit === undefined)
-    return { kind: "error", problems: problemsOf([failure]), marks };
+    return { kind: "error", problems: problemsOf(machine, [failure]), marks };
   const field = formatPath((referredField(machine, culprit) ?? culprit).path());
-  return { kind: "open", openness: { why: "reference", field }, problem: problemOf(failure), marks };
+  return { kind: "open", openness: { why: "reference", field }, problem: problemOf(machine, failure), marks };
 }
 
 export function requiredShape(machine: Machine, field: Vertex): Shape {
-  const problem = problemOf(missingField(field));
+  const problem = problemOf(machine, missingField(field));
   return { kind: "open", openness: { why: "required" }, problem, marks: markSet(machine.marks) };
 }
 
@@ -39,7 +39,7 @@ export function shapeOf(machine: Machine, vertex: Vertex): Shape {
   if (obstacle?.type === "failure") return failedShape(machine, obstacle);
   if (vertex.scalar !== undefined) return { ...contentOf(vertex.scalar), marks: markSet(machine.marks) };
   if (isAmbiguous(vertex) || isOpen(vertex)) {
-    const problem = problemOf(notConcrete(machine, vertex));
+    const problem = problemOf(machine, notConcrete(machine, vertex));
     const marks = markSet(machine.marks);
     return { kind: "open", openness: opennessOf(machine, vertex), problem, marks };
   }
@@ -50,7 +50,7 @@ export function shapeOf(machine: Machine, vertex: Vertex): Shape {
   const fields =
     listing.missing.length === 0
       ? listing.members
-      : declaredFields(machine, vertex, (key) => typeof key !== "string").filter((field) => {
+      : declaredFields(machine, vertex).filter((field) => {
           const presence = presenceOf(machine, field);
           return typeof field.label === "string" && (presence === PRESENT || presence === REQUIRED);
         });

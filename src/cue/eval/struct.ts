@@ -19,6 +19,7 @@ import { conflict, type Failure, incomplete } from "./failure.ts";
 import type { Key } from "./key.ts";
 import type { Machine } from "./machine.ts";
 import { follow } from "./link.ts";
+import { union } from "./marks.ts";
 import { concrete } from "./operand.ts";
 import { addKinds, checkConstraints } from "./scalar.ts";
 import { add } from "./unify.ts";
@@ -106,25 +107,18 @@ export function declaredField(machine: Machine, vertex: Vertex, key: Key): Verte
   return members.bulks.some(({ body }) => body.index?.has(key)) ? fieldOf(machine, vertex, key) : undefined;
 }
 
-/** Every declared field, in order. With `skip`, those of a large literal only if they were looked up. */
-export function declaredFields(
-  machine: Machine,
-  vertex: Vertex,
-  skip?: (key: Key, body: Body) => boolean,
-): readonly Vertex[] {
+/** Every declared field, in order. */
+export function declaredFields(machine: Machine, vertex: Vertex): readonly Vertex[] {
   const { members } = vertex;
   if (members === undefined) return [];
   if (members.order.every((entry) => entry instanceof Vertex)) return members.order;
   const fields = new Set<Vertex>();
   for (const entry of members.order) {
     if (entry instanceof Vertex) fields.add(entry);
-    else {
-      for (const key of entry.body.index?.keys() ?? []) {
-        if (skip?.(key, entry.body) !== true) fields.add(fieldOf(machine, vertex, key));
-      }
-    }
+    else for (const key of entry.body.index?.keys() ?? []) fields.add(fieldOf(machine, vertex, key));
   }
-  return [...fields];
+  for (const field of fields) field.listed = true;
+  return (members.order = [...fields]);
 }
 
 function declare(
@@ -134,7 +128,7 @@ function declare(
   presence: Presence,
   conjunct: Conjunct,
   listed = true,
-): void {
+): Vertex {
   const field = fieldOf(machine, vertex, key);
   if (listed && !field.listed) {
     field.listed = true;
@@ -143,6 +137,7 @@ function declare(
   if (conjunct.guard !== undefined) (field.conditions ??= []).push({ guard: conjunct.guard, presence });
   else if (presence > field.presence) field.presence = presence;
   give(machine, field, conjunct);
+  return field;
 }
 
 /** Adds a conjunct to a member, undoing whatever was made of it before. */
@@ -183,7 +178,9 @@ export function addDynamicField(
   const member = conjunct.with(value).under(guard, env, machine.marks);
   if (typeof name === "string") {
     if (guard === undefined && presence === PRESENT) addKinds(vertex, STRUCT, label.at);
-    declare(machine, vertex, name, presence, member, guard?.type !== "branch" || guard.fate !== "dead");
+    const alive = guard?.type !== "branch" || guard.fate !== "dead";
+    const field = declare(machine, vertex, name, presence, member, alive);
+    if (alive) field.labelMarks = union(field.labelMarks, machine.marks);
     return undefined;
   }
   if (guard?.type === "branch" && guard.fate === "dead") return undefined;

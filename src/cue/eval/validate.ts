@@ -3,9 +3,9 @@ import { checkAllowed } from "./closedness.ts";
 import { outcomeOf } from "./comprehension.ts";
 import { missingField } from "./data.ts";
 import { describe } from "./describe.ts";
-import { type Body, DOUBTFUL, PRESENT, REQUIRED } from "./expr.ts";
+import { DOUBTFUL, PRESENT, REQUIRED } from "./expr.ts";
 import { Failure, incomplete, worse } from "./failure.ts";
-import { isDefinition, type Key } from "./key.ts";
+import { isDefinition } from "./key.ts";
 import { follow } from "./link.ts";
 import { LimitError, type Machine } from "./machine.ts";
 import { type Marks, union } from "./marks.ts";
@@ -32,9 +32,9 @@ export function checkLevel(machine: Machine, vertex: Vertex, constraints: boolea
   return obstacle?.type === "failure" ? obstacle.locate(vertex) : obstacle;
 }
 
-/** A large imported struct, such as all the types of a provider, is checked only as far as it is used. */
-function isUnusedSchema(key: Key, body: Body): boolean {
-  return body.imported && isDefinition(key);
+/** A generated definition, such as all the types of a provider, is checked only where it is used. */
+function isGeneratedSchema({ label, conjuncts }: Vertex): boolean {
+  return isDefinition(label) && conjuncts.some(({ expr }) => expr.at.source.name.endsWith("_gen.cue"));
 }
 
 /**
@@ -85,7 +85,7 @@ class Inspection {
     if (obstacle === undefined) return;
     if (obstacle.type === "unknown") this.doubtful = true;
     else if (obstacle.fatal || demand !== "errors") {
-      this.failures.push(obstacle);
+      this.failures.push(obstacle.marked(this.#machine.marks));
       this.failedMarks = union(this.failedMarks, this.#machine.marks);
       if (obstacle.fatal && this.#hurried) this.#stopped = true;
     }
@@ -123,11 +123,9 @@ class Inspection {
     const lenient = demand === "complete" ? demand : "errors";
     const later: Vertex[] = [];
     if (vertex.members?.patterns?.some(({ adds }) => adds) === true) this.doubtful = true;
-    const fields = declaredFields(machine, vertex, isUnusedSchema);
-    const used =
-      vertex.members?.bulks?.some(({ body }) => body.imported) === true ? vertex.members.fields.values() : [];
-    for (const field of vertex.members?.bulks === undefined ? fields : new Set([...fields, ...used])) {
+    for (const field of declaredFields(machine, vertex)) {
       if (this.#stopped) return;
+      if (isGeneratedSchema(field)) continue;
       machine.marks = undefined;
       const presence = presenceOf(machine, field);
       this.marks = union(this.marks, machine.marks);

@@ -39,6 +39,8 @@ export class Vertex extends Cell {
   conditions: { readonly guard: Guard; readonly presence: Presence }[] | undefined;
   /** It has a place in its parent's order of fields. */
   listed = false;
+  /** Of what its label was computed from. */
+  labelMarks: Marks;
   /** The disjuncts that this way of deciding `place` takes. */
   choice: Choice | undefined;
 
