@@ -1,0 +1,246 @@
+// Classifies what a body says of each attribute, and converts it to the schema's type.
+import type { Cursor, Datum, Mark, Shape } from "../../cue/host.ts";
+import { formatPath, startsWith, type Path } from "../../model/path.ts";
+import type { Attribute, Block, Nested, NestedBlock } from "../../model/schema.ts";
+import { dynamicType, type Type } from "../../model/type.ts";
+import { distinct, isKnown, SetValue, unknown, type ObjectValue, type Value } from "../../model/value.ts";
+import { levelsOf, membersOf, scalarOf } from "../datum.ts";
+import type { Reads } from "../graph/edges.ts";
+import { KIND_FIELD } from "../kinds.ts";
+import { addressAt, provenanceOf, type InputMark } from "../marks.ts";
+import type { Mistakes } from "../mistakes.ts";
+import { isSchemaAlone, notConcrete, type OpenShape } from "./openness.ts";
+
+/** What the schema says of the attributes around a place. */
+export interface Zone {
+  /** Sensitive or write-only. */
+  readonly secret: boolean;
+  readonly takesEphemeral: boolean;
+}
+
+/** A constraint on something that the provider computes. Null in the path stands for any member of a set. */
+export interface Constraint {
+  readonly cursor: Cursor;
+  readonly path: readonly (string | number | null)[];
+  readonly secret: boolean;
+}
+
+export interface ReadingContext {
+  readonly reads: Reads;
+  readonly mistakes: Mistakes;
+  /** Told of each tag and variable that reaches a secret field. */
+  readonly conceal: (input: InputMark) => void;
+  /** Says what is wrong with an open value better than CUE can, and returns whether it did. */
+  readonly explain: (cursor: Cursor, shape: Shape) => boolean;
+}
+
+/** One reading of one body. */
+export class Reading {
+  sensitive: Path[] = [];
+  ephemeral: Path[] = [];
+  /** The ephemeral places where that is not allowed. */
+  readonly misplaced: Path[] = [];
+  /** The secret attributes that hold a literal. */
+  readonly literals = new Set<string>();
+  constraints: Constraint[] = [];
+  readonly #body: Cursor;
+  readonly #context: ReadingContext;
+
+  constructor(body: Cursor, context: ReadingContext) {
+    this.#body = body;
+    this.#context = context;
+  }
+
+  /** Exactly the block's keys. Without a cursor, those of an absent block. */
+  block(cursor: Cursor | undefined, block: Block, path: Path, zone: Zone): ObjectValue {
+    const value = new Map<string, Value>();
+    for (const [name, attribute] of block.attributes) {
+      const member = cursor?.child(name);
+      if (member && !isSchemaAlone(member)) value.set(name, this.#attribute(member, attribute, [...path, name], zone));
+      else value.set(name, null);
+      if (cursor && attribute.required && value.get(name) === null && !this.#failed.delete(member)) {
+        this.#refuse([...path, name], "is required", member ?? cursor, `Give ${name} a value.`);
+      }
+    }
+    for (const [name, nested] of block.blocks) {
+      value.set(name, this.#nestedBlock(cursor, name, nested, [...path, name], zone));
+    }
+    return value;
+  }
+
+  /** The places that read as null because a mistake in them has been reported. */
+  readonly #failed = new Set<Cursor | undefined>();
+
+  #attribute(cursor: Cursor, attribute: Attribute, path: Path, outer: Zone): Value {
+    const secret = outer.secret || attribute.sensitive || attribute.writeOnly;
+    const zone = { secret, takesEphemeral: outer.takesEphemeral || attribute.writeOnly };
+    const before = this.#context.mistakes.count;
+    if (attribute.computed && this.#leftToProvider(cursor, attribute, path, zone)) return null;
+    const value = attribute.nested
+      ? this.#nested(cursor, attribute.nested, path, zone)
+      : this.value(cursor, attribute.type, path, zone);
+    if (this.#context.mistakes.count > before) this.#failed.add(cursor);
+    return value;
+  }
+
+  /** Whether all that is said of a computed attribute is a constraint on the provider's answer. */
+  #leftToProvider(cursor: Cursor, { optional }: Attribute, path: Path, { secret }: Zone): boolean {
+    const shape = cursor.shape();
+    if (shape.kind === "open" ? shape.openness.why !== "constraint" : optional) return false;
+    if (shape.kind === "error" || shape.kind === "null") return false;
+    this.#context.reads.addMarks(shape.marks);
+    if (shape.kind === "open" || shape.kind === "unknown" || shape.kind === "list" || shape.kind === "struct") {
+      this.constraints.push({ cursor, path, secret });
+    } else {
+      const hint = "Read it from another field. Here it can only be constrained, as by a bound or a pattern.";
+      this.#refuse(path, "is computed by the provider and cannot be set", cursor, hint);
+    }
+    return true;
+  }
+
+  #nestedBlock(parent: Cursor | undefined, name: string, nested: NestedBlock, path: Path, zone: Zone): Value {
+    const cursor = parent?.child(name);
+    const before = this.#context.mistakes.count;
+    const value = (cursor ? this.#nested(cursor, nested, path, zone) : null) ?? this.#absent(nested, path, zone);
+    if (!parent || value === unknown || this.#context.mistakes.count > before) return value;
+    const { minItems, maxItems, nesting } = nested;
+    if (nesting === "map" || nesting === "group") return value;
+    const count = value instanceof SetValue ? value.members.length : Array.isArray(value) ? value.length : Number(value !== null);
+    const blocks = (number: number): string => `${number} block${number === 1 ? "" : "s"}`;
+    if (count === 0 && minItems === 1) this.#refuse(path, "is required", cursor ?? parent, `Give ${name} a value.`);
+    else if (count < minItems) this.#refuse(path, `needs at least ${blocks(minItems)}, and has ${count}`, cursor ?? parent);
+    // Members of a set that are not known yet may turn out to be one.
+    else if (maxItems > 0 && count > maxItems && (nesting !== "set" || isKnown(value))) {
+      this.#refuse(path, `takes at most ${blocks(maxItems)}, and has ${count}`, cursor ?? parent);
+    }
+    return value;
+  }
+
+  #absent({ nesting, block }: Nested, path: Path, zone: Zone): Value {
+    if (nesting === "single") return null;
+    if (nesting === "group") return this.block(undefined, block, path, zone);
+    return nesting === "map" ? new Map() : nesting === "set" ? new SetValue([]) : [];
+  }
+
+  /** A block, a nested attribute, or a collection of either. */
+  #nested(cursor: Cursor, { nesting, block }: Nested, path: Path, zone: Zone): Value {
+    const shape = cursor.shape();
+    this.#note(shape.marks, path, zone);
+    if (shape.kind === "open" || shape.kind === "error") return this.#unreadable(cursor, shape);
+    if (shape.kind !== "struct" && shape.kind !== "list") return scalarOf(shape);
+    if (nesting === "single" || nesting === "group") return this.block(cursor, block, path, zone);
+    const element = (member: Cursor, step: string | number): Value =>
+      this.#nested(member, { nesting: "single", block }, [...path, step], zone);
+    if (shape.kind === "list") {
+      const elements = membersOf(cursor, shape).map(element);
+      return nesting === "set" ? this.#set(elements, path) : elements;
+    }
+    if (shape.unfinished) return unknown;
+    const labels = shape.labels;
+    return new Map(membersOf(cursor, shape).map((member, at) => [normal(labels[at] ?? ""), element(member, normal(labels[at] ?? ""))]));
+  }
+
+  /** A value that has no attributes of its own in the schema. */
+  value(cursor: Cursor, type: Type, path: Path, zone: Zone): Value {
+    const read = cursor.read();
+    if ("datum" in read) {
+      if (zone.secret && isLiteral(read.datum)) this.literals.add(formatPath(path));
+      return this.#convert(read.datum, type, path, zone);
+    }
+    const before = this.#context.mistakes.count;
+    this.#findOpen(cursor);
+    if (this.#context.mistakes.count === before) this.#context.mistakes.addProblems(read.problems, () => zone.secret);
+    return null;
+  }
+
+  #findOpen(cursor: Cursor): void {
+    const shape = cursor.shape();
+    if (shape.kind === "open") this.#unreadable(cursor, shape);
+    else if (shape.kind !== "struct" || !shape.labels.includes(KIND_FIELD)) {
+      for (const member of membersOf(cursor, shape)) this.#findOpen(member);
+    } else if (!cursor.slot()) refuseNested(cursor, this.#body, this.#context.mistakes);
+  }
+
+  #unreadable(cursor: Cursor, shape: OpenShape | (Shape & { readonly kind: "error" })): null {
+    const { mistakes, explain } = this.#context;
+    if (explain(cursor, shape)) return null;
+    if (shape.kind === "open") notConcrete(cursor, shape, mistakes);
+    else mistakes.addProblems(shape.problems);
+    return null;
+  }
+
+  /** CUE has already held the datum to the type, so only its form is left to settle. */
+  #convert(datum: Datum, type: Type, path: Path, zone: Zone): Value {
+    this.#note(datum.marks, path, zone);
+    if (datum.kind === "string") return normal(datum.value);
+    if (datum.kind === "list") {
+      const items = datum.items.map((item, index) => this.#convert(item, memberType(type, index), [...path, index], zone));
+      return type.kind === "set" ? this.#set(items, path) : items;
+    }
+    if (datum.kind !== "struct") return scalarOf(datum);
+    const fields = new Map<string, Value>();
+    if (type.kind === "object") for (const name of type.attributes.keys()) fields.set(name, null);
+    for (const [label, field] of datum.fields) {
+      const name = normal(label);
+      fields.set(name, this.#convert(field, memberType(type, name), [...path, name], zone));
+    }
+    return fields;
+  }
+
+  /** A member has no lasting place in a set, so what holds for one is said of the whole. */
+  #set(members: readonly Value[], path: Path): SetValue {
+    const lift = (paths: Path[]): Path[] => {
+      const outside = paths.filter((each) => !startsWith(each, path));
+      return outside.length === paths.length ? paths : [...outside, path];
+    };
+    this.sensitive = lift(this.sensitive);
+    this.ephemeral = lift(this.ephemeral);
+    this.constraints = this.constraints.map((constraint) =>
+      path.every((step, index) => step === constraint.path[index])
+        ? { ...constraint, path: constraint.path.with(path.length, null) }
+        : constraint,
+    );
+    return new SetValue(distinct(members));
+  }
+
+  #note(marks: ReadonlySet<Mark>, path: Path, zone: Zone): void {
+    if (marks.size === 0) return;
+    this.#context.reads.addMarks(marks);
+    const { sensitive, ephemeral, inputs } = provenanceOf(marks);
+    if (sensitive) cover(this.sensitive, path);
+    if (ephemeral) cover(zone.takesEphemeral ? this.ephemeral : this.misplaced, path);
+    if (zone.secret) for (const input of inputs) this.#context.conceal(input);
+  }
+
+  #refuse(path: Path, complaint: string, at: Cursor, hint?: string): void {
+    this.#context.mistakes.refuse(`${addressAt(this.#body)}.${formatPath(path)} ${complaint}`, at, hint);
+  }
+}
+
+export function refuseNested(inner: Cursor, outer: Cursor, mistakes: Mistakes): void {
+  const message = `${addressAt(inner)} is declared inside ${addressAt(outer)}, and nodes cannot nest`;
+  mistakes.refuse(message, inner, "Declare it in a field of its own, and refer to that field.");
+}
+
+/** Paths come in the order of a descent, so only the last can cover the next. */
+function cover(paths: Path[], path: Path): void {
+  const last = paths.at(-1);
+  if (!last || !startsWith(path, last)) paths.push(path);
+}
+
+/** Providers compare strings in this form. */
+function normal(text: string): string {
+  return text.normalize("NFC");
+}
+
+function memberType(type: Type, step: string | number): Type {
+  if ("element" in type) return type.element;
+  if (type.kind === "tuple") return type.elements[Number(step)] ?? dynamicType;
+  return (type.kind === "object" ? type.attributes.get(String(step)) : undefined) ?? dynamicType;
+}
+
+/** Whether it holds text, and nothing but the sources had a say in it. */
+function isLiteral(datum: Datum): boolean {
+  const levels = [...levelsOf(datum)];
+  return levels.every(({ marks }) => marks.size === 0) && levels.some((each) => each.kind === "string" && each.value !== "");
+}

@@ -1,0 +1,202 @@
+// The `$` fields of a node or group.
+import type { Cursor, Datum } from "../../cue/host.ts";
+import { parseAddress, type Address } from "../../model/address.ts";
+import type { RefreshAge } from "../../model/node.ts";
+import { parsePath, type Path } from "../../model/path.ts";
+import { typeOfBlock, type Block } from "../../model/schema.ts";
+import type { Type } from "../../model/type.ts";
+import { levelsOf, membersOf } from "../datum.ts";
+import { Reads, type Groups } from "../graph/edges.ts";
+import { addressAt, isInside, isSecret, nameOf, provenanceOf, type PlaceMark } from "../marks.ts";
+import type { Mistakes } from "../mistakes.ts";
+import type { Lifecycle } from "../specification.ts";
+import { notConcrete } from "./openness.ts";
+
+const MILLISECONDS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+export function parseRefreshAge(text: string): RefreshAge | undefined {
+  if (text === "always" || text === "never") return text === "always" ? 0 : Infinity;
+  const [, count, unit = ""] = /^([0-9]+)(ms|s|m|h|d)$/.exec(text) ?? [];
+  return count === undefined ? undefined : Number(count) * (MILLISECONDS[unit] ?? 1);
+}
+
+const NO_LIFECYCLE: Lifecycle = {
+  createBeforeDestroy: false,
+  preventDestroy: undefined,
+  ignoreChanges: [],
+  replaceTriggeredBy: [],
+  refresh: undefined,
+};
+
+/** `$from` of a node or group. */
+export function formerAddressesOf(cursor: Cursor, mistakes: Mistakes): Address[] {
+  const from = cursor.child("$from");
+  const datum = from && concrete(from, mistakes);
+  if (!datum) return [];
+  const address = addressAt(cursor);
+  return (datum.kind === "list" ? datum.items : [datum]).flatMap((item) => {
+    if (item.kind !== "string" || isSecret(item.marks) || !parsePath(item.value)) {
+      const hint = 'Write a former address, such as "web" or "shards[2]", or a list of them. It cannot wait for an apply.';
+      mistakes.refuse(`${address}.$from is not an address`, from, hint);
+      return [];
+    }
+    const former = parseAddress(item.value);
+    if (former !== address) return [former];
+    mistakes.refuse(`${address}.$from names ${address} itself`, from, "Name the former address, or remove $from.");
+    return [];
+  });
+}
+
+function concrete(cursor: Cursor, mistakes: Mistakes): Datum | undefined {
+  const read = cursor.read();
+  if ("datum" in read) return read.datum;
+  const shape = cursor.shape();
+  if (shape.kind === "open") notConcrete(cursor, shape, mistakes);
+  else mistakes.addProblems(read.problems);
+  return undefined;
+}
+
+export interface MetaContext {
+  readonly reads: Reads;
+  readonly groups: Groups;
+  readonly mistakes: Mistakes;
+  /** Whether the engine has had its say on a node, so that what is unknown of it stays so in this run. */
+  readonly isSupplied: (place: PlaceMark) => boolean;
+}
+
+/** Reads the meta fields of one node, adding what they refer to. */
+export class Meta {
+  readonly #node: Cursor;
+  readonly #context: MetaContext;
+
+  constructor(node: Cursor, context: MetaContext) {
+    this.#node = node;
+    this.#context = context;
+  }
+
+  dependsOn(): void {
+    const list = this.#node.child("$depends_on");
+    if (!list) return;
+    const { reads, groups, mistakes } = this.#context;
+    reads.add(groups.namedBy(list));
+    for (const reference of this.#references(list)) {
+      const { kind, marks } = reference.shape();
+      if (kind === "string" && provenanceOf(marks).places.length === 0) {
+        const hint = 'Refer to the node itself, without quotes: $depends_on: [web].';
+        mistakes.refuse(`${addressAt(reference)} is a string, not a reference to a node`, reference, hint);
+      }
+    }
+  }
+
+  importId(): string | undefined {
+    const datum = this.#setting(this.#node.child("$import"));
+    return datum?.kind === "string" && datum.value !== "" ? datum.value : undefined;
+  }
+
+  lifecycle(block: Block): Lifecycle {
+    const cursor = this.#node.child("$lifecycle");
+    if (!cursor) return NO_LIFECYCLE;
+    const shape = cursor.shape();
+    this.#context.reads.addMarks(shape.marks);
+    if (shape.kind !== "struct") {
+      this.#setting(cursor);
+      return NO_LIFECYCLE;
+    }
+    const flag = (name: string): boolean | undefined => {
+      const datum = this.#setting(cursor.child(name));
+      return datum?.kind === "bool" ? datum.value : undefined;
+    };
+    const refresh = this.#setting(cursor.child("refresh"));
+    return {
+      createBeforeDestroy: flag("create_before_destroy") ?? false,
+      preventDestroy: flag("prevent_destroy"),
+      ignoreChanges: this.#ignored(cursor.child("ignore_changes"), block),
+      replaceTriggeredBy: this.#triggers(cursor.child("replace_triggered_by")),
+      refresh: refresh?.kind === "string" ? parseRefreshAge(refresh.value) : undefined,
+    };
+  }
+
+  /** A value that a plan cannot do without. Undefined while it waits on a node that is yet to be planned. */
+  #setting(cursor: Cursor | undefined): Datum | undefined {
+    const { reads, mistakes, isSupplied } = this.#context;
+    const datum = cursor && concrete(cursor, mistakes);
+    if (!datum) return undefined;
+    const levels = [...levelsOf(datum)];
+    for (const { marks } of levels) reads.addMarks(marks);
+    if (levels.some(({ marks }) => isSecret(marks))) {
+      const message = `${addressAt(cursor)} is derived from a sensitive value, and would be shown and recorded`;
+      mistakes.add({ kind: "failure", message, at: cursor });
+    }
+    if (levels.every(({ kind }) => kind !== "unknown")) return datum;
+    const nodes = levels.flatMap(({ marks }) => provenanceOf(marks).places).filter(({ role }) => role !== "group");
+    if (nodes.length > 0 && nodes.every(isSupplied)) {
+      const sources = [...new Set(nodes.map(({ address }) => address))].join(", ");
+      const message = `${addressAt(cursor)} must be known when planning, but depends on ${sources}`;
+      mistakes.add({ kind: "failure", message, at: cursor, hint: "Apply that first with --target, or write the value out." });
+    }
+    return undefined;
+  }
+
+  #ignored(cursor: Cursor | undefined, block: Block): string[] {
+    const datum = this.#setting(cursor);
+    const texts = datum?.kind === "list" ? datum.items.flatMap((item) => (item.kind === "string" ? item.value : [])) : [];
+    for (const text of texts) {
+      const path = parsePath(text);
+      if (text === "*" || (path && hasPath(typeOfBlock(block), path))) continue;
+      this.#context.mistakes.refuse(
+        `${addressAt(this.#node)}.$lifecycle.ignore_changes names ${JSON.stringify(text)}, which is not an attribute`,
+        cursor,
+        'Write paths such as "tags", "tags.owner" or "rule[0].port", or "*" for all.',
+      );
+    }
+    return texts;
+  }
+
+  #triggers(list: Cursor | undefined): Lifecycle["replaceTriggeredBy"] {
+    if (!list) return [];
+    const { reads, groups, mistakes } = this.#context;
+    const whole = (cursor: Cursor): Lifecycle["replaceTriggeredBy"] => {
+      const named = new Reads(groups, this.#node);
+      named.add(groups.namedBy(cursor));
+      reads.add(named.places());
+      return named.edges().map((edge) => ({ edge, attribute: [] }));
+    };
+    const shape = list.shape();
+    if (shape.kind !== "list") return whole(list);
+    reads.addMarks(shape.marks);
+    return this.#references(list).flatMap((reference) => {
+      const { kind, marks } = reference.shape();
+      const { places } = provenanceOf(marks);
+      for (const place of reference.slot() ? [] : places) {
+        const attribute = reference.origins().find(({ cursor }) => isInside(cursor, place.cursor))?.cursor;
+        if (place.role === "group" || !attribute) continue;
+        reads.addMarks(marks);
+        return [{ edge: place.address, attribute: attribute.path.slice(place.cursor.path.length).map(nameOf) }];
+      }
+      if (kind === "struct" || kind === "list" || kind === "unknown") return whole(reference);
+      const hint = "To replace on a change of any other value, put that in a pravo.#Value's input and name the #Value.";
+      mistakes.refuse(`${addressAt(reference)} is not a reference to a node or to an attribute of one`, reference, hint);
+      return [];
+    });
+  }
+
+  /** The elements of a list of references. Those that refer to nothing are reported, and left out. */
+  #references(list: Cursor): Cursor[] {
+    const { mistakes } = this.#context;
+    return [list, ...membersOf(list)].filter((cursor) => {
+      const shape = cursor.shape();
+      if (shape.kind === "error") mistakes.addProblems(shape.problems);
+      else if (shape.kind === "open") notConcrete(cursor, shape, mistakes);
+      else return cursor !== list;
+      return false;
+    });
+  }
+}
+
+function hasPath(type: Type | undefined, [step, ...rest]: Path): boolean {
+  if (!type || step === undefined || type.kind === "dynamic") return type !== undefined;
+  if (type.kind === "object") return hasPath(type.attributes.get(String(step)), rest);
+  if (type.kind === "tuple") return hasPath(type.elements[Number(step)], rest);
+  if (type.kind === "map") return typeof step === "string" && hasPath(type.element, rest);
+  return type.kind === "list" && typeof step === "number" && hasPath(type.element, rest);
+}

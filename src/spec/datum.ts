@@ -1,0 +1,77 @@
+// Between the evaluator's data and providers' values.
+import type { Cursor, Datum, Mark } from "../cue/host.ts";
+import { ExactNumber } from "../model/number.ts";
+import type { MarkedValue, Path } from "../model/path.ts";
+import { elementsOf, isObject, unknown, unwrap, type Value } from "../model/value.ts";
+import { NO_MARKS, SENSITIVE } from "./marks.ts";
+
+const SENSITIVE_MARKS: ReadonlySet<Mark> = new Set([SENSITIVE]);
+
+/** Each level of a sensitive part is marked, so that no way of taking it apart loses the mark. */
+export function toDatum({ value, sensitive }: MarkedValue): Datum {
+  return convert(value, sensitive, 0);
+}
+
+/** `sensitive` holds the paths that agree with this value's own as far as both go. */
+function convert(value: Value, sensitive: readonly Path[], depth: number): Datum {
+  const marks = sensitive.some((path) => path.length <= depth) ? SENSITIVE_MARKS : NO_MARKS;
+  const member = (inner: Value, step: string | number): Datum => {
+    const below = sensitive.length === 0 ? sensitive : sensitive.filter((path) => (path[depth] ?? step) === step);
+    return convert(inner, below, depth + 1);
+  };
+  const plain = unwrap(value);
+  if (plain === null) return { kind: "null", marks };
+  if (plain === unknown) return { kind: "unknown", marks };
+  if (typeof plain === "string") return { kind: "string", value: plain, marks };
+  if (typeof plain === "boolean") return { kind: "bool", value: plain, marks };
+  if (plain instanceof ExactNumber) {
+    return { kind: /[.e]/.test(plain.text) ? "float" : "int", text: plain.text, marks };
+  }
+  if (!isObject(plain)) return { kind: "list", items: (elementsOf(plain) ?? []).map(member), marks };
+  // By name, so that a comprehension over a map runs in one order whether it came from a provider or a record.
+  const fields = new Map<string, Datum>();
+  for (const name of [...plain.keys()].sort()) fields.set(name, member(plain.get(name) ?? null, name));
+  return { kind: "struct", fields, marks };
+}
+
+/** The value of a datum that is neither list nor struct. */
+export function scalarOf(datum: Exclude<Datum, { readonly kind: "list" | "struct" }>): Value {
+  switch (datum.kind) {
+    case "null":
+      return null;
+    case "unknown":
+      return unknown;
+    case "bool":
+      return datum.value;
+    case "string":
+      return datum.value;
+    case "bytes":
+      return Buffer.from(datum.value).toString("base64");
+    default:
+      return ExactNumber.of(datum.text);
+  }
+}
+
+export function withMarks(datum: Datum, marks: Iterable<Mark>): Datum {
+  return { ...datum, marks: new Set([...datum.marks, ...marks]) };
+}
+
+/** The datum and all that is inside it. */
+export function* levelsOf(datum: Datum): Generator<Datum> {
+  yield datum;
+  if (datum.kind === "list") for (const item of datum.items) yield* levelsOf(item);
+  if (datum.kind === "struct") for (const field of datum.fields.values()) yield* levelsOf(field);
+}
+
+/** A field's value, if that is a concrete string. */
+export function textField(cursor: Cursor, label: string): string | undefined {
+  const shape = cursor.child(label)?.shape();
+  return shape?.kind === "string" ? shape.value : undefined;
+}
+
+/** The members of a list or the regular fields of a struct, in order. */
+export function membersOf(cursor: Cursor, shape = cursor.shape()): Cursor[] {
+  if (shape.kind === "struct") return shape.labels.flatMap((label) => cursor.child(label) ?? []);
+  if (shape.kind !== "list") return [];
+  return Array.from({ length: shape.length }, (_, index) => cursor.child(index) ?? []).flat();
+}

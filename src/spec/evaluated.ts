@@ -1,0 +1,251 @@
+import type { Cursor, Evaluation } from "../cue/host.ts";
+import type { File } from "../cue/syntax/ast.ts";
+import { topLevel, type Address } from "../model/address.ts";
+import type { Edge } from "../model/node.ts";
+import { valueAt, type MarkedValue } from "../model/path.ts";
+import type { ProviderSource } from "../model/provider-source.ts";
+import type { ProviderSchema } from "../model/schema.ts";
+import { entriesOf, unwrap, type ObjectValue, type Value } from "../model/value.ts";
+import { secretNamesOf } from "./configure/blocks.ts";
+import { Body, type BodyContext } from "./configure/bodies.ts";
+import { formerAddressesOf } from "./configure/meta.ts";
+import { brokenConstraints } from "./configure/results.ts";
+import { toDatum } from "./datum.ts";
+import { checkAlias } from "./graph/aliases.ts";
+import { checkCase, Declarations, type Declaration } from "./graph/declarations.ts";
+import { Groups, Reads } from "./graph/edges.ts";
+import { Growth } from "./graph/growth.ts";
+import { Providers } from "./graph/providers.ts";
+import { surveyFrom, type Findings } from "./graph/survey.ts";
+import { addressAt, provenanceOf } from "./marks.ts";
+import { formatPosition, Mistakes, writtenAt, type Origin } from "./mistakes.ts";
+import type { Census } from "./root.ts";
+import type { Slots } from "./slots.ts";
+import type { Configuration, Node, NodeConfiguration, ProviderInstance, Specification, Survey } from "./specification.ts";
+
+export interface Ingredients extends Pick<BodyContext, "conceal" | "checksEphemerals"> {
+  readonly evaluation: Evaluation;
+  readonly slots: Slots;
+  readonly origin: Origin;
+  readonly files: readonly File[];
+  readonly schemas: ReadonlyMap<ProviderSource, ProviderSchema>;
+  readonly imported: readonly ProviderSource[];
+  readonly sources: Specification["sources"];
+}
+
+const UNCONFIGURED: Configuration = { value: new Map(), sensitive: [], ephemeral: [], edges: [], warnings: [] };
+
+const NOTHING: Survey = { nodes: [], outputs: [], providers: [], groupMoves: [], edges: [], unexpanded: [] };
+
+export class EvaluatedRoot implements Specification {
+  readonly sources: Specification["sources"];
+  readonly #evaluation: Evaluation;
+  readonly #slots: Slots;
+  readonly #origin: Origin;
+  readonly #growth: Growth;
+  readonly #groups: Groups;
+  readonly #providers: Providers;
+  readonly #declarations: Declarations;
+  readonly #context: BodyContext;
+  /** Of the last walk from the top. */
+  #findings: Findings | undefined;
+
+  constructor({ evaluation, slots, origin, files, schemas, imported, sources, ...rest }: Ingredients) {
+    const { root } = evaluation;
+    this.sources = sources;
+    this.#evaluation = evaluation;
+    this.#slots = slots;
+    this.#origin = origin;
+    this.#growth = new Growth(files);
+    this.#groups = new Groups(root, slots);
+    this.#providers = new Providers(root, imported);
+    const declarations = (this.#declarations = new Declarations(root, schemas, this.#providers));
+    this.#context = {
+      ...rest,
+      groups: this.#groups,
+      isSupplied: ({ cursor }) => declarations.at(cursor)?.supplied !== undefined,
+      explain: (cursor, mistakes) => this.#explainMissingOutput(cursor, mistakes),
+    };
+    slots.isSecretAttribute = (slot, label) => {
+      const block = declarations.blockAt(slot);
+      return block !== undefined && secretNamesOf(block).has(label);
+    };
+  }
+
+  survey(group: Address = topLevel): Survey {
+    if (group !== topLevel) this.#whole();
+    return this.#answer((mistakes) => {
+      const cursor = this.#declarations.locate(group);
+      return cursor ? this.#survey(cursor, mistakes) : NOTHING;
+    });
+  }
+
+  node(address: Address): Node | undefined {
+    this.#whole();
+    const cursor = address === topLevel ? undefined : this.#declarations.locate(address);
+    if (!cursor || cursor.slot() !== cursor) return undefined;
+    return this.#answer((mistakes) => ({ node: this.#declarations.declare(cursor, mistakes)?.node })).node;
+  }
+
+  configuration(node: Node): NodeConfiguration {
+    return this.#answer((mistakes) => this.#configure(this.#declarations.of(node), mistakes));
+  }
+
+  providerConfiguration(provider: ProviderInstance): Configuration {
+    return this.#answer((mistakes) => this.#configureProvider(provider, mistakes));
+  }
+
+  output(name: Address): MarkedValue & { readonly edges: readonly Edge[] } {
+    this.#whole();
+    const cursor = this.#declarations.locate(name);
+    if (!cursor) throw new Error(`${name} is not an output of this specification`);
+    return this.#answer((mistakes) => new Body(cursor, this.#context, mistakes).ofOutput());
+  }
+
+  supply(node: Node, value: MarkedValue<ObjectValue>): void {
+    const declaration = this.#declarations.of(node);
+    declaration.supplied = value;
+    this.#slots.supply(this.#evaluation, declaration.cursor, toDatum(value));
+  }
+
+  checkResult(node: Node, result: MarkedValue<ObjectValue>): readonly string[] {
+    const declaration = this.#declarations.of(node);
+    if (!declaration.constraints) this.configuration(node);
+    const { constraints = [] } = declaration;
+    return constraints.length === 0 ? [] : brokenConstraints(constraints, toDatum(result));
+  }
+
+  checkRest(): void {
+    this.#answer((mistakes) => this.#checkRest(this.#whole(), mistakes));
+  }
+
+  /** Throws all the independent mistakes that show before anything is planned. */
+  check(): Census {
+    return this.#answer((mistakes) => {
+      const { nodes, providers } = this.#survey(this.#evaluation.root, mistakes);
+      const findings = this.#whole();
+      // A function needs no configuration.
+      const serving = new Set(nodes.flatMap(({ mode, provider }) => (provider && mode !== "call" ? provider : [])));
+      const configurations = [
+        ...[...serving].map((provider) => this.#configureProvider(provider, mistakes)),
+        ...nodes.map((node) => ({ warnings: this.#configure(this.#declarations.of(node), mistakes)?.warnings })),
+      ];
+      for (const output of findings.outputs) new Body(output, this.#context, mistakes).ofOutput();
+      this.#checkRest(findings, mistakes);
+      const count = (mode: Node["mode"]): number => nodes.filter((node) => node.mode === mode).length;
+      return {
+        resources: count("managed"),
+        dataSources: count("data"),
+        ephemerals: count("ephemeral"),
+        calls: count("call"),
+        outputs: findings.outputs.length,
+        providers: providers.filter(({ address }) => address !== topLevel).length,
+        warnings: configurations.flatMap((configuration) => configuration?.warnings ?? []),
+      };
+    });
+  }
+
+  positionOf(node: Node, edge?: Edge): string {
+    const { cursor } = this.#declarations.of(node);
+    const target = edge === undefined ? undefined : this.#declarations.locate(edge);
+    const mark = target && (this.#slots.placeOf(target) ?? this.#slots.markWhole(target));
+    const named = cursor.child("$depends_on") ?? cursor.child("$lifecycle")?.child("replace_triggered_by");
+    const reads = mark ? cursor.readsOf(mark) : [];
+    const [position] = [...reads, ...writtenAt((mark && named) ?? cursor)];
+    return position ? formatPosition(position) : node.address;
+  }
+
+  /** Runs a step with every variable that it reads filled in, and throws the mistakes that it finds. */
+  #answer<Answer>(step: (mistakes: Mistakes) => Answer | undefined): Answer {
+    const { answer, mistakes } = this.#slots.settle(this.#evaluation, () => {
+      const mistakes = new Mistakes(this.#origin, () => this.#secrets());
+      return { answer: step(mistakes), mistakes };
+    });
+    this.#slots.report(mistakes);
+    mistakes.throwIfAny();
+    return answer as Answer;
+  }
+
+  /** Keys of providers and edges to groups rest on a walk of everything. */
+  #whole(): Findings {
+    if (!this.#findings) this.survey();
+    return this.#findings as Findings;
+  }
+
+  #survey(start: Cursor, mistakes: Mistakes): Survey {
+    const { root } = this.#evaluation;
+    const findings = surveyFrom(start, { root, growth: this.#growth }, mistakes);
+    if (start === root) this.#findings = findings;
+    this.#groups.learn(findings.groups, start === root);
+    const structs = findings.providers.flatMap((cursor) => this.#providers.declare(cursor, mistakes) ?? []);
+    const declarations = findings.nodes.flatMap((cursor) => this.#declarations.declare(cursor, mistakes) ?? []);
+    if (start === root) checkCase(declarations, mistakes);
+    const nodes = declarations.map(({ node }) => node);
+    const deciders = new Reads(this.#groups);
+    for (const marks of findings.deciders) deciders.addMarks(marks);
+    return {
+      nodes,
+      outputs: findings.outputs.map(addressAt),
+      providers: [...new Set([...structs, ...nodes.flatMap(({ provider }) => provider ?? [])])],
+      groupMoves: findings.moved.map((cursor) => ({ to: addressAt(cursor), from: formerAddressesOf(cursor, mistakes) })),
+      edges: deciders.edges(),
+      unexpanded: findings.unexpanded.map(({ cursor, marks }) => {
+        const reads = new Reads(this.#groups, cursor);
+        reads.addMarks(marks);
+        return { address: addressAt(cursor), edges: reads.edges() };
+      }),
+    };
+  }
+
+  #configure(declaration: Declaration, mistakes: Mistakes): NodeConfiguration | undefined {
+    const block = this.#declarations.blockAt(declaration.cursor);
+    if (!block) throw new Error(`${declaration.node.address} was declared without a schema`);
+    return new Body(declaration.cursor, this.#context, mistakes).ofNode(declaration, block);
+  }
+
+  #configureProvider(provider: ProviderInstance, mistakes: Mistakes): Configuration | undefined {
+    const cursor = this.#providers.cursorOf(provider);
+    if (!cursor) return UNCONFIGURED;
+    return new Body(cursor, this.#context, mistakes).ofProvider(this.#declarations.schemaOf(provider.source).configuration);
+  }
+
+  #checkRest({ nodes, outputs, aliases }: Findings, mistakes: Mistakes): void {
+    const bodies = new Set([...nodes, ...outputs, ...aliases.map(({ alias }) => alias)]);
+    mistakes.addProblems(this.#evaluation.root.validate({ concrete: false, skip: (cursor) => bodies.has(cursor) }));
+    for (const { alias, original } of aliases) {
+      const supplied = this.#declarations.at(original)?.supplied;
+      checkAlias(alias, original, supplied && toDatum(supplied), mistakes);
+    }
+  }
+
+  /** Where a value fails for a name that some remote outputs lack, lists the names that they have. */
+  #explainMissingOutput(cursor: Cursor, mistakes: Mistakes): boolean {
+    const shape = cursor.shape();
+    const problems = shape.kind === "error" ? shape.problems : shape.kind === "open" ? [shape.problem] : [];
+    const name = problems.map(({ message }) => /undefined field: (.*)$/.exec(message)?.[1]).find(Boolean);
+    const remote = provenanceOf(shape.marks)
+      .places.flatMap((place) => this.#declarations.at(place.cursor) ?? [])
+      .find(({ node }) => node.mode === "remote_outputs");
+    if (name === undefined || !remote) return false;
+    const names = [...entriesOf(remote.supplied?.value.get("outputs") ?? null)].map(([key]) => String(key)).sort();
+    if (names.includes(name)) return false;
+    const has = names.length === 0 ? "it has none" : `it has ${names.join(", ")}`;
+    const message = `${addressAt(cursor)}: ${remote.node.address} has no output ${name}; ${has}`;
+    mistakes.add({ kind: "failure", message, at: cursor, hint: "Sensitive outputs are not shared between states." });
+    return true;
+  }
+
+  *#secrets(): Generator<string> {
+    yield* this.#slots.secretValues;
+    for (const { node, supplied } of this.#declarations.all()) {
+      const paths = node.mode === "ephemeral" ? [[]] : (supplied?.sensitive ?? []);
+      for (const path of paths) yield* textsIn((supplied && valueAt(supplied.value, path)) ?? null);
+    }
+  }
+}
+
+function* textsIn(value: Value): Generator<string> {
+  const plain = unwrap(value);
+  if (typeof plain === "string") yield plain;
+  for (const [, member] of entriesOf(plain)) yield* textsIn(member);
+}

@@ -1,0 +1,101 @@
+// From the marks of what a place read to the fewest edges that say so.
+import type { Cursor, Mark } from "../../cue/host.ts";
+import { remembered } from "../../model/memo.ts";
+import type { Edge } from "../../model/node.ts";
+import { membersOf } from "../datum.ts";
+import { isInside, isRegular, outermost, provenanceOf, type PlaceMark } from "../marks.ts";
+import type { Slots } from "../slots.ts";
+
+/** Knows which containers hold nodes, and so are worth an edge. */
+export class Groups {
+  readonly #root: Cursor;
+  readonly #slots: Slots;
+  readonly #holding = new Set<Cursor>();
+  readonly #named = new Map<Cursor, readonly PlaceMark[]>();
+
+  constructor(root: Cursor, slots: Slots) {
+    this.#root = root;
+    this.#slots = slots;
+  }
+
+  /** Takes the result of a walk. */
+  learn(groups: readonly Cursor[], everything: boolean): void {
+    if (everything) {
+      this.#holding.clear();
+      this.#named.clear();
+    }
+    for (const group of groups) this.#holding.add(group);
+  }
+
+  holdsNodes(cursor: Cursor): boolean {
+    return this.#holding.has(cursor);
+  }
+
+  /** The nodes and groups that a value refers to, whether or not it reads anything of them. */
+  namedBy(cursor: Cursor): readonly PlaceMark[] {
+    const slot = cursor.slot();
+    const node = slot && this.#slots.placeOf(slot);
+    if (node) return [node];
+    // What a container names is found once, however many name the container.
+    const containers = cursor.origins().filter((origin) => origin.direct && this.#isContainer(origin.cursor));
+    const named = containers.flatMap((origin) => this.#namedByContainer(origin.cursor));
+    return named.length > 0 ? named : this.#namedWithin(cursor);
+  }
+
+  #isContainer(cursor: Cursor): boolean {
+    if (this.#named.has(cursor)) return true;
+    if (!isRegular(cursor, this.#root)) return false;
+    const { kind } = cursor.shape();
+    return kind === "struct" || kind === "list" || this.holdsNodes(cursor);
+  }
+
+  #namedByContainer(cursor: Cursor): readonly PlaceMark[] {
+    return remembered(this.#named, cursor, () => {
+      this.#named.set(cursor, []);
+      const origins = cursor.origins().map((origin) => origin.cursor);
+      const groups = [cursor, ...origins].filter((each) => this.holdsNodes(each));
+      const places = [...groups.map((group) => this.#slots.markWhole(group)), ...this.#namedWithin(cursor)];
+      return outermost([...new Set(places)]);
+    });
+  }
+
+  #namedWithin(cursor: Cursor): PlaceMark[] {
+    const shape = cursor.shape();
+    return [...provenanceOf(shape.marks).places, ...membersOf(cursor, shape).flatMap((each) => this.namedBy(each))];
+  }
+}
+
+/** What one place reads. */
+export class Reads {
+  readonly #reader: Cursor | undefined;
+  readonly #groups: Groups;
+  readonly #places = new Set<PlaceMark>();
+
+  constructor(groups: Groups, reader?: Cursor) {
+    this.#groups = groups;
+    this.#reader = reader;
+  }
+
+  addMarks(marks: ReadonlySet<Mark>): void {
+    if (marks.size === 0) return;
+    const provenance = provenanceOf(marks);
+    this.add(provenance.groups.every((group) => this.#counts(group)) ? provenance.outermost : provenance.places);
+  }
+
+  add(places: readonly PlaceMark[]): void {
+    for (const place of places) if (this.#counts(place)) this.#places.add(place);
+  }
+
+  places(): readonly PlaceMark[] {
+    return outermost([...this.#places]);
+  }
+
+  edges(): Edge[] {
+    return this.places().map(({ address }) => address);
+  }
+
+  #counts({ role, cursor }: PlaceMark): boolean {
+    if (role !== "group") return true;
+    return this.#groups.holdsNodes(cursor) && !(this.#reader && isInside(this.#reader, cursor));
+  }
+}

@@ -1,0 +1,163 @@
+// Gathers what is wrong with a root, so that one run reports all of it and none of it shows a secret.
+import { resolve } from "node:path";
+import type { Cursor, Position, Problem } from "../cue/host.ts";
+import { memoryFiles, type FileSystem } from "../cue/load/file-system.ts";
+import { renderProblems } from "../cue/render.ts";
+import { PravoError, type ErrorKind } from "../model/diagnostic.ts";
+import { isGenerated } from "./generate/names.ts";
+import { isSecret } from "./marks.ts";
+
+const MASK = "(sensitive)";
+const SHOWN_MISTAKES = 50;
+
+/** Where the program was read from, for quoting its lines. */
+export interface Origin {
+  readonly directory: string;
+  readonly fileSystem?: FileSystem;
+}
+
+export interface Mistake {
+  readonly kind: ErrorKind;
+  readonly message: string;
+  /** The value that is at fault, whose position is shown. */
+  readonly at?: Cursor | undefined;
+  readonly hint?: string;
+}
+
+export class Mistakes {
+  readonly #origin: Origin;
+  readonly #secrets: () => Iterable<string>;
+  /** Keyed without the path: one conflict shows at each field that refers to it. */
+  readonly #problems = new Map<string, { readonly problem: Problem; readonly secret: boolean }>();
+  readonly #mistakes = new Map<string, Mistake>();
+  readonly #superseding = new Map<string, Mistake>();
+  #count = 0;
+
+  constructor(origin: Origin, secrets: () => Iterable<string> = () => []) {
+    this.#origin = origin;
+    this.#secrets = secrets;
+  }
+
+  /** Rises with each mistake, also a repeated one. */
+  get count(): number {
+    return this.#count;
+  }
+
+  add(mistake: Mistake): void {
+    this.#count++;
+    this.#mistakes.set(mistake.message, mistake);
+  }
+
+  refuse(message: string, at: Cursor | undefined, hint?: string): void {
+    this.add({ kind: "specification", message, at, ...(hint === undefined ? {} : { hint }) });
+  }
+
+  /** For a mistake beside which others are only its echoes, or would show what it hides. */
+  supersede(message: string, at: Cursor, hint: string): void {
+    this.#count++;
+    this.#superseding.set(message, { kind: "specification", message, at, hint });
+  }
+
+  /** `inSecretField` says which problems lie where even a literal must not be shown. */
+  addProblems(problems: readonly Problem[], inSecretField?: (problem: Problem) => boolean): void {
+    for (const problem of problems) {
+      this.#count++;
+      const key = JSON.stringify([problem.message, problem.positions]);
+      if (!this.#problems.has(key)) this.#problems.set(key, { problem, secret: inSecretField?.(problem) ?? false });
+    }
+  }
+
+  /** The result of `step`, or undefined once the PravoError that it threw has been added. */
+  attempt<Result>(at: Cursor | undefined, step: () => Result): Result | undefined {
+    try {
+      return step();
+    } catch (error) {
+      if (!(error instanceof PravoError)) throw error;
+      const { kind, message, hint } = error;
+      this.add({ kind, message, at, ...(hint === undefined ? {} : { hint }) });
+      return undefined;
+    }
+  }
+
+  throwIfAny(): void {
+    if (this.#count === 0) return;
+    if (this.#superseding.size > 0) this.#problems.clear();
+    const mistakes = [...(this.#superseding.size > 0 ? this.#superseding : this.#mistakes).values()];
+    const hints = new Set(mistakes.flatMap(({ hint }) => hint ?? []));
+    const lines = mistakes.slice(0, SHOWN_MISTAKES).flatMap(({ message, at, hint }) => [
+      message,
+      ...(at ? writtenAt(at).slice(0, 1).map((position) => `    ${formatPosition(position)}`) : []),
+      ...(hint !== undefined && hints.size > 1 ? [`    Hint: ${hint}`] : []),
+    ]);
+    if (mistakes.length > SHOWN_MISTAKES) lines.push(`and ${mistakes.length - SHOWN_MISTAKES} more`);
+    if (this.#problems.size > 0) lines.unshift(`evaluating ${this.#origin.directory}:`, this.renderProblems());
+    const doesNotEvaluate = this.#problems.size > 0 || mistakes.some(({ kind }) => kind === "specification");
+    const [hint] = hints.size === 1 ? hints : [];
+    throw new PravoError(
+      doesNotEvaluate ? "specification" : "failure",
+      withoutSecrets(lines.join("\n"), this.#secrets()),
+      hint === undefined ? {} : { hint },
+    );
+  }
+
+  /** The CUE errors alone. */
+  renderProblems(): string {
+    const { directory, fileSystem } = this.#origin;
+    const all = [...this.#problems.values()];
+    const quotable = all.filter(({ secret }) => !secret).map(({ problem }) => maskedIfMarked(problem));
+    const unquotable = all.filter(({ secret }) => secret).map(({ problem }) => masked(problem));
+    const texts = [
+      renderProblems(quotable, directory, fileSystem),
+      renderProblems(unquotable, directory, memoryFiles(new Map())),
+    ];
+    return texts.filter((text) => text !== "").join("\n");
+  }
+}
+
+/** A root's CUE files cannot be read, parsed or put together. */
+export function loadFailure(problems: readonly Problem[], origin: Origin, hint?: string): PravoError {
+  const rendered = renderProblems(problems, origin.directory, origin.fileSystem);
+  const message = `loading ${resolve(origin.directory)}:\n${rendered}`;
+  return new PravoError("specification", message, hint === undefined ? {} : { hint });
+}
+
+export function formatPosition({ file, line, column }: Position): string {
+  return `${file}:${line}:${column}`;
+}
+
+/** Where the user wrote a value, or else the nearest value around it. */
+export function writtenAt(cursor: Cursor): readonly Position[] {
+  const own = cursor.positions().filter(({ file }) => !isGenerated(file));
+  return own.length > 0 || !cursor.parent ? own : writtenAt(cursor.parent);
+}
+
+export function maskedIfMarked(problem: Problem): Problem {
+  return problem.marks && isSecret(problem.marks) ? masked(problem) : problem;
+}
+
+const LITERAL = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?<![\w.])-?\d(?:[\d.]|e[+-]?\d)*/gs;
+
+/** Wordings that show values only as literals. Any other, such as a builtin's reason, may spell one out bare. */
+const PLAIN_WORDING =
+  /^(?:conflicting values|invalid value|invalid operands?|incomplete value|cannot use|index out of range)\b/;
+
+export function masked({ code, path, message, positions }: Problem): Problem {
+  if (code === "not-allowed" || /^\d+ errors in empty disjunction:?$/.test(message)) {
+    return { code, path, message, positions };
+  }
+  const shown = PLAIN_WORDING.test(message)
+    ? message.replace(LITERAL, MASK).replace(/\{.*\}/s, "{...}").replace(/\): .*/s, ")")
+    : `invalid value ${MASK}`;
+  return { code, path, message: shown, positions };
+}
+
+/** Anything shorter would blot out words and numbers of the message itself. */
+const SHORTEST_SECRET = 6;
+
+export function withoutSecrets(text: string, secrets: Iterable<string>): string {
+  const spellings = [...secrets]
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .flatMap((secret) => [JSON.stringify(secret).slice(1, -1), secret])
+    .sort((a, b) => b.length - a.length);
+  return spellings.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+}

@@ -1,0 +1,102 @@
+// A root's files, parsed once and evaluated any number of times.
+import { join, resolve } from "node:path";
+import { CueError } from "../cue/error.ts";
+import { evaluate } from "../cue/eval/evaluation.ts";
+import type { Evaluation, Host } from "../cue/host.ts";
+import { disk, memoryFiles, mounted, type FileSystem } from "../cue/load/file-system.ts";
+import { loadPackage } from "../cue/load/load.ts";
+import type { Program } from "../cue/load/package.ts";
+import { systemVariables } from "../cue/load/tags.ts";
+import type { File } from "../cue/syntax/ast.ts";
+import type { Sources } from "../model/sources.ts";
+import { ENVIRONMENT_TAG, ENVIRONMENTS_FIELD } from "./environments.ts";
+import { isGenerated } from "./generate/names.ts";
+import { findModuleRoot } from "./generate/packages.ts";
+import { loadFailure, type Origin } from "./mistakes.ts";
+
+export interface RootOptions {
+  readonly tags: ReadonlyMap<string, string>;
+  /** Tags without a value. */
+  readonly switches?: readonly string[] | undefined;
+  readonly injectVariables: boolean;
+  /** What an earlier run injected, to be injected again. */
+  readonly variables?: ReadonlyMap<string, string> | undefined;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** Evaluated in place of the working files and of the `#Env` variables. */
+  readonly recorded?: Pick<Sources, "files" | "env"> | undefined;
+}
+
+export interface LoadedProgram {
+  readonly program: Program;
+  readonly origin: Origin;
+  /** Of every package. */
+  readonly files: readonly File[];
+}
+
+const NOT_GENERATED = /^cannot find package "pravo\.dev\//;
+
+export async function loadProgram(
+  directory: string,
+  options: RootOptions,
+  rules: "root" | "cue",
+): Promise<LoadedProgram> {
+  const { tags, switches, injectVariables, variables, recorded } = options;
+  const fileSystem = recorded ? recordedFiles(directory, recorded.files) : disk;
+  const load = async (optionalTags: ReadonlySet<string>): Promise<LoadedProgram> => {
+    const program = await loadPackage(directory, {
+      rules,
+      fileSystem,
+      tags,
+      optionalTags,
+      switches: new Set(switches),
+      variables: variables ?? (injectVariables ? systemVariables(directory) : undefined),
+    });
+    return { program, origin: { directory, fileSystem }, files: filesOf(program) };
+  };
+  try {
+    const loaded = await load(new Set([ENVIRONMENT_TAG]));
+    const stray = tags.has(ENVIRONMENT_TAG) && !loaded.program.declaredTags.has(ENVIRONMENT_TAG);
+    return stray && !mentions(loaded, ENVIRONMENTS_FIELD) ? await load(new Set()) : loaded;
+  } catch (error) {
+    if (!(error instanceof CueError)) throw error;
+    const missing = error.problems.some(({ message }) => NOT_GENERATED.test(message));
+    const problems = error.problems.map((problem) =>
+      NOT_GENERATED.test(problem.message)
+        ? { ...problem, message: problem.message.replace(/(?<="): (?!no files).*/, ": it has not been generated"), hint: /no files/.test(problem.message) ? problem.hint : undefined }
+        : problem,
+    );
+    const needsInit = missing && problems.some(({ message }) => message.endsWith("generated"));
+    throw loadFailure(problems, { directory, fileSystem }, needsInit ? 'Run "pravo init".' : undefined);
+  }
+}
+
+/** The generated packages are today's, like the providers that they describe. */
+function recordedFiles(directory: string, files: Sources["files"]): FileSystem {
+  const byPath = new Map([...files].map(([name, bytes]) => [resolve(directory, name), bytes]));
+  return mounted(memoryFiles(byPath), join(findModuleRoot(directory) ?? directory, "cue.mod/gen/pravo.dev"), disk);
+}
+
+function filesOf({ main }: Program): File[] {
+  const packages = new Set([main]);
+  for (const { imports } of packages) {
+    for (const target of imports.values()) if (target.kind === "package") packages.add(target.package);
+  }
+  return [...packages].flatMap(({ files }) => files);
+}
+
+/** How often the user's files hold this text. A field that is never spelt needs no evaluation to rule out. */
+export function mentions({ files }: LoadedProgram, text: string): number {
+  const own = files.filter(({ source }) => !isGenerated(source.name));
+  return own.reduce((count, { source }) => count + source.text.split(text).length - 1, 0);
+}
+
+export async function evaluateProgram(
+  { program, origin }: Omit<LoadedProgram, "files">,
+  options: { readonly host?: Host; readonly expressions?: readonly string[] },
+): Promise<Evaluation> {
+  try {
+    return await evaluate(program, options);
+  } catch (error) {
+    throw error instanceof CueError ? loadFailure(error.problems, origin) : error;
+  }
+}

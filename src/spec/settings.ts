@@ -1,0 +1,142 @@
+// The top-level field `$settings`.
+import { resolve } from "node:path";
+import type { Cursor, Datum } from "../cue/host.ts";
+import { isObject, type Value } from "../model/value.ts";
+import { PravoError } from "../model/diagnostic.ts";
+import { parseRefreshAge } from "./configure/meta.ts";
+import { levelsOf, scalarOf } from "./datum.ts";
+import { provenanceOf, type InputMark } from "./marks.ts";
+import type { Mistakes } from "./mistakes.ts";
+import type { Settings, StateLocation } from "./specification.ts";
+
+const DEFAULT_STATE = "pravo.state";
+const CREDENTIALS = ["access_key", "secret_key"];
+const S3_KEYS = ["bucket", "prefix", "region", "endpoint", "path_style", "profile", ...CREDENTIALS];
+
+export function defaultSettings(directory: string): Settings {
+  return { state: { backend: "local", path: resolve(directory, DEFAULT_STATE) }, refresh: 0, full: false };
+}
+
+/** Undefined if a mistake was found, or if the settings turn on something unknown. */
+export function readSettings(
+  root: Cursor,
+  context: { readonly directory: string; readonly conceal: (input: InputMark) => void },
+  mistakes: Mistakes,
+): Settings | undefined {
+  const cursor = root.child("$settings");
+  if (!cursor) return defaultSettings(context.directory);
+  const read = cursor.read();
+  if ("problems" in read) {
+    mistakes.addProblems(read.problems, ({ path }) => CREDENTIALS.some((key) => path.endsWith(key)));
+    return undefined;
+  }
+  const { datum } = read;
+  const levels = [...levelsOf(datum)];
+  const [node] = levels.flatMap(({ marks }) => provenanceOf(marks).places).filter(({ role }) => role !== "group");
+  if (node) {
+    const hint = "Settings are needed before anything is planned. Use literals, tags or a pravo.#Env.";
+    mistakes.refuse(`$settings must be concrete, but reads ${node.address}`, cursor, hint);
+    return undefined;
+  }
+  if (levels.some(({ kind }) => kind === "unknown")) return undefined;
+  const state = datum.kind === "struct" ? datum.fields.get("state") : undefined;
+  for (const [key, { marks }] of state?.kind === "struct" ? state.fields : []) {
+    const { inputs, ephemeral } = provenanceOf(marks);
+    if (CREDENTIALS.includes(key)) inputs.forEach(context.conceal);
+    else if (ephemeral) mistakes.refuse(`$settings.state.${key} is shown, and so cannot come from a #SecretEnv`, cursor);
+  }
+  return mistakes.attempt(cursor, () => settingsOf(plainValue(datum), context.directory));
+}
+
+function plainValue(datum: Datum): Value {
+  if (datum.kind === "list") return datum.items.map(plainValue);
+  if (datum.kind !== "struct") return scalarOf(datum);
+  return new Map([...datum.fields].map(([name, field]) => [name, plainValue(field)]));
+}
+
+function settingsOf(value: Value, directory: string): Settings {
+  const fields = new Fields("$settings", value, ["state", "refresh", "full"]);
+  const age = fields.text("refresh") ?? "always";
+  const refresh = parseRefreshAge(age);
+  if (refresh === undefined) {
+    const hint = 'Write "always", "never", or a whole number with ms, s, m, h or d, such as "12h".';
+    throw refusal(`$settings.refresh is ${JSON.stringify(age)}, which is not a refresh age`, hint);
+  }
+  const state = stateLocationOf(fields.get("state") ?? new Map(), "$settings.state", directory);
+  return { state, refresh, full: fields.flag("full") ?? false };
+}
+
+/** Takes the keys of `#LocalState` or `#S3State`. `name` is what messages call the struct. */
+export function stateLocationOf(value: Value, name: string, directory: string): StateLocation {
+  const fields = new Fields(name, value, ["backend", "path", ...S3_KEYS]);
+  const [bucket, path] = [fields.text("bucket"), fields.text("path")];
+  const backend = fields.text("backend") ?? (bucket === undefined ? "local" : "s3");
+  if (backend === "local") {
+    const stray = S3_KEYS.find((key) => fields.get(key) !== undefined);
+    if (stray) throw refusal(`${name}.${stray} is for a state in S3`, "Give a bucket and no path, or remove it.");
+    if (path === "") throw refusal(`${name}.path is empty`, `Name a directory, such as "${DEFAULT_STATE}".`);
+    return { backend, path: resolve(directory, path ?? DEFAULT_STATE) };
+  }
+  if (backend !== "s3") throw refusal(`${name}.backend is ${JSON.stringify(backend)}`, 'Write "local" or "s3".');
+  if (path !== undefined) throw refusal(`${name} has a path, but is in S3`, "Use prefix to place it in the bucket.");
+  if (!bucket) throw refusal(`${name}.bucket is required for a state in S3`);
+  const [accessKey, secretKey] = CREDENTIALS.map((key) => fields.text(key));
+  if ((accessKey === undefined) !== (secretKey === undefined)) {
+    throw refusal(`${name} needs both access_key and secret_key, or neither`);
+  }
+  const endpoint = fields.text("endpoint");
+  return {
+    backend,
+    bucket,
+    prefix: fields.text("prefix") ?? "",
+    region: fields.text("region"),
+    endpoint,
+    pathStyle: fields.flag("path_style") ?? endpoint !== undefined,
+    profile: fields.text("profile"),
+    accessKey,
+    secretKey,
+  };
+}
+
+/** Equal for two locations that hold one state. */
+export function identityOf(location: StateLocation): string {
+  if (location.backend === "local") return location.path;
+  const place = `s3://${location.bucket}/${location.prefix.replace(/^\/+|\/+$/g, "")}`;
+  return location.endpoint === undefined ? place : `${place} at ${location.endpoint}`;
+}
+
+function refusal(message: string, hint?: string): PravoError {
+  return new PravoError("specification", message, { hint });
+}
+
+/** A struct that no schema need have checked. */
+class Fields {
+  readonly #name: string;
+  readonly #fields: ReadonlyMap<string, Value>;
+
+  constructor(name: string, value: Value, keys: readonly string[]) {
+    if (!isObject(value)) throw refusal(`${name} must be a struct`, `Its keys are ${keys.join(", ")}.`);
+    const stray = [...value.keys()].find((key) => !keys.includes(key));
+    if (stray !== undefined) {
+      throw refusal(`${name} has the unknown key ${JSON.stringify(stray)}`, `Its keys are ${keys.join(", ")}.`);
+    }
+    this.#name = name;
+    this.#fields = value;
+  }
+
+  get(key: string): Value | undefined {
+    return this.#fields.get(key) ?? undefined;
+  }
+
+  text(key: string): string | undefined {
+    const value = this.get(key);
+    if (value === undefined || typeof value === "string") return value;
+    throw refusal(`${this.#name}.${key} must be a string`);
+  }
+
+  flag(key: string): boolean | undefined {
+    const value = this.get(key);
+    if (value === undefined || typeof value === "boolean") return value;
+    throw refusal(`${this.#name}.${key} must be true or false`);
+  }
+}

@@ -1,0 +1,132 @@
+// pravo's side of the evaluator: which structs are filled from outside, and with what.
+import type { Cursor, Datum, Evaluation, Host, Mark } from "../cue/host.ts";
+import { remembered } from "../model/memo.ts";
+import { levelsOf, textField, withMarks } from "./datum.ts";
+import { KIND_FIELD, MODES } from "./kinds.ts";
+import { addressAt, InputMark, NO_MARKS, PlaceMark, SENSITIVE } from "./marks.ts";
+import type { Mistakes } from "./mistakes.ts";
+
+/** Gives the value of an `#Env` or `#SecretEnv`. Undefined means unset, and null not to be known in this run. */
+export type Lookup = (name: string, secret: boolean) => string | undefined | null;
+
+export class Slots implements Host {
+  readonly slotField = KIND_FIELD;
+  /** Whether the schema keeps an attribute of a node secret. */
+  isSecretAttribute: (slot: Cursor, label: string) => boolean = () => false;
+  readonly #lookup: Lookup;
+  readonly #nodes = new Map<Cursor, PlaceMark>();
+  readonly #groups = new Map<Cursor, PlaceMark>();
+  readonly #tags = new Map<string, InputMark>();
+  readonly #variables = new Map<Cursor, InputMark>();
+  /** The variables that are to be filled, or filled again. */
+  readonly #stale = new Set<Cursor>();
+  /** The variables whose name or default was derived from each mark. */
+  readonly #readers = new Map<Mark, Set<Cursor>>();
+  readonly #faults = new Map<Cursor, (mistakes: Mistakes) => void>();
+  /** The `#Env` variables that were set, by name. */
+  readonly env = new Map<string, string>();
+  readonly secretValues = new Set<string>();
+
+  constructor(lookup: Lookup) {
+    this.#lookup = lookup;
+  }
+
+  markSlot(cursor: Cursor, kind: string): Mark | undefined {
+    if (MODES.has(kind)) {
+      return remembered(this.#nodes, cursor, () => new PlaceMark(cursor, kind === "ephemeral" ? kind : "node"));
+    }
+    if (kind !== "env" && kind !== "secret_env") return undefined;
+    return remembered(this.#variables, cursor, () => {
+      this.#stale.add(cursor);
+      return new InputMark(kind);
+    });
+  }
+
+  provisional(slot: Cursor, label: string, stated: Datum | undefined): Datum | undefined {
+    if (!stated || label.startsWith("$") || this.#variables.has(slot)) return undefined;
+    return this.isSecretAttribute(slot, label) ? withMarks(stated, [SENSITIVE]) : stated;
+  }
+
+  markWhole(cursor: Cursor): PlaceMark {
+    return remembered(this.#groups, cursor, () => new PlaceMark(cursor, "group"));
+  }
+
+  markTag(name: string): Mark {
+    return remembered(this.#tags, name, () => new InputMark("tag", name));
+  }
+
+  /** The mark of a slot that is a node. */
+  placeOf(slot: Cursor): PlaceMark | undefined {
+    return this.#nodes.get(slot);
+  }
+
+  supply(evaluation: Evaluation, slot: Cursor, datum: Datum): void {
+    evaluation.supply(slot, datum);
+    const mark = this.#nodes.get(slot) ?? this.#variables.get(slot);
+    for (const variable of (mark && this.#readers.get(mark)) ?? []) {
+      if (variable !== slot) this.#stale.add(variable);
+    }
+  }
+
+  /** Runs `step` until it has come upon no variable that is still to be filled. */
+  settle<Result>(evaluation: Evaluation, step: () => Result): Result {
+    for (;;) {
+      this.#fill(evaluation);
+      const result = step();
+      if (this.#stale.size === 0) return result;
+    }
+  }
+
+  /** Adds the variables that are unset or ill-formed. */
+  report(mistakes: Mistakes): void {
+    for (const fault of this.#faults.values()) fault(mistakes);
+  }
+
+  #fill(evaluation: Evaluation): void {
+    // Variables that are one another's defaults would otherwise reopen each other for ever.
+    const rounds = new Map<Cursor, number>();
+    for (const cursor of this.#stale) {
+      this.#stale.delete(cursor);
+      const round = (rounds.get(cursor) ?? 0) + 1;
+      rounds.set(cursor, round);
+      if (round <= this.#variables.size) this.supply(evaluation, cursor, this.#variable(cursor));
+    }
+  }
+
+  #variable(cursor: Cursor): Datum {
+    this.#faults.delete(cursor);
+    const fields = new Map<string, Datum>();
+    for (const label of ["name", "default"]) {
+      const read = cursor.child(label)?.read();
+      if (read && "datum" in read) fields.set(label, read.datum);
+      else if (read) this.#faults.set(cursor, (mistakes) => mistakes.addProblems(read.problems));
+    }
+    const marks = [...fields.values()].flatMap((field) => [...levelsOf(field)].flatMap((level) => [...level.marks]));
+    for (const mark of marks) remembered(this.#readers, mark, () => new Set<Cursor>()).add(cursor);
+    const value = this.#faults.has(cursor) ? undefined : this.#valueOf(cursor, fields.get("default"));
+    fields.set("value", withMarks(value ?? { kind: "unknown", marks: NO_MARKS }, marks));
+    return { kind: "struct", fields, marks: NO_MARKS };
+  }
+
+  #valueOf(cursor: Cursor, fallback: Datum | undefined): Datum | undefined {
+    const mark = this.#variables.get(cursor);
+    const name = textField(cursor, "name");
+    if (!mark || name === undefined) return undefined;
+    mark.name = name;
+    const secret = mark.origin === "secret_env";
+    const text = this.#lookup(name, secret);
+    if (text === null) return fallback;
+    if (text === undefined && !fallback) {
+      const message = `${addressAt(cursor)}: the environment variable ${name} is not set`;
+      const hint = secret ? `Set ${name}.` : `Set ${name}, or give the #Env a default.`;
+      this.#faults.set(cursor, (mistakes) => mistakes.add({ kind: "failure", message, at: cursor, hint }));
+    }
+    if (text !== undefined && secret) this.secretValues.add(text);
+    else if (text !== undefined) this.env.set(name, text);
+    const marks = secret ? new Set([SENSITIVE]) : NO_MARKS;
+    const value: Datum | undefined = text === undefined ? fallback : { kind: "string", value: text, marks };
+    const problems = (value && cursor.child("value")?.check(value)) ?? [];
+    if (problems.length > 0) this.#faults.set(cursor, (mistakes) => mistakes.addProblems(problems, () => secret));
+    return value;
+  }
+}
