@@ -62,3 +62,10 @@ export function hasDynamic(type: Type): boolean {
       return type.kind === "dynamic";
   }
 }
+
+/** The type of what lies at one key or position, if the type has room for it. */
+export function memberType(type: Type, step: string | number): Type | undefined {
+  if (type.kind === "object") return typeof step === "string" ? type.attributes.get(step) : undefined;
+  if (type.kind === "tuple") return typeof step === "number" ? type.elements[step] : undefined;
+  return "element" in type ? type.element : undefined;
+}

@@ -119,3 +119,10 @@ export function canonicalText(value: Value): string {
   const fields = [...plain].map(([key, member]) => `${JSON.stringify(key)}:${canonicalText(member)}`);
   return `{${fields.sort().join(",")}}`;
 }
+
+/** A set's members without repeats. Those with unknowns all stay: they may yet turn out to differ. */
+export function distinct(members: readonly Value[]): readonly Value[] {
+  if (members.length < 2) return members;
+  const seen = new Set<string>();
+  return members.filter((member) => !isKnown(member) || seen.size < seen.add(canonicalText(member)).size);
+}

@@ -12,12 +12,11 @@ import {
   typeFromJson,
   type Type,
 } from "../../src/model/type.ts";
-import { DynamicValue, equalValues, SetValue, unknown, type Value } from "../../src/model/value.ts";
+import { distinct, DynamicValue, equalValues, SetValue, unknown, type Value } from "../../src/model/value.ts";
 import { decodeValue } from "../../src/provider/codec/decode.ts";
 import { encodeValue } from "../../src/provider/codec/encode.ts";
 import { Mismatch } from "../../src/provider/codec/mismatch.ts";
 import { fromStored, toStored, toStoredUntyped } from "../../src/provider/codec/stored.ts";
-import { distinct } from "../../src/provider/codec/types.ts";
 import { receiveObject, receiveValue, sendObject } from "../../src/provider/wire/values.ts";
 import { object, set, value } from "../lifecycle/values.ts";
 

@@ -1,8 +1,7 @@
 import { parsePath, valueAt, type Path } from "../../model/path.ts";
 import { typeOfBlock, type Block } from "../../model/schema.ts";
-import { dynamicType, type Type } from "../../model/type.ts";
+import { memberType, dynamicType, type Type } from "../../model/type.ts";
 import { isList, isObject, unwrap, type ObjectValue, type Value } from "../../model/value.ts";
-import { memberType } from "../../provider/codec/types.ts";
 import { withoutComputedOnly } from "./nested.ts";
 
 const EVERYTHING = "*";

@@ -1,6 +1,7 @@
 import type { Path } from "../../model/path.ts";
 import type { Block, Nested } from "../../model/schema.ts";
 import {
+  distinct,
   isKnown,
   isObject,
   mapMembers,
@@ -9,7 +10,6 @@ import {
   type ObjectValue,
   type Value,
 } from "../../model/value.ts";
-import { distinct } from "../../provider/codec/types.ts";
 import { mapObjects, memberOf } from "./nested.ts";
 
 /**

@@ -1,9 +1,9 @@
 // Blocks with dynamic attributes may differ in type, so a list or map of them travels as one dynamic tuple or
 // object, in which the attributes no longer carry their own types. The rest of pravo never sees that form.
 import { typeOfBlock, type Block, type Nested } from "../../model/schema.ts";
-import { dynamicType, hasDynamic, type Type } from "../../model/type.ts";
+import { memberType, dynamicType, hasDynamic, type Type } from "../../model/type.ts";
 import { DynamicValue, entriesOf, isObject, mapMembers, type Value } from "../../model/value.ts";
-import { inferType, memberType, withType } from "./types.ts";
+import { inferType, withType } from "./types.ts";
 
 /** A block's value as it travels. */
 export function packBlocks(block: Block, value: Value): Value {

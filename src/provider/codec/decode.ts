@@ -1,8 +1,8 @@
 import { ExactNumber } from "../../model/number.ts";
-import type { Type } from "../../model/type.ts";
-import { SetValue, unknown, type Value } from "../../model/value.ts";
+import { memberType, type Type } from "../../model/type.ts";
+import { distinct, SetValue, unknown, type Value } from "../../model/value.ts";
 import { Mismatch } from "./mismatch.ts";
-import { distinct, memberType, parseType, withType } from "./types.ts";
+import { parseType, withType } from "./types.ts";
 
 /** Reads msgpack as a value of the given type. Throws Mismatch. */
 export function decodeValue(type: Type, bytes: Uint8Array): Value {

@@ -1,8 +1,16 @@
 import { ExactNumber } from "../../model/number.ts";
-import type { Type } from "../../model/type.ts";
-import { elementsOf, isObject, unknown, unwrap, type ObjectValue, type Value } from "../../model/value.ts";
+import { memberType, type Type } from "../../model/type.ts";
+import {
+  distinct,
+  elementsOf,
+  isObject,
+  unknown,
+  unwrap,
+  type ObjectValue,
+  type Value,
+} from "../../model/value.ts";
 import { Mismatch } from "./mismatch.ts";
-import { distinct, formatType, inferType, memberType } from "./types.ts";
+import { formatType, inferType } from "./types.ts";
 
 /** The msgpack form of a value. Attributes that an object lacks travel as null. Throws Mismatch. */
 export function encodeValue(type: Type, value: Value): Uint8Array {

@@ -2,7 +2,7 @@
 // dynamic positions, which hold `{"value": ..., "type": ...}`.
 import { formatJson, parseJson } from "../../model/json.ts";
 import { typeOfBlock, type Block } from "../../model/schema.ts";
-import type { Type } from "../../model/type.ts";
+import { memberType, type Type } from "../../model/type.ts";
 import {
   DynamicValue,
   isList,
@@ -14,7 +14,7 @@ import {
 } from "../../model/value.ts";
 import { packBlocks, unpackBlocks } from "./blocks.ts";
 import { Mismatch } from "./mismatch.ts";
-import { formatType, inferType, memberType, parseType, withType } from "./types.ts";
+import { formatType, inferType, parseType, withType } from "./types.ts";
 
 /** An object in its stored form, ready for `formatJson`. Attributes that the block does not have are dropped. */
 export function toStored(block: Block, value: Value): Value {

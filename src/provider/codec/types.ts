@@ -8,17 +8,7 @@ import {
   typeToJson,
   type Type,
 } from "../../model/type.ts";
-import {
-  canonicalText,
-  DynamicValue,
-  isKnown,
-  isList,
-  isObject,
-  SetValue,
-  unknown,
-  unwrap,
-  type Value,
-} from "../../model/value.ts";
+import { DynamicValue, isList, isObject, SetValue, unknown, unwrap, type Value } from "../../model/value.ts";
 
 const utf8 = new TextDecoder();
 
@@ -55,18 +45,4 @@ export function withType(type: Type, value: Value): Value {
   const plain = unwrap(value);
   if (plain === null || plain === unknown) return plain;
   return type.kind === "dynamic" ? value : new DynamicValue(type, value);
-}
-
-/** The type of what lies at one key or position, if the type has room for it. */
-export function memberType(type: Type, step: string | number): Type | undefined {
-  if (type.kind === "object") return typeof step === "string" ? type.attributes.get(step) : undefined;
-  if (type.kind === "tuple") return typeof step === "number" ? type.elements[step] : undefined;
-  return "element" in type ? type.element : undefined;
-}
-
-/** A set's members without repeats. Those with unknowns all stay: they may yet turn out to differ. */
-export function distinct(members: readonly Value[]): readonly Value[] {
-  if (members.length < 2) return members;
-  const seen = new Set<string>();
-  return members.filter((member) => !isKnown(member) || seen.size < seen.add(canonicalText(member)).size);
 }
