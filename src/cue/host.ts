@@ -128,7 +128,11 @@ export interface Cursor {
    * Every independent error at or below this place. Unknowns are never errors; open values only if asked.
    * Definitions from `*_gen.cue` files are checked only where they are used.
    */
-  validate(options: { readonly concrete: boolean }): readonly Problem[];
+  validate(options: {
+    readonly concrete: boolean;
+    /** Picks places below this one that are not looked into. */
+    readonly skip?: (cursor: Cursor) => boolean;
+  }): readonly Problem[];
   /** The errors that unifying this value with `datum` would give. */
   check(datum: Datum): readonly Problem[];
   /** Where the expressions at or below this place read something that carries `mark`. For error messages. */

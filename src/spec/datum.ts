@@ -16,7 +16,8 @@ export function toDatum({ value, sensitive }: MarkedValue): Datum {
 function convert(value: Value, sensitive: readonly Path[], depth: number): Datum {
   const marks = sensitive.some((path) => path.length <= depth) ? SENSITIVE_MARKS : NO_MARKS;
   const member = (inner: Value, step: string | number): Datum => {
-    const below = sensitive.length === 0 ? sensitive : sensitive.filter((path) => (path[depth] ?? step) === step);
+    const below =
+      sensitive.length === 0 ? sensitive : sensitive.filter((path) => (path[depth] ?? step) === step);
     return convert(inner, below, depth + 1);
   };
   const plain = unwrap(value);

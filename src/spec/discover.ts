@@ -9,7 +9,12 @@ import { ancestors, candidates, ordinaryFiles, parseAll } from "../cue/load/sele
 import type { Declaration, Expression, File } from "../cue/syntax/ast.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { remembered } from "../model/memo.ts";
-import { partsOf, shortSource, type ProviderRequirement, type ProviderSource } from "../model/provider-source.ts";
+import {
+  partsOf,
+  shortSource,
+  type ProviderRequirement,
+  type ProviderSource,
+} from "../model/provider-source.ts";
 import { PRAVO_PACKAGE, sourceOfImport } from "./generate/names.ts";
 import { loadFailure } from "./mistakes.ts";
 
@@ -63,7 +68,11 @@ function withImported(own: readonly File[], root: string): File[] {
 }
 
 /** Every imported provider, by local name, with what its structs demand of it. */
-export function requirementsOf(files: readonly File[], demands: readonly Demand[], root: string): Requirement[] {
+export function requirementsOf(
+  files: readonly File[],
+  demands: readonly Demand[],
+  root: string,
+): Requirement[] {
   const imported = new Map<ProviderSource, Set<string>>();
   for (const { path } of files.flatMap((file) => file.imports)) {
     const source = sourceOfImport(path);
@@ -106,7 +115,9 @@ function agreed(
   throw new PravoError(
     "specification",
     `provider ${shortSource(first.source)} has conflicting ${what}: ${sides.join(" and ")}`,
-    { hint: `A root runs one version of a provider. Give its structs the same ${field}, or give it to one only.` },
+    {
+      hint: `A root runs one version of a provider. Give its structs the same ${field}, or give it to one only.`,
+    },
   );
 }
 
@@ -134,7 +145,8 @@ export function literalDemands(files: readonly File[]): Demand[] {
         if (declaration.kind === "embedding") inspect(declaration.value, path);
         if (declaration.kind !== "field" || declaration.presence !== "regular") continue;
         const { label, value } = declaration;
-        const name = label.kind === "identifier" ? label.name : label.kind === "string" ? label.value : undefined;
+        const name =
+          label.kind === "identifier" ? label.name : label.kind === "string" ? label.value : undefined;
         if (name === undefined || (label.kind === "identifier" && /^[#_]/.test(name))) continue;
         if (name !== "$version" && name !== "$path") inspect(value, [...path, name]);
         else if (value.kind === "string") {

@@ -43,7 +43,8 @@ export function readEnvironments(root: Cursor, mistakes: Mistakes): Environments
 
 function isDefault(row: Cursor | undefined, name: string, mistakes: Mistakes): boolean {
   if (!NAME.test(name)) {
-    const hint = "A name is up to 63 letters, digits, dots, dashes and underscores, and starts with a letter or digit.";
+    const hint =
+      "A name is up to 63 letters, digits, dots, dashes and underscores, and starts with a letter or digit.";
     mistakes.refuse(`${JSON.stringify(name)} cannot name an environment`, row, hint);
   }
   const shape = row?.shape();
@@ -51,14 +52,16 @@ function isDefault(row: Cursor | undefined, name: string, mistakes: Mistakes): b
   if (shape?.kind === "error") mistakes.addProblems(shape.problems);
   else if (shape?.kind !== "struct") mistakes.refuse(`the environment ${name} must be a struct`, row);
   else if (flag?.kind === "error") mistakes.addProblems(flag.problems);
-  else if (flag && flag.kind !== "bool") mistakes.refuse(`$default of the environment ${name} must be true or false`, row);
+  else if (flag && flag.kind !== "bool")
+    mistakes.refuse(`$default of the environment ${name} must be true or false`, row);
   return flag?.kind === "bool" && flag.value;
 }
 
 export function chooseEnvironment({ names, defaultName }: Environments, asked: string | undefined): string {
   const name = asked ?? defaultName;
   if (name !== undefined && names.includes(name)) return name;
-  const message = name === undefined ? "no environment is selected" : `unknown environment ${JSON.stringify(name)}`;
+  const message =
+    name === undefined ? "no environment is selected" : `unknown environment ${JSON.stringify(name)}`;
   throw new PravoError("specification", `${message}; the root declares ${names.join(", ")}`, {
     hint: `Pass --env NAME${name === undefined ? ", or give one row $default: true" : ""}.`,
   });
@@ -78,13 +81,21 @@ export function checkRowsAlike(root: Cursor, mistakes: Mistakes): void {
   const rows = (table ? membersOf(table) : []).map((row) => {
     mistakes.addProblems(row.validate({ concrete: false }));
     const fields = membersOf(row).filter((field) => isConcrete(field) && field.path.at(-1) !== "$default");
-    return { row, name: String(row.path.at(-1)), labels: fields.map((field) => nameOf(field.path.at(-1) ?? "")) };
+    return {
+      row,
+      name: String(row.path.at(-1)),
+      labels: fields.map((field) => nameOf(field.path.at(-1) ?? "")),
+    };
   });
   for (const label of new Set(rows.flatMap(({ labels }) => labels))) {
     const having = rows.find(({ labels }) => labels.includes(label));
     for (const { row, name } of rows.filter(({ labels }) => !labels.includes(label))) {
       const message = `the environment ${name} has no concrete ${formatPath([label])}, which ${having?.name} has`;
-      mistakes.refuse(message, row, "Give every row the same fields, or give the field a default for all rows.");
+      mistakes.refuse(
+        message,
+        row,
+        "Give every row the same fields, or give the field a default for all rows.",
+      );
     }
   }
 }

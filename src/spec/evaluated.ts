@@ -21,7 +21,14 @@ import { addressAt, provenanceOf } from "./marks.ts";
 import { formatPosition, Mistakes, writtenAt, type Origin } from "./mistakes.ts";
 import type { Census } from "./root.ts";
 import type { Slots } from "./slots.ts";
-import type { Configuration, Node, NodeConfiguration, ProviderInstance, Specification, Survey } from "./specification.ts";
+import type {
+  Configuration,
+  Node,
+  NodeConfiguration,
+  ProviderInstance,
+  Specification,
+  Survey,
+} from "./specification.ts";
 
 export interface Ingredients extends Pick<BodyContext, "conceal" | "checksEphemerals"> {
   readonly evaluation: Evaluation;
@@ -33,7 +40,13 @@ export interface Ingredients extends Pick<BodyContext, "conceal" | "checksEpheme
   readonly sources: Specification["sources"];
 }
 
-const UNCONFIGURED: Configuration = { value: new Map(), sensitive: [], ephemeral: [], edges: [], warnings: [] };
+const UNCONFIGURED: Configuration = {
+  value: new Map(),
+  sensitive: [],
+  ephemeral: [],
+  edges: [],
+  warnings: [],
+};
 
 const NOTHING: Survey = { nodes: [], outputs: [], providers: [], groupMoves: [], edges: [], unexpanded: [] };
 
@@ -125,10 +138,14 @@ export class EvaluatedRoot implements Specification {
       const { nodes, providers } = this.#survey(this.#evaluation.root, mistakes);
       const findings = this.#whole();
       // A function needs no configuration.
-      const serving = new Set(nodes.flatMap(({ mode, provider }) => (provider && mode !== "call" ? provider : [])));
+      const serving = new Set(
+        nodes.flatMap(({ mode, provider }) => (provider && mode !== "call" ? provider : [])),
+      );
       const configurations = [
         ...[...serving].map((provider) => this.#configureProvider(provider, mistakes)),
-        ...nodes.map((node) => ({ warnings: this.#configure(this.#declarations.of(node), mistakes)?.warnings })),
+        ...nodes.map((node) => ({
+          warnings: this.#configure(this.#declarations.of(node), mistakes)?.warnings,
+        })),
       ];
       for (const output of findings.outputs) new Body(output, this.#context, mistakes).ofOutput();
       this.#checkRest(findings, mistakes);
@@ -178,7 +195,9 @@ export class EvaluatedRoot implements Specification {
     if (start === root) this.#findings = findings;
     this.#groups.learn(findings.groups, start === root);
     const structs = findings.providers.flatMap((cursor) => this.#providers.declare(cursor, mistakes) ?? []);
-    const declarations = findings.nodes.flatMap((cursor) => this.#declarations.declare(cursor, mistakes) ?? []);
+    const declarations = findings.nodes.flatMap(
+      (cursor) => this.#declarations.declare(cursor, mistakes) ?? [],
+    );
     if (start === root) checkCase(declarations, mistakes);
     const nodes = declarations.map(({ node }) => node);
     const deciders = new Reads(this.#groups);
@@ -187,7 +206,10 @@ export class EvaluatedRoot implements Specification {
       nodes,
       outputs: findings.outputs.map(addressAt),
       providers: [...new Set([...structs, ...nodes.flatMap(({ provider }) => provider ?? [])])],
-      groupMoves: findings.moved.map((cursor) => ({ to: addressAt(cursor), from: formerAddressesOf(cursor, mistakes) })),
+      groupMoves: findings.moved.map((cursor) => ({
+        to: addressAt(cursor),
+        from: formerAddressesOf(cursor, mistakes),
+      })),
       edges: deciders.edges(),
       unexpanded: findings.unexpanded.map(({ cursor, marks }) => {
         const reads = new Reads(this.#groups, cursor);
@@ -206,12 +228,16 @@ export class EvaluatedRoot implements Specification {
   #configureProvider(provider: ProviderInstance, mistakes: Mistakes): Configuration | undefined {
     const cursor = this.#providers.cursorOf(provider);
     if (!cursor) return UNCONFIGURED;
-    return new Body(cursor, this.#context, mistakes).ofProvider(this.#declarations.schemaOf(provider.source).configuration);
+    return new Body(cursor, this.#context, mistakes).ofProvider(
+      this.#declarations.schemaOf(provider.source).configuration,
+    );
   }
 
   #checkRest({ nodes, outputs, aliases }: Findings, mistakes: Mistakes): void {
     const bodies = new Set([...nodes, ...outputs, ...aliases.map(({ alias }) => alias)]);
-    mistakes.addProblems(this.#evaluation.root.validate({ concrete: false, skip: (cursor) => bodies.has(cursor) }));
+    mistakes.addProblems(
+      this.#evaluation.root.validate({ concrete: false, skip: (cursor) => bodies.has(cursor) }),
+    );
     for (const { alias, original } of aliases) {
       const supplied = this.#declarations.at(original)?.supplied;
       checkAlias(alias, original, supplied && toDatum(supplied), mistakes);
@@ -227,11 +253,18 @@ export class EvaluatedRoot implements Specification {
       .places.flatMap((place) => this.#declarations.at(place.cursor) ?? [])
       .find(({ node }) => node.mode === "remote_outputs");
     if (name === undefined || !remote) return false;
-    const names = [...entriesOf(remote.supplied?.value.get("outputs") ?? null)].map(([key]) => String(key)).sort();
+    const names = [...entriesOf(remote.supplied?.value.get("outputs") ?? null)]
+      .map(([key]) => String(key))
+      .sort();
     if (names.includes(name)) return false;
     const has = names.length === 0 ? "it has none" : `it has ${names.join(", ")}`;
     const message = `${addressAt(cursor)}: ${remote.node.address} has no output ${name}; ${has}`;
-    mistakes.add({ kind: "failure", message, at: cursor, hint: "Sensitive outputs are not shared between states." });
+    mistakes.add({
+      kind: "failure",
+      message,
+      at: cursor,
+      hint: "Sensitive outputs are not shared between states.",
+    });
     return true;
   }
 

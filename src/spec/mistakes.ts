@@ -63,7 +63,8 @@ export class Mistakes {
     for (const problem of problems) {
       this.#count++;
       const key = JSON.stringify([problem.message, problem.positions]);
-      if (!this.#problems.has(key)) this.#problems.set(key, { problem, secret: inSecretField?.(problem) ?? false });
+      if (!this.#problems.has(key))
+        this.#problems.set(key, { problem, secret: inSecretField?.(problem) ?? false });
     }
   }
 
@@ -86,11 +87,16 @@ export class Mistakes {
     const hints = new Set(mistakes.flatMap(({ hint }) => hint ?? []));
     const lines = mistakes.slice(0, SHOWN_MISTAKES).flatMap(({ message, at, hint }) => [
       message,
-      ...(at ? writtenAt(at).slice(0, 1).map((position) => `    ${formatPosition(position)}`) : []),
+      ...(at
+        ? writtenAt(at)
+            .slice(0, 1)
+            .map((position) => `    ${formatPosition(position)}`)
+        : []),
       ...(hint !== undefined && hints.size > 1 ? [`    Hint: ${hint}`] : []),
     ]);
     if (mistakes.length > SHOWN_MISTAKES) lines.push(`and ${mistakes.length - SHOWN_MISTAKES} more`);
-    if (this.#problems.size > 0) lines.unshift(`evaluating ${this.#origin.directory}:`, this.renderProblems());
+    if (this.#problems.size > 0)
+      lines.unshift(`evaluating ${this.#origin.directory}:`, this.renderProblems());
     const doesNotEvaluate = this.#problems.size > 0 || mistakes.some(({ kind }) => kind === "specification");
     const [hint] = hints.size === 1 ? hints : [];
     throw new PravoError(
@@ -146,7 +152,10 @@ export function masked({ code, path, message, positions }: Problem): Problem {
     return { code, path, message, positions };
   }
   const shown = PLAIN_WORDING.test(message)
-    ? message.replace(LITERAL, MASK).replace(/\{.*\}/s, "{...}").replace(/\): .*/s, ")")
+    ? message
+        .replace(LITERAL, MASK)
+        .replace(/\{.*\}/s, "{...}")
+        .replace(/\): .*/s, ")")
     : `invalid value ${MASK}`;
   return { code, path, message: shown, positions };
 }

@@ -62,7 +62,11 @@ export async function loadProgram(
     const missing = error.problems.some(({ message }) => NOT_GENERATED.test(message));
     const problems = error.problems.map((problem) =>
       NOT_GENERATED.test(problem.message)
-        ? { ...problem, message: problem.message.replace(/(?<="): (?!no files).*/, ": it has not been generated"), hint: /no files/.test(problem.message) ? problem.hint : undefined }
+        ? {
+            ...problem,
+            message: problem.message.replace(/(?<="): (?!no files).*/, ": it has not been generated"),
+            hint: /no files/.test(problem.message) ? problem.hint : undefined,
+          }
         : problem,
     );
     const needsInit = missing && problems.some(({ message }) => message.endsWith("generated"));
@@ -73,7 +77,11 @@ export async function loadProgram(
 /** The generated packages are today's, like the providers that they describe. */
 function recordedFiles(directory: string, files: Sources["files"]): FileSystem {
   const byPath = new Map([...files].map(([name, bytes]) => [resolve(directory, name), bytes]));
-  return mounted(memoryFiles(byPath), join(findModuleRoot(directory) ?? directory, "cue.mod/gen/pravo.dev"), disk);
+  return mounted(
+    memoryFiles(byPath),
+    join(findModuleRoot(directory) ?? directory, "cue.mod/gen/pravo.dev"),
+    disk,
+  );
 }
 
 function filesOf({ main }: Program): File[] {

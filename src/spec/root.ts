@@ -98,10 +98,13 @@ export class LoadedRoot {
    * Finds every mistake that needs neither provider nor state, in each environment unless one was asked for.
    * `inspect` may look for more in each evaluation.
    */
-  async validate(schemas: Schemas, inspect?: (specification: Specification) => Promise<void>): Promise<Census> {
+  async validate(
+    schemas: Schemas,
+    inspect?: (specification: Specification) => Promise<void>,
+  ): Promise<Census> {
     const table = await this.#table();
     const everyRow = table !== undefined && !this.#options.tags.has(ENVIRONMENT_TAG);
-    const rows = everyRow ? table.names : [await this.#chosenRow()];
+    const rows: readonly (string | undefined)[] = everyRow ? table.names : [await this.#chosenRow()];
     if (everyRow) await this.#examine(rows[0], this.#lenient, checkRowsAlike);
     const censuses: Census[] = [];
     for (const row of rows) {
@@ -112,7 +115,9 @@ export class LoadedRoot {
         await inspect?.(specification);
       } catch (error) {
         if (!everyRow || !(error instanceof PravoError)) throw error;
-        throw new PravoError(error.kind, `${error.message}\nThis is in the environment ${row}.`, { hint: error.hint });
+        throw new PravoError(error.kind, `${error.message}\nThis is in the environment ${row}.`, {
+          hint: error.hint,
+        });
       }
     }
     if (table) await this.#checkStatesDiffer();
@@ -168,9 +173,13 @@ export class LoadedRoot {
     if (!mentions(this.#loaded, ENVIRONMENTS_FIELD)) return undefined;
     const table = await this.#examine(undefined, this.#lenient, readEnvironments);
     if (table && this.#loaded.program.declaredTags.has(ENVIRONMENT_TAG)) {
-      throw new PravoError("specification", `a root with ${ENVIRONMENTS_FIELD} cannot have a @tag(env) field`, {
-        hint: "Read the environment's name from $environment.$name.",
-      });
+      throw new PravoError(
+        "specification",
+        `a root with ${ENVIRONMENTS_FIELD} cannot have a @tag(env) field`,
+        {
+          hint: "Read the environment's name from $environment.$name.",
+        },
+      );
     }
     return table;
   }
@@ -214,7 +223,10 @@ export class LoadedRoot {
     const table = await this.#table();
     const asked = this.#options.tags.get(ENVIRONMENT_TAG);
     const row = table && chooseEnvironment(table, asked ?? table.defaultName ?? table.names[0]);
-    const [{ surveyFrom }, { Growth }] = await Promise.all([import("./graph/survey.ts"), import("./graph/growth.ts")]);
+    const [{ surveyFrom }, { Growth }] = await Promise.all([
+      import("./graph/survey.ts"),
+      import("./graph/growth.ts"),
+    ]);
     const demands = await this.#examine(row, this.#lenient, (root, mistakes) => {
       // Whatever else is wrong is reported later, all together.
       const found = surveyFrom(root, { root, growth: new Growth(files) }, new Mistakes(this.#loaded.origin));
@@ -224,12 +236,19 @@ export class LoadedRoot {
     return requirementsOf(files, [...literal, ...demands], this.directory);
   }
 
-  async #specify(row: string | undefined, schemas: Schemas, purpose: "plan" | "validate"): Promise<EvaluatedRoot> {
+  async #specify(
+    row: string | undefined,
+    schemas: Schemas,
+    purpose: "plan" | "validate",
+  ): Promise<EvaluatedRoot> {
     const { EvaluatedRoot } = await import("./evaluated.ts");
     const slots = new Slots(purpose === "plan" ? this.#strict : this.#lenient);
     const { program, origin, files } = this.#loaded;
     const { tags, switches = [] } = this.#options;
-    const masked = (values: Iterable<readonly [string, string]>, secret: ReadonlySet<string>): Map<string, string | null> =>
+    const masked = (
+      values: Iterable<readonly [string, string]>,
+      secret: ReadonlySet<string>,
+    ): Map<string, string | null> =>
       new Map([...values].map(([name, value]) => [name, secret.has(name) ? null : value]));
     return new EvaluatedRoot({
       evaluation: await this.#evaluate(row, slots),
@@ -253,7 +272,10 @@ export class LoadedRoot {
 
 /** The structs that a node's type was selected from, which the walk misses if they are hidden. */
 function holdersOf(node: Cursor): Cursor[] {
-  const [nearest] = node.origins().flatMap(({ cursor }) => cursor.parent?.parent ?? []).filter(isProvider);
+  const [nearest] = node
+    .origins()
+    .flatMap(({ cursor }) => cursor.parent?.parent ?? [])
+    .filter(isProvider);
   return nearest ? [nearest] : [];
 }
 

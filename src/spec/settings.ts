@@ -32,7 +32,9 @@ export function readSettings(
   }
   const { datum } = read;
   const levels = [...levelsOf(datum)];
-  const [node] = levels.flatMap(({ marks }) => provenanceOf(marks).places).filter(({ role }) => role !== "group");
+  const [node] = levels
+    .flatMap(({ marks }) => provenanceOf(marks).places)
+    .filter(({ role }) => role !== "group");
   if (node) {
     const hint = "Settings are needed before anything is planned. Use literals, tags or a pravo.#Env.";
     mistakes.refuse(`$settings must be concrete, but reads ${node.address}`, cursor, hint);
@@ -43,7 +45,8 @@ export function readSettings(
   for (const [key, { marks }] of state?.kind === "struct" ? state.fields : []) {
     const { inputs, ephemeral } = provenanceOf(marks);
     if (CREDENTIALS.includes(key)) inputs.forEach(context.conceal);
-    else if (ephemeral) mistakes.refuse(`$settings.state.${key} is shown, and so cannot come from a #SecretEnv`, cursor);
+    else if (ephemeral)
+      mistakes.refuse(`$settings.state.${key} is shown, and so cannot come from a #SecretEnv`, cursor);
   }
   return mistakes.attempt(cursor, () => settingsOf(plainValue(datum), context.directory));
 }
@@ -73,12 +76,15 @@ export function stateLocationOf(value: Value, name: string, directory: string): 
   const backend = fields.text("backend") ?? (bucket === undefined ? "local" : "s3");
   if (backend === "local") {
     const stray = S3_KEYS.find((key) => fields.get(key) !== undefined);
-    if (stray) throw refusal(`${name}.${stray} is for a state in S3`, "Give a bucket and no path, or remove it.");
+    if (stray)
+      throw refusal(`${name}.${stray} is for a state in S3`, "Give a bucket and no path, or remove it.");
     if (path === "") throw refusal(`${name}.path is empty`, `Name a directory, such as "${DEFAULT_STATE}".`);
     return { backend, path: resolve(directory, path ?? DEFAULT_STATE) };
   }
-  if (backend !== "s3") throw refusal(`${name}.backend is ${JSON.stringify(backend)}`, 'Write "local" or "s3".');
-  if (path !== undefined) throw refusal(`${name} has a path, but is in S3`, "Use prefix to place it in the bucket.");
+  if (backend !== "s3")
+    throw refusal(`${name}.backend is ${JSON.stringify(backend)}`, 'Write "local" or "s3".');
+  if (path !== undefined)
+    throw refusal(`${name} has a path, but is in S3`, "Use prefix to place it in the bucket.");
   if (!bucket) throw refusal(`${name}.bucket is required for a state in S3`);
   const [accessKey, secretKey] = CREDENTIALS.map((key) => fields.text(key));
   if ((accessKey === undefined) !== (secretKey === undefined)) {
@@ -118,7 +124,10 @@ class Fields {
     if (!isObject(value)) throw refusal(`${name} must be a struct`, `Its keys are ${keys.join(", ")}.`);
     const stray = [...value.keys()].find((key) => !keys.includes(key));
     if (stray !== undefined) {
-      throw refusal(`${name} has the unknown key ${JSON.stringify(stray)}`, `Its keys are ${keys.join(", ")}.`);
+      throw refusal(
+        `${name} has the unknown key ${JSON.stringify(stray)}`,
+        `Its keys are ${keys.join(", ")}.`,
+      );
     }
     this.#name = name;
     this.#fields = value;

@@ -33,7 +33,11 @@ export class Slots implements Host {
 
   markSlot(cursor: Cursor, kind: string): Mark | undefined {
     if (MODES.has(kind)) {
-      return remembered(this.#nodes, cursor, () => new PlaceMark(cursor, kind === "ephemeral" ? kind : "node"));
+      return remembered(
+        this.#nodes,
+        cursor,
+        () => new PlaceMark(cursor, kind === "ephemeral" ? kind : "node"),
+      );
     }
     if (kind !== "env" && kind !== "secret_env") return undefined;
     return remembered(this.#variables, cursor, () => {
@@ -101,7 +105,9 @@ export class Slots implements Host {
       if (read && "datum" in read) fields.set(label, read.datum);
       else if (read) this.#faults.set(cursor, (mistakes) => mistakes.addProblems(read.problems));
     }
-    const marks = [...fields.values()].flatMap((field) => [...levelsOf(field)].flatMap((level) => [...level.marks]));
+    const marks = [...fields.values()].flatMap((field) =>
+      [...levelsOf(field)].flatMap((level) => [...level.marks]),
+    );
     for (const mark of marks) remembered(this.#readers, mark, () => new Set<Cursor>()).add(cursor);
     const value = this.#faults.has(cursor) ? undefined : this.#valueOf(cursor, fields.get("default"));
     fields.set("value", withMarks(value ?? { kind: "unknown", marks: NO_MARKS }, marks));
@@ -126,7 +132,8 @@ export class Slots implements Host {
     const marks = secret ? new Set([SENSITIVE]) : NO_MARKS;
     const value: Datum | undefined = text === undefined ? fallback : { kind: "string", value: text, marks };
     const problems = (value && cursor.child("value")?.check(value)) ?? [];
-    if (problems.length > 0) this.#faults.set(cursor, (mistakes) => mistakes.addProblems(problems, () => secret));
+    if (problems.length > 0)
+      this.#faults.set(cursor, (mistakes) => mistakes.addProblems(problems, () => secret));
     return value;
   }
 }

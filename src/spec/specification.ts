@@ -31,7 +31,7 @@ export interface Specification {
   /** `FILE:LINE:COL` of a node, or of the place where it reads `edge`. */
   positionOf(node: Node, edge?: Edge): string;
   /** Tags and variables are masked if any answer so far carried them into a sensitive or write-only place. */
-  sources(): Pick<Sources, "files" | "tags" | "variables" | "env">;
+  sources(): Pick<Sources, "files" | "tags" | "switches" | "variables" | "env">;
 }
 
 export interface Survey {
@@ -85,13 +85,13 @@ export interface Configuration extends MarkedValue<ObjectValue> {
   readonly ephemeral: readonly Path[];
   /** With `$depends_on` and `replace_triggered_by`; without what its provider reads, or a group that holds it. */
   readonly edges: readonly Edge[];
+  readonly warnings: readonly string[];
 }
 
 export interface NodeConfiguration extends Configuration {
   readonly lifecycle: Lifecycle;
   /** `$import`. */
   readonly importId?: string;
-  readonly warnings: readonly string[];
 }
 
 export interface Lifecycle {

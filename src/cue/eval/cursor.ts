@@ -209,7 +209,7 @@ export class Place implements Cursor {
     );
   }
 
-  validate({ concrete }: { readonly concrete: boolean }): readonly Problem[] {
+  validate({ concrete, skip }: Parameters<Cursor["validate"]>[0]): readonly Problem[] {
     const { machine } = this.#places;
     return this.#places.serve(
       () => {
@@ -220,7 +220,8 @@ export class Place implements Cursor {
         if (refusal !== undefined) return problemsOf(machine, [refusal]);
         if (concrete && presenceOf(machine, member) === REQUIRED)
           return problemsOf(machine, [missingField(member)]);
-        return problemsOf(machine, validate(machine, member, concrete ? "concrete" : "errors"));
+        const skipped = skip && ((vertex: Vertex): boolean => skip(this.#places.of(vertex)));
+        return problemsOf(machine, validate(machine, member, concrete ? "concrete" : "errors", skipped));
       },
       (problems) => problems,
     );

@@ -51,20 +51,22 @@ class Inspection {
   failedMarks: Marks;
   readonly #machine: Machine;
   readonly #hurried: boolean;
+  readonly #skip: ((vertex: Vertex) => boolean) | undefined;
   #stopped = false;
   #depth = 0;
   /** The targets of links: true while being visited. */
   #followed: Map<Vertex, boolean> | undefined;
 
   /** A `hurried` inspection stops at the first error, and looks first where errors are cheap to find. */
-  constructor(machine: Machine, hurried: boolean) {
+  constructor(machine: Machine, hurried: boolean, skip?: (vertex: Vertex) => boolean) {
+    this.#skip = skip;
     this.#machine = machine;
     this.#hurried = hurried;
   }
 
   visit(named: Vertex, demand: Demand): void {
     const machine = this.#machine;
-    if (this.#stopped) return;
+    if (this.#stopped || (this.#depth > 0 && this.#skip?.(named) === true)) return;
     if (++this.#depth > machine.limits.depth + 1) {
       throw new LimitError(`values nest more than ${machine.limits.depth} levels deep`, named.span);
     }
@@ -73,7 +75,7 @@ class Inspection {
     const active = target === named ? true : this.#followed?.get(target);
     // A link back to what is being visited is a cycle, which computing the field itself will report.
     if (active === true) this.#inspect(named, demand);
-    else if (active === undefined) {
+    else if (active === undefined && this.#skip?.(target) !== true) {
       (this.#followed ??= new Map<Vertex, boolean>()).set(target, true);
       this.#inspect(target, demand);
       this.#followed.set(target, false);
@@ -160,8 +162,13 @@ export function notConcrete(machine: Machine, vertex: Vertex): Failure {
     .blaming(vertex);
 }
 
-export function validate(machine: Machine, vertex: Vertex, demand: Demand): readonly Failure[] {
-  const inspection = new Inspection(machine, false);
+export function validate(
+  machine: Machine,
+  vertex: Vertex,
+  demand: Demand,
+  skip?: (vertex: Vertex) => boolean,
+): readonly Failure[] {
+  const inspection = new Inspection(machine, false, skip);
   inspection.visit(vertex, demand);
   return inspection.failures;
 }

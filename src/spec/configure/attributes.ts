@@ -2,7 +2,7 @@
 import type { Cursor, Datum, Mark, Shape } from "../../cue/host.ts";
 import { formatPath, startsWith, type Path } from "../../model/path.ts";
 import type { Attribute, Block, Nested, NestedBlock } from "../../model/schema.ts";
-import { dynamicType, type Type } from "../../model/type.ts";
+import { dynamicType, memberType, type Type } from "../../model/type.ts";
 import { distinct, isKnown, SetValue, unknown, type ObjectValue, type Value } from "../../model/value.ts";
 import { levelsOf, membersOf, scalarOf } from "../datum.ts";
 import type { Reads } from "../graph/edges.ts";
@@ -56,7 +56,8 @@ export class Reading {
     const value = new Map<string, Value>();
     for (const [name, attribute] of block.attributes) {
       const member = cursor?.child(name);
-      if (member && !isSchemaAlone(member)) value.set(name, this.#attribute(member, attribute, [...path, name], zone));
+      if (member && !isSchemaAlone(member))
+        value.set(name, this.#attribute(member, attribute, [...path, name], zone));
       else value.set(name, null);
       if (cursor && attribute.required && value.get(name) === null && !this.#failed.delete(member)) {
         this.#refuse([...path, name], "is required", member ?? cursor, `Give ${name} a value.`);
@@ -89,7 +90,12 @@ export class Reading {
     if (shape.kind === "open" ? shape.openness.why !== "constraint" : optional) return false;
     if (shape.kind === "error" || shape.kind === "null") return false;
     this.#context.reads.addMarks(shape.marks);
-    if (shape.kind === "open" || shape.kind === "unknown" || shape.kind === "list" || shape.kind === "struct") {
+    if (
+      shape.kind === "open" ||
+      shape.kind === "unknown" ||
+      shape.kind === "list" ||
+      shape.kind === "struct"
+    ) {
       this.constraints.push({ cursor, path, secret });
     } else {
       const hint = "Read it from another field. Here it can only be constrained, as by a bound or a pattern.";
@@ -101,14 +107,22 @@ export class Reading {
   #nestedBlock(parent: Cursor | undefined, name: string, nested: NestedBlock, path: Path, zone: Zone): Value {
     const cursor = parent?.child(name);
     const before = this.#context.mistakes.count;
-    const value = (cursor ? this.#nested(cursor, nested, path, zone) : null) ?? this.#absent(nested, path, zone);
+    const value =
+      (cursor ? this.#nested(cursor, nested, path, zone) : null) ?? this.#absent(nested, path, zone);
     if (!parent || value === unknown || this.#context.mistakes.count > before) return value;
     const { minItems, maxItems, nesting } = nested;
     if (nesting === "map" || nesting === "group") return value;
-    const count = value instanceof SetValue ? value.members.length : Array.isArray(value) ? value.length : Number(value !== null);
+    const count =
+      value instanceof SetValue
+        ? value.members.length
+        : Array.isArray(value)
+          ? value.length
+          : Number(value !== null);
     const blocks = (number: number): string => `${number} block${number === 1 ? "" : "s"}`;
-    if (count === 0 && minItems === 1) this.#refuse(path, "is required", cursor ?? parent, `Give ${name} a value.`);
-    else if (count < minItems) this.#refuse(path, `needs at least ${blocks(minItems)}, and has ${count}`, cursor ?? parent);
+    if (count === 0 && minItems === 1)
+      this.#refuse(path, "is required", cursor ?? parent, `Give ${name} a value.`);
+    else if (count < minItems)
+      this.#refuse(path, `needs at least ${blocks(minItems)}, and has ${count}`, cursor ?? parent);
     // Members of a set that are not known yet may turn out to be one.
     else if (maxItems > 0 && count > maxItems && (nesting !== "set" || isKnown(value))) {
       this.#refuse(path, `takes at most ${blocks(maxItems)}, and has ${count}`, cursor ?? parent);
@@ -137,7 +151,12 @@ export class Reading {
     }
     if (shape.unfinished) return unknown;
     const labels = shape.labels;
-    return new Map(membersOf(cursor, shape).map((member, at) => [normal(labels[at] ?? ""), element(member, normal(labels[at] ?? ""))]));
+    return new Map(
+      membersOf(cursor, shape).map((member, at) => [
+        normal(labels[at] ?? ""),
+        element(member, normal(labels[at] ?? "")),
+      ]),
+    );
   }
 
   /** A value that has no attributes of its own in the schema. */
@@ -149,7 +168,8 @@ export class Reading {
     }
     const before = this.#context.mistakes.count;
     this.#findOpen(cursor);
-    if (this.#context.mistakes.count === before) this.#context.mistakes.addProblems(read.problems, () => zone.secret);
+    if (this.#context.mistakes.count === before)
+      this.#context.mistakes.addProblems(read.problems, () => zone.secret);
     return null;
   }
 
@@ -174,7 +194,9 @@ export class Reading {
     this.#note(datum.marks, path, zone);
     if (datum.kind === "string") return normal(datum.value);
     if (datum.kind === "list") {
-      const items = datum.items.map((item, index) => this.#convert(item, memberType(type, index), [...path, index], zone));
+      const items = datum.items.map((item, index) =>
+        this.#convert(item, memberType(type, index) ?? dynamicType, [...path, index], zone),
+      );
       return type.kind === "set" ? this.#set(items, path) : items;
     }
     if (datum.kind !== "struct") return scalarOf(datum);
@@ -182,7 +204,7 @@ export class Reading {
     if (type.kind === "object") for (const name of type.attributes.keys()) fields.set(name, null);
     for (const [label, field] of datum.fields) {
       const name = normal(label);
-      fields.set(name, this.#convert(field, memberType(type, name), [...path, name], zone));
+      fields.set(name, this.#convert(field, memberType(type, name) ?? dynamicType, [...path, name], zone));
     }
     return fields;
   }
@@ -233,14 +255,11 @@ function normal(text: string): string {
   return text.normalize("NFC");
 }
 
-function memberType(type: Type, step: string | number): Type {
-  if ("element" in type) return type.element;
-  if (type.kind === "tuple") return type.elements[Number(step)] ?? dynamicType;
-  return (type.kind === "object" ? type.attributes.get(String(step)) : undefined) ?? dynamicType;
-}
-
 /** Whether it holds text, and nothing but the sources had a say in it. */
 function isLiteral(datum: Datum): boolean {
   const levels = [...levelsOf(datum)];
-  return levels.every(({ marks }) => marks.size === 0) && levels.some((each) => each.kind === "string" && each.value !== "");
+  return (
+    levels.every(({ marks }) => marks.size === 0) &&
+    levels.some((each) => each.kind === "string" && each.value !== "")
+  );
 }

@@ -69,7 +69,8 @@ export function secretNamesOf(block: Block): ReadonlySet<string> {
   let names = secretNames.get(block);
   if (!names) {
     const attributes = [...block.attributes].filter(
-      ([, { sensitive, writeOnly, nested }]) => sensitive || writeOnly || (nested && secretNamesOf(nested.block).size > 0),
+      ([, { sensitive, writeOnly, nested }]) =>
+        sensitive || writeOnly || (nested && secretNamesOf(nested.block).size > 0),
     );
     const blocks = [...block.blocks].filter(([, nested]) => secretNamesOf(nested.block).size > 0);
     names = new Set([...attributes, ...blocks].map(([name]) => name));

@@ -49,14 +49,19 @@ export class Body {
   ofNode(declaration: Declaration, block: Block): NodeConfiguration | undefined {
     const { mode, provider } = declaration.node;
     if (!this.#evaluates(block)) return undefined;
-    const value = this.#reading.block(this.#cursor, block, [], { secret: false, takesEphemeral: mode === "ephemeral" });
+    const value = this.#reading.block(this.#cursor, block, [], {
+      secret: false,
+      takesEphemeral: mode === "ephemeral",
+    });
     declaration.constraints = this.#reading.constraints;
     const { groups, isSupplied } = this.#context;
     const meta = new Meta(this.#cursor, { reads: this.#reads, groups, mistakes: this.#mistakes, isSupplied });
     meta.dependsOn();
     const [lifecycle, importId] = [meta.lifecycle(block), meta.importId()];
     const written = provider && mode !== "call" ? value : withoutNulls(value);
-    const configuration = this.#configuration(mode === "call" ? new Map([["args", written.get("args") ?? []]]) : written);
+    const configuration = this.#configuration(
+      mode === "call" ? new Map([["args", written.get("args") ?? []]]) : written,
+    );
     // The key to another state says nothing of what is read with it.
     const sensitive = mode === "remote_outputs" ? [] : configuration.sensitive;
     return { ...configuration, sensitive, lifecycle, ...(importId === undefined ? {} : { importId }) };
@@ -73,10 +78,15 @@ export class Body {
     if (!this.#evaluates(undefined)) return undefined;
     const flag = this.#cursor.child("sensitive");
     // In doubt, it is sensitive.
-    const secret = flag !== undefined && this.#reading.value(flag, dynamicType, ["sensitive"], PLAIN) !== false;
+    const secret =
+      flag !== undefined && this.#reading.value(flag, dynamicType, ["sensitive"], PLAIN) !== false;
     const cursor = this.#cursor.child("value");
     if (!cursor || isSchemaAlone(cursor)) {
-      this.#mistakes.refuse(`${addressAt(this.#cursor)}.value is required`, this.#cursor, "Give the output a value.");
+      this.#mistakes.refuse(
+        `${addressAt(this.#cursor)}.value is required`,
+        this.#cursor,
+        "Give the output a value.",
+      );
       return undefined;
     }
     const value = this.#reading.value(cursor, dynamicType, ["value"], { secret, takesEphemeral: false });
@@ -94,7 +104,8 @@ export class Body {
     const skip = (member: Cursor): boolean =>
       (member.path.length <= depth + 2 && REFERENCE_LISTS.has(member.path.at(-1))) || isSchemaAlone(member);
     const problems = cursor.validate({ concrete: false, skip });
-    if (problems.length > 0) this.#mistakes.addProblems(problems, (problem) => this.#isInSecret(problem, block));
+    if (problems.length > 0)
+      this.#mistakes.addProblems(problems, (problem) => this.#isInSecret(problem, block));
     else {
       const shape = cursor.shape();
       this.#reads.addMarks(shape.marks);

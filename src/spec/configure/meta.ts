@@ -12,7 +12,13 @@ import type { Mistakes } from "../mistakes.ts";
 import type { Lifecycle } from "../specification.ts";
 import { notConcrete } from "./openness.ts";
 
-const MILLISECONDS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const MILLISECONDS: Readonly<Record<string, number>> = {
+  ms: 1,
+  s: 1000,
+  m: 60_000,
+  h: 3_600_000,
+  d: 86_400_000,
+};
 
 export function parseRefreshAge(text: string): RefreshAge | undefined {
   if (text === "always" || text === "never") return text === "always" ? 0 : Infinity;
@@ -36,13 +42,18 @@ export function formerAddressesOf(cursor: Cursor, mistakes: Mistakes): Address[]
   const address = addressAt(cursor);
   return (datum.kind === "list" ? datum.items : [datum]).flatMap((item) => {
     if (item.kind !== "string" || isSecret(item.marks) || !parsePath(item.value)) {
-      const hint = 'Write a former address, such as "web" or "shards[2]", or a list of them. It cannot wait for an apply.';
+      const hint =
+        'Write a former address, such as "web" or "shards[2]", or a list of them. It cannot wait for an apply.';
       mistakes.refuse(`${address}.$from is not an address`, from, hint);
       return [];
     }
     const former = parseAddress(item.value);
     if (former !== address) return [former];
-    mistakes.refuse(`${address}.$from names ${address} itself`, from, "Name the former address, or remove $from.");
+    mistakes.refuse(
+      `${address}.$from names ${address} itself`,
+      from,
+      "Name the former address, or remove $from.",
+    );
     return [];
   });
 }
@@ -82,7 +93,7 @@ export class Meta {
     for (const reference of this.#references(list)) {
       const { kind, marks } = reference.shape();
       if (kind === "string" && provenanceOf(marks).places.length === 0) {
-        const hint = 'Refer to the node itself, without quotes: $depends_on: [web].';
+        const hint = "Refer to the node itself, without quotes: $depends_on: [web].";
         mistakes.refuse(`${addressAt(reference)} is a string, not a reference to a node`, reference, hint);
       }
     }
@@ -128,18 +139,26 @@ export class Meta {
       mistakes.add({ kind: "failure", message, at: cursor });
     }
     if (levels.every(({ kind }) => kind !== "unknown")) return datum;
-    const nodes = levels.flatMap(({ marks }) => provenanceOf(marks).places).filter(({ role }) => role !== "group");
+    const nodes = levels
+      .flatMap(({ marks }) => provenanceOf(marks).places)
+      .filter(({ role }) => role !== "group");
     if (nodes.length > 0 && nodes.every(isSupplied)) {
       const sources = [...new Set(nodes.map(({ address }) => address))].join(", ");
       const message = `${addressAt(cursor)} must be known when planning, but depends on ${sources}`;
-      mistakes.add({ kind: "failure", message, at: cursor, hint: "Apply that first with --target, or write the value out." });
+      mistakes.add({
+        kind: "failure",
+        message,
+        at: cursor,
+        hint: "Apply that first with --target, or write the value out.",
+      });
     }
     return undefined;
   }
 
   #ignored(cursor: Cursor | undefined, block: Block): string[] {
     const datum = this.#setting(cursor);
-    const texts = datum?.kind === "list" ? datum.items.flatMap((item) => (item.kind === "string" ? item.value : [])) : [];
+    const texts =
+      datum?.kind === "list" ? datum.items.flatMap((item) => (item.kind === "string" ? item.value : [])) : [];
     for (const text of texts) {
       const path = parsePath(text);
       if (text === "*" || (path && hasPath(typeOfBlock(block), path))) continue;
@@ -171,11 +190,18 @@ export class Meta {
         const attribute = reference.origins().find(({ cursor }) => isInside(cursor, place.cursor))?.cursor;
         if (place.role === "group" || !attribute) continue;
         reads.addMarks(marks);
-        return [{ edge: place.address, attribute: attribute.path.slice(place.cursor.path.length).map(nameOf) }];
+        return [
+          { edge: place.address, attribute: attribute.path.slice(place.cursor.path.length).map(nameOf) },
+        ];
       }
       if (kind === "struct" || kind === "list" || kind === "unknown") return whole(reference);
-      const hint = "To replace on a change of any other value, put that in a pravo.#Value's input and name the #Value.";
-      mistakes.refuse(`${addressAt(reference)} is not a reference to a node or to an attribute of one`, reference, hint);
+      const hint =
+        "To replace on a change of any other value, put that in a pravo.#Value's input and name the #Value.";
+      mistakes.refuse(
+        `${addressAt(reference)} is not a reference to a node or to an attribute of one`,
+        reference,
+        hint,
+      );
       return [];
     });
   }

@@ -8,11 +8,15 @@ export type OpenShape = Shape & { readonly kind: "open" };
 
 /** Whether nobody but the generated package has said anything about it. */
 export function isSchemaAlone(cursor: Cursor): boolean {
-  return cursor.isWrittenOnlyIn(isGenerated);
+  const conjuncts = cursor.conjuncts();
+  return conjuncts.length > 0 && conjuncts.every(({ source }) => isGenerated(source.name));
 }
 
 export function notConcrete(cursor: Cursor, { openness, problem }: OpenShape, mistakes: Mistakes): void {
-  if (openness.why === "required" || !/incomplete|non-concrete|unresolved|invalid interpolation/.test(problem.message)) {
+  if (
+    openness.why === "required" ||
+    !/incomplete|non-concrete|unresolved|invalid interpolation/.test(problem.message)
+  ) {
     return mistakes.addProblems([problem]);
   }
   const address = addressAt(cursor);

@@ -12,10 +12,15 @@ export function brokenConstraints(constraints: readonly Constraint[], result: Da
     const verdicts = candidates.map((candidate) => cursor.check(candidate));
     // Nothing says which member of a set a constraint was meant for, so any may meet it.
     if (verdicts.length === 0 || verdicts.some((problems) => problems.length === 0)) return [];
-    const hidden = secret || candidates.some((each) => [...levelsOf(each)].some(({ marks }) => isSecret(marks)));
-    const reasons = (verdicts[0] ?? []).map((problem) => (hidden ? masked(problem) : maskedIfMarked(problem)).message);
+    const hidden =
+      secret || candidates.some((each) => [...levelsOf(each)].some(({ marks }) => isSecret(marks)));
+    const reasons = (verdicts[0] ?? []).map(
+      (problem) => (hidden ? masked(problem) : maskedIfMarked(problem)).message,
+    );
     const positions = writtenAt(cursor).map((position) => `\n    ${formatPosition(position)}`);
-    return [`${addressAt(cursor)}: the provider's value breaks a constraint: ${reasons.join("; ")}${positions.join("")}`];
+    return [
+      `${addressAt(cursor)}: the provider's value breaks a constraint: ${reasons.join("; ")}${positions.join("")}`,
+    ];
   });
 }
 

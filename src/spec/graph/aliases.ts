@@ -11,7 +11,12 @@ import type { Mistakes } from "../mistakes.ts";
 const PER_SOURCE: ReadonlySet<unknown> = new Set(["$version", "$path"]);
 
 /** `supplied` is the original's value, once there is one. */
-export function checkAlias(alias: Cursor, original: Cursor, supplied: Datum | undefined, mistakes: Mistakes): void {
+export function checkAlias(
+  alias: Cursor,
+  original: Cursor,
+  supplied: Datum | undefined,
+  mistakes: Mistakes,
+): void {
   const isProvider = textField(original, KIND_FIELD) === "provider";
   const refuse = (place: Cursor): void => {
     const attribute = addressAt(place).slice(addressAt(alias).length + 1);
@@ -32,13 +37,19 @@ export function checkAlias(alias: Cursor, original: Cursor, supplied: Datum | un
     } else if (stated?.kind === "unknown" || stated?.kind === "error") {
       // Judged again once it is known.
     } else if (shape.kind === "struct" || shape.kind === "list") {
-      if (copy.slot() && copy !== alias) return stated && copy.slot() === source?.slot() ? undefined : refuse(copy);
+      if (copy.slot() && copy !== alias)
+        return stated && copy.slot() === source?.slot() ? undefined : refuse(copy);
       const members = membersOf(copy, shape);
-      if (members.length === 0 && stated?.kind !== shape.kind && result) mistakes.addProblems(copy.check(result));
+      if (members.length === 0 && stated?.kind !== shape.kind && result)
+        mistakes.addProblems(copy.check(result));
       for (const member of members) {
         const step = nameOf(member.path.at(-1) ?? "");
         if (copy === alias && isProvider && PER_SOURCE.has(step)) continue;
-        compare(member, stated?.kind === shape.kind ? source?.child(step) : undefined, memberOf(result, step));
+        compare(
+          member,
+          stated?.kind === shape.kind ? source?.child(step) : undefined,
+          memberOf(result, step),
+        );
       }
     } else if (!(shape.kind === "unknown" && stated && stated.kind !== "open") && !agrees(shape, stated)) {
       refuse(copy);

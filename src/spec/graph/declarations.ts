@@ -76,7 +76,11 @@ export class Declarations {
     const provider = isProviderMode(mode) ? this.#providers.serving(cursor, mode, mistakes) : undefined;
     if (provider && isProviderMode(mode) && !catalogOf(this.schemaOf(provider.source), mode).get(type)) {
       const lacks = `${shortSource(provider.source)} has no ${MEMBERS[mode].noun} ${type}`;
-      mistakes.refuse(`${address}: ${lacks}`, cursor, 'Its generated package is out of date: run "pravo init".');
+      mistakes.refuse(
+        `${address}: ${lacks}`,
+        cursor,
+        'Its generated package is out of date: run "pravo init".',
+      );
     }
     if (mistakes.count > before) return undefined;
     const node: Node = { address, mode, type, formerAddresses, ...(provider ? { provider } : {}) };
@@ -114,6 +118,11 @@ export function checkCase(declarations: readonly Declaration[], mistakes: Mistak
   for (const { node, cursor } of declarations) {
     const other = seen.get(node.address.toLowerCase());
     if (other === undefined) seen.set(node.address.toLowerCase(), node.address);
-    else mistakes.refuse(`the addresses ${other} and ${node.address} differ only in case`, cursor, "Rename one of them.");
+    else
+      mistakes.refuse(
+        `the addresses ${other} and ${node.address} differ only in case`,
+        cursor,
+        "Rename one of them.",
+      );
   }
 }

@@ -61,7 +61,10 @@ export class Groups {
 
   #namedWithin(cursor: Cursor): PlaceMark[] {
     const shape = cursor.shape();
-    return [...provenanceOf(shape.marks).places, ...membersOf(cursor, shape).flatMap((each) => this.namedBy(each))];
+    return [
+      ...provenanceOf(shape.marks).places,
+      ...membersOf(cursor, shape).flatMap((each) => this.namedBy(each)),
+    ];
   }
 }
 
@@ -79,7 +82,9 @@ export class Reads {
   addMarks(marks: ReadonlySet<Mark>): void {
     if (marks.size === 0) return;
     const provenance = provenanceOf(marks);
-    this.add(provenance.groups.every((group) => this.#counts(group)) ? provenance.outermost : provenance.places);
+    this.add(
+      provenance.groups.every((group) => this.#counts(group)) ? provenance.outermost : provenance.places,
+    );
   }
 
   add(places: readonly PlaceMark[]): void {

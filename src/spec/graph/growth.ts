@@ -37,7 +37,9 @@ export class Growth {
   constrainsToNodes(conjuncts: readonly Node[]): boolean {
     return conjuncts.some((conjunct) => {
       if (conjunct.kind !== "struct") return conjunct.kind !== "comprehension" && this.mayDeclare([conjunct]);
-      const patterns = conjunct.declarations.filter((each) => each.kind === "field" && each.label.kind === "pattern");
+      const patterns = conjunct.declarations.filter(
+        (each) => each.kind === "field" && each.label.kind === "pattern",
+      );
       return this.mayDeclare(patterns);
     });
   }
@@ -127,6 +129,8 @@ function namesIn(files: readonly File[]): Names {
       if (label !== undefined && isTemplate(label)) bind(locals, node.alias?.name, node.value);
     });
   }
-  const own = files.flatMap(({ imports }) => imports).filter(({ path }) => /^(?!pravo\.dev\/)[^/]*\./.test(path));
+  const own = files
+    .flatMap(({ imports }) => imports)
+    .filter(({ path }) => /^(?!pravo\.dev\/)[^/]*\./.test(path));
   return { bindings, locals, packages: new Set(own.map(({ name }) => name)) };
 }

@@ -58,11 +58,16 @@ export class Providers {
     if (!source) return undefined;
     if (!this.#imported.includes(source)) {
       const hint = `Import "${importPathOf(source)}", use its #Provider, and run "pravo init".`;
-      mistakes.refuse(`provider ${address} names ${shortSource(source)}, which is not imported`, cursor, hint);
+      mistakes.refuse(
+        `provider ${address} names ${shortSource(source)}, which is not imported`,
+        cursor,
+        hint,
+      );
       return undefined;
     }
     const from = cursor.child("$from");
-    const formerSource = from && mistakes.attempt(from, () => parseProviderSource(textField(cursor, "$from") ?? ""));
+    const formerSource =
+      from && mistakes.attempt(from, () => parseProviderSource(textField(cursor, "$from") ?? ""));
     if (from && !formerSource) return undefined;
     const localName = localNameOf(source, this.#imported);
     const counts = this.#counts;
@@ -88,7 +93,8 @@ export class Providers {
     const structs = new Set<Cursor>();
     for (const { cursor } of node.origins()) {
       const step = cursor.parent?.path.at(-1);
-      const struct = typeof step === "object" && step.identifier === member ? cursor.parent?.parent : undefined;
+      const struct =
+        typeof step === "object" && step.identifier === member ? cursor.parent?.parent : undefined;
       if (struct && isInside(struct, this.#root) && textField(struct, KIND_FIELD) === "provider") {
         structs.add(this.originalOf(struct));
       }

@@ -114,7 +114,8 @@ class Walk {
     const holdsNodes = nodes.length + unexpanded.length > held;
     if (holdsNodes) groups.push(cursor);
 
-    const from = shape.kind === "struct" && shape.labels.includes("$from") ? cursor.child("$from") : undefined;
+    const from =
+      shape.kind === "struct" && shape.labels.includes("$from") ? cursor.child("$from") : undefined;
     if (from && holdsNodes) moved.push(cursor);
     else if (from && this.#mistakes.count === mistaken && !this.#isCopy(from)) {
       const message = `${addressAt(cursor)} has $from but holds no resource or data source`;
@@ -130,7 +131,10 @@ class Walk {
   #unfinished(cursor: Cursor, shape: Shape & { readonly kind: "struct" }): void {
     const { labels, anyLabel } = cursor.waiting();
     const growth = this.#growth;
-    if (anyLabel.length > 0 && (growth.mayDeclare(anyLabel) || growth.constrainsToNodes(cursor.conjuncts()))) {
+    if (
+      anyLabel.length > 0 &&
+      (growth.mayDeclare(anyLabel) || growth.constrainsToNodes(cursor.conjuncts()))
+    ) {
       this.findings.unexpanded.push({ cursor, marks: shape.marks });
     }
     for (const label of labels) {
@@ -158,7 +162,8 @@ class Walk {
 
   #secretAddress(cursor: Cursor): void {
     const place = cursor.parent?.parent ? addressAt(cursor.parent) : "the top level";
-    const hint = "Addresses are shown and stored in clear. Name the member by something else, such as its index.";
+    const hint =
+      "Addresses are shown and stored in clear. Name the member by something else, such as its index.";
     this.#mistakes.supersede(`a sensitive value is used in an address, in ${place}`, cursor, hint);
   }
 }
