@@ -1,14 +1,15 @@
 /** Lets a builtin look at, and hand back, values that are not concrete. */
-import { type Data, Handle, isList, isStruct, type Result } from "../stdlib/builtin.ts";
+import { type Data, Handle, isList, isStruct, type Result, type Strictness } from "../stdlib/builtin.ts";
 import { allowsField } from "./closedness.ts";
 import { attempt, sameData, toData, Withheld } from "./data.ts";
 import { describe } from "./describe.ts";
 import { sameValue } from "./equality.ts";
 import { type Expr, listOf, literal, referenceTo, structOf } from "./expr.ts";
 import { conflict, type Failure } from "./failure.ts";
+import { follow } from "./link.ts";
 import type { Machine } from "./machine.ts";
 import { isUnfinished, listMembers, lookUp } from "./members.ts";
-import { contents, settle } from "./operand.ts";
+import { contents, isAmbiguous, settle } from "./operand.ts";
 import { type Demand, judge } from "./validate.ts";
 import { isObstacle, isScalar, isVertex, type Site, UNKNOWN, type Value } from "./value.ts";
 import { Vertex } from "./vertex.ts";
@@ -30,6 +31,13 @@ export class ValueHandle extends Handle {
     return toData(this.#machine, this.value, this.#site.env, this.#site.at);
   }
 
+  dataIfConcrete(): Data | undefined {
+    const outcome = attempt(() => [this.data()] as const);
+    if (!("type" in outcome)) return outcome[0];
+    if (outcome.type === "unknown" || outcome.fatal) throw new Withheld(outcome);
+    return undefined;
+  }
+
   elements(): readonly Handle[] | undefined {
     const list = this.#settled();
     if (list?.isList !== true) return undefined;
@@ -44,23 +52,22 @@ export class ValueHandle extends Handle {
 
   isOpen(): boolean {
     const vertex = this.#settled();
+    if (isVertex(this.value) && isAmbiguous(follow(this.#machine, this.value))) return true;
     if (vertex?.members === undefined) return false;
     return vertex.isList ? vertex.members?.rest !== undefined : allowsField(this.#machine, vertex, []);
   }
 
   equals(other: Handle): boolean {
-    const both = attempt(() => [this.data(), other.data()] as const);
-    if (!("type" in both)) return sameData(...both, true);
-    if (both.type === "unknown" || both.fatal) throw new Withheld(both);
+    const [left, right] = [this.dataIfConcrete(), other.dataIfConcrete()];
+    if (left !== undefined && right !== undefined) return sameData(left, right, true);
     const vertexOf = (handle: Handle): Vertex =>
       Vertex.inline(expressionOf(handle, this.#site.at), this.#site.env);
     return sameValue(this.#machine, vertexOf(this), vertexOf(other), true);
   }
 
-  mismatch(value: Result, { concrete }: { readonly concrete: boolean }): string | undefined {
+  mismatch(value: Result, strictness: Strictness): string | undefined {
     const subject = value instanceof ValueHandle ? value.value : valueOf(value, this.#site);
-    return mismatch(this.#machine, subject, this.value, concrete ? "concrete" : "required", this.#site)
-      ?.message;
+    return mismatch(this.#machine, subject, this.value, strictness, this.#site)?.message;
   }
 
   apply(fields: ReadonlyMap<string, Result>, label: string): Data {

@@ -15,25 +15,29 @@ export type Data = Scalar | readonly Data[] | ReadonlyMap<string, Data>;
 /** Data in which a handle stands for the value it was made from, as a reference to it would. */
 export type Result = Scalar | Handle | readonly Result[] | ReadonlyMap<string, Result>;
 
+export type Strictness = "errors" | "required" | "concrete";
+
 /**
  * A value that need not be concrete. Where an answer turns on something incomplete, unknown or wrong, a method
  * throws whatever the evaluator likes, and builtins let that pass.
  */
 export abstract class Handle {
   abstract data(): Data;
+  /** Undefined where `data` would throw because the value is incomplete. */
+  abstract dataIfConcrete(): Data | undefined;
   /** The elements, if the value or its default is a list. */
   abstract elements(): readonly Handle[] | undefined;
   /** How many regular fields a struct has. */
   abstract fieldCount(): number;
-  /** Whether unification could still add elements (`[1, ...]`) or fields. */
+  /** Whether unification could still add elements (`[1, ...]`) or fields, or overrule a default. */
   abstract isOpen(): boolean;
   /** Whether both are the same value, defaults applied. `int` equals `int`; `1` and `1.0` differ. */
   abstract equals(other: Handle): boolean;
   /**
-   * The message of the first error in `this & value`, if any. A missing required field is one, and with
-   * `concrete` so is any regular field that is not concrete.
+   * The message of the first error in `this & value`, if any. From `required` on, a missing required field
+   * is one, and with `concrete` so is any regular field that is not concrete.
    */
-  abstract mismatch(value: Result, options: { readonly concrete: boolean }): string | undefined;
+  abstract mismatch(value: Result, strictness: Strictness): string | undefined;
   /** `(this & fields)[label]`, for a struct that is used as a function. */
   abstract apply(fields: ReadonlyMap<string, Result>, label: string): Data;
   /** As an error message shows the value. */

@@ -1,7 +1,7 @@
 import { add, aligned, compareNumbers, divide, multiply, subtract } from "../number/arithmetic.ts";
-import { narrowed, type Numeric } from "../number/decimal.ts";
-import { BuiltinError, type Handle, kindOf } from "./builtin.ts";
-import { definePackage, fail, func, limitSize, predicate, source, struct } from "./define.ts";
+import { Decimal, narrowed, type Numeric } from "../number/decimal.ts";
+import { BuiltinError, type Data, type Handle, isList, isStruct, kindOf } from "./builtin.ts";
+import { definePackage, fail, func, limitSize, predicate, show, source, struct } from "./define.ts";
 import {
   anyHandle,
   elements,
@@ -94,12 +94,32 @@ function isSorted<T>(items: readonly T[], less: (x: T, y: T) => boolean): boolea
   });
 }
 
+/** The same text for equal values, so that a long list needs no comparison of every pair. */
+function fingerprint(value: Data): string {
+  if (isList(value)) return `[${value.map(fingerprint).join()}]`;
+  if (isStruct(value))
+    return `{${[...value]
+      .map(([label, field]) => show(label) + fingerprint(field))
+      .sort()
+      .join()}}`;
+  return value instanceof Decimal ? String(Number(String(value))) : show(value);
+}
+
 function uniqueItems(items: readonly Handle[]): true | BuiltinError {
+  const alike = new Map<string | undefined, Handle[]>();
   for (const [index, item] of items.entries()) {
-    const first = items.findIndex((other) => other === item || other.equals(item));
-    if (first === index) continue;
-    const message = `equal values at position ${first} and ${index}`;
-    return new BuiltinError(message, item.isOpen() ? "incomplete" : "conflict");
+    const data = item.dataIfConcrete();
+    const key = data === undefined ? undefined : fingerprint(data);
+    const earlier = alike.get(key) ?? [];
+    const twin = earlier.find((other) => other.equals(item));
+    alike.set(key, [...earlier, item]);
+    if (!twin) continue;
+    const what = data === undefined || isList(data) || isStruct(data) ? "values" : `value (${show(data)})`;
+    const settled = data !== undefined && !item.isOpen() && !twin.isOpen();
+    return new BuiltinError(
+      `equal ${what} at position ${items.indexOf(twin)} and ${index}`,
+      settled ? "conflict" : "incomplete",
+    );
   }
   return true;
 }
@@ -146,8 +166,8 @@ export const members = definePackage({
   UniqueItems: predicate([elements], uniqueItems),
   Contains: predicate([elements, anyHandle], (items, wanted) => items.some((item) => item.equals(wanted))),
   MatchN: predicate([elements, schema, schema], (items, allowed, pattern) => {
-    const count = items.filter((item) => pattern.mismatch(item, { concrete: false }) === undefined).length;
-    if (allowed.mismatch(BigInt(count), { concrete: false }) === undefined) return true;
+    const count = items.filter((item) => pattern.mismatch(item, "required") === undefined).length;
+    if (allowed.mismatch(BigInt(count), "required") === undefined) return true;
     return new BuiltinError(`number of matched elements is ${count}: does not satisfy ${String(allowed)}`);
   }),
 

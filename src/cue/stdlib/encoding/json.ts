@@ -42,7 +42,7 @@ export const members = definePackage({
   Unmarshal: func([text], unmarshal),
   UnmarshalStream: func([text], decodeJsonStream),
   Validate: predicate([text, schema], (json, expected) => {
-    const mismatch = expected.mismatch(unmarshal(json), { concrete: false });
+    const mismatch = expected.mismatch(unmarshal(json), "required");
     return mismatch === undefined || fail(mismatch);
   }),
 });

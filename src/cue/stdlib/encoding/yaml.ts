@@ -1,13 +1,13 @@
-import type { Builtin } from "../builtin.ts";
+import type { Builtin, Strictness } from "../builtin.ts";
 import { definePackage, fail, func, predicate } from "../define.ts";
 import { anyList, data, schema, text } from "../parameters.ts";
 import { decodeYaml, decodeYamlStream } from "./yaml-decode.ts";
 import { encodeYaml } from "./yaml-encode.ts";
 
-function validator(options: { readonly concrete: boolean }): Builtin {
+function validator(strictness: Strictness): Builtin {
   return predicate([text, schema], (yaml, expected) => {
     for (const document of decodeYamlStream(yaml)) {
-      const mismatch = expected.mismatch(document, options);
+      const mismatch = expected.mismatch(document, strictness);
       if (mismatch !== undefined) fail(mismatch);
     }
     return true;
@@ -19,6 +19,6 @@ export const members = definePackage({
   MarshalStream: func([anyList], (values) => values.map(encodeYaml).join("---\n")),
   Unmarshal: func([text], decodeYaml),
   UnmarshalStream: func([text], decodeYamlStream),
-  Validate: validator({ concrete: true }),
-  ValidatePartial: validator({ concrete: false }),
+  Validate: validator("concrete"),
+  ValidatePartial: validator("errors"),
 });
