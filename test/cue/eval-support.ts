@@ -79,7 +79,7 @@ export async function hosted(text: string, { stating = false } = {}) {
     marks: (path: string) => namesOf(at(path).shape().marks),
     supply: (path: string, value: unknown, marks?: Set<Mark>) =>
       evaluation.supply(at(path).slot()!, datumOf(value, marks)),
-    read(path: string) {
+    read: (path: string) => {
       const result = at(path).read();
       return "datum" in result ? plain(result.datum) : result.problems.map(({ message }) => message);
     },

@@ -8,7 +8,7 @@ import type { Conjunct } from "./conjunct.ts";
 import { describeScalar } from "./describe.ts";
 import { sameValue } from "./equality.ts";
 import { type Disjunction, type Option, referenceTo } from "./expr.ts";
-import { conflict, Failure } from "./failure.ts";
+import { circular, conflict, Failure } from "./failure.ts";
 import type { Machine } from "./machine.ts";
 import { type Marks, union } from "./marks.ts";
 import { sameScalar } from "./operators.ts";
@@ -17,7 +17,7 @@ import { judge } from "./validate.ts";
 import { isScalar } from "./value.ts";
 import { Vertex } from "./vertex.ts";
 
-/** A disjunction as one vertex meets it. `turn` counts earlier meetings with the same expression. */
+/** A disjunction as one vertex meets it. Candidates know it by where it is written, and how many from there came before. */
 export interface Undecided {
   readonly conjunct: Conjunct;
   readonly disjunction: Disjunction;
@@ -26,7 +26,7 @@ export interface Undecided {
 
 export interface Choice {
   readonly of: Undecided;
-  readonly option: Option;
+  readonly index: number;
   readonly up: Choice | undefined;
 }
 
@@ -60,7 +60,7 @@ export class Decision {
 }
 
 const sameTurn = (left: Undecided, right: Undecided): boolean =>
-  left.disjunction === right.disjunction && left.turn === right.turn;
+  left.disjunction.at === right.disjunction.at && left.turn === right.turn;
 
 export function addDisjunction(
   machine: Machine,
@@ -70,13 +70,17 @@ export function addDisjunction(
   disjunction: Disjunction,
 ): void {
   const met = (agenda.disjunctions ??= []);
-  const earlier = met.filter(({ expr }) => expr === disjunction);
+  const earlier = met.filter(({ expr }) => expr.at === disjunction.at);
   // Met again in the same environment, it must be decided the same way.
-  const repeat = earlier.findIndex(({ env }) => env === conjunct.env);
+  const repeat = earlier.findIndex(({ expr, env }) => expr === disjunction && env === conjunct.env);
   if (repeat < 0) met.push(conjunct);
   const meeting = { conjunct, disjunction, turn: repeat < 0 ? earlier.length : repeat };
   for (let choice = vertex.choice; choice !== undefined; choice = choice.up) {
-    if (sameTurn(choice.of, meeting)) return add(machine, vertex, conjunct.with(choice.option.value));
+    if (!sameTurn(choice.of, meeting)) continue;
+    const { value } = disjunction.options[choice.index] ?? {};
+    return value === undefined
+      ? vertex.fail(circular(vertex, disjunction.at))
+      : add(machine, vertex, conjunct.with(value));
   }
   (agenda.undecided ??= []).push(meeting);
   vertex.tentative = true;
@@ -185,8 +189,8 @@ class Search {
     const { options } = of.disjunction;
     const marked = options.some(({ preferred }) => preferred);
     const found: Disjunct[] = [];
-    for (const option of options) {
-      const candidate = this.#try(left.vertex, of, option);
+    for (const [index, option] of options.entries()) {
+      const candidate = this.#try(left.vertex, of, option, index);
       if (candidate === undefined) continue;
       for (const disjunct of this.complete(candidate, later)) {
         if (marked) disjunct.rank = option.preferred && disjunct.rank !== "other" ? "default" : "other";
@@ -196,7 +200,7 @@ class Search {
     return found;
   }
 
-  #try(from: Vertex, of: Undecided, option: Option): Disjunct | undefined {
+  #try(from: Vertex, of: Undecided, option: Option, index: number): Disjunct | undefined {
     const machine = this.#machine;
     const place = this.#vertex;
     const { value } = option;
@@ -218,7 +222,7 @@ class Search {
     if (vertex === undefined) {
       vertex = new Vertex(place.parent, place.label, place.inline, place);
       vertex.conjuncts = place.conjuncts;
-      vertex.choice = { of, option, up: from.choice };
+      vertex.choice = { of, index, up: from.choice };
       made?.set(option, vertex);
     }
     this.#decision.chosen = vertex;

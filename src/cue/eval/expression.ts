@@ -12,6 +12,7 @@ import { binary, bound, interpolate, unary } from "./operators.ts";
 import { exists } from "./validate.ts";
 import {
   formatKinds,
+  FUNCTION,
   isFailure,
   isObstacle,
   isScalar,
@@ -224,7 +225,7 @@ function call(machine: Machine, expr: Of<"call">, env: Env): Value {
   }
   if (isObstacle(callee)) return callee;
   if (isScalar(callee) || callee.type !== "function") {
-    return conflict(
+    return ((kindsOf(callee) & FUNCTION) === 0 ? conflict : incomplete)(
       `cannot call non-function ${textOf(expr.callee.at)} (type ${formatKinds(kindsOf(callee))})`,
       at,
     );

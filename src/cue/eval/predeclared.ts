@@ -6,7 +6,7 @@ import type { Span } from "../syntax/source.ts";
 import { wrongCount, wrongType } from "./calls.ts";
 import { attempt, Withheld } from "./data.ts";
 import { describe } from "./describe.ts";
-import { type Expr, literal, referenceTo } from "./expr.ts";
+import { type Expr, literal, referenceTo, TOP } from "./expr.ts";
 import { conflict, incomplete } from "./failure.ts";
 import { expressionFor, mismatch } from "./handle.ts";
 import type { Machine } from "./machine.ts";
@@ -52,6 +52,8 @@ const LARGEST_FLOATS = new Map([
 /** What a predeclared name means. Each may also be written with two underscores before it. */
 export function predeclared(written: string, at: Span): Expr | undefined {
   const name = written.startsWith("__") ? written.slice(2) : written;
+  // The reference implementation has this as a hint to its own evaluator. It constrains nothing.
+  if (written === "__no_sharing") return literal(TOP, at);
   const kinds = TYPES.get(name);
   if (kinds !== undefined) return literal({ type: "type", kinds }, at);
   const callable = FUNCTIONS.get(name);

@@ -76,7 +76,8 @@ export function addReference(
 function isFlat(vertex: Vertex): boolean {
   const { members, decision, failure } = vertex;
   if (members !== undefined && (members.literals.length > 0 || members.items !== undefined)) return false;
-  if (failure?.code === "cycle") return false;
+  if (failure?.code === "cycle" || (vertex.tentative && decision !== undefined && vertex.place === vertex))
+    return false;
   return decision === undefined || decision.flat;
 }
 
