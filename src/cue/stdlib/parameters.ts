@@ -1,4 +1,5 @@
 /** The types that builtins take. The evaluator has checked an argument's kind; these check what is finer. */
+import { isUtf8 } from "node:buffer";
 import { isNumeric, type Numeric } from "../number/decimal.ts";
 import { type Argument, type Data, Handle, isList, type Kind, kindOf, type Parameter } from "./builtin.ts";
 import { fail, show } from "./define.ts";
@@ -63,7 +64,9 @@ const stringOrBytes = plain(
   (argument) => isString(argument) || argument instanceof Uint8Array,
 );
 export const bytes = refine(stringOrBytes, bufferOf);
-export const text = refine(stringOrBytes, textOf);
+export const text = refine(stringOrBytes, (value) =>
+  isString(value) || isUtf8(value) ? textOf(value) : fail("illegal UTF-8 encoding"),
+);
 
 export const int64 = refine(integer, (value, index) =>
   BigInt.asIntN(64, value) === value ? value : fail(`int ${value} overflows int64 in argument ${index}`),
