@@ -179,6 +179,8 @@ export interface Verification {
   readonly purged: number;
   readonly checkpoints: number;
   readonly files: number;
+  /** JSON files that are absent. That is no damage: the next command writes them again. */
+  readonly missing: readonly string[];
 }
 
 export interface Repair {

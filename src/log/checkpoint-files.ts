@@ -1,0 +1,31 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { namesIn, readIfPresent, remove, replaceFile } from "./files.ts";
+import type { CheckpointName } from "./log.ts";
+
+const FILE_NAME = /^(\d{12})\.(lasting|latest)$/;
+
+function fileName({ seq, lasting }: CheckpointName): string {
+  return `${String(seq).padStart(12, "0")}.${lasting ? "lasting" : "latest"}`;
+}
+
+export function listCheckpoints(directory: string): CheckpointName[] {
+  return namesIn(directory)
+    .sort()
+    .flatMap((name) => {
+      const [, seq, kind] = FILE_NAME.exec(name) ?? [];
+      return seq === undefined ? [] : { seq: Number(seq), lasting: kind === "lasting" };
+    });
+}
+
+export function readCheckpoint(directory: string, name: CheckpointName): Uint8Array | undefined {
+  return readIfPresent(join(directory, fileName(name)));
+}
+
+export function writeCheckpoint(directory: string, name: CheckpointName, bytes: Uint8Array): void {
+  mkdirSync(directory, { recursive: true });
+  replaceFile(join(directory, fileName(name)), bytes);
+  for (const other of listCheckpoints(directory)) {
+    if (!other.lasting && other.seq < name.seq) remove(join(directory, fileName(other)));
+  }
+}

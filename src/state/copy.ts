@@ -1,0 +1,48 @@
+import { ORIGIN } from "../log/chain.ts";
+import { PravoError } from "../model/diagnostic.ts";
+import type { Ledger } from "./ledger.ts";
+import { readBack, transcribe } from "./transcribe.ts";
+
+/** Makes `to` a copy of `from`, if it is empty or an earlier copy. Returns the number of events that it gained. */
+export async function copyHistory(from: Ledger, to: Ledger): Promise<number> {
+  const {
+    marks: { head },
+  } = await from.snapshot();
+  const { cover, reader } = from;
+  if (!cover) throw new PravoError("failure", "there is no history to copy");
+  if ((await to.log.tip())?.head.hash === head.hash) return 0;
+
+  const { keys } = reader;
+  const gained = await to.log.exclusively(async () => {
+    const tip = await to.log.tip();
+    const start = tip?.head ?? ORIGIN;
+    if (tip && (start.seq > head.seq || (await reader.at(start.seq)).entry.hash !== start.hash)) {
+      const why =
+        tip.cover.lineage === cover.lineage
+          ? "has events that the source lacks"
+          : "holds a different history";
+      throw new PravoError("failure", `the destination ${why}`, {
+        hint: "Nothing was copied. Name an empty destination.",
+      });
+    }
+    // What was sealed or purged at the source since must not stay readable in the copy.
+    if (tip?.cover.edition !== cover.edition) {
+      const events = transcribe(reader, ORIGIN, head.seq, { keys });
+      await to.log.rewrite({
+        cover,
+        events,
+        check: (written) => readBack(written, keys, head),
+      });
+      return head.seq - start.seq;
+    }
+    let after = start;
+    for await (const events of transcribe(reader, start, head.seq, { keys })) {
+      if (!(await to.log.append(events, after)))
+        throw new PravoError("failure", "the destination was written to during the copy");
+      after = events.at(-1) ?? after;
+    }
+    return head.seq - start.seq;
+  });
+  await to.inTurn(() => to.project());
+  return gained;
+}

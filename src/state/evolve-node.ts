@@ -1,0 +1,187 @@
+import { Immer } from "immer";
+import type { Address } from "../model/address.ts";
+import { decodeObject } from "./codec.ts";
+import type { Digests, Header, NodePayload, ObjectPayload } from "./format.ts";
+import type { Binding, DeposedObject, Doubt, ResourceRecord, StoredObject } from "./record.ts";
+
+/** All that is recorded about one address. */
+export interface NodeState {
+  readonly record?: ResourceRecord;
+  readonly deposed: readonly DeposedObject[];
+  readonly doubts: readonly Doubt[];
+}
+
+export type NodeHeader = Header<
+  | "DriftFound"
+  | "CallStarted"
+  | "CallFailed"
+  | "ObjectRecorded"
+  | "ObjectDestroyed"
+  | "BindingUpdated"
+  | "RecordRemoved"
+  | "NodeRestored"
+>;
+
+export const ABSENT: NodeState = { deposed: [], doubts: [] };
+
+const PURGED_OBJECT: StoredObject = { schemaVersion: 0, attributes: new Map(), sensitive: [], purged: true };
+
+// Freezing would walk every value, and decode those that a checkpoint has left encoded.
+const immer = new Immer({ autoFreeze: false });
+
+type RecordDraft = { -readonly [Field in keyof ResourceRecord]: ResourceRecord[Field] };
+
+export function revise(record: ResourceRecord, change: (draft: RecordDraft) => void): ResourceRecord {
+  return immer.produce<ResourceRecord, RecordDraft>(record, change);
+}
+
+/** What an event makes of its node. `payload` is undefined if it has none, or if that was purged. */
+export function evolveNode(node: NodeState, event: NodeHeader, payload: unknown): NodeState {
+  const values = payload as ObjectPayload | undefined;
+  switch (event.type) {
+    case "CallStarted": {
+      const { address, call, resourceType: type, deposed, txn, time: since } = event;
+      const doubt = { address, call, type, ...(deposed !== undefined && { deposed }), txn, since };
+      return { ...node, doubts: [...withoutOwnDoubt(node, event), doubt] };
+    }
+    case "CallFailed": {
+      const settled = { ...node, doubts: withoutOwnDoubt(node, event) };
+      return event.deposed === undefined
+        ? change(settled, event, (record) => delete record.configHash)
+        : settled;
+    }
+    case "ObjectRecorded":
+      return recorded(node, event, values);
+    case "ObjectDestroyed": {
+      const doubts = withoutDoubts(node, event.deposed);
+      if (event.deposed === undefined) return { deposed: node.deposed, doubts };
+      return { ...node, deposed: node.deposed.filter(({ key }) => key !== event.deposed), doubts };
+    }
+    case "DriftFound":
+      return change(node, event, (record) => {
+        record.revision = event.before + 1;
+        record.driftedAt = record.refreshedAt = event.time;
+        delete record.configHash;
+        if (event.gone) return void (record.gone = true);
+        delete record.gone;
+        record.object = objectIn(values);
+        setDigests(record, values);
+      });
+    case "BindingUpdated":
+      return change({ ...node, doubts: withoutDoubts(node, undefined) }, event, (record) => {
+        Object.assign(record, event.binding);
+        setDigests(record, values);
+        if (event.restated) record.object = objectIn(values);
+        record.appliedAt = event.time;
+        delete record.driftedAt;
+        delete record.gone;
+      });
+    case "RecordRemoved":
+      return { ...ABSENT, deposed: node.deposed };
+    case "NodeRestored":
+      return payload === undefined ? purged(node) : decodeNode(payload as NodePayload);
+  }
+}
+
+/** The node under its new address. */
+export function movedNode(node: NodeState, event: Header<"RecordMoved">): NodeState {
+  const doubts = node.doubts.map((doubt) => ({ ...doubt, address: event.to }));
+  return change({ ...node, doubts }, event, (record) => {
+    record.address = event.to;
+    record.revision = event.before + 1;
+  });
+}
+
+export function withEdgeMoved<Reader extends Binding>(reader: Reader, from: Address, to: Address): Reader {
+  const { dependencies } = reader;
+  const index = dependencies.indexOf(from);
+  if (index < 0) return reader;
+  return {
+    ...reader,
+    dependencies: dependencies.toSpliced(index, 1, ...(dependencies.includes(to) ? [] : [to])),
+  };
+}
+
+export function decodeNode({ record, deposed = [], doubts = [] }: NodePayload): NodeState {
+  return {
+    record: record && { ...record, object: decodeObject(record.object) },
+    deposed: deposed.map((each) => ({ ...each, object: decodeObject(each.object) })),
+    doubts,
+  };
+}
+
+export function publicPart(binding: Binding): Omit<Binding, keyof Digests> {
+  const { mode, type, provider, providerKey, providerVersion, dependencies, ignoreChanges } = binding;
+  const { createBeforeDestroy, timeBound, tainted } = binding;
+  const flags = { createBeforeDestroy, protected: binding.protected, timeBound, tainted };
+  return { mode, type, provider, providerKey, providerVersion, dependencies, ignoreChanges, ...flags };
+}
+
+export function digestsIn({ configHash, providerConfig }: Digests = {}): Digests {
+  return {
+    ...(configHash !== undefined && { configHash }),
+    ...(providerConfig !== undefined && { providerConfig }),
+  };
+}
+
+function recorded(
+  node: NodeState,
+  event: Header<"ObjectRecorded">,
+  values: ObjectPayload | undefined,
+): NodeState {
+  const { address, revision, generation, time, txn, seq, deposeAs } = event;
+  const record: ResourceRecord = {
+    address,
+    ...event.binding,
+    ...digestsIn(values),
+    object: objectIn(values),
+    revision,
+    generation,
+    ...(event.action !== "restore" && { refreshedAt: time }),
+    appliedAt: time,
+    updatedAt: time,
+    txn,
+    seq,
+  };
+  const prior = node.record;
+  const displaced =
+    prior && deposeAs !== undefined
+      ? [{ key: deposeAs, binding: { ...publicPart(prior), ...digestsIn(prior) }, object: prior.object }]
+      : [];
+  return { record, deposed: [...node.deposed, ...displaced], doubts: withoutDoubts(node, undefined) };
+}
+
+function change(node: NodeState, event: Header, recipe: (draft: RecordDraft) => unknown): NodeState {
+  if (!node.record) return node;
+  const record = revise(node.record, (draft) => {
+    recipe(draft);
+    draft.updatedAt = event.time;
+    draft.txn = event.txn;
+    draft.seq = event.seq;
+  });
+  return { ...node, record };
+}
+
+function purged(node: NodeState): NodeState {
+  return { ...node, record: node.record && { ...node.record, object: PURGED_OBJECT } };
+}
+
+function objectIn(values: ObjectPayload | undefined): StoredObject {
+  return values?.object ? decodeObject(values.object) : PURGED_OBJECT;
+}
+
+function setDigests(record: RecordDraft, digests: Digests | undefined): void {
+  for (const field of ["configHash", "providerConfig"] as const) {
+    if (digests?.[field] === undefined) delete record[field];
+    else record[field] = digests[field];
+  }
+}
+
+function withoutDoubts(node: NodeState, deposed: string | undefined): readonly Doubt[] {
+  return node.doubts.filter((doubt) => doubt.deposed !== deposed);
+}
+
+/** A call that fails says nothing of an earlier run's call, which may still have left an object. */
+function withoutOwnDoubt(node: NodeState, event: Header<"CallStarted" | "CallFailed">): readonly Doubt[] {
+  return node.doubts.filter((doubt) => doubt.deposed !== event.deposed || doubt.txn !== event.txn);
+}

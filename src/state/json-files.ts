@@ -1,0 +1,194 @@
+import { existsSync, mkdirSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { namesIn, parseFields, readIfPresent, remove, replaceFile } from "../log/files.ts";
+import { LogError } from "../log/log.ts";
+import type { Address } from "../model/address.ts";
+import {
+  fileNameOf,
+  hasChecksum,
+  outputsText,
+  recoveryText,
+  resourceText,
+  transactionText,
+  withChecksum,
+} from "./file-texts.ts";
+import { OUTPUTS_FILE, RECOVERY_FILE, RESOURCES, TRANSACTIONS } from "./file-texts.ts";
+import { isEnding } from "./format.ts";
+import type { Projection } from "./projection.ts";
+import type { Reader } from "./reader.ts";
+import { newestFirst, readTransaction, spanOf, type Located, type Past } from "./transactions.ts";
+
+const MARKER_FILE = ".projected";
+
+/** Says which event the files stand at. It is written last, so they may be ahead of it but never behind. */
+export interface Marker {
+  readonly edition: number;
+  readonly seq: number;
+  readonly resources: number;
+  /** The time that both folders are dated to, in seconds. Deleting a file shows without listing them. */
+  readonly stamp: number;
+}
+
+/** A file's path in the state directory, and how to make its text. Undefined text means no file. */
+export type ProjectedFile = readonly [path: string, text: () => string | undefined | Promise<string>];
+
+/** Files say `running` until the log says otherwise, as they must not depend on when they are written. */
+function timeless(reader: Reader, projection: Projection): Past {
+  return { reader, projection, isRunning: () => true };
+}
+
+function resourceFile({ reader, projection }: Past, address: Address): ProjectedFile {
+  const record = projection.records.get(address);
+  return [
+    `${RESOURCES}/${fileNameOf(address)}`,
+    () => record && resourceText(projection, record, reader.keys),
+  ];
+}
+
+function transactionFile(past: Past, located: Located): ProjectedFile {
+  const text = async (): Promise<string> =>
+    transactionText(await readTransaction(past, located), past.reader.keys);
+  return [`${TRANSACTIONS}/${fileNameOf(spanOf(located).id)}`, text];
+}
+
+function* singleFiles({ reader, projection }: Past): Generator<ProjectedFile> {
+  yield [OUTPUTS_FILE, () => outputsText(projection, reader.keys)];
+  yield [RECOVERY_FILE, () => recoveryText(projection, reader.keys)];
+}
+
+export async function* allFiles(reader: Reader, projection: Projection): AsyncGenerator<ProjectedFile> {
+  const past = timeless(reader, projection);
+  yield* singleFiles(past);
+  for (const address of projection.records.keys()) yield resourceFile(past, address);
+  for await (const located of newestFirst(past)) yield transactionFile(past, located);
+}
+
+/** The files that the events after `seq` may have changed. */
+async function* filesChangedAfter(
+  seq: number,
+  reader: Reader,
+  projection: Projection,
+): AsyncGenerator<ProjectedFile> {
+  const past = timeless(reader, projection);
+  const addresses = new Set<Address>();
+  const movedTo = new Set<Address>();
+  const transactions: Located[] = [...projection.open.values()].filter(({ last }) => last > seq);
+  for await (const page of reader.pages(seq, projection.seq)) {
+    for (const { header, entry } of page) {
+      if (isEnding(header)) transactions.push({ header, entry });
+      if (header.type === "RecordsConfirmed") for (const address of header.addresses) addresses.add(address);
+      if (header.type === "RecordMoved") movedTo.add(header.to);
+      if ("before" in header) addresses.add(header.address);
+    }
+  }
+  if (movedTo.size > 0) {
+    for (const address of [...movedTo, ...projection.deposed.keys()]) addresses.add(address);
+    for (const { address, dependencies } of projection.records.values()) {
+      if (dependencies.some((edge) => movedTo.has(edge))) addresses.add(address);
+    }
+  }
+  yield* singleFiles(past);
+  for (const address of addresses) yield resourceFile(past, address);
+  for (const located of transactions) yield transactionFile(past, located);
+}
+
+/** The JSON projection in a directory. Whoever writes it keeps other processes out. */
+export class JsonFiles {
+  readonly #directory: string;
+
+  constructor(directory: string) {
+    this.#directory = directory;
+  }
+
+  marker(): Marker | undefined {
+    const text = this.read(MARKER_FILE);
+    return text !== undefined && hasChecksum(text) ? (parseFields(text) as Marker | undefined) : undefined;
+  }
+
+  pathOf(name: string): string {
+    return join(this.#directory, name);
+  }
+
+  read(path: string): string | undefined {
+    return readIfPresent(this.pathOf(path))?.toString();
+  }
+
+  /** The paths of the files that are there. */
+  list(): string[] {
+    const inside = (folder: string): string[] =>
+      namesIn(this.pathOf(folder)).map((name) => `${folder}/${name}`);
+    const single = [OUTPUTS_FILE, RECOVERY_FILE].flatMap((name) => [name, `${name}~`]);
+    return [...single.filter((path) => this.#has(path)), ...inside(RESOURCES), ...inside(TRANSACTIONS)];
+  }
+
+  isCurrent(edition: number, projection: Projection): boolean {
+    const marker = this.marker();
+    if (marker?.edition !== edition) return false;
+    if (marker.seq > projection.seq) {
+      throw new LogError(
+        "damaged",
+        `event ${projection.seq + 1} is missing: the log had reached event ${marker.seq}`,
+      );
+    }
+    const hasOutputs = this.#has(OUTPUTS_FILE) || outputsText(projection, undefined) === undefined;
+    return (
+      marker.seq === projection.seq && hasOutputs && this.#has(RECOVERY_FILE) && this.#isUntouched(marker)
+    );
+  }
+
+  /** Writes the files that have changed or are missing. */
+  async update(edition: number, reader: Reader, projection: Projection): Promise<void> {
+    if (this.isCurrent(edition, projection)) return;
+    const marker = this.marker();
+    if (marker?.edition !== edition) return this.rebuild(edition, reader, projection);
+    const isUntouched = this.#isUntouched(marker);
+    this.#makeFolders();
+    for await (const file of filesChangedAfter(marker.seq, reader, projection)) await this.#write(file);
+    if (!isUntouched) {
+      const present = new Set(this.list());
+      for await (const file of allFiles(reader, projection))
+        if (!present.has(file[0])) await this.#write(file);
+    }
+    this.#mark(edition, projection);
+  }
+
+  /** Writes every file that differs, and removes those that do not belong. */
+  async rebuild(edition: number, reader: Reader, projection: Projection): Promise<void> {
+    this.#makeFolders();
+    const extra = new Set(this.list());
+    for await (const file of allFiles(reader, projection)) {
+      extra.delete(file[0]);
+      await this.#write(file);
+    }
+    for (const path of extra) remove(this.pathOf(path));
+    this.#mark(edition, projection);
+  }
+
+  async #write([path, makeText]: ProjectedFile): Promise<void> {
+    const text = await makeText();
+    if (text === undefined) remove(this.pathOf(path));
+    else if (text !== this.read(path)) replaceFile(this.pathOf(path), text);
+  }
+
+  #mark(edition: number, { seq, marks }: Projection): void {
+    const stamp = Math.floor(Date.parse(marks.time ?? "") / 2000) * 2 - 2 || 0;
+    for (const folder of [RESOURCES, TRANSACTIONS]) utimesSync(this.pathOf(folder), stamp, stamp);
+    const marker = { edition, seq, resources: marks.recordCount, stamp } satisfies Marker;
+    replaceFile(this.pathOf(MARKER_FILE), withChecksum(marker));
+  }
+
+  #isUntouched({ stamp }: Marker): boolean {
+    return [RESOURCES, TRANSACTIONS].every(
+      (folder) => statSync(this.pathOf(folder), { throwIfNoEntry: false })?.mtimeMs === stamp * 1000,
+    );
+  }
+
+  #makeFolders(): void {
+    for (const folder of [RESOURCES, TRANSACTIONS])
+      mkdirSync(this.pathOf(folder), { recursive: true, mode: 0o700 });
+  }
+
+  #has(path: string): boolean {
+    return existsSync(this.pathOf(path));
+  }
+}

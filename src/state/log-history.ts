@@ -1,0 +1,236 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { digestOf } from "../log/chain.ts";
+import type { CheckpointName } from "../log/log.ts";
+import type { Address } from "../model/address.ts";
+import type { PlanReport } from "../model/change.ts";
+import { PravoError } from "../model/diagnostic.ts";
+import { encodeCheckpoint } from "./checkpoint.ts";
+import { explain } from "./errors.ts";
+import { eventDocument } from "./event-documents.ts";
+import { Fingerprint, loadHash } from "./fingerprint.ts";
+import type {
+  AppliedSources,
+  AttributeOrigin,
+  Claim,
+  EventDocument,
+  EventFilter,
+  History,
+  LogStatus,
+  Point,
+  Replay,
+  StateMachine,
+  TransactionFilter,
+  TransactionRecord,
+  Verification,
+} from "./history.ts";
+import { JsonFiles } from "./json-files.ts";
+import { ifPossible, type Ledger } from "./ledger.ts";
+import { viewOf, type Projection } from "./projection.ts";
+import { appliedSources, blame, claimsOf, hasSource, plansOf, statusOf } from "./queries.ts";
+import type { TransactionId } from "./record.ts";
+import { ambiguous, isTransactionName, resolve } from "./resolve.ts";
+import type { State } from "./store.ts";
+import { readSources } from "./stored-sources.ts";
+import { listTransactions, locate, pastOf, readTransaction, spanOf, type Past } from "./transactions.ts";
+
+const FOLLOW_MS = 300;
+
+/** Answers questions about the past from a log. */
+export class LogHistory implements History {
+  protected readonly ledger: Ledger;
+  readonly #name: string;
+
+  constructor(ledger: Ledger, name: string) {
+    this.ledger = ledger;
+    this.#name = name;
+  }
+
+  resolve(rev: string): Promise<Point> {
+    return this.ask((past) => resolve(past, rev, { now: this.ledger.log.now(), openEnded: false }));
+  }
+
+  resolveSince(rev: string): Promise<Point> {
+    return this.ask((past) => resolve(past, rev, { now: this.ledger.log.now(), openEnded: true }));
+  }
+
+  stateAt(point: Point): Promise<State> {
+    return this.ask(async (past) => {
+      const { projection } = await this.#pastAt(past, point);
+      return viewOf(() => projection);
+    });
+  }
+
+  transactions(filter: TransactionFilter = {}): Promise<readonly TransactionRecord[]> {
+    return this.ask((past) => listTransactions(past, filter));
+  }
+
+  transaction(name: string): Promise<TransactionRecord | undefined> {
+    return this.ask(async (past) => {
+      const found = isTransactionName(name) ? await locate(past, name) : [];
+      if (found.length > 1)
+        throw ambiguous(
+          name,
+          found.map((each) => spanOf(each).id),
+        );
+      return found[0] && readTransaction(past, found[0]);
+    });
+  }
+
+  plans(txn: TransactionId): Promise<readonly PlanReport[]> {
+    return this.ask((past) => plansOf(past, txn, (point) => this.ledger.projectionAt(point)));
+  }
+
+  async *events({
+    from = 0,
+    to = Infinity,
+    follow,
+    ...masking
+  }: EventFilter = {}): AsyncGenerator<EventDocument> {
+    try {
+      for (let seen = from; seen < to; await sleep(FOLLOW_MS)) {
+        const { seq } = await this.ledger.snapshot();
+        const { reader } = this.ledger;
+        for await (const page of reader.pages(seen, Math.min(to, seq))) {
+          const payloads = await reader.payloads(page.map(({ entry }) => entry));
+          // The reader of the events may block on a full pipe.
+          await this.ledger.log.release();
+          yield* page.map(({ header }, index) => eventDocument(header, payloads[index] ?? [], masking));
+        }
+        seen = Math.max(seen, seq);
+        if (!follow || follow.aborted || seen >= to) return;
+      }
+    } catch (error) {
+      throw explain(error, this.#name);
+    }
+  }
+
+  appliedSources(point?: Point): Promise<AppliedSources | undefined> {
+    return this.ask(async (past) => appliedSources(past, await this.#projectionAt(past, point)));
+  }
+
+  hasSource(content: Uint8Array): Promise<boolean> {
+    return this.ask((past) => hasSource(past, digestOf(content)));
+  }
+
+  blame(address: Address, point?: Point): Promise<readonly AttributeOrigin[]> {
+    return this.ask(async (past) => blame(await this.#pastAt(past, point), address));
+  }
+
+  status(point?: Point): Promise<LogStatus> {
+    return this.ask(async (present) => {
+      const past = await this.#pastAt(present, point);
+      const status = await statusOf(past);
+      return {
+        ...status,
+        sealed: past.reader.keys !== undefined,
+        fingerprint: await this.fingerprint(past.projection),
+      };
+    });
+  }
+
+  async fingerprint({ records }: State): Promise<string> {
+    if (!this.ledger.cover) await this.ask(() => undefined);
+    const fingerprint = new Fingerprint(await loadHash(), this.ledger.reader.rehash);
+    for (const [address, record] of records) fingerprint.set(address, record);
+    return fingerprint.text;
+  }
+
+  machine(): Promise<StateMachine> {
+    return this.ask(async (past) => {
+      const { machineOf, replayTo } = await import("./replay.ts");
+      return machineOf(past.reader, await replayTo(past, past.projection.seq));
+    });
+  }
+
+  claims(): Promise<readonly Claim[]> {
+    return this.ask((past) => claimsOf(past, past.projection.open.values()));
+  }
+
+  tags(): Promise<ReadonlyMap<string, Point>> {
+    return this.ask(({ projection }) => projection.tags);
+  }
+
+  replay({ to, out }: { readonly to?: Point; readonly out?: string } = {}): Promise<Replay> {
+    return this.ask(async (past) => {
+      const { replayTo, requireEmpty, summarize, writeSources } = await import("./replay.ts");
+      const { ledger } = this;
+      const { reader } = past;
+      if (to !== undefined) requireCertain(past.projection, to);
+      if (out !== undefined) requireEmpty(out);
+      const restoresCaches = to === undefined && ledger.cover !== undefined;
+      const save = (name: CheckpointName, projection: Projection): Promise<void> =>
+        ifPossible(() => ledger.log.checkpoints.put(name, encodeCheckpoint(projection, reader.keys)));
+      let latest: Parameters<typeof save> | undefined;
+      const replayed = await replayTo(past, to ?? past.projection.seq, async (name, projection) => {
+        if (!restoresCaches) return;
+        latest = name.lasting ? undefined : [name, projection.copy()];
+        if (name.lasting) await save(name, projection);
+      });
+      if (latest) await save(...latest);
+      if (restoresCaches) await ledger.inTurn(() => ledger.project({ rebuild: true }));
+      if (out !== undefined) {
+        await new JsonFiles(out).rebuild(0, reader, replayed.projection);
+        const apply = replayed.steps.findLast((step) => step.apply !== undefined)?.apply;
+        if (apply)
+          writeSources(join(out, "spec"), await readSources(reader, await reader.at(apply, "ApplyBegun")));
+      }
+      return summarize(replayed);
+    });
+  }
+
+  verify(): Promise<Verification> {
+    return this.explained(async () => (await import("./verify.ts")).verify(this.ledger));
+  }
+
+  /** Lets go of the log afterwards, as the caller may go on to compute or prompt for any length of time. */
+  protected async explained<Result>(work: () => Promise<Result>): Promise<Result> {
+    try {
+      return await this.translated(work);
+    } finally {
+      await this.ledger.log.release();
+    }
+  }
+
+  protected async translated<Result>(work: () => Promise<Result>): Promise<Result> {
+    try {
+      return await work();
+    } catch (error) {
+      throw explain(error, this.#name);
+    }
+  }
+
+  protected ask<Result>(question: (past: Past) => Result | Promise<Result>): Promise<Result> {
+    const { ledger } = this;
+    return this.explained(async () => {
+      const projection = await ledger.snapshot();
+      return question(pastOf(ledger.reader, projection, ledger.log.now(), ledger.surroundings));
+    });
+  }
+
+  async #projectionAt({ projection }: Past, point = projection.seq): Promise<Projection> {
+    if (point === projection.seq) return projection;
+    if (point < projection.seq) return this.ledger.projectionAt(point);
+    throw new PravoError("failure", `there is no event ${point}: the log ends at event ${projection.seq}`);
+  }
+
+  async #pastAt(present: Past, point = present.projection.seq): Promise<Past> {
+    if (point === present.projection.seq) return present;
+    requireCertain(present.projection, point);
+    const projection = await this.#projectionAt(present, point);
+    const now = Date.parse(projection.marks.time ?? "");
+    return pastOf(present.reader, projection, now, { isAlive: () => undefined });
+  }
+}
+
+function requireCertain({ marks }: Projection, point: Point): void {
+  const span = marks.uncertain.find(([from, to]) => from <= point && point < to);
+  if (!span) return;
+  throw new PravoError(
+    "failure",
+    `the state at event ${point} is not known: event ${span[0]} was lost to damage`,
+    {
+      hint: `The log was repaired, and answers for the points before @${span[0]} and from @${span[1]} on.`,
+    },
+  );
+}

@@ -1,0 +1,241 @@
+import { resolve } from "node:path";
+import { LevelLog } from "../log/level/level-log.ts";
+import { FORMAT } from "../log/log.ts";
+import { Keys } from "../log/seal.ts";
+import type { Address } from "../model/address.ts";
+import { PravoError } from "../model/diagnostic.ts";
+import type { Batch } from "./batch.ts";
+import { holds, interrupt, staleness } from "./claims.ts";
+import { hex, loadHash, type Hash } from "./fingerprint.ts";
+import type { Claim, EditLabels, Maintenance, Point, Purge, Repair } from "./history.ts";
+import { Ledger } from "./ledger.ts";
+import { LogHistory } from "./log-history.ts";
+import { viewOf } from "./projection.ts";
+import { appliedBy, claimsOf } from "./queries.ts";
+import { Reader } from "./reader.ts";
+import type { TransactionId } from "./record.ts";
+import { isReserved } from "./resolve.ts";
+import { Run } from "./run.ts";
+import type { State, StateStore, Transaction, TransactionLabels } from "./store.ts";
+
+const TAG_NAME = /^[\p{L}\p{N}][\p{L}\p{N}._/-]{0,99}$/u;
+
+/** A state that is kept as a log. */
+export class LogStore extends LogHistory implements StateStore, Maintenance {
+  readonly #runs = new Set<Run>();
+  #hash: Hash | undefined;
+  /** For a state that will start sealed, so that hashes made before it exists hold afterwards. */
+  #futureKeys: Keys | undefined;
+
+  async current(): Promise<State> {
+    const projection = await this.ask((past) => past.projection);
+    await this.#prepare();
+    return viewOf(() => projection);
+  }
+
+  newTransactionId(): TransactionId {
+    const time = new Date(this.ledger.log.now()).toISOString().replace(/[-:]|\.\d+/g, "");
+    return `${time}-${Buffer.from(this.ledger.random(3)).toString("hex")}`;
+  }
+
+  async begin(labels: TransactionLabels, id = this.newTransactionId()): Promise<Transaction> {
+    const { ledger } = this;
+    const run = new Run(ledger, labels, id);
+    await this.explained(async () => {
+      await ledger.snapshot();
+      await this.#prepare();
+      if (!ledger.cover) await this.#create(id);
+    });
+    this.#runs.add(run);
+    return {
+      id,
+      state: viewOf(() => ledger.projection),
+      record: (...facts) => this.translated(() => run.record(facts)),
+      claim: (request) => this.explained(() => run.claim(request)),
+      finish: (status, summary) =>
+        this.explained(async () => {
+          await run.finish(status, summary);
+          this.#runs.delete(run);
+          await ledger.inTurn(() => ledger.project());
+        }),
+    };
+  }
+
+  appliedBy(savedPlan: TransactionId): Promise<TransactionId | undefined> {
+    return this.ask((past) => appliedBy(past, savedPlan));
+  }
+
+  isRunning(txn: TransactionId): Promise<boolean> {
+    return this.ask((past) => {
+      const open = past.projection.open.get(txn);
+      return open !== undefined && past.isRunning(open);
+    });
+  }
+
+  hash(text: string): string {
+    if (!this.#hash) throw new Error("hash() was called before current() or begin()");
+    const plain = hex(this.#hash(text));
+    return this.#keys?.keyed(plain) ?? plain;
+  }
+
+  sealText(text: string): string | undefined {
+    return this.#keys?.sealText(text);
+  }
+
+  unsealText(sealed: string): string {
+    const text = this.#keys?.unsealText(sealed);
+    if (text !== undefined) return text;
+    throw new PravoError(
+      "failure",
+      "the file was sealed by another state, or before this state's key changed, or has been altered",
+    );
+  }
+
+  async close(): Promise<void> {
+    // The next run ends a transaction whose process is gone, so a failure here loses nothing.
+    await Promise.allSettled([...this.#runs].map((run) => run.abandon()));
+    this.#runs.clear();
+    await this.ledger.inTurn(() => this.ledger.log.release());
+  }
+
+  async tag(name: string, point: Point, labels: EditLabels): Promise<void> {
+    if (!TAG_NAME.test(name) || isReserved(name)) {
+      throw new PravoError("failure", `${JSON.stringify(name)} cannot name a tag`, {
+        hint: "Use letters, digits and . _ / -, and nothing that reads as head, a number, a date or a transaction id.",
+      });
+    }
+    await this.#edit(labels, (batch, txn) => {
+      const taken = batch.tables.tags.get(name);
+      if (taken !== undefined) throw new PravoError("failure", `the tag ${name} already names @${taken}`);
+      batch.add(txn, { type: "TagSet", name, point });
+      return `tagged @${point} as ${name}`;
+    });
+  }
+
+  async unlock(target: Address | { readonly stale: true }, labels: EditLabels): Promise<readonly Claim[]> {
+    const { ledger } = this;
+    const { holders, claims, dismisses } = await this.ask(async (past) => {
+      const all = [...past.projection.open.values()].filter((open) => open.claims);
+      const holders = all.filter((open) =>
+        typeof target === "string" ? holds(open, target) : !past.isRunning(open),
+      );
+      const dismisses = typeof target !== "string" && past.projection.marks.strays.length > 0;
+      return { holders, claims: await claimsOf(past, holders), dismisses };
+    });
+    if (holders.length === 0 && !dismisses) return [];
+    await this.#edit(labels, (batch, txn) => {
+      for (const { id } of holders) {
+        const open = batch.tables.open.get(id);
+        const cause = open && staleness(open, batch.now, ledger.surroundings);
+        if (open && (cause || typeof target === "string")) interrupt(batch, open, cause ?? "unlocked", txn);
+      }
+      if (dismisses) batch.add(txn, { type: "StraysDismissed" });
+      return typeof target === "string" ? `unlocked ${target}` : "unlocked stale claims";
+    });
+    return claims;
+  }
+
+  repair(labels: EditLabels): Promise<Repair> {
+    return this.explained(async () =>
+      (await import("./repair.ts")).repair(this.ledger, this.#editRun(labels)),
+    );
+  }
+
+  seal(labels: EditLabels): Promise<void> {
+    return this.explained(async () =>
+      (await import("./rewrite.ts")).seal(this.ledger, this.#editRun(labels)),
+    );
+  }
+
+  rekey(labels: EditLabels): Promise<void> {
+    return this.explained(async () =>
+      (await import("./rewrite.ts")).rekey(this.ledger, this.#editRun(labels)),
+    );
+  }
+
+  purge(address: Address, before: Point, labels: EditLabels): Promise<Purge> {
+    return this.explained(async () =>
+      (await import("./purge.ts")).purge(this.ledger, this.#editRun(labels), address, before),
+    );
+  }
+
+  pull(directory: string): Promise<number> {
+    return this.#withOther(directory, (other) => [this.ledger, other]);
+  }
+
+  push(directory: string): Promise<number> {
+    return this.#withOther(directory, (other) => [other, this.ledger]);
+  }
+
+  get #keys(): Keys | undefined {
+    return this.ledger.cover ? this.ledger.reader.keys : this.#futureKeys;
+  }
+
+  async #prepare(): Promise<void> {
+    const { ledger } = this;
+    this.#hash ??= await loadHash();
+    if (!ledger.cover && (await ledger.surroundings.passphrase()) !== undefined) {
+      this.#futureKeys ??= Keys.generate(ledger.random);
+    }
+  }
+
+  async #create(txn: TransactionId): Promise<void> {
+    const { ledger } = this;
+    const { log } = ledger;
+    const keys = this.#futureKeys;
+    const passphrase = await ledger.surroundings.passphrase();
+    const keyring = keys && passphrase !== undefined ? await ledger.wrap(keys, passphrase) : undefined;
+    const lineage = Buffer.from(ledger.random(16))
+      .toString("hex")
+      .replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+    await ledger.inTurn(() =>
+      log.exclusively(async () => {
+        if (await log.tip()) return;
+        const batch = ledger.newBatch(new Reader(log, keys));
+        batch.add(txn, { type: "StateCreated", lineage });
+        const cover = { format: FORMAT, lineage, created: batch.time, edition: 1, keyring };
+        await log.rewrite({
+          cover,
+          events: [batch.stored],
+          check: (written) => new Reader(written, keys).at(1),
+        });
+      }),
+    );
+    await ledger.inTurn(() => ledger.catchUp());
+  }
+
+  #editRun(labels: EditLabels): Run {
+    return new Run(this.ledger, { ...labels, kind: "edit" }, this.newTransactionId());
+  }
+
+  /** A whole transaction in one write. `change` returns its summary. */
+  #edit(labels: EditLabels, change: (batch: Batch, txn: TransactionId) => string): Promise<void> {
+    const { ledger } = this;
+    const run = this.#editRun(labels);
+    return this.ask(async () => {
+      ledger.requireCover();
+      await ledger.commit(async (batch) => {
+        await run.enter(batch);
+        run.leave(batch, "applied", change(batch, run.id));
+      });
+      await ledger.inTurn(() => ledger.project());
+    });
+  }
+
+  async #withOther(
+    directory: string,
+    direction: (other: Ledger) => [from: Ledger, to: Ledger],
+  ): Promise<number> {
+    const { copyHistory } = await import("./copy.ts");
+    const path = resolve(directory);
+    const other = new Ledger(new LevelLog(path), this.ledger.surroundings, path);
+    const [from, to] = direction(other);
+    try {
+      // Asked by itself first, so that what is wrong with the other state is told under its name.
+      if (from === other) await new LogHistory(other, path).tags();
+      return await this.explained(() => copyHistory(from, to));
+    } finally {
+      await other.log.release();
+    }
+  }
+}

@@ -1,0 +1,162 @@
+import type { Address } from "../model/address.ts";
+import type { PlanReport } from "../model/change.ts";
+import { PravoError } from "../model/diagnostic.ts";
+import { equalValues } from "../model/value.ts";
+import { decodeObject } from "./codec.ts";
+import type { Header, NodePayload, ObjectPayload } from "./format.ts";
+import type { AppliedSources, AttributeOrigin, Claim, LogStatus, StrayObject } from "./history.ts";
+import type { OpenTransaction, Projection } from "./projection.ts";
+import { parsePayload, type Logged, type Reader } from "./reader.ts";
+import type { StoredObject, TransactionId } from "./record.ts";
+import { joinPlan, type ChangeDetail, type PlanOutline } from "./stored-plan.ts";
+import { readManifest, readSources } from "./stored-sources.ts";
+import {
+  endingAt,
+  eventsOf,
+  locate,
+  ownerOf,
+  readHead,
+  readTransaction,
+  spanOf,
+  trailOf,
+} from "./transactions.ts";
+import type { Past } from "./transactions.ts";
+import { isApplying } from "./workflow.ts";
+
+function applies({ reader, projection }: Past): AsyncIterable<Logged<"ApplyBegun">> {
+  return reader.thread("@applies", projection.threads.get("@applies"), "ApplyBegun");
+}
+
+export async function appliedBy(past: Past, savedPlan: TransactionId): Promise<TransactionId | undefined> {
+  const [plan] = await locate(past, savedPlan);
+  for await (const { header } of applies(past)) {
+    if (header.savedPlan === savedPlan) return header.txn;
+    if (plan && header.seq < spanOf(plan).first) break;
+  }
+  return undefined;
+}
+
+export async function hasSource(past: Past, digest: string): Promise<boolean> {
+  for await (const apply of applies(past)) {
+    if ((await readManifest(past.reader, apply))?.files.some((file) => file.digest === digest)) return true;
+  }
+  return false;
+}
+
+/** `then` is the projection at the point in question. */
+export async function appliedSources(past: Past, then: Projection): Promise<AppliedSources | undefined> {
+  const { reader, projection } = past;
+  const { lastComplete } = then.marks;
+  if (!lastComplete) return undefined;
+  const moves: { from: Address; to: Address }[] = [];
+  const transaction = await readTransaction(past, await endingAt(reader, lastComplete.ending));
+  for await (const { header } of reader.thread("@moves", projection.threads.get("@moves"), "RecordMoved")) {
+    if (header.seq < lastComplete.begun) break;
+    if (header.txn !== transaction.id) moves.push({ from: header.address, to: header.to });
+  }
+  const sources = await readSources(reader, await reader.at(lastComplete.begun, "ApplyBegun"));
+  return { transaction, sources, moves: moves.reverse() };
+}
+
+export async function plansOf(
+  past: Past,
+  txn: TransactionId,
+  projectionAt: (point: number) => Promise<Projection>,
+): Promise<PlanReport[]> {
+  const [located] = await locate(past, txn);
+  const plans: PlanReport[] = [];
+  for await (const { header, entry } of located ? eventsOf(past.reader, located) : []) {
+    if (header.type !== "PlanMade") continue;
+    const [payloads = []] = await past.reader.payloads([entry]);
+    const [outline, ...details] = payloads.map(parsePayload) as [
+      PlanOutline?,
+      ...(ChangeDetail | undefined)[],
+    ];
+    if (!outline) throw new PravoError("failure", `the plan of transaction ${txn} is no longer in the log`);
+    plans.push(joinPlan({ outline, details }, await projectionAt(header.seq)));
+  }
+  return plans;
+}
+
+/** The object that an event gave its record: null if it gave none, undefined if that was purged. */
+async function objectOf(reader: Reader, { header, entry }: Logged): Promise<StoredObject | null | undefined> {
+  const givesObject =
+    header.type === "ObjectRecorded" ||
+    header.type === "NodeRestored" ||
+    header.type === "StrayReported" ||
+    (header.type === "DriftFound" && !header.gone) ||
+    (header.type === "BindingUpdated" && header.restated);
+  if (!givesObject) return null;
+  const payload = (await reader.json(entry)) as (ObjectPayload & NodePayload) | undefined;
+  const encoded = payload?.object ?? payload?.record?.object;
+  return encoded && decodeObject(encoded);
+}
+
+function originOf(header: Header): Pick<AttributeOrigin, "action" | "revision"> {
+  if (header.type === "ObjectRecorded") return { action: header.action, revision: header.revision };
+  if (header.type === "NodeRestored") return { action: "restore", revision: header.revision };
+  if (header.type === "DriftFound") return { action: "drift", revision: header.before + 1 };
+  return { action: "update", revision: "before" in header ? header.before : 0 };
+}
+
+export async function blame(past: Past, address: Address): Promise<AttributeOrigin[]> {
+  const { reader, projection } = past;
+  const record = projection.records.get(address);
+  if (!record) throw new PravoError("failure", `${address} is not in state`);
+  // Going back, an attribute's origin moves to each older event until one has another value.
+  const unchanged = new Map(record.object.attributes);
+  const origins = new Map<string, Header>();
+  for await (const logged of trailOf(past, address)) {
+    const { header } = logged;
+    const object = await objectOf(reader, logged);
+    if (object === null) continue;
+    for (const [name, value] of unchanged) {
+      const then = object?.attributes.get(name);
+      if (then !== undefined && equalValues(then, value)) origins.set(name, header);
+      else unchanged.delete(name);
+    }
+    const isBirth = header.type === "ObjectRecorded" && header.before === 0 && header.action !== "replace";
+    if (isBirth || unchanged.size === 0) break;
+  }
+  const blamed: AttributeOrigin[] = [];
+  for (const [attribute, header] of [...origins].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    const transaction = await readHead(reader, header.txn, spanOf(await ownerOf(past, header)).first);
+    blamed.push({ attribute, ...originOf(header), time: header.time, seq: header.seq, transaction });
+  }
+  return blamed;
+}
+
+export async function claimsOf(past: Past, holders: Iterable<OpenTransaction>): Promise<Claim[]> {
+  const listed: Claim[] = [];
+  for (const open of holders) {
+    if (!open.claims) continue;
+    const holder = await readHead(past.reader, open.id, open.first);
+    const common = { holder, pid: open.runner.pid, renewed: open.active, stale: !past.isRunning(open) };
+    for (const access of ["write", "read"] as const) {
+      for (const address of open.claims[access]) listed.push({ address, access, ...common });
+    }
+  }
+  return listed;
+}
+
+async function withId(reader: Reader, stray: StrayObject): Promise<StrayObject> {
+  const object = await objectOf(reader, await reader.at(stray.seq));
+  const id = object?.attributes.get("id");
+  const isSecret = object?.sensitive.some((path) => path.length === 0 || path[0] === "id");
+  return typeof id === "string" && !isSecret ? { ...stray, id } : stray;
+}
+
+export async function statusOf(past: Past): Promise<Omit<LogStatus, "fingerprint" | "sealed">> {
+  const { reader, projection } = past;
+  const { phase, lastApply, strays } = projection.marks;
+  const applying = [...projection.open.values()].filter(isApplying);
+  const running = applying.findLast((open) => past.isRunning(open));
+  const last =
+    running ?? applying.at(-1) ?? (lastApply === undefined ? undefined : await endingAt(reader, lastApply));
+  return {
+    workflow: running ? "applying" : applying.length > 0 ? "interrupted" : phase,
+    lastApply: last && (await readTransaction(past, last)),
+    claims: await claimsOf(past, projection.open.values()),
+    strays: await Promise.all(strays.map((stray) => withId(reader, stray))),
+  };
+}

@@ -1,0 +1,119 @@
+import { contentOf, digestOf } from "../log/chain.ts";
+import type { PayloadRef } from "../log/log.ts";
+import type { Address } from "../model/address.ts";
+import { PravoError } from "../model/diagnostic.ts";
+import type { ProviderSource } from "../model/provider-source.ts";
+import type { Sources } from "../model/sources.ts";
+import type { Batch } from "./batch.ts";
+import { decodeValue, encodeValue, type EncodedValue } from "./codec.ts";
+import type { ApplyBegun } from "./events.ts";
+import { parsePayload, type Logged, type Reader } from "./reader.ts";
+import type { TransactionId } from "./record.ts";
+
+type Pairs<Key, Item> = readonly (readonly [Key, Item])[];
+
+/** The first payload of an `ApplyBegun` with sources. */
+export interface StoredInputs {
+  /** Where the `StoredFile`s are listed. */
+  readonly files: PayloadRef;
+  readonly tags: Pairs<string, string | null>;
+  readonly switches?: readonly string[];
+  readonly variables: Pairs<string, string>;
+  readonly env: Pairs<string, string | null>;
+  readonly inputs: Pairs<Address, EncodedValue>;
+  readonly providers: Pairs<ProviderSource, string>;
+}
+
+export interface StoredFile {
+  readonly path: string;
+  readonly digest: string;
+  readonly at: PayloadRef;
+}
+
+/** The sources of an apply, without the files' contents. */
+export interface Manifest {
+  readonly inputs: StoredInputs;
+  readonly files: readonly StoredFile[];
+}
+
+/** A file that the last apply recorded too is not stored again, nor is a list of files that is the same. */
+export async function stageApply(batch: Batch, txn: TransactionId, fact: ApplyBegun): Promise<void> {
+  const { type, partial, savedPlan, sources } = fact;
+  if (!sources) return batch.add(txn, { type, partial, savedPlan });
+
+  const last = await lastManifest(batch);
+  const known = new Map(last?.files.map(({ digest, at }) => [digest, at]));
+  const contents: Uint8Array[] = [];
+  const files = [...sources.files].map(([path, content]): StoredFile => {
+    const digest = digestOf(content);
+    const at = known.get(digest) ?? [batch.next, 1 + contents.push(content)];
+    known.set(digest, at);
+    return { path, digest, at };
+  });
+  const listed = JSON.stringify(files) === JSON.stringify(last?.files) ? last?.inputs.files : undefined;
+  const inputs: StoredInputs = {
+    files: listed ?? [batch.next, 1],
+    tags: [...sources.tags],
+    switches: sources.switches,
+    variables: [...sources.variables],
+    env: [...sources.env],
+    inputs: [...sources.inputs].map(([address, value]) => [address, encodeValue(value)]),
+    providers: [...sources.providers],
+  };
+  batch.add(
+    txn,
+    { type, partial, savedPlan, sources: true },
+    listed ? [inputs] : [inputs, files, ...contents],
+  );
+}
+
+async function lastManifest({ reader, tables, durable }: Batch): Promise<Manifest | undefined> {
+  const last = tables.threads.get("@applies") ?? 0;
+  for await (const apply of reader.thread("@applies", last > durable ? 0 : last, "ApplyBegun")) {
+    if (!apply.header.sources) continue;
+    const manifest = await readManifest(reader, apply);
+    // A file that was purged must not be leant on.
+    const contents = await Promise.all((manifest?.files ?? []).map(({ at }) => contentAt(reader, at)));
+    return contents.includes(undefined) ? undefined : manifest;
+  }
+  return undefined;
+}
+
+export async function contentAt(reader: Reader, [seq, index]: PayloadRef): Promise<Buffer | undefined> {
+  return reader.payload((await reader.at(seq)).entry, index);
+}
+
+/** Undefined if the apply has no sources, or they were purged. */
+export async function readManifest(
+  reader: Reader,
+  apply: Logged<"ApplyBegun">,
+): Promise<Manifest | undefined> {
+  const inputs = (await reader.json(apply.entry)) as StoredInputs | undefined;
+  const files = inputs && (parsePayload(await contentAt(reader, inputs.files)) as StoredFile[] | undefined);
+  return inputs && files && { inputs, files };
+}
+
+export async function readSources(reader: Reader, apply: Logged<"ApplyBegun">): Promise<Sources> {
+  const erased = (what: string): PravoError =>
+    new PravoError("failure", `${what} of transaction ${apply.header.txn} is no longer in the log`, {
+      hint: "It was purged, or lost to damage. Choose another point in history.",
+    });
+  const manifest = await readManifest(reader, apply);
+  if (!manifest) throw erased("the specification");
+  const files = new Map<string, Uint8Array>();
+  for (const { path, at } of manifest.files) {
+    const salted = await contentAt(reader, at);
+    if (!salted) throw erased(`the file ${path}`);
+    files.set(path, new Uint8Array(contentOf(salted)));
+  }
+  const { tags, switches, variables, env, inputs, providers } = manifest.inputs;
+  return {
+    files,
+    tags: new Map(tags),
+    ...(switches && { switches }),
+    variables: new Map(variables),
+    env: new Map(env),
+    inputs: new Map(inputs.map(([address, value]) => [address, decodeValue(value)])),
+    providers: new Map(providers),
+  };
+}

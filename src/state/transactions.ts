@@ -1,0 +1,245 @@
+import type { Address } from "../model/address.ts";
+import { staleness } from "./claims.ts";
+import { endOf, isEnding, namesOfTransaction, previousIn, type Header } from "./format.ts";
+import type { RecordChange, TransactionFilter, TransactionHead, TransactionRecord } from "./history.ts";
+import type { OpenTransaction, Projection } from "./projection.ts";
+import type { Logged, Reader } from "./reader.ts";
+import { PURGED, type TransactionId } from "./record.ts";
+import type { Surroundings } from "./surroundings.ts";
+
+export type Ending = Logged<"TransactionFinished" | "TransactionInterrupted">;
+
+/** A transaction as it can be found: by its ending, or in the projection while it has none. */
+export type Located = Ending | OpenTransaction;
+
+/** The log up to one point. */
+export interface Past {
+  readonly reader: Reader;
+  readonly projection: Projection;
+  /** Whether a transaction that has not ended is still at work. */
+  isRunning(open: OpenTransaction): boolean;
+}
+
+export function pastOf(
+  reader: Reader,
+  projection: Projection,
+  now: number,
+  judge: Pick<Surroundings, "isAlive">,
+): Past {
+  return { reader, projection, isRunning: (open) => staleness(open, now, judge) === undefined };
+}
+
+export function spanOf(
+  located: Located,
+): Pick<OpenTransaction, "id" | "kind" | "first" | "last" | "changed"> {
+  if (!("header" in located)) return located;
+  const { txn: id, kind, first, changed } = located.header;
+  return { id, kind, first, last: endOf(located.header), changed };
+}
+
+export function endingAt(reader: Reader, seq: number): Promise<Ending> {
+  return reader.at(seq, "TransactionFinished", "TransactionInterrupted");
+}
+
+/** Those that have not ended, then the others by their endings. */
+export async function* newestFirst({ reader, projection }: Past): AsyncGenerator<Located> {
+  yield* [...projection.open.values()].reverse();
+  yield* reader.thread(
+    "@endings",
+    projection.threads.get("@endings"),
+    "TransactionFinished",
+    "TransactionInterrupted",
+  );
+}
+
+/** The transactions whose id, or hex suffix, starts with `name`. */
+export async function locate(past: Past, name: string): Promise<Located[]> {
+  const { reader, projection } = past;
+  const matches = (located: Located): boolean =>
+    namesOfTransaction(spanOf(located).id).some((each) => each.startsWith(name));
+  const found: Located[] = [...projection.open.values()].filter(matches);
+  for (const seq of new Set(await reader.source.find(name))) {
+    if (!Number.isInteger(seq) || seq < 1 || seq > projection.seq) continue;
+    const { header, entry } = await reader.at(seq);
+    if (isEnding(header) && matches({ header, entry })) found.push({ header, entry });
+  }
+  if (found.length > 0) return found;
+  // The index is a hint, so only the log itself can say that there is none.
+  for await (const located of newestFirst(past)) if (matches(located)) found.push(located);
+  return found;
+}
+
+export async function readHead(reader: Reader, id: TransactionId, first: number): Promise<TransactionHead> {
+  const { header, entry } = await reader.at(first);
+  if (header.type !== "TransactionBegun") return lostHead(id, header);
+  const { kind, user, host, started, actor, reason, gitRevision } = header;
+  const command = textOf(await reader.json(entry));
+  return { id, kind, command, user, host, started, actor, reason, gitRevision };
+}
+
+/** The transaction that an event belongs to. */
+export async function ownerOf(past: Past, { txn: id, seq }: Header): Promise<Located> {
+  const [located] = await locate(past, id);
+  // A repaired log may have lost both its beginning and its end.
+  const runner = { machine: "", pid: 0 };
+  return located ?? { id, kind: "edit", first: seq, last: seq, runner, active: new Date(0).toISOString() };
+}
+
+/** `own` gives the events to go by, where that is not all of them. */
+export async function readTransaction(
+  past: Past,
+  located: Located,
+  own?: readonly Header[],
+): Promise<TransactionRecord> {
+  const { reader } = past;
+  const { id, kind, first, last } = spanOf(located);
+  const effects = new Effects();
+  if (own) own.forEach((header) => effects.add(header));
+  else for await (const { header } of eventsOf(reader, located)) effects.add(header);
+  const common = { ...(await readHead(reader, id, first)), kind, ...effects.result(), first, last };
+  if (!("header" in located))
+    return { ...common, status: past.isRunning(located) ? "running" : "interrupted", summary: "" };
+  const { header, entry } = located;
+  if (header.type === "TransactionInterrupted") return { ...common, status: "interrupted", summary: "" };
+  return {
+    ...common,
+    finished: header.time,
+    status: header.status,
+    summary: textOf(await reader.json(entry)),
+  };
+}
+
+export async function* eventsOf(reader: Reader, located: Located): AsyncGenerator<Logged> {
+  const { id, first, last } = spanOf(located);
+  for await (const page of reader.pages(first, last)) yield* page.filter(({ header }) => header.txn === id);
+}
+
+export async function listTransactions(past: Past, filter: TransactionFilter): Promise<TransactionRecord[]> {
+  const { limit = Infinity, since = 0, kinds, address } = filter;
+  const records: TransactionRecord[] = [];
+  const candidates =
+    address === undefined ? everyTransaction(past, since) : transactionsOf(past, address, since);
+  for await (const { located, own } of candidates) {
+    if (records.length >= limit) break;
+    const { kind, last } = spanOf(located);
+    if (last <= since || (kinds && !kinds.includes(kind))) continue;
+    const record = await readTransaction(past, located, own);
+    if (!own || record.changes.length > 0) records.push(record);
+  }
+  return records;
+}
+
+interface Candidate {
+  readonly located: Located;
+  readonly own?: readonly Header[];
+}
+
+async function* everyTransaction(past: Past, since: number): AsyncGenerator<Candidate> {
+  for await (const located of newestFirst(past)) {
+    if ("header" in located && located.header.seq <= since) return;
+    yield { located };
+  }
+}
+
+async function* transactionsOf(past: Past, address: Address, since: number): AsyncGenerator<Candidate> {
+  let own: Header[] = [];
+  for await (const { header } of trailOf(past, address)) {
+    const [later] = own;
+    if (later && later.txn !== header.txn) {
+      yield { located: await ownerOf(past, later), own };
+      if (later.seq <= since) return;
+      own = [];
+    }
+    own.unshift(header);
+  }
+  if (own[0]) yield { located: await ownerOf(past, own[0]), own };
+}
+
+/** The events of a node, newest first, following it back through its moves. */
+export async function* trailOf(
+  { reader, projection }: Omit<Past, "isRunning">,
+  address: Address,
+): AsyncGenerator<Logged> {
+  let thread = address;
+  for (let seq = projection.trails.get(address) ?? 0; seq > 0;) {
+    const logged = await reader.at(seq);
+    yield logged;
+    if (logged.header.type === "RecordMoved") thread = logged.header.address;
+    seq = previousIn(thread, logged.header);
+  }
+}
+
+function textOf(payload: unknown): string {
+  return typeof payload === "string" ? payload : PURGED;
+}
+
+function lostHead(id: TransactionId, { time }: Header): TransactionHead {
+  return { id, kind: "edit", command: "(lost)", user: "", host: "", started: time };
+}
+
+/** Sums up a transaction's events. The steps of one change, such as both halves of a replacement, become one. */
+export class Effects {
+  readonly #changes = new Set<RecordChange>();
+  /** By address: the call that awaits its outcome, and the destruction that awaits its replacement. */
+  readonly #started = new Map<string, RecordChange>();
+  readonly #replacing = new Map<Address, RecordChange>();
+  readonly #deposed = new Set<string>();
+  readonly #outputs = new Set<Address>();
+
+  add(header: Header): void {
+    if (header.type === "OutputsChanged") {
+      for (const name of [...header.outputs.map((output) => output.name), ...header.removed])
+        this.#outputs.add(name);
+    }
+    if (!("before" in header)) return;
+    const { address, mode, before } = header;
+    const call = `${"deposed" in header ? header.deposed : ""} ${address}`;
+    const note = (
+      action: RecordChange["action"],
+      afterRevision: number,
+      rest?: Partial<RecordChange>,
+    ): RecordChange => {
+      const change = { address, action, mode, beforeRevision: before, afterRevision, ...rest };
+      this.#changes.add(change);
+      return change;
+    };
+    this.#withdraw(this.#started, call);
+    switch (header.type) {
+      case "CallStarted":
+        return void this.#started.set(call, note("started", before));
+      case "CallFailed":
+        return void note("failed", before);
+      case "ObjectRecorded":
+        if (header.deposeAs !== undefined) this.#deposed.add(`${header.deposeAs} ${address}`);
+        return void note(header.action, header.revision, {
+          beforeRevision: this.#withdraw(this.#replacing, address)?.beforeRevision ?? before,
+        });
+      case "ObjectDestroyed":
+        if (this.#deposed.has(call)) return;
+        if (header.deposed !== undefined) return void note("delete-deposed", before);
+        if (header.replacing) return void this.#replacing.set(address, note("delete", 0));
+        return void note("delete", 0);
+      case "DriftFound":
+        return void note(header.gone ? "gone" : "drift", before + 1);
+      case "RecordMoved":
+        return void note("move", before === 0 ? 0 : before + 1, { address: header.to, from: address });
+      case "RecordRemoved":
+        return void note("forget", 0);
+      case "NodeRestored":
+        return void note("restore", header.revision);
+      case "BindingUpdated":
+        return;
+    }
+  }
+
+  result(): Pick<TransactionRecord, "changes" | "outputs"> {
+    return { changes: [...this.#changes], outputs: [...this.#outputs] };
+  }
+
+  #withdraw<Key>(from: Map<Key, RecordChange>, key: Key): RecordChange | undefined {
+    const change = from.get(key);
+    if (change) this.#changes.delete(change);
+    from.delete(key);
+    return change;
+  }
+}
