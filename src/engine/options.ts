@@ -66,7 +66,7 @@ export interface ApprovalOptions extends RunOptions, LockOptions {
    * Asked with the first plan, even an empty one, and with each later round that has changes. False cancels the
    * apply, and so does throwing.
    */
-  readonly approve: (plan: PlanReport, round: number) => Promise<boolean> | boolean;
+  readonly approve: (plan: PlanReport, round: number, txn: TransactionId) => Promise<boolean> | boolean;
   /** Sees each create, update and replacement with its inputs known, and may refuse it by throwing. */
   readonly recheck?: (change: Pick<Change, "address" | "after">) => Promise<void> | void;
 }

@@ -57,7 +57,10 @@ export class Pass implements Visitor, Planning {
   /** Each after all that it reads. */
   readonly outcomes = new Map<Address, Outcome>();
   readonly groups = new Map<Address, Standing & { readonly survey: Survey }>();
-  readonly providers = new Map<Address, { readonly setup: ProviderSetup; readonly edges: readonly Edge[] }>();
+  readonly providers = new Map<
+    Address,
+    { readonly setup: ProviderSetup } & Pick<Configuration, "edges" | "warnings">
+  >();
   reopened = false;
   readonly #inputReads = new Map<Edge, Promise<Outcome[]>>();
 
@@ -82,9 +85,11 @@ export class Pass implements Visitor, Planning {
   }
 
   provider(instance: ProviderInstance, configuration: Configuration): void {
+    const { edges, warnings } = configuration;
     this.providers.set(instance.address, {
       setup: setupOf(this.run, instance, configuration),
-      edges: configuration.edges,
+      edges,
+      warnings,
     });
   }
 

@@ -13,6 +13,8 @@ import type { Pass } from "./pass.ts";
 import { isDue } from "./reach.ts";
 import { recordedReaders, type RemovalOutcome } from "./removals.ts";
 
+const TARGETED = "this plan covers only its targets and what they need; other changes may be pending";
+
 export interface Findings {
   readonly survey: Survey;
   readonly removals: readonly RemovalOutcome[];
@@ -53,7 +55,11 @@ export function buildReport(pass: Pass, findings: Findings): PlanReport {
     summary: summarize(pass, changes),
     stats: count(pass, findings, changes),
     hints: renameHints(declared, removals),
-    warnings: changedInputs(pass, declared),
+    warnings: [
+      ...[...pass.providers.values()].flatMap(({ warnings }) => warnings),
+      ...changedInputs(pass, declared),
+      ...(request.targets.length > 0 ? [TARGETED] : []),
+    ],
     providers: new Map(providers.map((instance) => [instance.localName, providerOf(run, instance).version])),
   };
 }

@@ -1,0 +1,221 @@
+import { BUILTIN_SOURCE, BUILTIN_VERSION, builtinSchema } from "../../model/builtin.ts";
+import { touchesObject, type Change, type PlanReport } from "../../model/change.ts";
+import { PravoError } from "../../model/diagnostic.ts";
+import type { Sources } from "../../model/sources.ts";
+import type { LoadedRoot } from "../../spec/root.ts";
+import type { OpenedState } from "../../state/open.ts";
+import type { TransactionId } from "../../state/record.ts";
+import type { Transaction, TransactionKind, TransactionLabels } from "../../state/store.ts";
+import type { RunOptions } from "../options.ts";
+import { afterOwnReads } from "../plan/expectations.ts";
+import type { Plan, PlanRequest } from "../plan/plan.ts";
+import { Planner } from "../plan/planner.ts";
+import { ProviderPool } from "../providers/pool.ts";
+import type { Run } from "../run.ts";
+import type { Workspace } from "../workspace.ts";
+import { withDoubtWarnings } from "./doubts.ts";
+import { inputsOf } from "./inputs.ts";
+import { labelsOf } from "./labels.ts";
+import { findPlugin, importedProviders, schemasOf, type RootProvider } from "./plugins.ts";
+
+const STOP_GRACE_MS = 30_000;
+
+export interface Subjects {
+  readonly workspace: Workspace;
+  readonly loaded: LoadedRoot;
+  readonly store: OpenedState;
+  /** In a rollback, what the remote outputs gave back then. */
+  readonly recordedInputs?: Sources["inputs"] | undefined;
+}
+
+/** A plan with the evaluation that it was made from. */
+export interface Planned {
+  readonly plan: Plan;
+  readonly run: Run;
+  readonly sources: Sources;
+}
+
+export interface Ending<Result> {
+  readonly status: "planned" | "applied";
+  readonly summary: string;
+  readonly result: Result;
+}
+
+/** One transaction, and the provider processes that it uses. */
+export class Operation {
+  readonly id: TransactionId;
+  readonly store: OpenedState;
+  readonly providers: readonly RootProvider[];
+  /** Set once the plan is approved and its claims are held: a failure from then on is no mere rejection. */
+  progress: (() => string) | undefined;
+  readonly #subjects: Subjects;
+  readonly #kind: TransactionKind;
+  readonly #options: RunOptions;
+  readonly #pool: ProviderPool;
+  #begun: Promise<{ transaction: Transaction; labels: TransactionLabels }> | undefined;
+  #planned = false;
+
+  private constructor(
+    subjects: Subjects,
+    kind: TransactionKind,
+    options: RunOptions,
+    providers: RootProvider[],
+  ) {
+    this.id = subjects.store.newTransactionId();
+    this.store = subjects.store;
+    this.providers = providers;
+    this.#subjects = subjects;
+    this.#kind = kind;
+    this.#options = options;
+    this.#pool = new ProviderPool((source) => findPlugin(subjects.workspace, providers, source));
+  }
+
+  /** Records and starts nothing until it is asked to. */
+  static async open(subjects: Subjects, kind: TransactionKind, options: RunOptions): Promise<Operation> {
+    return new Operation(
+      subjects,
+      kind,
+      options,
+      await importedProviders(subjects.workspace, subjects.loaded),
+    );
+  }
+
+  /** Runs `work`, and ends the transaction and the processes however it goes. */
+  static async perform<Result>(
+    subjects: Subjects,
+    kind: TransactionKind,
+    options: RunOptions,
+    work: (operation: Operation) => Promise<Ending<Result>>,
+  ): Promise<Result> {
+    const operation = await Operation.open(subjects, kind, options);
+    const pool = operation.#pool;
+    let grace: NodeJS.Timeout | undefined;
+    const stop = (): void => {
+      grace = setTimeout(() => void pool.close(), STOP_GRACE_MS);
+      void pool.stop();
+    };
+    options.stop?.addEventListener("abort", stop);
+    try {
+      const { status, summary, result } = await work(operation).catch((error: unknown) =>
+        operation.#fail(error),
+      );
+      await Promise.all([(await operation.transaction()).finish(status, summary), pool.close()]);
+      return result;
+    } finally {
+      options.stop?.removeEventListener("abort", stop);
+      clearTimeout(grace);
+      await pool.close();
+    }
+  }
+
+  async #fail(error: unknown): Promise<never> {
+    const rejected = this.#planned && !this.progress;
+    const summary = this.progress?.() ?? (rejected ? "nothing was applied" : "the plan failed");
+    // The first failure is the one to tell; a log that cannot take the ending lists the run as interrupted.
+    await this.#begun
+      ?.then(({ transaction }) => transaction.finish(rejected ? "rejected" : "failed", summary))
+      .catch(() => {});
+    throw error;
+  }
+
+  /** It begins after the first plan, which shows which tags are secret and must not be recorded. */
+  async transaction(isPublicTag?: (name: string) => boolean): Promise<Transaction> {
+    return (await this.#begin(isPublicTag)).transaction;
+  }
+
+  #begin(
+    isPublicTag?: (name: string) => boolean,
+  ): Promise<{ transaction: Transaction; labels: TransactionLabels }> {
+    return (this.#begun ??= labelsOf(this.#subjects.workspace, isPublicTag).then(async (common) => {
+      const labels = { ...common, kind: this.#kind };
+      return { transaction: await this.store.begin(labels, this.id), labels };
+    }));
+  }
+
+  /** Records a plan that was made earlier, with the tags that it found not to be secret. */
+  async adopt(report: PlanReport, tags: Readonly<Record<string, string | null>>): Promise<void> {
+    const transaction = await this.transaction((name) => typeof tags[name] === "string");
+    await transaction.record({ type: "PlanMade", plan: essentials(report) });
+    this.#planned = true;
+  }
+
+  sources({ specification }: Run, inputs: Sources["inputs"]): Sources {
+    const providers = new Map(this.providers.map(({ source, version }) => [source, version]));
+    return { ...specification.sources(), inputs, providers };
+  }
+
+  /** A fresh evaluation of the specification. */
+  async newRun(): Promise<Run> {
+    const { workspace, loaded, recordedInputs } = this.#subjects;
+    const { onProgress, log } = workspace.options;
+    const { signal, parallelism = defaultParallelism(workspace) } = this.#options;
+    return {
+      specification: await loaded.specify(schemasOf(this.providers)),
+      settings: await loaded.settings(),
+      providers: new Map([
+        [BUILTIN_SOURCE, { version: BUILTIN_VERSION, schema: builtinSchema }],
+        ...this.providers.map(({ source, version, schema }) => [source, { version, schema }] as const),
+      ]),
+      pool: this.#pool,
+      input: inputsOf(workspace, { signal, recorded: recordedInputs }),
+      hash: (text) => this.store.hash(text),
+      now: Date.now,
+      parallelism,
+      signal,
+      report: (progress) => onProgress?.(progress, this.id),
+      log: (message) => log?.(message),
+    };
+  }
+
+  /** Plans against the latest state, and records the reads and the plan. */
+  async plan(request: PlanRequest): Promise<Planned> {
+    const [state, run] = await Promise.all([this.store.current(), this.newRun()]);
+    const planner = new Planner(
+      run,
+      { ...request, full: request.full || (run.settings.full && !request.earlier) },
+      state,
+    );
+    const made = await planner.plan().catch(async (error: unknown) => {
+      await (await this.transaction()).record(...planner.reads());
+      throw error;
+    });
+    const sources = this.sources(run, planner.inputs());
+    // What a plan has not evaluated may yet carry any tag into a secret place.
+    const whole =
+      request.goal === "apply" && request.targets.length === 0 && made.report.deferred.length === 0;
+    const { transaction, labels } = await this.#begin(
+      (name) => whole && typeof sources.tags.get(name) === "string",
+    );
+    const { command, actor, reason, gitRevision } = labels;
+    const report = await withDoubtWarnings(
+      { ...made.report, command, actor, reason, gitRevision },
+      state,
+      this.store,
+    );
+    await transaction.record(...planner.reads(), { type: "PlanMade", plan: essentials(report) });
+    this.#planned = true;
+    return {
+      plan: { ...made, report, expected: afterOwnReads(made.expected, transaction.state, this.id) },
+      run,
+      sources,
+    };
+  }
+}
+
+/** What the log keeps of a plan: nothing that grows with the nodes that it leaves alone. */
+function essentials(report: PlanReport): PlanReport {
+  const notable = ({ action, deferred, movedFrom, importId, drift }: Change): boolean =>
+    touchesObject(action) ||
+    deferred === true ||
+    (movedFrom ?? drift) !== undefined ||
+    importId !== undefined;
+  return { ...report, changes: report.changes.filter(notable) };
+}
+
+function defaultParallelism({ env }: Workspace): number {
+  const text = env.PRAVO_PARALLELISM || "10";
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 256) return Number(text);
+  throw new PravoError("failure", `PRAVO_PARALLELISM is ${JSON.stringify(text)}`, {
+    hint: "Set it to a whole number from 1 to 256.",
+  });
+}

@@ -1,0 +1,74 @@
+import { BUILTIN_SOURCE } from "../../model/builtin.ts";
+import type { ProviderSource } from "../../model/provider-source.ts";
+import type { ProviderSchema } from "../../model/schema.ts";
+import { builtinPlugin } from "../../provider/builtin.ts";
+import { locateProviders } from "../../provider/install/locate.ts";
+import type { InstalledProvider, Plugin } from "../../provider/plugin.ts";
+import { createPlugin } from "../../provider/plugins.ts";
+import { findModuleRoot, generatedVersion } from "../../spec/generate/packages.ts";
+import type { Requirement } from "../../spec/discover.ts";
+import type { LoadedRoot } from "../../spec/root.ts";
+import { certain } from "../errors.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** A provider that a root imports, ready to be described or started. */
+export interface RootProvider extends InstalledProvider, Requirement {
+  readonly plugin: Plugin;
+  readonly schema: ProviderSchema;
+}
+
+export function pluginFor({ home, root, env, options }: Workspace, installed: InstalledProvider): Plugin {
+  return createPlugin(installed, { home, cwd: root, env, log: options.providerLog });
+}
+
+/** `installed` is in the order of `requirements`. */
+export function describeProviders(
+  workspace: Workspace,
+  requirements: readonly Requirement[],
+  installed: readonly InstalledProvider[],
+): Promise<RootProvider[]> {
+  return Promise.all(
+    requirements.map(async (requirement, index) => {
+      const provider = certain(installed[index], `provider ${requirement.localName}`);
+      const plugin = pluginFor(workspace, provider);
+      return { ...requirement, ...provider, plugin, schema: await plugin.schema() };
+    }),
+  );
+}
+
+/** The providers of a root that loads. */
+export async function importedProviders(workspace: Workspace, loaded: LoadedRoot): Promise<RootProvider[]> {
+  const requirements = await loaded.requirements();
+  const providers = await describeProviders(
+    workspace,
+    requirements,
+    await locateProviders(requirements, workspace),
+  );
+  const moduleRoot = providers.length > 0 ? await findModuleRoot(workspace.root) : undefined;
+  for (const provider of providers) {
+    const { version, localName } = provider;
+    const generated = moduleRoot === undefined ? undefined : await generatedVersion(moduleRoot, provider);
+    if (generated === undefined || generated === version) continue;
+    workspace.options.onWarning?.(
+      `the package of provider ${localName} was generated from v${generated}, and v${version} is selected; run "pravo gen"`,
+    );
+  }
+  return providers;
+}
+
+export function schemasOf(providers: readonly RootProvider[]): Map<ProviderSource, ProviderSchema> {
+  return new Map(providers.map(({ source, schema }) => [source, schema]));
+}
+
+/** Also finds a provider that only records still need: the lock file keeps its entry. */
+export async function findPlugin(
+  workspace: Workspace,
+  imported: readonly RootProvider[],
+  source: ProviderSource,
+): Promise<Plugin> {
+  if (source === BUILTIN_SOURCE) return builtinPlugin;
+  const known = imported.find((provider) => provider.source === source);
+  if (known) return known.plugin;
+  const [installed] = await locateProviders([{ source }], workspace);
+  return pluginFor(workspace, certain(installed, source));
+}

@@ -1,0 +1,129 @@
+import { createHash, randomBytes } from "node:crypto";
+import { readFile, rename, rm, writeFile } from "node:fs/promises";
+import type { Address } from "../../model/address.ts";
+import { messageOf, PravoError } from "../../model/diagnostic.ts";
+import type { MarkedValue } from "../../model/path.ts";
+import type { ProviderSource } from "../../model/provider-source.ts";
+import type { ObjectValue } from "../../model/value.ts";
+import {
+  decodeFields,
+  decodeObject,
+  encodeMarked,
+  encodeObject,
+  type EncodedMarked,
+  type EncodedObject,
+} from "../../state/codec.ts";
+import type { TransactionId } from "../../state/record.ts";
+import { decodePlan, encodePlan } from "../../state/stored-plan.ts";
+import type { Plan, PlannedNode } from "./plan.ts";
+
+const FORMAT = 1;
+
+/** What stays readable in a sealed plan: enough to find the state, whose key opens the rest. */
+export interface PlanHeader {
+  readonly lineage: string | undefined;
+  readonly txn: TransactionId;
+  readonly created: string;
+  readonly config_fingerprint: string;
+  /** Null for a secret. */
+  readonly tags: Readonly<Record<string, string | null>>;
+  readonly switches: readonly string[];
+  readonly variables: Readonly<Record<string, string>>;
+  readonly providers: Readonly<Record<ProviderSource, string>>;
+  readonly changes: readonly { readonly addr: Address; readonly action: string }[];
+}
+
+export interface PlanBody {
+  readonly plan: Plan;
+  /** SHA-256 by path. */
+  readonly files: Readonly<Record<string, string>>;
+  /** Null for a secret. */
+  readonly env: Readonly<Record<string, string | null>>;
+  readonly secretTags: Readonly<Record<string, string>>;
+}
+
+type EncodedNode = Omit<PlannedNode, "value" | "object"> & {
+  readonly value?: EncodedMarked;
+  readonly object?: EncodedObject;
+};
+
+export interface EncodedBody extends Omit<PlanBody, "plan"> {
+  readonly plan: Omit<Plan, "report" | "nodes"> & {
+    readonly report: ReturnType<typeof encodePlan>;
+    readonly nodes: readonly EncodedNode[];
+  };
+}
+
+export interface PlanFile extends PlanHeader {
+  /** Text if it is sealed. */
+  readonly body: EncodedBody | string;
+}
+
+export function sha256(content: string | Uint8Array): string {
+  return createHash("sha256").update(content).digest("hex");
+}
+
+export function encodeBody({ plan, ...rest }: PlanBody): EncodedBody {
+  const nodes = plan.nodes.map(({ value, object, ...node }) => ({
+    ...node,
+    value: value && encodeMarked(value),
+    object: object && encodeObject(object),
+  }));
+  return { ...rest, plan: { ...plan, report: encodePlan(plan.report), nodes } };
+}
+
+export function decodeBody({ plan, ...rest }: EncodedBody): PlanBody {
+  const attributes = ({ value, sensitive = [] }: EncodedMarked): MarkedValue<ObjectValue> => ({
+    value: decodeFields(value),
+    sensitive,
+  });
+  const nodes = plan.nodes.map(({ value, object, ...node }) => ({
+    ...node,
+    value: value && attributes(value),
+    object: object && decodeObject(object),
+  }));
+  return { ...rest, plan: { ...plan, report: decodePlan(plan.report), nodes } };
+}
+
+/** By rename, so that the mode holds for a file that exists, and no reader sees half of it. */
+export async function writePlanFile(path: string, name: string, content: PlanFile): Promise<void> {
+  const document = { format: FORMAT, ...content };
+  const draft = `${path}.${randomBytes(4).toString("hex")}.tmp`;
+  try {
+    await writeFile(
+      draft,
+      `${JSON.stringify({ ...document, checksum: sha256(JSON.stringify(document)) })}\n`,
+      { mode: 0o600 },
+    );
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw new PravoError(
+      "failure",
+      `cannot save the plan to ${name}: ${messageOf(error).replaceAll(draft, name)}`,
+    );
+  }
+}
+
+export async function readPlanFile(path: string, name: string): Promise<PlanFile> {
+  const refuse = (why: string, hint = 'Make one with "pravo plan --out FILE".'): PravoError =>
+    new PravoError("failure", `${name} ${why}`, { hint });
+  const text = await readFile(path, "utf8").catch((error: unknown) => {
+    throw refuse(`cannot be read: ${messageOf(error)}`);
+  });
+  let json: unknown;
+  try {
+    json = JSON.parse(text.trim());
+  } catch {
+    throw refuse("is not a saved plan");
+  }
+  if (typeof json !== "object" || json === null || !("format" in json) || !("checksum" in json))
+    throw refuse("is not a saved plan");
+  const { checksum, ...document } = json;
+  if (document.format !== FORMAT)
+    throw refuse("was saved by a newer pravo", "Apply it with that version, or plan again.");
+  if (checksum !== sha256(JSON.stringify(document)))
+    throw refuse("has been changed or damaged since it was saved");
+  // The checksum shows that this is what `writePlanFile` wrote.
+  return document as unknown as PlanFile;
+}

@@ -1,0 +1,123 @@
+import type { Address } from "../model/address.ts";
+import type { PlanReport } from "../model/change.ts";
+import type { Requirement } from "../spec/discover.ts";
+import type { Census } from "../spec/root.ts";
+import type { EditLabels } from "../state/history.ts";
+import type { OpenedState } from "../state/open.ts";
+import type { RestoreOptions } from "./operations/edit.ts";
+import type { GeneratedPackage, InitOptions } from "./operations/init.ts";
+import type { Explanation } from "./operations/plan.ts";
+import type { RootProvider } from "./operations/plugins.ts";
+import type { RollbackOptions } from "./operations/rollback.ts";
+import type * as Options from "./options.ts";
+import { Workspace } from "./workspace.ts";
+
+/** All that can be done with a root. Each operation loads its code when called, so that commands start fast. */
+export class Root {
+  /** The directory, environment and loaded specification, for what the methods here do not cover. */
+  readonly workspace: Workspace;
+
+  constructor(options: Options.RootOptions = {}) {
+    this.workspace = new Workspace(options);
+  }
+
+  /** The state and its history. Reading never creates one. */
+  state(access: "read" | "write" = "read"): Promise<OpenedState> {
+    return this.workspace.state(access);
+  }
+
+  /** For the maintenance calls of `state()`. */
+  async labels(): Promise<EditLabels> {
+    return (await import("./operations/labels.ts")).labelsOf(this.workspace);
+  }
+
+  async init(options: InitOptions = {}): Promise<void> {
+    return (await import("./operations/init.ts")).init(this.workspace, options);
+  }
+
+  async generate(): Promise<GeneratedPackage[]> {
+    return (await import("./operations/init.ts")).generate(this.workspace);
+  }
+
+  /** What the root asks of providers, also before `init`. */
+  async requirements(): Promise<readonly Requirement[]> {
+    return (await import("./operations/init.ts")).requirementsOf(this.workspace);
+  }
+
+  /** The installed providers that the root imports, with their schemas. */
+  async providers(): Promise<RootProvider[]> {
+    const { importedProviders } = await import("./operations/plugins.ts");
+    return importedProviders(this.workspace, await this.workspace.loaded());
+  }
+
+  async validate(): Promise<Census> {
+    return (await import("./operations/validate.ts")).validate(this.workspace);
+  }
+
+  async plan(options: Options.PlanOptions & Options.SaveOptions = {}): Promise<Options.PlanResult> {
+    const kind = options.goal === "refresh" ? "refresh" : "plan";
+    return (await import("./operations/plan.ts")).plan(this.workspace, options, kind);
+  }
+
+  /** Reads everything and marks what has drifted. The plan says what an apply would then do. */
+  async drift(options: Options.RunOptions = {}): Promise<Options.PlanResult> {
+    return (await import("./operations/plan.ts")).plan(
+      this.workspace,
+      { ...options, refresh: "all" },
+      "refresh",
+    );
+  }
+
+  async why(addresses: readonly Address[], options: Options.PlanOptions = {}): Promise<Explanation[]> {
+    const { explain } = await import("./operations/plan.ts");
+    return explain((await this.plan(options)).plan, addresses);
+  }
+
+  /** Also destroys and accepts a refresh, by `goal`. */
+  async apply(options: Options.ApplyOptions): Promise<Options.ApplyResult> {
+    return (await import("./operations/apply.ts")).apply(this.workspace, options);
+  }
+
+  /** `approve` is asked once, for policies. Tags are refused, but for secret ones that the file lacks. */
+  async applySaved(file: string, options: Options.ApprovalOptions): Promise<Options.ApplyResult> {
+    return (await import("./operations/saved-plan.ts")).applySaved(this.workspace, file, options);
+  }
+
+  /** `stale` holds the reasons why it can no longer be applied, if any. */
+  async showSaved(file: string): Promise<{ plan: PlanReport; stale: readonly string[] }> {
+    return (await import("./operations/saved-plan.ts")).showSaved(this.workspace, file);
+  }
+
+  async rollback(options: RollbackOptions): Promise<Options.ApplyResult> {
+    return (await import("./operations/rollback.ts")).rollback(this.workspace, options);
+  }
+
+  async import(
+    address: Address,
+    id: string,
+    options: Options.RunOptions & Options.LockOptions = {},
+  ): Promise<void> {
+    return (await import("./operations/import.ts")).importResource(this.workspace, address, id, options);
+  }
+
+  async move(
+    from: Address,
+    to: Address,
+    options: Options.LockOptions = {},
+  ): Promise<{ from: Address; to: Address }[]> {
+    return (await import("./operations/edit.ts")).moveRecords(this.workspace, from, to, options);
+  }
+
+  async forget(address: Address, options: Options.LockOptions = {}): Promise<Address[]> {
+    return (await import("./operations/edit.ts")).forgetRecords(this.workspace, address, options);
+  }
+
+  /** Resolves to the transaction, or to nothing if the records already are as they were. */
+  async restore(options: RestoreOptions): Promise<string | undefined> {
+    return (await import("./operations/edit.ts")).restoreRecords(this.workspace, options);
+  }
+
+  close(): Promise<void> {
+    return this.workspace.close();
+  }
+}

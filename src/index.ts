@@ -1,0 +1,1 @@
+export { Root } from "./engine/root.ts";
