@@ -1,4 +1,4 @@
-import type { Interfaces } from "@oclif/core";
+import type { Command, Interfaces } from "@oclif/core";
 import { globalFlags, operand, PravoCommand } from "./frame/command.ts";
 import { splitCommand } from "./frame/argv.ts";
 import { childrenOf } from "./frame/help.ts";
@@ -69,13 +69,15 @@ function offers(config: Interfaces.Config, earlier: readonly string[], partial: 
   const { path, rest } = splitCommand(earlier, config.commandIDs, globalFlags);
   const id = path.join(":");
   const command = config.findCommand(id);
-  const flags = Object.entries(command?.flags ?? globalFlags).filter(([, { hidden }]) => !hidden);
+  const flags = Object.entries<Command.Flag.Cached>(command?.flags ?? globalFlags).filter(
+    ([, { hidden }]) => !hidden,
+  );
   if (partial.startsWith("-")) return flags.map(([name]) => `--${name}`);
   const [, awaiting] =
     flags.find(([name, { char }]) => [`--${name}`, `-${char}`].includes(rest.at(-1) ?? "")) ?? [];
   if (awaiting?.type === "option") return [...(awaiting.options ?? [])];
   return [
     ...childrenOf(config, id),
-    ...Object.values(command?.args ?? {}).flatMap(({ options = [] }) => options),
+    ...Object.values<Command.Arg.Cached>(command?.args ?? {}).flatMap(({ options = [] }) => options),
   ];
 }

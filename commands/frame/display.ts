@@ -33,11 +33,15 @@ export class ProgressDisplay {
     if (event.kind === "apply") this.#count = { done: 0, total: event.total };
     else if (isStep(event)) this.#track(event);
     const line = progressLine(event);
-    if (line !== undefined) this.print([line]);
+    if (line !== undefined) this.#print([line]);
   };
 
-  /** Prints lines that stay, above the running work. */
-  print(lines: readonly Line[]): void {
+  /** Makes room for other output; the next frame draws the running work again. */
+  erase(): void {
+    this.#draw([], []);
+  }
+
+  #print(lines: readonly Line[]): void {
     this.#draw(lines, []);
     this.#printed = true;
   }
@@ -45,7 +49,7 @@ export class ProgressDisplay {
   /** Ends a stretch of progress, and tells whether it left any line. */
   settle(): boolean {
     clearInterval(this.#timer);
-    this.#draw([], []);
+    this.erase();
     this.#running.clear();
     this.#timer = this.#count = undefined;
     const printed = this.#printed;
@@ -77,7 +81,7 @@ export class ProgressDisplay {
     }
     for (const running of this.#running.values()) {
       const due = Math.floor((now - running.since) / REMINDER_MS);
-      if (due > running.reminders) this.print([stillLine(running.step, due * REMINDER_MS)]);
+      if (due > running.reminders) this.#print([stillLine(running.step, due * REMINDER_MS)]);
       running.reminders = due;
     }
   }

@@ -7,11 +7,16 @@ export class Prompt {
   readonly #channel: Channel;
   readonly #cancelled: AbortSignal;
   #answers: AsyncIterator<string, unknown> | undefined;
+  #waiting = false;
   #release: (() => void) | undefined;
 
   constructor(channel: Channel, cancelled: AbortSignal) {
     this.#channel = channel;
     this.#cancelled = cancelled;
+  }
+
+  get waiting(): boolean {
+    return this.#waiting;
   }
 
   /** Any answer but `yes`, the end of the input or a signal is a refusal. */
@@ -24,13 +29,29 @@ export class Prompt {
     return answer?.trim() === "yes" && !this.#cancelled.aborted;
   }
 
+  /** Asks for a secret on a terminal, without showing it. Elsewhere there is no answer. */
+  async secret(question: string): Promise<string | undefined> {
+    if (!process.stdin.isTTY) return undefined;
+    this.#channel.text(`${question} `);
+    // With no output to echo to, readline's raw mode keeps what is typed off the screen.
+    const lines = createInterface({ input: process.stdin, terminal: true, historySize: 0 });
+    const answer = await new Promise<string | undefined>((resolve) => {
+      lines.once("line", resolve).once("close", () => resolve(undefined));
+    });
+    lines.close();
+    this.#channel.write("\n");
+    return answer;
+  }
+
   async #read(): Promise<string | undefined> {
     if (!this.#answers) {
       const lines = createInterface({ input: process.stdin, terminal: false, signal: this.#cancelled });
       this.#answers = lines[Symbol.asyncIterator]();
       this.#release = () => process.stdin.destroy();
     }
+    this.#waiting = true;
     const next = await this.#answers.next();
+    this.#waiting = false;
     return next.done ? undefined : next.value;
   }
 

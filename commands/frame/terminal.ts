@@ -3,6 +3,8 @@ import { inert, paintLines, type Line } from "../../src/render/text.ts";
 
 /** Standard output or standard error. All that pravo prints passes through one, and so is inert. */
 export class Channel {
+  /** Both channels share one screen. */
+  static #status: { readonly channel: Channel; readonly text: string } | undefined;
   readonly #stream: NodeJS.WriteStream;
   readonly #closing = new AbortController();
   colour: boolean;
@@ -41,12 +43,28 @@ export class Channel {
     this.print([formatJson(document, "  ")]);
   }
 
+  /** Prints the form that was asked for. */
+  answer({ json }: { readonly json?: boolean }, forms: { lines: readonly Line[]; document: Document }): void {
+    if (json) this.json(forms.document);
+    else this.print(forms.lines);
+  }
+
   jsonLine(document: Document): void {
     this.print([formatJson(document)]);
   }
 
+  /** On a terminal, shows a short line until anything else is printed. */
+  status(text: string): void {
+    if (!this.isTerminal || Channel.#status?.text === text) return;
+    this.write(inert(text));
+    Channel.#status = { channel: this, text };
+  }
+
   /** Writes exactly this, controls included. */
   write(text: string): void {
+    const shown = Channel.#status;
+    Channel.#status = undefined;
+    shown?.channel.write("\r\u001b[K");
     if (text !== "" && !this.closed.aborted) this.#stream.write(text);
   }
 

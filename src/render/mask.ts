@@ -30,12 +30,12 @@ export function hides(mask: Mask, value: Value): boolean {
   return plain !== null && mask.some((path) => path.length === 0 || typeof plain === "string");
 }
 
-const SENSITIVE: Value = new Map([["$sensitive", true]]);
+export const MASKED: Value = new Map([["$sensitive", true]]);
 
 /** The value as JSON documents show it. */
 export function masked(value: Value, mask: Mask): Value {
   if (mask.length === 0) return value;
-  if (hides(mask, value)) return SENSITIVE;
+  if (hides(mask, value)) return MASKED;
   return mapMembers(value, (member, step) => masked(member, below(mask, value, step)));
 }
 

@@ -1,10 +1,11 @@
 import { pathOf, type Address } from "../model/address.ts";
 import type { Change, PlanReport } from "../model/change.ts";
 import type { Document } from "../model/json.ts";
-import { formatPath, type MarkedValue } from "../model/path.ts";
-import type { Value } from "../model/value.ts";
+import { ExactNumber } from "../model/number.ts";
+import { formatPath, type MarkedValue, type Path } from "../model/path.ts";
+import { entriesOf, type Value } from "../model/value.ts";
 import type { Versions } from "./diff.ts";
-import { masked, maskedValue, maskOf, type Secrecy } from "./mask.ts";
+import { masked, MASKED, maskedValue, maskOf, type Secrecy } from "./mask.ts";
 import { plannedOutputs, type PlanOptions } from "./plan.ts";
 
 /** Optional fields vanish when they are empty. */
@@ -64,6 +65,33 @@ export function planDocument(plan: PlanReport, options: PlanOptions = {}): Docum
     warnings: unlessEmpty(plan.warnings),
     providers: plan.providers.size > 0 ? plan.providers : undefined,
   };
+}
+
+/** The same document for policies to judge: with skipped nodes, and with secrets marked instead of masked. */
+export function planValue(plan: PlanReport): MarkedValue {
+  const sensitive: Path[] = [];
+  const collect = (value: Value, path: Path): void => {
+    if (value === MASKED) sensitive.push(path);
+    else for (const [step, member] of entriesOf(value)) collect(member, [...path, step]);
+  };
+  collect(valueOf(planDocument(plan, { includeSkipped: true })), []);
+  return { value: valueOf(planDocument(plan, { includeSkipped: true, reveal: true })), sensitive };
+}
+
+export function valueOf(document: Document): Value {
+  if (typeof document === "number") return ExactNumber.of(document);
+  if (Array.isArray(document)) return document.map(valueOf);
+  if (
+    typeof document !== "object" ||
+    document === null ||
+    Object.getPrototypeOf(document) !== Object.prototype
+  ) {
+    return document as Value;
+  }
+  const fields = Object.entries(document as Record<string, Document | undefined>);
+  return new Map(
+    fields.flatMap(([key, member]) => (member === undefined ? [] : [[key, valueOf(member)] as const])),
+  );
 }
 
 export function outputsDocument(outputs: ReadonlyMap<Address, MarkedValue>, secrecy: Secrecy): Value {

@@ -5,7 +5,7 @@ import type { State } from "../state/store.ts";
 import { maskOf, type Secrecy } from "./mask.ts";
 import { toned, type Line } from "./text.ts";
 import { formatAge } from "./time.ts";
-import { valueLines } from "./value.ts";
+import { byText, valueLines } from "./value.ts";
 
 export const PURGED: typeof ERASED = "(purged)";
 
@@ -48,9 +48,13 @@ export function recordLines(
   ];
 }
 
-export interface EdgePair {
-  readonly from: Address;
-  readonly to: Address;
+type EdgePair = Readonly<Record<"from" | "to", Address>>;
+
+/** Each reader with what it reads, sorted. */
+export function edgesOf({ records }: State): EdgePair[] {
+  return [...records.values()]
+    .sort((a, b) => byText(a.address, b.address))
+    .flatMap(({ address, dependencies }) => dependencies.toSorted().map((to) => ({ from: address, to })));
 }
 
 /** `READER -> READ` for each edge. */

@@ -13,7 +13,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 
-export const PRAVO = join(import.meta.dirname, "../../bin/pravo.js");
+/** The package checks point this at an installed pravo. */
+export const PRAVO = process.env.PRAVO_UNDER_TEST || join(import.meta.dirname, "../../bin/pravo.js");
 
 /** Contents by path. Null removes a file or directory. */
 export type Files = Record<string, string | Uint8Array | null>;
@@ -84,6 +85,12 @@ export class Running {
     this.child.stdin.write(text);
   }
 
+  /** Ends its input and waits for it. */
+  finish(): Promise<Result> {
+    this.child.stdin.end();
+    return this.done;
+  }
+
   signal(name: NodeJS.Signals): void {
     this.child.kill(name);
   }
@@ -140,19 +147,24 @@ export class Scratch {
   }
 
   /** Leaves standard input open. */
-  start(argv: Argv, { input, env }: RunOptions = {}): Running {
+  start(argv: Argv, options?: RunOptions): Running {
     const words = typeof argv === "string" ? argv.split(" ").filter(Boolean) : argv;
-    const options = { cwd: this.dir, env: { ...this.env, ...env } };
-    const running = new Running(spawn(process.execPath, [PRAVO, ...words], options));
-    this.#running.push(running);
-    if (input !== undefined) running.type(input);
-    return running;
+    return this.#spawn(process.execPath, [PRAVO, ...words], options);
   }
 
   run(argv: Argv, options?: RunOptions): Promise<Result> {
-    const running = this.start(argv, options);
-    running.child.stdin.end();
-    return running.done;
+    return this.start(argv, options).finish();
+  }
+
+  shell(script: string, options?: RunOptions): Promise<Result> {
+    return this.#spawn("sh", ["-c", script], options).finish();
+  }
+
+  #spawn(program: string, words: readonly string[], { input, env }: RunOptions = {}): Running {
+    const running = new Running(spawn(program, words, { cwd: this.dir, env: { ...this.env, ...env } }));
+    this.#running.push(running);
+    if (input !== undefined) running.type(input);
+    return running;
   }
 
   /** The standard output of a command that must succeed. */

@@ -1,0 +1,80 @@
+// Schemas for people to read. These work while the specification is broken, which is when they are wanted.
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describeProviders, type RootProvider } from "../../src/engine/operations/plugins.ts";
+import type { Root } from "../../src/engine/root.ts";
+import { PravoError } from "../../src/model/diagnostic.ts";
+import { parseProviderSource, partsOf, type ProviderSource } from "../../src/model/provider-source.ts";
+import { pluginDirectories, type InstallOptions } from "../../src/provider/install/context.ts";
+import { locateProviders } from "../../src/provider/install/locate.ts";
+import { describeType } from "../../src/spec/generate/describe.ts";
+import { closest } from "./suggest.ts";
+
+type Origin = Pick<InstallOptions, "pluginDirs" | "mirror" | "onProgress">;
+
+/** The root's installed providers, or only the one with this local name. */
+export async function rootProviders(root: Root, name?: string): Promise<RootProvider[]> {
+  const all = await root.requirements();
+  const wanted = all.filter(({ localName }) => name === undefined || localName === name);
+  if (name !== undefined && wanted.length === 0) {
+    const names = all.map(({ localName }) => localName).join(", ");
+    throw new PravoError("specification", `this root has no provider named ${name}`, {
+      hint: names ? `Its providers are ${names}.` : undefined,
+    });
+  }
+  return describeProviders(root.workspace, wanted, await locateProviders(wanted, root.workspace));
+}
+
+/** In the root's version if it has one, else the newest, which is installed without touching any lock file. */
+async function providerFrom(root: Root, source: ProviderSource, origin: Origin): Promise<RootProvider[]> {
+  const known = await rootProviders(root).catch((error: unknown) => {
+    if (error instanceof PravoError) return [];
+    throw error;
+  });
+  if (known.some((each) => each.source === source)) return known.filter((each) => each.source === source);
+  const { installProviders } = await import("../../src/provider/install/install.ts");
+  const { workspace } = root;
+  const options = { root: workspace.root, home: workspace.home, env: workspace.env, ...origin };
+  const scratch = await mkdtemp(join(tmpdir(), "pravo-schema-"));
+  try {
+    const wanted = [{ source, localName: partsOf(source).type, importPaths: [] }];
+    const installed = await installProviders(wanted, {
+      ...options,
+      pluginDirs: pluginDirectories(options),
+      root: scratch,
+    });
+    return await describeProviders(workspace, wanted, installed);
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+/** The definition of `TYPE`, `NAME/TYPE` or `NAMESPACE/NAME/TYPE`. */
+export async function definitionOf(
+  root: Root,
+  written: string,
+  options: Origin & { readonly requiredOnly: boolean },
+): Promise<string> {
+  const parts = written.split("/");
+  const type = parts.pop() ?? "";
+  const providers =
+    parts.length > 1
+      ? await providerFrom(root, parseProviderSource(parts.join("/")), options)
+      : await rootProviders(root, parts[0]);
+  for (const { source, schema } of providers) {
+    const text = describeType(source, schema, type, options);
+    if (text !== undefined) return text;
+  }
+  const types = providers.flatMap(({ schema }) =>
+    [schema.resources, schema.dataSources, schema.ephemerals, schema.functions].flatMap((catalog) =>
+      catalog.names(),
+    ),
+  );
+  const meant = closest(type, types);
+  throw new PravoError("specification", `unknown type ${written}`, {
+    hint: meant
+      ? `Did you mean ${meant}?`
+      : "For a provider that this root does not import, write NAMESPACE/NAME/TYPE.",
+  });
+}

@@ -1,0 +1,81 @@
+import { existsSync } from "node:fs";
+import type { Root } from "../src/engine/root.ts";
+import type { PlanReport } from "../src/model/change.ts";
+import { PravoError } from "../src/model/diagnostic.ts";
+import { planMarkdown } from "../src/render/markdown.ts";
+import { planDocument, unlessEmpty } from "../src/render/plan-document.ts";
+import { planLines } from "../src/render/plan.ts";
+import { oneLine, paragraphs, warningLine } from "../src/render/text.ts";
+import { formatTime } from "../src/render/time.ts";
+import { operand, PravoCommand } from "./frame/command.ts";
+import { planningFlags, stateFlags } from "./frame/flags.ts";
+import { secrecyOf, withRoot } from "./frame/root.ts";
+import { stderr, stdout } from "./frame/terminal.ts";
+import { formatFlag, formatOf } from "./plan.ts";
+
+interface Shown {
+  readonly plan: PlanReport;
+  /** Of an apply that planned again for what was deferred. */
+  readonly laterRounds?: readonly PlanReport[];
+  readonly stale?: readonly string[];
+}
+
+export class Show extends PravoCommand {
+  static override summary = "Print a saved plan, or the plan of a past transaction.";
+  static override args = {
+    plan: operand({ required: true, description: "A file from plan --out, or a transaction id." }),
+  };
+  static override flags = {
+    ...formatFlag,
+    "include-skipped": planningFlags["include-skipped"],
+    ...stateFlags,
+  };
+  static override examples = [
+    "pravo show release.plan",
+    { description: "By the end of its id in state log", command: "pravo show 0a1b2c" },
+  ];
+
+  async run(): Promise<void> {
+    const { args, flags } = await this.parse(Show);
+    const format = formatOf(flags);
+    const options = { ...secrecyOf(flags), includeSkipped: flags["include-skipped"] };
+    const {
+      plan,
+      laterRounds = [],
+      stale = [],
+    } = await withRoot<Shown>(flags, (root) =>
+      existsSync(args.plan) ? root.showSaved(args.plan) : pastPlan(root, args.plan),
+    );
+    const warnings = stale.map((reason) => warningLine(`this plan can no longer be applied: ${reason}`));
+    const rounds = [plan, ...laterRounds];
+    if (format === "json") {
+      stdout.json({
+        planfile: args.plan,
+        stale: stale.length > 0 ? { reasons: stale } : null,
+        plan: planDocument(plan, options),
+        later_rounds: unlessEmpty(laterRounds.map((round) => planDocument(round, options))),
+      });
+    } else if (format === "markdown") {
+      stderr.print(warnings);
+      stdout.text(rounds.map((round) => planMarkdown(round, options)).join("\n"));
+    } else {
+      const origin = `Saved plan created ${formatTime(plan.created)} by "${oneLine(plan.command)}"`;
+      stdout.print(paragraphs([warnings, [origin], ...rounds.map((round) => planLines(round, options))]));
+    }
+  }
+}
+
+async function pastPlan(root: Root, name: string): Promise<Shown> {
+  const history = await root.state("read");
+  const transaction = await history.transaction(name);
+  if (!transaction) {
+    throw new PravoError("failure", `${name} is neither a file nor a transaction`, {
+      hint: '"pravo state log" lists the transactions.',
+    });
+  }
+  const [plan, ...laterRounds] = await history.plans(transaction.id);
+  if (plan) return { plan, laterRounds };
+  throw new PravoError("failure", `the ${transaction.kind} ${transaction.id} made no plan`, {
+    hint: '"pravo state log --patch" shows what each transaction changed.',
+  });
+}

@@ -1,0 +1,62 @@
+import { Flags } from "@oclif/core";
+import { isWithin, parseAddress } from "../../src/model/address.ts";
+import { PravoError } from "../../src/model/diagnostic.ts";
+import { narrowed, stateDiff, type Contents } from "../../src/render/state-diff.ts";
+import { operand, PravoCommand } from "../frame/command.ts";
+import { stateFlags } from "../frame/flags.ts";
+import { secrecyOf, withHistory } from "../frame/root.ts";
+import { stdout } from "../frame/terminal.ts";
+
+export class StateDiff extends PravoCommand {
+  static override summary = "Compare two points in history.";
+  static override description =
+    'With --json it prints an RFC 6902 patch over {"resources": ..., "outputs": ...}.';
+  static override args = {
+    from: operand({ required: true, description: "The earlier point." }),
+    to: operand({ description: "The later point. The default is now." }),
+  };
+  static override flags = {
+    addr: Flags.string({ helpValue: "ADDR", summary: "Only this record or group.", exclusive: ["spec"] }),
+    spec: Flags.boolean({ summary: "Compare the CUE files that were applied." }),
+    ...stateFlags,
+  };
+  static override examples = [
+    { description: "What the last change did", command: "pravo state diff head~1" },
+    "pravo state diff 2027-03-01 2027-03-14 --addr web",
+    { description: "What was edited to bring it about", command: "pravo state diff head~1 --spec" },
+  ];
+
+  async run(): Promise<void> {
+    const { args, flags } = await this.parse(StateDiff);
+    const group = flags.addr === undefined ? undefined : parseAddress(flags.addr);
+    const secrecy = secrecyOf(flags);
+    await withHistory(flags, async (history) => {
+      const [from, to] = [await history.resolve(args.from), await history.resolve(args.to ?? "head")];
+      const [before, after] = [await history.stateAt(from), await history.stateAt(to)];
+      if (flags.spec) {
+        const { diffSources, sourceDiffDocument, sourceDiffLines } =
+          await import("../../src/render/source-diff.ts");
+        const [old, fresh] = [await history.appliedSources(from), await history.appliedSources(to)];
+        // A point may lie after a destroy, so the secrets are those that the applies themselves recorded.
+        const states = [before, after];
+        for (const applied of [old, fresh])
+          if (applied) states.push(await history.stateAt(applied.transaction.last));
+        const diffs = diffSources(
+          old?.sources.files ?? new Map(),
+          fresh?.sources.files ?? new Map(),
+          secrecy.reveal ? [] : states,
+        );
+        return stdout.answer(flags, { lines: sourceDiffLines(diffs), document: sourceDiffDocument(diffs) });
+      }
+      const scoped = (state: Contents): Contents =>
+        group === undefined ? state : narrowed(state, (address) => isWithin(address, group));
+      const [old, fresh] = [scoped(before), scoped(after)];
+      if (group !== undefined && old.records.size + fresh.records.size === 0) {
+        throw new PravoError("failure", `${group} is not in state at either point`);
+      }
+      if (!flags.json) return stdout.print(stateDiff(old, fresh, "was", secrecy));
+      const { statePatch } = await import("../../src/render/state-patch.ts");
+      return stdout.json(statePatch(old, fresh, secrecy));
+    });
+  }
+}

@@ -1,0 +1,50 @@
+import { Flags } from "@oclif/core";
+import { parseAddress } from "../../src/model/address.ts";
+import { PravoError } from "../../src/model/diagnostic.ts";
+import { claimDocument, claimLines } from "../../src/render/history.ts";
+import { operand, PravoCommand } from "../frame/command.ts";
+import { stateFlags } from "../frame/flags.ts";
+import { withHistory, withMaintenance } from "../frame/root.ts";
+import { stdout } from "../frame/terminal.ts";
+
+export class StateLocks extends PravoCommand {
+  static override summary = "List the claims that runs hold.";
+  static override flags = stateFlags;
+  static override examples = ["pravo state locks"];
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(StateLocks);
+    const claims = await withHistory(flags, (history) => history.claims());
+    stdout.answer(flags, {
+      lines: claims.length > 0 ? claimLines(claims, Date.now()) : ["No locks or reservations held."],
+      document: claims.map(claimDocument),
+    });
+  }
+}
+
+export class StateUnlock extends PravoCommand {
+  static override summary = "End the claims of a run.";
+  static override description =
+    "A dead run's claims lapse by themselves. A live run that loses its claims starts no further call and changes no record.";
+  static override args = {
+    addr: operand({ description: "End all claims of the runs that hold this address." }),
+  };
+  static override flags = {
+    stale: Flags.boolean({ summary: "End the claims that have lapsed." }),
+    ...stateFlags,
+  };
+  static override examples = ["pravo state unlock web", "pravo state unlock --stale"];
+
+  async run(): Promise<void> {
+    const { args, flags } = await this.parse(StateUnlock);
+    if ((args.addr === undefined) === !flags.stale)
+      throw new PravoError("failure", "give either an address or --stale");
+    const target = args.addr === undefined ? ({ stale: true } as const) : parseAddress(args.addr);
+    const ended = await withMaintenance(flags, (store, labels) => store.unlock(target, labels));
+    const lines = [...new Set(ended.map(({ address }) => `Unlocked ${address}`))];
+    stdout.answer(flags, {
+      lines: lines.length > 0 ? lines : ["Nothing to unlock."],
+      document: ended.map(claimDocument),
+    });
+  }
+}

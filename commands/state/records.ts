@@ -1,0 +1,22 @@
+import { Readers } from "../../src/engine/graph/readers.ts";
+import { parseAddress } from "../../src/model/address.ts";
+import { PravoError } from "../../src/model/diagnostic.ts";
+import type { ResourceRecord } from "../../src/state/record.ts";
+import type { State } from "../../src/state/store.ts";
+import { closest } from "../frame/suggest.ts";
+
+export function recordAt({ records }: State, written: string): ResourceRecord {
+  const address = parseAddress(written);
+  const record = records.get(address);
+  if (record) return record;
+  const meant = closest(address, [...records.keys()]);
+  throw new PravoError("failure", `${address} is not in state`, {
+    hint: meant ? `Did you mean ${meant}?` : '"pravo state list" shows the recorded addresses.',
+  });
+}
+
+export function readersIn({ records }: State): Readers {
+  const readers = new Readers();
+  for (const { address, dependencies } of records.values()) readers.add(address, dependencies);
+  return readers;
+}

@@ -1,0 +1,79 @@
+import { Flags } from "@oclif/core";
+import { parseAddress } from "../../src/model/address.ts";
+import { counted, toned, warningLine } from "../../src/render/text.ts";
+import { operand, PravoCommand } from "../frame/command.ts";
+import { stateFlags } from "../frame/flags.ts";
+import { withMaintenance } from "../frame/root.ts";
+import { stdout } from "../frame/terminal.ts";
+
+export class StateSeal extends PravoCommand {
+  static override summary = "Encrypt every value in the state, past ones too.";
+  static override description =
+    "The key is the passphrase in PRAVO_STATE_KEY, or what PRAVO_STATE_KEY_COMMAND prints. Addresses, types, edges, times and actors stay readable.";
+  static override flags = stateFlags;
+  static override examples = ["PRAVO_STATE_KEY_COMMAND='pass show pravo' pravo state seal"];
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(StateSeal);
+    await withMaintenance(flags, (store, labels) => store.seal(labels));
+    stdout.answer(flags, {
+      lines: [
+        [
+          toned("success", "Sealed."),
+          " Every command now needs the key, and without it the values are lost.",
+        ],
+      ],
+      document: { sealed: true },
+    });
+  }
+}
+
+export class StateRekey extends PravoCommand {
+  static override summary = "Change the key of a sealed state.";
+  static override description =
+    "The new key is the passphrase in PRAVO_STATE_NEW_KEY, or what PRAVO_STATE_NEW_KEY_COMMAND prints.";
+  static override flags = stateFlags;
+  static override examples = ['PRAVO_STATE_KEY="$old" PRAVO_STATE_NEW_KEY="$new" pravo state rekey'];
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(StateRekey);
+    await withMaintenance(flags, (store, labels) => store.rekey(labels));
+    stdout.answer(flags, {
+      lines: [[toned("success", "Rekeyed."), " Only the new key opens the state now."]],
+      document: { rekeyed: true },
+    });
+  }
+}
+
+export class StatePurge extends PravoCommand {
+  static override summary = "Erase the old values of a resource for good.";
+  static override description =
+    "Erases them from the log, its readers' records, plans and checkpoints. The history still verifies, and shows (purged) in their place.";
+  static override args = { addr: operand({ required: true, description: "The resource." }) };
+  static override flags = {
+    before: Flags.string({
+      required: true,
+      helpValue: "REV",
+      summary: "Erase the values from before this point.",
+    }),
+    ...stateFlags,
+  };
+  static override examples = [
+    { description: "After rotating a password", command: "pravo state purge db_password --before head" },
+  ];
+
+  async run(): Promise<void> {
+    const { args, flags } = await this.parse(StatePurge);
+    const address = parseAddress(args.addr);
+    const { payloads, warnings } = await withMaintenance(flags, async (store, labels) =>
+      store.purge(address, await store.resolve(flags.before), labels),
+    );
+    stdout.answer(flags, {
+      lines: [
+        `Purged ${counted(payloads, "payload")} that held values of ${address}.`,
+        ...warnings.map(warningLine),
+      ],
+      document: { addr: address, payloads, warnings },
+    });
+  }
+}

@@ -1,0 +1,100 @@
+import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import type { Root } from "../src/engine/root.ts";
+import { PravoError } from "../src/model/diagnostic.ts";
+import type { Sources } from "../src/model/sources.ts";
+import { statusDocument, statusLines } from "../src/render/status.ts";
+import type { OpenedState } from "../src/state/open.ts";
+import { PravoCommand } from "./frame/command.ts";
+import { atFlag, stateFlags } from "./frame/flags.ts";
+import { withRoot } from "./frame/root.ts";
+import { stdout } from "./frame/terminal.ts";
+
+export class Status extends PravoCommand {
+  static override summary = "Say where things stand and what to do next.";
+  static override description = "Starts no provider, so it knows of drift only what earlier runs have found.";
+  static override flags = { ...atFlag, ...stateFlags };
+  static override examples = ["pravo status", "pravo status --at head~1 --json"];
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(Status);
+    const { nextCommands } = await import("../src/state/workflow.ts");
+    const { transactionDocument } = await import("../src/state/documents.ts");
+    await withRoot(flags, async (root) => {
+      // With these flags the question is about a log, whatever is checked out here.
+      const aboutCheckout = flags.at === undefined && flags.state === undefined;
+      const ready = !aboutCheckout || (await isInitialised(root));
+      const history = await historyOf(root, ready);
+      const point = flags.at === undefined ? undefined : await history.resolve(flags.at);
+      const log = await history.status(point);
+      const state = await (point === undefined ? history.current() : history.stateAt(point));
+      const applied = aboutCheckout ? await history.appliedSources() : undefined;
+      const workflow = !ready && log.workflow === "initialized" ? "new" : log.workflow;
+      const commands = nextCommands(ready ? workflow : "new").map((command) =>
+        command === "rollback" ? "rollback --to head~1" : command,
+      );
+      const next = (workflow === "applying" ? ["state events --from head --follow"] : commands).map(
+        (command) => `pravo ${command}`,
+      );
+      const status = {
+        ...log,
+        workflow,
+        state,
+        next,
+        edits: applied && (await editsSince(applied.sources, root.workspace.root)),
+      };
+      stdout.answer(flags, {
+        lines: statusLines(status, Date.now()),
+        document: statusDocument(status, log.lastApply && transactionDocument(log.lastApply)),
+      });
+    });
+  }
+}
+
+/** Whether `init` has done all that the checkout needs of it. A mistake in the files is not its concern. */
+async function isInitialised(root: Root): Promise<boolean> {
+  const { findModuleRoot, generatedVersion } = await import("../src/spec/generate/packages.ts");
+  const { locateProviders } = await import("../src/provider/install/locate.ts");
+  const moduleRoot = findModuleRoot(root.workspace.root);
+  if (moduleRoot === undefined) return false;
+  const requirements = await unlessRefused(root.requirements(), []);
+  const versions = await Promise.all(requirements.map((each) => generatedVersion(moduleRoot, each)));
+  return (
+    !versions.includes(undefined) &&
+    (await unlessRefused(locateProviders(requirements, root.workspace), undefined)) !== undefined
+  );
+}
+
+function unlessRefused<Result, Fallback>(
+  attempt: Promise<Result>,
+  fallback: Fallback,
+): Promise<Result | Fallback> {
+  return attempt.catch((error: unknown) => {
+    if (error instanceof PravoError && error.kind !== "damaged") return fallback;
+    throw error;
+  });
+}
+
+/** Before `init` a specification does not load, and so cannot name another state than the usual one. */
+async function historyOf(root: Root, ready: boolean): Promise<OpenedState> {
+  const named = ready ? await root.state("read") : await unlessRefused(root.state("read"), undefined);
+  return (
+    named ?? root.workspace.open({ backend: "local", path: resolve(root.workspace.root, "pravo.state") })
+  );
+}
+
+async function editsSince({ files }: Sources, directory: string): Promise<string[]> {
+  const { workingFiles } = await import("../src/spec/root.ts");
+  const edits: string[] = [];
+  for (const name of [
+    ...new Set([...files.keys(), ...(await unlessRefused(workingFiles(directory), []))]),
+  ].sort()) {
+    const [recorded, present] = [
+      files.get(name),
+      await readFile(resolve(directory, name)).catch(() => undefined),
+    ];
+    if (!recorded || !present) edits.push(`${name} ${recorded ? "removed" : "added"}`);
+    else if (!present.equals(recorded)) edits.push(`${name} changed`);
+  }
+  return edits;
+}

@@ -1,0 +1,32 @@
+import { toned, warningLine } from "../src/render/text.ts";
+import { PravoCommand } from "./frame/command.ts";
+import { specificationFlags } from "./frame/flags.ts";
+import { withRoot } from "./frame/root.ts";
+import { stderr, stdout } from "./frame/terminal.ts";
+
+export class Validate extends PravoCommand {
+  static override summary = "Check the specification, without providers or state.";
+  static override description = "Without --env, every row of $environments is checked.";
+  static override flags = specificationFlags;
+  static override examples = ["pravo validate", "pravo validate -t size=3 --json"];
+
+  async run(): Promise<void> {
+    const { flags } = await this.parse(Validate);
+    const census = await withRoot(flags, (root) => root.validate());
+    const { resources, dataSources, ephemerals, calls, outputs, providers } = census;
+    stderr.print(census.warnings.map(warningLine));
+    const counts = `${resources} resources, ${dataSources} data sources, ${ephemerals} ephemeral, ${calls} function calls, ${outputs} outputs`;
+    stdout.answer(flags, {
+      lines: [[toned("success", "Success!"), ` ${counts} across ${providers} providers.`]],
+      document: {
+        valid: true,
+        resources,
+        data_sources: dataSources,
+        ephemeral: ephemerals,
+        calls,
+        outputs,
+        providers,
+      },
+    });
+  }
+}

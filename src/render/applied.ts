@@ -1,0 +1,57 @@
+import type { ApplyResult } from "../engine/options.ts";
+import type { PlanReport } from "../model/change.ts";
+import type { Document } from "../model/json.ts";
+import type { Secrecy } from "./mask.ts";
+import { outputsDocument, planDocument, unlessEmpty } from "./plan-document.ts";
+import { outputsBlock, planVerdict, type PlanOptions } from "./plan.ts";
+import { paint, paragraphs, toned, type Line } from "./text.ts";
+
+export function appliedLines(result: ApplyResult, secrecy: Secrecy): Line[] {
+  const { goal, added, changed, destroyed, txn, remaining, outputs } = result;
+  const title = `${goal === "destroy" ? "Destroy" : "Apply"} complete!`;
+  const left = remaining.map((address) => address || "the top level").join(", ");
+  return paragraphs([
+    [
+      [
+        toned("success", title),
+        ` Resources: ${added} added, ${changed} changed, ${destroyed} destroyed. [txn ${txn}]`,
+      ],
+    ],
+    left ? [`Still deferred: ${left}. Plan and apply again to finish.`] : [],
+    outputsBlock(outputs, secrecy),
+  ]);
+}
+
+/** The event of `apply --json` that stands where the plan would be printed. */
+export function planEvent(plan: PlanReport, txn: string, options: PlanOptions): Document {
+  const message = paint(planVerdict(plan));
+  return {
+    time: new Date().toISOString(),
+    kind: "plan",
+    phase: "done",
+    message,
+    txn,
+    plan: planDocument(plan, options),
+  };
+}
+
+/** The last event of `apply --json`. */
+export function appliedDocument(
+  result: ApplyResult,
+  planfile: string | undefined,
+  secrecy: Secrecy,
+): Document {
+  const { txn, added, changed, destroyed } = result;
+  return {
+    time: new Date().toISOString(),
+    kind: "apply",
+    phase: "done",
+    txn,
+    added,
+    changed,
+    destroyed,
+    outputs: outputsDocument(result.outputs, secrecy),
+    planfile: planfile ?? null,
+    remaining: unlessEmpty(result.remaining),
+  };
+}

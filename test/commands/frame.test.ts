@@ -1,0 +1,90 @@
+import { describe, expect, test } from "vitest";
+import { readArguments, splitCommand } from "../../commands/frame/argv.ts";
+import { scratch } from "../support/cli.ts";
+
+describe("flags", () => {
+  const table = {
+    tag: { type: "option", char: "t" },
+    target: { type: "option" },
+    refresh: { type: "option" },
+    reason: { type: "option" },
+    "auto-approve": { type: "boolean" },
+  };
+  const read = (line: string) => readArguments(line.split(" "), table);
+
+  test.each([
+    ["-target a --target=b -target=c", ["--target=a", "--target=b", "--target=c"], []],
+    ["-t k=v -t=k=v -tk=v", ["--tag=k=v", "--tag=k=v", "--tag=k=v"], []],
+    ["--refresh false", ["--refresh=all"], ["false"]],
+    ["-refresh=false", ["--refresh=false"], []],
+    ["-auto-approve=false plan", [], ["plan"]],
+    ["-auto-approve=true", ["--auto-approve"], []],
+    ["--reason -auto-approve", ["--reason=-auto-approve"], []],
+    ["-1 -- -target", [], ["-1", "-target"]],
+  ])("%s", (line, flags, operands) => {
+    expect(read(line)).toEqual({ flags, operands, mistake: undefined });
+  });
+
+  test.each([
+    ["-targte=a", "unknown flag -targte", "Did you mean --target?"],
+    ["--token=abc", "unknown flag --token", undefined],
+    ["--auto-approve=no", "--auto-approve takes no value", undefined],
+    ["--target", "--target needs a value", undefined],
+  ])("%s is refused", (line, message, hint) => {
+    expect(read(line).mistake).toMatchObject({ message, hint });
+  });
+
+  test("global flags may stand before and inside the command's name", () => {
+    const argv = ["--reason", "state", "state", "-auto-approve", "log", "log"];
+    expect(splitCommand(argv, ["state:log", "plan"], table)).toEqual({
+      path: ["state", "log"],
+      rest: ["--reason", "state", "-auto-approve", "log"],
+    });
+  });
+});
+
+describe("the command line", () => {
+  test("version names pravo and the language", async () => {
+    expect(await scratch().ok("--version")).toMatch(/^pravo \d+\.\d+\.\d+\ncue v0\.\d+\.\d+\n$/);
+  });
+
+  test.each([
+    ["aply", 'Error: unknown command "aply"\nHint: Did you mean "pravo apply"?\n'],
+    ["state lsit", 'Error: unknown command "state lsit"\nHint: Did you mean "pravo state list"?\n'],
+    ["blame web", 'Error: unknown command "blame"\nHint: Did you mean "pravo state blame"?\n'],
+    ["plan now", 'Error: unexpected argument: now\nHint: Run "pravo plan --help" for usage.\n'],
+    ["state show", 'Error: missing ADDR\nHint: Run "pravo state show --help" for usage.\n'],
+    ["-C nowhere plan", "Error: cannot change to the directory nowhere: no such file or directory\n"],
+    ["\u001b[2J", 'Error: unknown command "\\u001b[2J"\nHint: Run "pravo --help" for a list.\n'],
+  ])("%j exits 1 with one clear message", async (argv, stderr) => {
+    expect(await scratch().run(argv, { input: "web\n" })).toMatchObject({ code: 1, stdout: "", stderr });
+  });
+
+  test("an error is also JSON, except where the output is read as a value", async () => {
+    const root = scratch();
+    expect((await root.run("--json plan now")).stdout).toBe(
+      '{"code":1,"kind":"error","message":"unexpected argument: now"}\n',
+    );
+    expect(await root.run("output --json a b")).toMatchObject({ code: 1, stdout: "" });
+  });
+
+  test("help has examples, and no colour in a pipe", async () => {
+    const help = await scratch().ok("state log -h", { env: { FORCE_COLOR: "1" } });
+    expect(help).toContain("USAGE\n  $ pravo state log [ADDR] [FLAGS]\n");
+    expect(help).toMatch(/EXAMPLES\n[^]*\$ pravo state log/);
+    expect(help).not.toContain("\u001b");
+  });
+
+  test("a reader that goes away is no error", async () => {
+    const running = scratch().start("--help");
+    running.child.stdout.destroy();
+    expect(await running.done).toMatchObject({ code: 0, stderr: "" });
+  });
+
+  test("completion offers commands, flags and values", async () => {
+    const root = scratch();
+    expect(await root.ok("__complete -- -C dir state lo")).toBe("log\nlocks\n");
+    expect(await root.ok("__complete -- apply --auto")).toBe("--auto-approve\n");
+    expect(await root.ok("__complete -- plan --format m")).toBe("markdown\n");
+  });
+});
