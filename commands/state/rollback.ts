@@ -38,18 +38,18 @@ export class StateRollback extends PravoCommand {
         : state;
     await Session.run(flags, flags.json ? "document" : "text", async (root, session) => {
       let effect: { patch: Document; unmanaged: readonly Address[] } = { patch: [], unmanaged: [] };
-      const approve: RestoreOptions["approve"] = async ({ now, then, unmanaged }) => {
+      const approve: RestoreOptions["approve"] = async ({ now, past, unmanaged }) => {
         if (flags.json) {
           if (!flags["auto-approve"])
             throw new PravoError("failure", "with --json nothing is asked, so changes need --auto-approve");
           const { statePatch } = await import("../../src/render/state-patch.ts");
-          effect = { patch: statePatch(scoped(now), scoped(then), secrecyOf(flags)), unmanaged };
+          effect = { patch: statePatch(scoped(now), scoped(past), secrecyOf(flags)), unmanaged };
           return true;
         }
         session.say(
           paragraphs([
             ["pravo will change these records, and no object:"],
-            stateDiff(scoped(now), scoped(then), "will be", secrecyOf(flags)),
+            stateDiff(scoped(now), scoped(past), "will be", secrecyOf(flags)),
             unmanaged.map((address) =>
               warningLine(`${address}: its object stays, and will be left unmanaged`),
             ),

@@ -173,7 +173,9 @@ describe("limits", () => {
   );
 
   test("a number cannot be endless", () => {
-    expect(refusal(`a: ${"9".repeat(10_001)}`)).toBe("1:4 number is longer than the limit of 10000 characters");
+    expect(refusal(`a: ${"9".repeat(10_001)}`)).toBe(
+      "1:4 number is longer than the limit of 10000 characters",
+    );
   });
 
   test("a chain of operators can be of any length", () => {

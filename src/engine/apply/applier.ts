@@ -5,9 +5,9 @@ import type { Edge } from "../../model/node.ts";
 import { isKnown } from "../../model/value.ts";
 import type { Node, NodeConfiguration, ProviderInstance, Survey } from "../../spec/specification.ts";
 import type { OutputsChanged } from "../../state/events.ts";
+import { isSameMarked } from "../../state/stored-plan.ts";
 import { certain, interrupted, throwAll } from "../errors.ts";
 import { schedule, type Task } from "../graph/scheduler.ts";
-import { sameOutput } from "../plan/outputs.ts";
 import { changesObject, type Plan, type PlannedNode, type Removal } from "../plan/plan.ts";
 import { instanceOf } from "../providers/setup.ts";
 import { instanceServing } from "../run.ts";
@@ -86,7 +86,7 @@ export class Applier {
     const { transaction } = this.#execution;
     const differing = [...this.#outputs].filter(([name, after]) => {
       const before = transaction.state.outputs.get(name);
-      return before && after ? !sameOutput(before, after) : Boolean(before ?? after);
+      return !isSameMarked(before, after ?? undefined);
     });
     if (differing.length > 0)
       await transaction.record({ type: "OutputsChanged", outputs: new Map(differing) });

@@ -3,6 +3,7 @@ import type { Change } from "../../model/change.ts";
 import type { MarkedValue } from "../../model/path.ts";
 import { equalValues, isKnown, type ObjectValue } from "../../model/value.ts";
 import type { Node, NodeConfiguration, ProviderInstance } from "../../spec/specification.ts";
+import { markedOf } from "../../state/codec.ts";
 import type { Fact } from "../../state/events.ts";
 import type { Binding, ProviderRecord, ResourceRecord, StoredObject } from "../../state/record.ts";
 import type { Transaction } from "../../state/store.ts";
@@ -13,7 +14,7 @@ import { nullUnknowns } from "../lifecycle/normalize.ts";
 import type { PlannedNode, Removal } from "../plan/plan.ts";
 import type { StepKind, StepProgress } from "../progress.ts";
 import type { Leases } from "../providers/leases.ts";
-import { idOf, markedAttributes, readObject, upgradeObject } from "../providers/objects.ts";
+import { idOf, readObject, upgradeObject } from "../providers/objects.ts";
 import { place } from "../providers/session.ts";
 import { mayServe, recordedSetup, type ProviderSetup } from "../providers/setup.ts";
 import { instanceServing, setupOf, subjectOf, type Run } from "../run.ts";
@@ -126,7 +127,7 @@ export class Executor {
       if (binding.mode === "managed" || !unchanged || !sameBinding(record, binding))
         await transaction.record(update);
     }
-    return markedAttributes(object);
+    return markedOf(object);
   }
 
   async #change(
@@ -167,7 +168,7 @@ export class Executor {
       const object = await changeObject(step, proposal);
       tally[kind === "update" ? "changed" : "added"]++;
       if (deposeAs === undefined) this.#finished(kind, address, address, idOf(object));
-      return markedAttributes(object);
+      return markedOf(object);
     });
   }
 
@@ -209,7 +210,7 @@ export class Executor {
         ? declared
         : recordedSetup(binding, address, state, run.hash);
     const name = `${address} ${deposed}`;
-    run.pool.secrets.remember(markedAttributes(stored));
+    run.pool.secrets.remember(markedOf(stored));
     await this.#reporting("destroy", address, name, async () => {
       const step = await this.#step({ address, type: binding.type }, setup, name, {
         kind: "destroy",

@@ -1,5 +1,6 @@
 import type { Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
+import { markedOf } from "../../state/codec.ts";
 import type { ApplyBegun, Fact } from "../../state/events.ts";
 import type { State } from "../../state/store.ts";
 import { bindingOf } from "../binding.ts";
@@ -7,7 +8,6 @@ import { throwAll } from "../errors.ts";
 import { brokenExpectations } from "../plan/expectations.ts";
 import { changesObject, writesRecord, type Plan, type PlannedNode } from "../plan/plan.ts";
 import { protectionError } from "../plan/resource.ts";
-import { markedAttributes } from "../providers/objects.ts";
 import type { Run } from "../run.ts";
 import { Applier } from "./applier.ts";
 import type { Execution } from "./executor.ts";
@@ -54,7 +54,7 @@ export function supplyPlanned({ specification }: Run, { nodes }: Plan, { records
   for (const { address, work, value } of nodes) {
     const node = work === "open" ? undefined : specification.node(address);
     const record = records.get(address);
-    const supplied = value ?? (record && markedAttributes(record.object));
+    const supplied = value ?? (record && markedOf(record.object));
     if (node && supplied) specification.supply(node, supplied);
   }
 }

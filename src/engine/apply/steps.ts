@@ -3,6 +3,7 @@ import { PravoError } from "../../model/diagnostic.ts";
 import type { MarkedValue } from "../../model/path.ts";
 import { equalValues, type ObjectValue } from "../../model/value.ts";
 import type { Node, NodeConfiguration } from "../../spec/specification.ts";
+import { markedOf } from "../../state/codec.ts";
 import type { CallStarted, Fact } from "../../state/events.ts";
 import type { Binding, ResourceRecord, StoredObject } from "../../state/record.ts";
 import type { Transaction } from "../../state/store.ts";
@@ -11,7 +12,7 @@ import { certain, interrupted, throwAll } from "../errors.ts";
 import { isTimeBound } from "../lifecycle/attributes.ts";
 import { incompatibilities } from "../lifecycle/compatibility.ts";
 import type { PlannedNode } from "../plan/plan.ts";
-import { marked, markedAttributes, readObject, schemaIn, storable } from "../providers/objects.ts";
+import { marked, readObject, schemaIn, storable } from "../providers/objects.ts";
 import { proposeChange, proposeDestroy, type Proposal } from "../providers/proposal.ts";
 import { place, type Session, type Subject } from "../providers/session.ts";
 import { schemaOf, type Run } from "../run.ts";
@@ -144,7 +145,7 @@ export async function destroyObject(
 
   const record = deposed === undefined ? transaction.state.records.get(address) : undefined;
   const schema = schemaIn(session.provider.schema.resources, subject);
-  const left = answer.object && storable(schema, answer.object, markedAttributes(prior)).object;
+  const left = answer.object && storable(schema, answer.object, markedOf(prior)).object;
   if (!record || !left || equalValues(left.attributes, prior.attributes)) return fail(step, error, deposed);
   const { revision, generation } = record;
   const binding = { ...bindingOf(record), configHash: undefined };

@@ -107,7 +107,7 @@ export interface RestoreOptions extends LockOptions {
   /** `unmanaged` names the live objects that no record would stand for. Not asked if nothing would change. */
   readonly approve: (proposal: {
     now: State;
-    then: State;
+    past: State;
     unmanaged: readonly Address[];
   }) => Promise<boolean> | boolean;
 }
@@ -118,10 +118,11 @@ export async function restoreRecords(
   options: RestoreOptions,
 ): Promise<string | undefined> {
   const store = await workspace.state("write");
-  const [now, then] = await Promise.all([store.current(), store.stateAt(await store.resolve(options.to))]);
-  const { facts, unmanaged } = restoreFacts(now, then, options.addresses);
+  const past = await store.stateAt(await store.resolve(options.to));
+  const now = await store.current();
+  const { facts, unmanaged } = restoreFacts(now, past, options.addresses);
   if (facts.length === 0) return undefined;
-  if (!(await options.approve({ now, then, unmanaged })))
+  if (!(await options.approve({ now, past, unmanaged })))
     throw new PravoError("failure", "state rollback cancelled");
   const addresses = [...new Set(facts.flatMap((fact) => ("address" in fact ? fact.address : [])))];
   const summary = `records returned to ${options.to}`;

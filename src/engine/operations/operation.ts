@@ -99,7 +99,8 @@ export class Operation {
       const { status, summary, result } = await work(operation).catch((error: unknown) =>
         operation.#fail(error),
       );
-      await Promise.all([(await operation.transaction()).finish(status, summary), pool.close()]);
+      const transaction = await operation.transaction();
+      await Promise.all([transaction.finish(status, summary), pool.close()]);
       return result;
     } finally {
       options.stop?.removeEventListener("abort", stop);

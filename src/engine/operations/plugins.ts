@@ -44,7 +44,7 @@ export async function importedProviders(workspace: Workspace, loaded: LoadedRoot
     requirements,
     await locateProviders(requirements, workspace),
   );
-  const moduleRoot = providers.length > 0 ? await findModuleRoot(workspace.root) : undefined;
+  const moduleRoot = providers.length > 0 ? findModuleRoot(workspace.root) : undefined;
   for (const provider of providers) {
     const { version, localName } = provider;
     const generated = moduleRoot === undefined ? undefined : await generatedVersion(moduleRoot, provider);

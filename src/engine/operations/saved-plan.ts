@@ -5,6 +5,7 @@ import { PravoError } from "../../model/diagnostic.ts";
 import { equalValues } from "../../model/value.ts";
 import type { LoadedRoot } from "../../spec/root.ts";
 import type { OpenedState } from "../../state/open.ts";
+import type { State } from "../../state/store.ts";
 import { staleError, supplyPlanned } from "../apply/round.ts";
 import type { ApplyResult, ApprovalOptions } from "../options.ts";
 import { brokenExpectations } from "../plan/expectations.ts";
@@ -44,7 +45,7 @@ export async function savePlan(
     changes: plan.report.changes
       .filter(({ skipped }) => !skipped)
       .map(({ address, action }) => ({ addr: address, action })),
-    body: (await store.sealText(JSON.stringify(body))) ?? body,
+    body: store.sealText(JSON.stringify(body)) ?? body,
   });
 }
 
@@ -122,9 +123,13 @@ async function openSaved(workspace: Workspace, name: string, access: "read" | "w
       throw error;
     });
   const store = attempt instanceof PravoError ? await workspace.lastUsedState(attempt) : attempt.store;
+  // Reading the state unlocks its key.
+  const state = await store.current();
+  if (typeof file.body === "string" && state.lineage !== file.lineage)
+    throw staleError([otherState(file, state)], true);
   const encoded =
     typeof file.body === "string"
-      ? (JSON.parse(await store.unsealText(file.body)) as planFile.EncodedBody)
+      ? (JSON.parse(store.unsealText(file.body)) as planFile.EncodedBody)
       : file.body;
   const body = planFile.decodeBody(encoded);
   if (attempt instanceof PravoError) return { file, body, store, loaded: undefined, lackedTags: [] };
@@ -133,6 +138,10 @@ async function openSaved(workspace: Workspace, name: string, access: "read" | "w
   for (const [tag, value] of unsealed) tags.set(tag, value);
   const lackedTags = Object.keys(file.tags).filter((tag) => !tags.has(tag));
   return { file, body, store, loaded: unsealed.length > 0 ? await load() : attempt.loaded, lackedTags };
+}
+
+function otherState(file: PlanFile, { lineage = "none" }: State): string {
+  return `it was made for another state (lineage ${file.lineage}, not ${lineage})`;
 }
 
 function changedSince(what: string): string {
@@ -165,8 +174,7 @@ function differences(
 /** Where it finds no reason, it leaves `run` with the values that the plan was made with. */
 async function whyStale(workspace: Workspace, { file, body, store }: Saved, run: Run): Promise<string[]> {
   const state = await store.current();
-  if (state.lineage !== file.lineage)
-    return [`it was made for another state (lineage ${file.lineage}, not ${state.lineage ?? "none"})`];
+  if (state.lineage !== file.lineage) return [otherState(file, state)];
   const appliedBy = await store.appliedBy(file.txn);
   if (appliedBy !== undefined) return [`it has been applied already, by transaction ${appliedBy}`];
 

@@ -4,9 +4,9 @@ import type { Action, Change } from "../../model/change.ts";
 import type { ProviderMode, RefreshAge } from "../../model/node.ts";
 import { formatPath } from "../../model/path.ts";
 import { isKnown } from "../../model/value.ts";
+import { markedOf } from "../../state/codec.ts";
 import type { ResourceRecord } from "../../state/record.ts";
 import type { Readers } from "../graph/readers.ts";
-import { markedAttributes } from "../providers/objects.ts";
 import { instanceServing } from "../run.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Pass } from "./pass.ts";
@@ -40,7 +40,7 @@ export function describeNode(
       ? skipReasons(pass, outcome)
       : [...causes, ...readReasons(pass, record, outcome.age), ...replacement],
     dependencies: outcome.dependencies,
-    before: shown && before ? markedAttributes(before) : undefined,
+    before: shown && before ? markedOf(before) : undefined,
     after: shown ? value : undefined,
     requiresReplace: action === "replace" ? requiresReplace : undefined,
     createFirst: action === "replace" ? context.createFirst : undefined,
@@ -67,7 +67,7 @@ export function describeRemoval(pass: Pass, removal: RemovalOutcome): Change {
       ? [cause, ...readReasons(pass, record, pass.run.settings.refresh)]
       : ["it was replaced, and is still to be destroyed"],
     dependencies: binding.dependencies,
-    before: markedAttributes(object),
+    before: markedOf(object),
     deposed,
     ...readOf(pass, record),
     warnings: listed([...warnings]),
@@ -90,10 +90,8 @@ function readOf(
   const marked = record && isMarked(record) ? true : undefined;
   if (!reading) return { marked };
   const { object, drifted, computedOnly } = reading;
-  const before = markedAttributes(reading.record.object);
-  const drift = drifted
-    ? { before, after: object ? markedAttributes(object) : undefined, computedOnly }
-    : undefined;
+  const before = markedOf(reading.record.object);
+  const drift = drifted ? { before, after: object ? markedOf(object) : undefined, computedOnly } : undefined;
   return { refreshed: true, drift, marked };
 }
 

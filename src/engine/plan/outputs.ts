@@ -2,19 +2,15 @@ import { isWithin, type Address } from "../../model/address.ts";
 import type { OutputChange } from "../../model/change.ts";
 import type { Edge } from "../../model/node.ts";
 import type { MarkedValue } from "../../model/path.ts";
-import { equalValues, isKnown } from "../../model/value.ts";
+import { isKnown } from "../../model/value.ts";
 import type { Survey } from "../../spec/specification.ts";
-import { samePaths } from "../binding.ts";
+import { isSameMarked } from "../../state/stored-plan.ts";
 import { throwAll } from "../errors.ts";
 import type { Pass } from "./pass.ts";
 
 export interface OutputOutcome {
   readonly change: OutputChange;
   readonly edges: readonly Edge[];
-}
-
-export function sameOutput(a: MarkedValue, b: MarkedValue): boolean {
-  return equalValues(a.value, b.value) && samePaths(a.sensitive, b.sensitive);
 }
 
 export function planOutputs(pass: Pass, survey: Survey, destroyed: readonly Address[]): OutputOutcome[] {
@@ -42,7 +38,7 @@ export function planOutputs(pass: Pass, survey: Survey, destroyed: readonly Addr
       : request.goal === "refresh" && !isKnown(planned.value);
     const after = beyond ? before : planned;
     if (!after) continue;
-    const action = !before ? "create" : sameOutput(before, after) ? "no-op" : "update";
+    const action = !before ? "create" : isSameMarked(before, after) ? "no-op" : "update";
     outcomes.push({ change: { name, action, before, after }, edges });
   }
   const undeclared = ([name]: readonly [Address, MarkedValue]): boolean =>

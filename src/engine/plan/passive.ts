@@ -1,9 +1,10 @@
 import { canonicalText, isKnown, type ObjectValue } from "../../model/value.ts";
 import type { MarkedValue } from "../../model/path.ts";
+import { markedOf } from "../../state/codec.ts";
 import { declaredBinding } from "../binding.ts";
 import { certain } from "../errors.ts";
 import { compute, openEphemeral, pendingValue, readDataSource, type Evaluation } from "../evaluation.ts";
-import { marked, markedAttributes } from "../providers/objects.ts";
+import { marked } from "../providers/objects.ts";
 import { isSameInstance } from "../providers/setup.ts";
 import { blockOf, instanceServing, schemaOf, subjectOf } from "../run.ts";
 import type { ConfiguredVisit, Decision } from "./outcome.ts";
@@ -71,6 +72,6 @@ function planData(pass: Pass, visit: ConfiguredVisit, evaluation: Evaluation): D
     if (record) refresher.noteData(record, object);
     const unchanged =
       record !== undefined && causes.length === 0 && refresher.found(record)?.object === record.object;
-    return { work: unchanged ? "none" : "record", value: markedAttributes(object), binding, object, causes };
+    return { work: unchanged ? "none" : "record", value: markedOf(object), binding, object, causes };
   });
 }

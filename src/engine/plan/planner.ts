@@ -3,12 +3,12 @@ import { PravoError } from "../../model/diagnostic.ts";
 import type { Sources } from "../../model/sources.ts";
 import { isKnown } from "../../model/value.ts";
 import type { Survey } from "../../spec/specification.ts";
+import { markedOf } from "../../state/codec.ts";
 import type { Fact } from "../../state/events.ts";
 import type { State } from "../../state/store.ts";
 import { throwAll } from "../errors.ts";
 import { Walk } from "../graph/walk.ts";
 import { Leases } from "../providers/leases.ts";
-import { markedAttributes } from "../providers/objects.ts";
 import type { Run } from "../run.ts";
 import { Calls } from "./calls.ts";
 import { expectationOf, readClosure } from "./expectations.ts";
@@ -139,7 +139,7 @@ export class Planner {
       for (const node of survey.nodes.filter(({ address }) => !supplied.has(address))) {
         const record = moves.recordOf(node);
         if (!record) continue;
-        const value = markedAttributes(record.object);
+        const value = markedOf(record.object);
         run.specification.supply(node, value);
         supplied.set(node.address, { address: node.address, work: "none", edges: [], value });
       }

@@ -10,11 +10,12 @@ import {
   unwrap,
   type Value,
 } from "../../model/value.ts";
+import { markedOf } from "../../state/codec.ts";
 import type { Fact, RecordVersion } from "../../state/events.ts";
 import type { ResourceRecord, StoredObject } from "../../state/record.ts";
 import { interrupted } from "../errors.ts";
 import { differsOnlyInComputed } from "../lifecycle/attributes.ts";
-import { idOf, markedAttributes, readObject, schemaIn, upgradeObject } from "../providers/objects.ts";
+import { idOf, readObject, schemaIn, upgradeObject } from "../providers/objects.ts";
 import type { Subject } from "../providers/session.ts";
 import type { ProviderSetup } from "../providers/setup.ts";
 import { tracked, type Run } from "../run.ts";
@@ -56,7 +57,7 @@ export class Refresher {
   }
 
   async #read(record: ResourceRecord, setup: ProviderSetup, subject: Subject): Promise<Reading> {
-    this.#run.pool.secrets.remember(markedAttributes(record.object));
+    this.#run.pool.secrets.remember(markedOf(record.object));
     const session = await this.#run.pool.configured(setup);
     return tracked(
       this.#run,
@@ -89,7 +90,7 @@ export class Refresher {
     const reading = this.found(record);
     if (reading) return reading.object;
     if (record.gone) return null;
-    this.#run.pool.secrets.remember(markedAttributes(record.object));
+    this.#run.pool.secrets.remember(markedOf(record.object));
     return this.limit(async () =>
       upgradeObject(await this.#run.pool.configured(setup), subject, record.object),
     );

@@ -2,12 +2,13 @@ import { isWithin } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import { valueAt } from "../../model/path.ts";
 import { canonicalText, equalValues } from "../../model/value.ts";
+import { markedOf } from "../../state/codec.ts";
 import type { Binding, ResourceRecord, StoredObject } from "../../state/record.ts";
 import { declaredBinding } from "../binding.ts";
 import { certain } from "../errors.ts";
 import { pendingValue, rememberSecrets } from "../evaluation.ts";
 import { isTimeBound } from "../lifecycle/attributes.ts";
-import { importObject, marked, markedAttributes } from "../providers/objects.ts";
+import { importObject, marked } from "../providers/objects.ts";
 import { proposeChange, type Proposal, type ProposalRequest } from "../providers/proposal.ts";
 import { isSameInstance, type ProviderSetup } from "../providers/setup.ts";
 import { blockOf, instanceServing, schemaOf, subjectOf } from "../run.ts";
@@ -128,7 +129,7 @@ class ResourcePlan {
   /** In a refresh-only plan, what was read is accepted: the mark goes, and the hash stays erased. */
   #accept(record: ResourceRecord, inDoubt: boolean): Decision {
     const reading = this.#pass.refresher.found(record);
-    const value = markedAttributes(reading?.object ?? record.object);
+    const value = markedOf(reading?.object ?? record.object);
     const accepted = reading?.object && (reading.drifted || record.driftedAt !== undefined) && !inDoubt;
     if (!accepted) return { work: "none", skipped: true, value };
     return { work: "record", skipped: true, value, binding: { ...record, configHash: undefined } };
@@ -138,7 +139,7 @@ class ResourcePlan {
     const object = certain((await this.#prior()) ?? undefined, "the imported object");
     return {
       work: "record",
-      value: markedAttributes(object),
+      value: markedOf(object),
       binding: this.#binding,
       object,
       importId: this.#importId,

@@ -3,6 +3,7 @@ import type { MarkedValue, Path } from "../../model/path.ts";
 import type { Block, Catalog, Schema } from "../../model/schema.ts";
 import { isObject, type ObjectValue } from "../../model/value.ts";
 import type { RemoteObject } from "../../provider/provider.ts";
+import { markedOf } from "../../state/codec.ts";
 import type { StoredObject } from "../../state/record.ts";
 import { carrySensitive, sensitivePaths, withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
 import { normalizeObject, nullUnknowns } from "../lifecycle/normalize.ts";
@@ -25,10 +26,6 @@ export function schemaIn<Entry = Schema>(
 export function marked(block: Block, value: ObjectValue, origin: MarkedValue): MarkedValue<ObjectValue> {
   const paths = [...origin.sensitive, ...sensitivePaths(block, value), ...echoes(origin, value)];
   return { value, sensitive: paths.length === 0 ? paths : carrySensitive(paths, value) };
-}
-
-export function markedAttributes({ attributes, sensitive }: StoredObject): MarkedValue<ObjectValue> {
-  return { value: attributes, sensitive };
 }
 
 /** An object that a provider returned, made fit to store, with what was wrong with it. */
@@ -72,7 +69,7 @@ export async function upgradeObject(
   const { object } = await session.ask(subject, (provider) =>
     provider.upgrade(subject.type, stored.schemaVersion, stored),
   );
-  if (object) return accept(session, subject, object, markedAttributes(stored));
+  if (object) return accept(session, subject, object, markedOf(stored));
   throw new PravoError(
     "failure",
     `${subject.address}: the provider lost the object while upgrading its record`,
@@ -89,7 +86,7 @@ export async function readObject(
   current: StoredObject,
 ): Promise<StoredObject | null> {
   const { object } = await session.ask(subject, (provider) => provider.read(subject.type, current));
-  return object && accept(session, subject, object, markedAttributes(current));
+  return object && accept(session, subject, object, markedOf(current));
 }
 
 export async function importObject(session: Session, subject: Subject, id: string): Promise<StoredObject> {
