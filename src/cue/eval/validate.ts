@@ -33,7 +33,7 @@ export function checkLevel(machine: Machine, vertex: Vertex, constraints: boolea
 }
 
 /** A generated definition, such as all the types of a provider, is checked only where it is used. */
-function isGeneratedSchema({ label, conjuncts }: Vertex): boolean {
+export function isGeneratedSchema({ label, conjuncts }: Vertex): boolean {
   return isDefinition(label) && conjuncts.some(({ expr }) => expr.at.source.name.endsWith("_gen.cue"));
 }
 
