@@ -54,7 +54,8 @@ function tokenVariables(host: string): string[] {
 }
 
 async function openDispatcher(proxy: string | undefined, env: Environment): Promise<Dispatcher> {
-  const { Agent, ProxyAgent } = await import("undici");
+  // In the bundle, a CommonJS module that is loaded on demand has only a default export.
+  const { Agent, ProxyAgent } = (await import("undici")).default;
   const bundles = [env.SSL_CERT_FILE, env.NODE_EXTRA_CA_CERTS].flatMap((path) =>
     path && statOf(path) ? [readFileSync(path, "utf8")] : [],
   );
