@@ -10,7 +10,7 @@ const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "ut
 
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { cli: "commands/index.ts" },
+  entryPoints: { cli: "commands/index.ts", index: "src/index.ts" },
   outdir,
   // Chunks lie beside the entry points, so any module finds one relative to `import.meta.url`.
   chunkNames: "[name]-[hash]",
