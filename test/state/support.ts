@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { onTestFinished } from "vitest";
 import { openState, type StateOptions } from "../../src/state/open.ts";
+import { MemoryDisk } from "../log/memory-log.ts";
 
 export function scratchDirectory() {
   const directory = mkdtempSync(join(tmpdir(), "pravo-state-"));
@@ -33,3 +34,14 @@ export function filesIn(directory: string, keep = (_path: string) => true) {
 }
 
 export const outsideLog = (path: string) => !path.startsWith("log/");
+
+/** Stores on a log in memory, with a clock that the test moves. Each stands for a process on another machine. */
+export function simulatedState() {
+  const disk = new MemoryDisk();
+  const { path, open } = scratchState({ isAlive: () => undefined });
+  return {
+    disk,
+    path,
+    open: (options: Partial<StateOptions> = {}) => open({ log: disk.open(), ...options }),
+  };
+}

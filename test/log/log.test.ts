@@ -1,0 +1,148 @@
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { ORIGIN } from "../../src/log/chain.ts";
+import { LevelLog, type LevelLogOptions } from "../../src/log/level/level-log.ts";
+import { thisRunner } from "../../src/log/runner.ts";
+import { filesIn, scratchDirectory } from "../state/support.ts";
+import { describeLog, eventsAfter, headOf, write } from "./conformance.ts";
+import { MemoryDisk } from "./memory-log.ts";
+
+function opener(path: string) {
+  return (options?: LevelLogOptions) => {
+    const log = new LevelLog(path, options);
+    onTestFinished(() => log.release());
+    return log;
+  };
+}
+
+describeLog("the log in LevelDB", () => opener(join(scratchDirectory(), "state")));
+describeLog("the log in memory", () => {
+  const disk = new MemoryDisk();
+  return () => disk.open();
+});
+
+describe("around LevelDB", () => {
+  async function twoEvents() {
+    const path = join(scratchDirectory(), "state");
+    const open = opener(path);
+    const log = open();
+    await write(log, eventsAfter(ORIGIN, "first"));
+    const first = await headOf(log);
+    const staleMeta = readFileSync(join(path, "meta.json"));
+    await log.append(eventsAfter(first, "second"), first);
+    const head = await headOf(log);
+    await log.release();
+    const file = (pattern: RegExp) =>
+      join(
+        path,
+        "log",
+        readdirSync(join(path, "log")).find((name) => pattern.test(name))!,
+      );
+    return { path, open, head, staleMeta, file };
+  }
+  const essentials = (path: string) => filesIn(path, (name) => !/LOG|LOCK/.test(name));
+
+  test.each([/\.log$/, /^MANIFEST/, /^CURRENT/])(
+    "opening with %s cut short is refused, and destroys nothing",
+    async (pattern) => {
+      const { path, open, file } = await twoEvents();
+      truncateSync(file(pattern), 10);
+      const before = essentials(path);
+      const log = open();
+      await expect(log.tip()).rejects.toMatchObject({ code: "damaged" });
+      await log.release();
+      expect(essentials(path)).toEqual(before);
+    },
+  );
+
+  test("a log that is gone is damage, not an empty state", async () => {
+    const { path, open } = await twoEvents();
+    rmSync(join(path, "log"), { recursive: true });
+    await expect(open().tip()).rejects.toMatchObject({ code: "damaged", message: "log/ is missing" });
+    expect(existsSync(join(path, "log"))).toBe(false);
+  });
+
+  test("a log that is longer than meta.json says is whole", async () => {
+    const { path, open, head, staleMeta } = await twoEvents();
+    writeFileSync(join(path, "meta.json"), staleMeta);
+    expect(await headOf(open())).toEqual(head);
+  });
+
+  test("a swap that was cut off is completed by the next to open the log", async () => {
+    const { path, open } = await twoEvents();
+    const other = join(scratchDirectory(), "state");
+    const log = opener(other)();
+    await write(log, eventsAfter(ORIGIN, "rewritten"), 2);
+    await log.release();
+    cpSync(join(other, "log"), join(path, "log.ready"), { recursive: true });
+    renameSync(join(path, "log"), join(path, "log.trash"));
+    expect(await open().tip()).toMatchObject({ cover: { edition: 2 }, head: { seq: 1 } });
+    expect(readdirSync(path).filter((name) => name.startsWith("log"))).toEqual(["log"]);
+  });
+
+  test("a waiter passes a dead holder, and times out naming a live one", async () => {
+    const { path, open, head } = await twoEvents();
+    mkdirSync(join(path, "queue"), { recursive: true });
+    writeFileSync(join(path, "queue/1"), `${JSON.stringify({ ...thisRunner(), pid: 2 ** 22 + 1 })}\n`);
+    const holder = open();
+    expect(await headOf(holder)).toEqual(head);
+    await holder.exclusively(async () => {
+      const message = expect.stringContaining(`process ${process.pid} on`);
+      await expect(open({ timeoutMs: 20 }).tip()).rejects.toMatchObject({ code: "busy", message });
+    });
+  });
+
+  test("a busy writer gives way to a waiter", async () => {
+    const { open } = await twoEvents();
+    const writer = open();
+    let head = await headOf(writer);
+    let seen: unknown;
+    const reading = open()
+      .tip()
+      .then((tip) => (seen = tip));
+    while (!seen) {
+      const events = eventsAfter(head, "more");
+      expect(await writer.append(events, head)).toBe(true);
+      head = events[0]!;
+    }
+    expect((await reading)?.head.seq).toBeGreaterThan(2);
+  });
+
+  test("many short runs leave few files", async () => {
+    const { path, open } = await twoEvents();
+    const log = open();
+    for (let run = 0; run < 40; run++) {
+      const head = await headOf(log);
+      await log.append(eventsAfter(head, "run"), head);
+      await log.release();
+    }
+    expect(readdirSync(join(path, "log")).filter((name) => name.endsWith(".ldb")).length).toBeLessThan(14);
+  });
+
+  test.skipIf(process.getuid?.() === 0)("a read-only directory is read from a copy", async () => {
+    const { path, open, head } = await twoEvents();
+    const folders = [path, join(path, "log"), join(path, "queue")];
+    for (const folder of folders) chmodSync(folder, 0o500);
+    try {
+      const before = filesIn(path);
+      const log = open();
+      expect(await headOf(log)).toEqual(head);
+      await expect(log.append(eventsAfter(head, "third"), head)).rejects.toMatchObject({ code: "EACCES" });
+      expect(filesIn(path)).toEqual(before);
+    } finally {
+      for (const folder of folders) chmodSync(folder, 0o700);
+    }
+  });
+});
