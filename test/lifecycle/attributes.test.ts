@@ -91,16 +91,16 @@ test.each([
 const later = "2030-01-01T01:00:00.5+01:00";
 
 test.each([
-  [{}, { id: later }, true],
-  [{}, { id: "2030-01-01T01:00:00+01:00" }, false],
-  [{}, { id: "2031" }, false],
-  [{}, { zone: later }, true],
-  [{ zone: later, text: later }, { zone: later, text: later }, false],
-  [{}, { owner: item({ id: later }) }, true],
-  [{ set: set(item({})) }, { set: set(item({ id: later })) }, true],
-  [{ list: [item({ text: later })] }, { list: [item({ text: later })] }, false],
-])("configured as %j, %j is time-bound: %s", (config, value, expected) => {
-  expect(isTimeBound(schema, thing(config), thing(value), Date.UTC(2030, 0))).toBe(expected);
+  [{ id: later }, true],
+  [{ id: "2030-01-01T01:00:00+01:00" }, false],
+  [{ id: "2031" }, false],
+  [{ zone: later }, true],
+  [{ text: later }, false],
+  [{ owner: item({ id: later }) }, true],
+  [{ set: set(item({ id: later })) }, true],
+  [{ list: [item({ text: later })] }, false],
+])("%j is time-bound: %s", (value, expected) => {
+  expect(isTimeBound(schema, thing(value), Date.UTC(2030, 0))).toBe(expected);
 });
 
 test("carried marks widen to a whole set, and none covers another", () => {

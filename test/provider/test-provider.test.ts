@@ -99,7 +99,7 @@ test("a crash is one error, with the panic and without its stack", async () => {
   expect(crash.message.split("\n")).toEqual([
     "provider pravo/test crashed (exit status 2)",
     "  panic: assignment to entry in nil map",
-    "  at /src/test/object.go:42",
+    "  in /src/test/object.go:42",
   ]);
   expect(await cutOff).toBe(crash);
   await expect(provider.validate("managed", type, config({ name: "later" }))).rejects.toBe(crash);

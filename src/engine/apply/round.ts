@@ -36,7 +36,12 @@ export async function claimPlan(
     writers.flatMap(({ binding }) => binding?.dependencies ?? []).filter((edge) => !write.has(edge)),
   );
   const onWait = (message: string): void => run.report({ kind: "lock", phase: "start", message });
-  await transaction.claim({ write: [...write], read: [...read], timeoutMs, signal: run.signal, onWait });
+  await transaction
+    .claim({ write: [...write], read: [...read], timeoutMs, signal: run.signal, onWait })
+    .catch((error: unknown) => {
+      if (!(error instanceof PravoError) || error.kind !== "locked") throw error;
+      throw new PravoError(error.kind, `apply rejected: ${error.message}`, { hint: error.hint });
+    });
 
   const broken = brokenExpectations(plan.expected, transaction.state);
   if (broken.length > 0) throw staleError(broken, saved);

@@ -99,7 +99,7 @@ export async function changeObject(step: ChangeStep, proposal: Proposal): Promis
     ...step.binding,
     configHash: error ? undefined : step.binding.configHash,
     tainted: error !== undefined && !updating,
-    timeBound: isTimeBound(schema.block, configuration.value, object.attributes, run.now()),
+    timeBound: isTimeBound(schema.block, object.attributes, run.now()),
   };
   await transaction.record({
     type: "ObjectRecorded",

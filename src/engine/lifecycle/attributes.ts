@@ -1,5 +1,5 @@
 import { startsWith, valueAt, type Path } from "../../model/path.ts";
-import type { Block, Nested } from "../../model/schema.ts";
+import type { Block } from "../../model/schema.ts";
 import {
   entriesOf,
   equalValues,
@@ -9,8 +9,7 @@ import {
   type ObjectValue,
   type Value,
 } from "../../model/value.ts";
-import { findAttributes, memberOf, objectsIn, withoutComputedOnly } from "./nested.ts";
-import { pairWith } from "./pairing.ts";
+import { findAttributes, withoutComputedOnly } from "./nested.ts";
 import { sortPaths } from "./paths.ts";
 
 const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/i;
@@ -42,21 +41,10 @@ export function differsOnlyInComputed(block: Block, before: ObjectValue, after: 
   return equalValues(withoutComputedOnly(block, before), withoutComputedOnly(block, after));
 }
 
-/** Whether the provider has computed a time that is still to come, and so may plan otherwise once it has passed. */
-export function isTimeBound(block: Block, config: ObjectValue, value: ObjectValue, now: number): boolean {
-  const isBoundBelow = (name: string, nested: Nested): boolean => {
-    const partnerOf = pairWith(nested, memberOf(value, name));
-    return objectsIn(nested, memberOf(config, name)).some(([path, configured]) => {
-      const partner = partnerOf(configured, path);
-      return partner !== null && isTimeBound(nested.block, configured, partner, now);
-    });
-  };
-  for (const [name, { computed, nested }] of block.attributes) {
-    if (computed && memberOf(config, name) === null) {
-      if (holdsTimeAfter(memberOf(value, name), now)) return true;
-    } else if (nested && isBoundBelow(name, nested)) return true;
-  }
-  return [...block.blocks].some(([name, nested]) => isBoundBelow(name, nested));
+/** Whether a computed attribute holds a time still to come, so that the provider may plan otherwise once it has passed. */
+export function isTimeBound(block: Block, value: ObjectValue, now: number): boolean {
+  const computed = findAttributes(block, value, (attribute) => attribute.computed);
+  return computed.some((path) => holdsTimeAfter(valueAt(value, path) ?? null, now));
 }
 
 function holdsTimeAfter(value: Value, now: number): boolean {

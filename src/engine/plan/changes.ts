@@ -47,7 +47,7 @@ export function describeNode(
     movedFrom: moved ? record.address : undefined,
     importId: outcome.importId,
     deferred: work === "evaluate" || outcome.unopened,
-    skipped,
+    skipped: skipped && !moved,
     ...read,
     dependents: changesObject(work) || read.drift ? dependents : undefined,
     warnings: listed([...outcome.warnings, ...rollbackWarnings(pass, outcome)]),

@@ -175,8 +175,7 @@ class ResourcePlan {
     const { action, planned, requiresReplace } = proposal;
     if (action === "replace" && this.#binding.protected) throw protectionError(node.address, "replace");
     const block = blockOf(run, node);
-    const timeBound =
-      action === "no-op" && isTimeBound(block, configuration.value, planned.attributes, run.now());
+    const timeBound = action === "no-op" && isTimeBound(block, planned.attributes, run.now());
     return {
       work: action === "no-op" ? "record" : action,
       value: marked(block, planned.attributes, configuration),

@@ -40,7 +40,7 @@ export class LastWords {
   #hearFrame(line: string): void {
     const place = GO_FRAME.exec(line)?.[1];
     if (place === undefined || GO_RUNTIME.test(place)) return;
-    this.#keep(`at ${place}`);
+    this.#keep(`in ${place}`);
     this.#phase = "done";
   }
 
