@@ -46,6 +46,8 @@ export class Agenda {
   /** The expressions to take up before all others. */
   urgent: Set<Expr> | undefined;
   mustRestart = false;
+  /** One of its own comprehensions has gone over its fields, so it can have no more. */
+  iterated = false;
   /** Only the disjunctions remain. */
   unified = false;
 
@@ -56,6 +58,8 @@ export class Agenda {
   readonly #late: Task[] = [];
   #arrivals: Task[] | undefined;
   #stalled: Task[] | undefined;
+  /** An embedded selection that added to the very field it selects from. */
+  #outdated: Task | undefined;
   #progressed = false;
   #running: Task | undefined;
   #firstReaders: Map<Vertex, Task> | undefined;
@@ -98,6 +102,10 @@ export class Agenda {
 
   /** Queues the stalled tasks again, if anything has been added since they were tried. */
   retry(): boolean {
+    const outdated = this.#outdated;
+    this.#outdated = undefined;
+    outdated?.putBack();
+    if (outdated !== undefined) return true;
     if (this.#stalled === undefined || !this.#progressed) return false;
     this.#arrivals = this.#stalled;
     this.#stalled = undefined;
@@ -116,7 +124,9 @@ export class Agenda {
   noteAddition(field: Vertex): void {
     const reader = this.#firstReaders?.get(field);
     const writer = this.#running;
-    if (reader?.succeeded !== true || writer === undefined || reader.root === writer.root) return;
+    if (reader === undefined || writer === undefined) return;
+    if (reader.root === writer.root && reader.conjunct.expr.kind === "select") this.#outdated = reader;
+    if (!reader.succeeded || reader.root === writer.root) return;
     // An embedded field is topped up with what it gains, so it needs no fresh start.
     if (reader.conjunct.expr.kind === "field" || this.urgent?.has(writer.root) === true) return;
     (this.urgent ??= new Set()).add(writer.root);
@@ -134,8 +144,13 @@ export class Agenda {
   #next(all: boolean): Task | undefined {
     if (this.#earlyTaken < this.#early.length) return this.#early[this.#earlyTaken++];
     if (!all) return undefined;
-    for (const task of this.#arrivals?.reverse() ?? []) this.#late.push(task);
+    const arrivals = this.#arrivals?.reverse();
     this.#arrivals = undefined;
+    if (arrivals !== undefined) {
+      // What comprehensions yield comes after what is written outright.
+      for (const task of arrivals) if (task.conjunct.guard !== undefined) this.#late.push(task);
+      for (const task of arrivals) if (task.conjunct.guard === undefined) this.#late.push(task);
+    }
     return this.#late.pop();
   }
 }

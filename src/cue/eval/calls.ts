@@ -98,6 +98,7 @@ function constraintOf(name: string, builtin: Builtin, args: readonly Value[], si
     kinds: subject === undefined ? ANY : kindsFor(subject),
     name,
     arguments: args,
+    opens: false,
     at: site.at,
     check(machine, value) {
       const result = invoke(machine, name, explaining, [value, ...args], site);

@@ -7,7 +7,7 @@ import { type Guard, outcomeOf } from "./comprehension.ts";
 import type { Conjunct } from "./conjunct.ts";
 import { ABSENT } from "./expr.ts";
 import { Failure } from "./failure.ts";
-import { formatKey } from "./key.ts";
+import { formatKey, isDefinition } from "./key.ts";
 import type { Machine } from "./machine.ts";
 import { declaredFields } from "./struct.ts";
 import { closest } from "./suggestion.ts";
@@ -52,16 +52,47 @@ export function graft(
   return copy;
 }
 
+/** Whether a second copy of something, in the other scope, would add nothing. */
+export function areAlike(left: Scope | undefined, right: Scope | undefined): boolean {
+  return (
+    left === right || (left?.kind === "embedding" && right?.kind === "embedding" && left.up === right.up)
+  );
+}
+
 export function noteLiteral(vertex: Vertex, conjunct: Conjunct, open: boolean): void {
   const members = membersOf(vertex);
   const { guard } = conjunct;
   if (open) noteOpening(vertex, conjunct);
-  for (let scope = conjunct.scope; scope !== undefined; scope = scope.up) {
-    if (scope.kind !== "definition" && scope.vertex !== vertex) continue;
+  const close = (scope: Scope): void => {
     if (members.closers?.some((closer) => closer.scope === scope && closer.guard === undefined) === true)
       return;
     (members.closers ??= []).push({ scope, guard });
+  };
+  let embedded = false;
+  for (let scope = conjunct.scope; scope !== undefined; scope = scope.up) {
+    if (scope.kind === "definition" || scope.vertex === vertex) close(scope);
+    else if (scope.kind === "group") embedded = true;
   }
+  if (!embedded || vertex.detached) return;
+  // A definition that a struct embeds closes that struct's own fields too, all the way down.
+  const above = vertex.parent?.members?.items === undefined ? vertex.parent : undefined;
+  for (const { scope, guard: condition } of above?.members?.closers ?? []) {
+    if (scope.kind !== "definition" || condition !== undefined || !supports(conjunct.scope, scope)) continue;
+    if (above?.members?.openings?.some((opening) => isInside(opening.scope, scope)) !== true) close(scope);
+  }
+}
+
+function isInside(scope: Scope | undefined, outer: Scope): boolean {
+  return scope !== undefined && (scope === outer || isInside(scope.up, outer));
+}
+
+/** Whether a struct is, or is part of, a definition, and has no `...`. */
+export function isDefined(vertex: Vertex): boolean {
+  if (vertex.members?.openings !== undefined || !vertex.isStruct) return false;
+  for (let above: Vertex | undefined = vertex; above?.detached === false; above = above.parent) {
+    if (isDefinition(above.label)) return true;
+  }
+  return false;
 }
 
 export function noteOpening(vertex: Vertex, conjunct: Conjunct): void {
@@ -92,13 +123,14 @@ function isAllowedBy(
   vertex: Vertex,
   conjuncts: readonly Conjunct[],
   closer: Closer,
+  hopeful: boolean,
 ): boolean {
   const allows = ({ scope, guard }: Conjunct): boolean =>
     supports(scope, closer.scope) && applies(machine, guard, true);
   if (conjuncts.some(allows) || vertex.members?.openings?.some(allows) === true) return true;
   // A disjunction that is still to be decided, here or above, may bring the field.
-  for (let above: Vertex | undefined = vertex; above?.tentative === true; above = above.parent) {
-    if (above.members?.openings?.some(allows) === true && above.decision !== undefined) return true;
+  for (let above: Vertex | undefined = vertex; hopeful && above?.tentative === true; above = above.parent) {
+    if (above.failure !== undefined && above.members?.openings?.some(allows) === true) return true;
     const undecided = above.decision?.undecided ?? above.agenda?.undecided;
     if (undecided?.some(({ conjunct }) => allows(conjunct)) === true) return true;
   }
@@ -106,7 +138,15 @@ function isAllowedBy(
 }
 
 function refuser(machine: Machine, vertex: Vertex, conjuncts: readonly Conjunct[]): Closer | undefined {
-  return vertex.members?.closers?.find((closer) => !isAllowedBy(machine, vertex, conjuncts, closer));
+  return vertex.members?.closers?.find((closer) => !isAllowedBy(machine, vertex, conjuncts, closer, true));
+}
+
+/** How many closing scopes would refuse a field, if no disjunction that is still undecided brought it. */
+export function objections(machine: Machine, vertex: Vertex, conjuncts: readonly Conjunct[]): number {
+  return (
+    vertex.members?.closers?.filter((closer) => !isAllowedBy(machine, vertex, conjuncts, closer, false))
+      .length ?? 0
+  );
 }
 
 /** Whether a field with these conjuncts would be allowed. With none: whether any new field would be. */

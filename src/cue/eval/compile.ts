@@ -16,7 +16,7 @@ export function compile(file: FileContext, scope: Lexical, node: ast.Expression)
       if (node.name === "_") return literal(TOP, at);
       return scope.resolve(node.name, at) ?? file.resolve(node, scope);
     case "bottom":
-      return { kind: "error", at, message: "explicit error (_|_ literal) in source" };
+      return { kind: "error", at, message: "explicit error (_|_ literal) in source", fatal: true };
     case "null":
       return literal(null, at);
     case "bool":

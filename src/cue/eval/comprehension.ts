@@ -1,5 +1,6 @@
 /** Runs the clauses of comprehensions. */
 import { type Conjunct, Env } from "./conjunct.ts";
+import { mayRecur } from "./cycles.ts";
 import { describe } from "./describe.ts";
 import type { Clause, Comprehension, Expr } from "./expr.ts";
 import { evaluate } from "./expression.ts";
@@ -43,6 +44,8 @@ export class Clauses extends Cell {
   readonly comprehension: Comprehension;
   readonly #from: Guard | Env;
   outcome = UNDER_WAY;
+  /** While it ran, a field was taken to be missing because a comprehension was not done. */
+  presumedMissing: Vertex | undefined;
 
   constructor(comprehension: Comprehension, from: Guard | Env) {
     super();
@@ -57,10 +60,16 @@ export class Clauses extends Cell {
       this.comprehension,
       from instanceof Env ? from : outcomeOf(machine, from),
     );
+    const field = this.presumedMissing;
+    if (field === undefined || this.outcome.branches.every(({ fate }) => fate !== "taken")) return;
+    const message = `cyclic reference to field ${formatKey(field.label)}`;
+    const failure = new Failure("cycle", false, message, [this.comprehension.at]).locate(field);
+    this.outcome = { branches: [], marks: this.outcome.marks, failure };
   }
 
   clear(): void {
     this.outcome = UNDER_WAY;
+    this.presumedMissing = undefined;
   }
 }
 
@@ -89,11 +98,24 @@ export function outcomeOf(machine: Machine, guard: Guard): Outcome {
     const { vertex, trail, cyclic } = guard.model;
     const branches = from.branches.map((branch) => ({
       ...branch,
-      env: new Env(branch.env, vertex, trail, cyclic),
+      env: new Env(branch.env, vertex, trail, cyclic && branch.env.cyclic),
     }));
     guard.known = { from, outcome: { ...from, branches } };
   }
   return guard.known.outcome;
+}
+
+/**
+ * Notes that `field` is being used without what `guard` may add to it. If the guard is still running, then it and
+ * all that it waits for rest on that, and none of them may yield anything.
+ */
+export function presumeSilent(machine: Machine, guard: Guard, field: Vertex): void {
+  let clauses = guard;
+  while (clauses.type === "entry") clauses = clauses.from;
+  if (clauses.type === "branch" || clauses.state !== "running") return;
+  for (const frame of machine.stack.slice(machine.stack.lastIndexOf(clauses))) {
+    if (frame instanceof Clauses) frame.presumedMissing ??= field;
+  }
 }
 
 export function runClauses(machine: Machine, { clauses, at }: Comprehension, from: Env | Outcome): Outcome {
@@ -165,6 +187,7 @@ function iterate(
     return conflict(() => `cannot range over ${describe(machine, collection)} ${found}`, site.at);
   }
   if (listing.failure !== undefined) return listing.failure;
+  if (collection === site.env.vertex && collection.agenda !== undefined) collection.agenda.iterated = true;
   const [missing] = listing.missing;
   if (missing !== undefined) {
     return incomplete(
@@ -172,8 +195,10 @@ function iterate(
       site.at,
     ).blaming(missing);
   }
+  // Going over data is progress, so a recursion may go on for as long as there is more.
+  const cyclic = site.env.cyclic && !mayRecur(site.env.trail);
   const push = (element: Vertex | undefined, fate: Branch["fate"], marks: Marks): void => {
-    const env = branch.env.nested();
+    const env = branch.env.nested(cyclic);
     const label = element?.label;
     env.marks = reached;
     env.element = element ?? UNKNOWN;
@@ -221,6 +246,9 @@ export function addBranches(
   }
   const { branches, marks, failure } = outcomeOf(machine, guard);
   vertex.marks = union(vertex.marks, marks);
+  if (vertex.agenda?.undecided !== undefined && vertex.scalar === undefined && vertex.members === undefined) {
+    presumeSilent(machine, guard, vertex);
+  }
   if (branches.length === 0 && expr.kind !== "dynamic") vertex.deepMarks = union(vertex.deepMarks, marks);
   for (const branch of branches) {
     const taken = branch.fate === "taken";

@@ -28,8 +28,8 @@ export class Env {
     this.cyclic = cyclic;
   }
 
-  nested(): Env {
-    return new Env(this, this.vertex, this.trail, this.cyclic);
+  nested(cyclic = this.cyclic): Env {
+    return new Env(this, this.vertex, this.trail, cyclic);
   }
 }
 
@@ -80,6 +80,10 @@ export class Conjunct {
 
   afresh(): Conjunct {
     return new Conjunct(this.expr, this.env, this.scope, undefined, false, this.marks, this.guard);
+  }
+
+  grounded(): Conjunct {
+    return new Conjunct(this.expr, this.env, this.scope, this.trail, false, this.marks, this.guard);
   }
 
   marked(marks: Marks): Conjunct {

@@ -1,4 +1,5 @@
 /** Tells a reference that leads round in a circle, and one that would nest for ever, from all others. */
+import type { Span } from "../syntax/source.ts";
 import type { Conjunct } from "./conjunct.ts";
 import { isWithin, type Vertex } from "./vertex.ts";
 
@@ -7,8 +8,13 @@ export interface Trail {
   readonly target: Vertex;
   /** The vertex that took the target's conjuncts. */
   readonly into: Vertex;
+  /** Where the first reference of all was written. */
+  readonly entry: Span;
   readonly up: Trail | undefined;
 }
+
+/** How often a comprehension may lead a reference back to the same target. */
+const MOST_ROUNDS = 50;
 
 /**
  * `reference`: the vertex already has the target's conjuncts, as in `a: b, b: a`, and nothing is added.
@@ -26,7 +32,49 @@ export function cycleOf(
     if (step.into === vertex.place) return "reference";
     found = "structural";
   }
-  return found ?? (target.inline === vertex.inline && isWithin(vertex, target) ? "structural" : undefined);
+  return found ?? (isAncestor(target, vertex) ? "structural" : undefined);
+}
+
+/** An operand is no part of the struct that it is written in. */
+function isAncestor(target: Vertex, vertex: Vertex): boolean {
+  if (target.inline !== vertex.inline || !isWithin(vertex, target)) return false;
+  for (
+    let below: Vertex | undefined = vertex;
+    below !== undefined && below.depth > target.depth;
+    below = below.parent
+  ) {
+    if (below.detached) return false;
+  }
+  return true;
+}
+
+/**
+ * Whether, since the reference last led to `target`, a pattern or optional field has applied to a field that
+ * something finite states. The recursion then goes only as deep as that does.
+ */
+export function followsData(vertex: Vertex, target: Vertex, trail: Trail | undefined): boolean {
+  let step = trail;
+  while (step !== undefined && step.target !== target) step = step.up;
+  const { depth } = step?.into ?? target;
+  for (
+    let below: Vertex | undefined = vertex;
+    below !== undefined && below.depth > depth;
+    below = below.parent
+  ) {
+    if (below.place.templated && below.place.stated) return true;
+  }
+  return false;
+}
+
+/** Whether a comprehension may still carry a recursion on, in the hope that its clauses will end it. */
+export function mayRecur(trail: Trail | undefined): boolean {
+  const rounds = new Map<Vertex, number>();
+  for (let step = trail; step !== undefined; step = step.up) {
+    const count = (rounds.get(step.target) ?? 0) + 1;
+    if (count > MOST_ROUNDS) return false;
+    rounds.set(step.target, count);
+  }
+  return true;
 }
 
 /**
@@ -39,16 +87,15 @@ export function extendTrail(
   via: Conjunct,
   source: Conjunct,
 ): { readonly trail: Trail; readonly cyclic: boolean } {
+  const entry = via.trail?.entry ?? via.expr.at;
+  const into = vertex.place;
   const kept: Trail[] = [];
   let step = via.trail;
   for (; step !== undefined && !encloses(step.into, target, vertex); step = step.up) kept.push(step);
-  if (step === undefined) return { trail: { target, into: vertex.place, up: via.trail }, cyclic: via.cyclic };
+  if (step === undefined) return { trail: { target, into, entry, up: via.trail }, cyclic: via.cyclic };
   let up = source.trail;
-  for (const { target: earlier, into } of kept.reverse()) up = { target: earlier, into, up };
-  return {
-    trail: { target, into: vertex.place, up },
-    cyclic: source.cyclic || (via.cyclic && kept.length > 0),
-  };
+  for (const earlier of kept.reverse()) up = { ...earlier, up };
+  return { trail: { target, into, entry, up }, cyclic: source.cyclic || (via.cyclic && kept.length > 0) };
 }
 
 function encloses(ancestor: Vertex, target: Vertex, vertex: Vertex): boolean {

@@ -14,7 +14,7 @@ import { type Marks, union } from "./marks.ts";
 import { sameScalar } from "./operators.ts";
 import { add } from "./unify.ts";
 import { judge } from "./validate.ts";
-import { isScalar } from "./value.ts";
+import { isScalar, type Kinds } from "./value.ts";
 import { Vertex } from "./vertex.ts";
 
 /** A disjunction as one vertex meets it. Candidates know it by where it is written, and how many from there came before. */
@@ -43,6 +43,8 @@ export interface Disjunct {
 
 export class Decision {
   readonly undecided: readonly Undecided[];
+  /** Those of the vertex before any choice. */
+  readonly kinds: Kinds;
   /** The candidates that stand. None if all fail, or if the choice turns on an unknown. */
   disjuncts: readonly Disjunct[] = [];
   /** The only disjunct, or the only default. While the decision runs, the candidate being tried. */
@@ -50,11 +52,14 @@ export class Decision {
   /** No candidate had members, even among those that failed. */
   flat = true;
   doubtful = false;
+  /** All else in the vertex came to a kind and constraints, which candidates take as they are. */
+  plain = false;
   expression: Disjunction | undefined;
   /** The candidates made from this one, kept while the decision runs in case it is cut short. */
   candidates: Map<Option, Vertex> | undefined;
 
-  constructor(undecided: readonly Undecided[]) {
+  constructor(undecided: readonly Undecided[], kinds: Kinds) {
+    this.kinds = kinds;
     this.undecided = undecided;
   }
 }
@@ -98,9 +103,15 @@ export function flatDisjunction(decision: Decision, at: Span): Disjunction {
   });
 }
 
-export function decide(machine: Machine, vertex: Vertex, undecided: readonly Undecided[]): void {
-  const decision = (vertex.decision ??= new Decision(undecided));
+export function decide(
+  machine: Machine,
+  vertex: Vertex,
+  undecided: readonly Undecided[],
+  plain: boolean,
+): void {
+  const decision = (vertex.decision ??= new Decision(undecided, vertex.kinds));
   if (vertex.place !== vertex) return;
+  decision.plain = plain;
   const search = new Search(machine, vertex, decision);
   const found = search.complete(
     { vertex, rank: "neutral", doubtful: false, incomplete: undefined, marks: undefined },
@@ -221,7 +232,9 @@ class Search {
     let vertex = made?.get(option);
     if (vertex === undefined) {
       vertex = new Vertex(place.parent, place.label, place.inline, place);
-      vertex.conjuncts = place.conjuncts;
+      vertex.conjuncts = this.#decision.plain
+        ? this.#decision.undecided.map(({ conjunct }) => conjunct)
+        : place.conjuncts;
       vertex.choice = { of, index, up: from.choice };
       made?.set(option, vertex);
     }

@@ -1,7 +1,7 @@
 /** Whether two values are the same, constraints and all. */
 import { ABSENT, OPTIONAL, PRESENT, type Presence } from "./expr.ts";
 import type { Conjunct } from "./conjunct.ts";
-import { allowsField } from "./closedness.ts";
+import { objections } from "./closedness.ts";
 import type { Failure } from "./failure.ts";
 import { follow } from "./link.ts";
 import type { Machine } from "./machine.ts";
@@ -136,9 +136,12 @@ class Comparison {
     for (const [field, presence] of mine) {
       const other = declaredField(machine, right, field.label);
       if (other === undefined || theirs.get(other) !== presence) return false;
+      if (!left.tentative || typeof field.label !== "string") continue;
+      if (objections(machine, left, field.conjuncts) !== objections(machine, right, other.conjuncts))
+        return false;
     }
     if (!this.#loosely) {
-      if (allowsField(machine, left, []) !== allowsField(machine, right, [])) return false;
+      if (objections(machine, left, []) > 0 !== objections(machine, right, []) > 0) return false;
       const patterns = ({ members }: Vertex): Conjunct[] =>
         members?.patterns?.map(({ conjunct }) => conjunct) ?? [];
       if (

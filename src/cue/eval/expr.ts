@@ -30,7 +30,7 @@ export type Reference =
 export type Computation =
   /** The key of a `for`, or the label that matched a pattern. */
   | Of<"label", { up: number }>
-  | Of<"error", { message: string }>
+  | Of<"error", { message: string; fatal: boolean }>
   | Of<"unary", { operator: "+" | "-" | "!"; operand: Expr }>
   | Of<"bound", { operator: Comparison; operand: Expr }>
   | Of<"binary", { first: Expr; steps: readonly Step[] }>

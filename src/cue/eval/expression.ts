@@ -2,13 +2,14 @@
 import { textOf } from "../syntax/source.ts";
 import { type Env, outer } from "./conjunct.ts";
 import { describe } from "./describe.ts";
-import { type Expr, listOf, referenceTo } from "./expr.ts";
-import { conflict, type Failure, incomplete } from "./failure.ts";
+import { type Expr, isComposite, listOf, referenceTo } from "./expr.ts";
+import { circular, conflict, type Failure, incomplete } from "./failure.ts";
 import type { Key } from "./key.ts";
 import type { Machine } from "./machine.ts";
-import { lookUp, selectField } from "./members.ts";
+import { lookUp } from "./members.ts";
 import { concrete, isAmbiguous, settle, unresolved } from "./operand.ts";
 import { binary, bound, interpolate, unary } from "./operators.ts";
+import { namesDefinition } from "./reference.ts";
 import { exists } from "./validate.ts";
 import {
   formatKinds,
@@ -68,7 +69,7 @@ export function evaluate(machine: Machine, expr: Expr, env: Env): Value {
     case "slice":
       return slice(machine, expr, env);
     case "error":
-      return conflict(expr.message, expr.at);
+      return (expr.fatal ? conflict : incomplete)(expr.message, expr.at);
     case "unary":
       return unary(machine, expr.operator, evaluate(machine, expr.operand, env), { env, at: expr.at });
     case "bound":
@@ -82,7 +83,14 @@ export function evaluate(machine: Machine, expr: Expr, env: Env): Value {
       return value;
     }
     case "exists": {
-      const found = exists(machine, evaluate(machine, expr.operand, env), { env, at: expr.at });
+      const site = { env, at: expr.at };
+      // An error anywhere in a struct that is written in place spoils what is selected from it.
+      const base = baseOf(expr.operand);
+      const spoilt =
+        base !== expr.operand &&
+        isComposite(base) &&
+        exists(machine, evaluate(machine, base, env), site) === false;
+      const found = !spoilt && exists(machine, evaluate(machine, expr.operand, env), site);
       return typeof found === "boolean" ? found !== expr.negated : found;
     }
     case "interpolation": {
@@ -94,6 +102,10 @@ export function evaluate(machine: Machine, expr: Expr, env: Env): Value {
     default:
       return inlineVertex(expr, env);
   }
+}
+
+function baseOf(expr: Expr): Expr {
+  return expr.kind === "select" ? baseOf(expr.target) : expr;
 }
 
 /** The one vertex that an expression has in an environment. */
@@ -143,7 +155,7 @@ function select(machine: Machine, value: Value, key: Key, expr: Of<"select" | "i
     return notContainer(vertex, expr.target);
   }
   const supplied = typeof key === "string" ? machine.slots?.select(env, vertex, key, expr.at) : undefined;
-  return supplied ?? selectField(machine, vertex, key, expr.at);
+  return supplied ?? lookUp(machine, vertex, key, expr.at);
 }
 
 function index(machine: Machine, expr: Of<"index">, env: Env): Value {
@@ -166,10 +178,13 @@ function index(machine: Machine, expr: Of<"index">, env: Env): Value {
   const item = items?.[Number(key)];
   if (item !== undefined) return item;
   if (list.failure !== undefined) return list.failure;
-  if (list.state === "running") machine.watch(list);
-  else if (items === undefined) return conflict(`invalid index ${key} (found int, want string)`, at);
-  const open = items === undefined || list.members?.rest !== undefined;
-  return (open ? incomplete : conflict)(`index out of range [${key}] with length ${items?.length ?? 0}`, at);
+  if (list.state === "running") {
+    machine.watch(list);
+    return circular(list, at);
+  }
+  if (items === undefined) return conflict(`invalid index ${key} (found int, want string)`, at);
+  const open = list.members?.rest !== undefined;
+  return (open ? incomplete : conflict)(`index out of range [${key}] with length ${items.length}`, at);
 }
 
 function slice(machine: Machine, expr: Of<"slice">, env: Env): Value {
@@ -233,7 +248,10 @@ function call(machine: Machine, expr: Of<"call">, env: Env): Value {
   machine.step(at);
   return callee.call(
     machine,
-    expr.arguments.map((argument) => evaluate(machine, argument, env)),
+    // A definition is passed as a copy, which is what closes it.
+    expr.arguments.map((argument) =>
+      namesDefinition(argument) ? inlineVertex(argument, env) : evaluate(machine, argument, env),
+    ),
     { env, at },
   );
 }

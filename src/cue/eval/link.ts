@@ -26,7 +26,7 @@ export class Link extends Cell {
     const vertex = this.#vertex;
     const conjunct = soleReference(vertex);
     machine.depend(vertex);
-    if (conjunct === undefined) return;
+    if (conjunct === undefined || namesDefinition(conjunct.expr)) return;
     machine.note(conjunct.marks);
     const direct = evaluate(machine, conjunct.expr, conjunct.env);
     // A field that copies a template is the first place where the template's slots exist.
@@ -50,7 +50,21 @@ function soleReference({ conjuncts }: Vertex): Conjunct | undefined {
     if (found !== undefined || conjunct.guard !== undefined || !isReference(expr)) return undefined;
     found = conjunct;
   }
-  return found === undefined || found.cyclic || namesDefinition(found.expr) ? undefined : found;
+  return found?.cyclic === false ? found : undefined;
+}
+
+/** Like `follow`, but also into definitions and templates, and never into an operand. Only the values are alike. */
+export function sharedWith(machine: Machine, vertex: Vertex): Vertex {
+  const seen = new Set([vertex]);
+  let shared = vertex;
+  for (const from of seen) {
+    shared = from;
+    const conjunct = soleReference(from.place);
+    const next = follow(machine, from);
+    const target = next !== from ? next : conjunct && evaluate(machine, conjunct.expr, conjunct.env);
+    if (target !== undefined && isVertex(target) && (from.inline || !target.inline)) seen.add(target);
+  }
+  return shared;
 }
 
 /** The vertex at the end of a chain of fields that are nothing but references. */

@@ -58,11 +58,15 @@ function addElements(
     const item = new Vertex(vertex, items.length, vertex.inline);
     item.presence = PRESENT;
     item.conjuncts = members.rest?.slice() ?? [];
+    item.templated = item.conjuncts.length > 0;
     items.push(item);
   }
   items.forEach((item, index) => {
     const conjunct = elements[index] ?? rest;
-    if (conjunct !== undefined) give(machine, item, conjunct);
+    if (conjunct === undefined) return;
+    if (conjunct === rest) item.templated = true;
+    else if (!conjunct.cyclic) item.stated = true;
+    give(machine, item, conjunct);
   });
   if (rest === undefined) members.rest = undefined;
   else members.rest?.push(rest);

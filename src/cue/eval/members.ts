@@ -1,6 +1,6 @@
 /** Reads the members of a struct or list. */
-import { allowsField, checkAllowed } from "./closedness.ts";
-import { outcomeOf } from "./comprehension.ts";
+import { allowsField, isDefined } from "./closedness.ts";
+import { outcomeOf, presumeSilent } from "./comprehension.ts";
 import { ABSENT, DOUBTFUL, OPTIONAL, PRESENT, type Presence, REQUIRED } from "./expr.ts";
 import { conflict, Failure, incomplete } from "./failure.ts";
 import type { Span } from "../syntax/source.ts";
@@ -53,6 +53,9 @@ export function lookUp(machine: Machine, vertex: Vertex, key: Key, at: Span): Ve
   if (field !== undefined && presence === PRESENT) return field;
   if (field !== undefined) {
     machine.depend(field);
+    for (const condition of field.conditions ?? []) {
+      if (condition.presence === PRESENT) presumeSilent(machine, condition.guard, field);
+    }
     for (const { marks } of field.conjuncts) machine.note(marks);
   }
   machine.note(vertex.marks);
@@ -63,7 +66,9 @@ export function lookUp(machine: Machine, vertex: Vertex, key: Key, at: Span): Ve
   if (presence === OPTIONAL) return incomplete(`cannot reference optional field: ${name}`, at);
   if (vertex.failure !== undefined) return vertex.failure;
   const settled = vertex.state === "done" && !vertex.tentative && typeof key === "string";
-  const closed = settled && !allowsField(machine, vertex, fieldOf(machine, vertex, key).conjuncts);
+  const conjuncts = settled ? fieldOf(machine, vertex, key).conjuncts : [];
+  const closed =
+    settled && (!allowsField(machine, vertex, conjuncts) || (conjuncts.length === 0 && isDefined(vertex)));
   const failure = (closed ? conflict : incomplete)(`undefined field: ${name}`, at);
   failure.hint = () => {
     const names = declaredFields(machine, vertex).map(({ label }) => formatKey(label));
@@ -71,17 +76,6 @@ export function lookUp(machine: Machine, vertex: Vertex, key: Key, at: Span): Ve
     return meant === undefined ? undefined : `did you mean ${meant}?`;
   };
   return failure;
-}
-
-/** Like `lookUp`, from outside the struct, where a field that it does not allow is an error. */
-export function selectField(machine: Machine, vertex: Vertex, key: Key, at: Span): Vertex | Obstacle {
-  const field = lookUp(machine, vertex, key, at);
-  if (field.type !== "vertex" || vertex.members?.closers === undefined || vertex.state !== "done")
-    return field;
-  const { marks } = machine;
-  const refusal = checkAllowed(machine, field);
-  if (refusal === undefined) machine.marks = marks;
-  return refusal ?? field;
 }
 
 export interface Listing {

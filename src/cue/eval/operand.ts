@@ -57,6 +57,16 @@ export function concrete(machine: Machine, value: Value, { at }: Site, use: stri
   if (vertex.type === "failure") return vertex;
   if (vertex.state === "running" && vertex.scalar === undefined) vertex.agenda?.run(machine, vertex, true);
   machine.note(vertex.marks);
+  const { place } = vertex;
+  // A disjunct on trial is no answer to give to what it is being tried against.
+  if (
+    place !== vertex &&
+    place.state === "running" &&
+    place.scalar === undefined &&
+    vertex.members === undefined
+  ) {
+    return circular(place, at);
+  }
   const { failure, scalar } = vertex;
   // A scalar that is stated outright holds while the expressions that must agree with it wait on each other.
   if (failure !== undefined && (failure.fatal || scalar === undefined || failure.code !== "cycle"))

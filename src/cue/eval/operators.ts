@@ -1,4 +1,5 @@
 /** Arithmetic, comparison, logic and interpolation. */
+import { isUtf8 } from "node:buffer";
 import { add, compareNumbers, divide, multiply, negate, subtract } from "../number/arithmetic.ts";
 import { isNumeric, NumberError } from "../number/decimal.ts";
 import { BuiltinError, type Scalar } from "../stdlib/builtin.ts";
@@ -144,6 +145,10 @@ function calculate(
     machine.allocate(size, at);
     return typeof text === "string" ? text.repeat(size === 0 ? 0 : Number(count)) : Buffer.alloc(size, text);
   }
+  for (const operand of [left, right]) {
+    const obstacle = attempt(() => void toData(machine, operand, undefined, at));
+    if (obstacle?.type === "failure") return obstacle;
+  }
   if (kindsOf(text) === LIST && operator === "+" && kindsOf(count) === LIST) {
     return conflict(
       "Addition of lists is superseded by list.Concat; see https://cuelang.org/e/v0.11-list-arithmetic",
@@ -228,6 +233,12 @@ function invalidOperands(
   return conflict(() => `invalid operands ${operands()} to '${operator}' ${types}`, at);
 }
 
+/** Each run of bytes that are not UTF-8 becomes one replacement character. */
+function textOfBytes(bytes: Uint8Array): string {
+  const text = Buffer.from(bytes).toString();
+  return isUtf8(bytes) ? text : text.replace(/\uFFFD+/g, "\uFFFD");
+}
+
 export function interpolate(machine: Machine, parts: readonly Value[], bytes: boolean, site: Site): Value {
   const pieces: (string | Uint8Array)[] = [];
   let failure: Failure | undefined;
@@ -242,8 +253,7 @@ export function interpolate(machine: Machine, parts: readonly Value[], bytes: bo
         conflict(() => `cannot use ${found()} as type (bool|string|bytes|number)`),
       );
     } else if (!isObstacle(value)) {
-      const piece =
-        value instanceof Uint8Array ? (bytes ? value : Buffer.from(value).toString()) : String(value);
+      const piece = value instanceof Uint8Array ? (bytes ? value : textOfBytes(value)) : String(value);
       pieces.push(piece);
       size += piece.length;
     }

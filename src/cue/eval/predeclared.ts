@@ -166,6 +166,7 @@ function validator(
     kinds: ANY,
     name,
     arguments: args,
+    opens: true,
     at,
     check: (_machine, value) => attempt(() => check(value)),
   };

@@ -7,6 +7,7 @@ import type * as ast from "../syntax/ast.ts";
 import { parseExpression } from "../syntax/parser.ts";
 import type { Span } from "../syntax/source.ts";
 import { callableOf } from "./calls.ts";
+import { embed, group } from "./closedness.ts";
 import { compile } from "./compile.ts";
 import { compileBody } from "./compile-struct.ts";
 import { Conjunct, Env } from "./conjunct.ts";
@@ -52,6 +53,8 @@ export class Compiler {
       if (node.kind === "field" && node.label.kind === "identifier") names.add(node.label.name);
     }
     const env = new Env(undefined, root, undefined, false);
+    // What one file embeds allows the fields of the others.
+    const files = group(undefined);
     const field = (name: string, up: number, at: Span): Expr | undefined =>
       names.has(name) ? { kind: "field", at, up, key: keyOf(name, loaded.importPath) } : undefined;
     for (const { source, imports, declarations } of loaded.files) {
@@ -66,7 +69,10 @@ export class Compiler {
         start: declarations[0]?.start ?? 0,
         end: source.text.length,
       };
-      root.conjuncts.push(Conjunct.of({ kind: "struct", at, body: () => body }, env));
+      const struct: Expr = { kind: "struct", at, body: () => body };
+      root.conjuncts.push(
+        Conjunct.of(struct, env).with(struct, env, loaded.files.length > 1 ? embed(files) : undefined),
+      );
     }
     return root;
   }
@@ -120,7 +126,7 @@ export class FileContext {
 
   reject(message: string, at: Span, ...others: Span[]): Expr {
     this.#compiler.problems.push(problemAt("syntax", message, [at, ...others]));
-    return { kind: "error", at, message };
+    return { kind: "error", at, message, fatal: true };
   }
 
   /** Compiles a body that was put off. Its mistakes are errors of the value, since evaluation has begun. */
@@ -130,7 +136,7 @@ export class FileContext {
     const [problem] = this.#compiler.problems.splice(before);
     const at = body.declarations[0]?.at;
     if (problem === undefined || at === undefined) return body;
-    const value: Expr = { kind: "error", at, message: problem.message };
+    const value: Expr = { kind: "error", at, message: problem.message, fatal: true };
     return { ...body, index: undefined, declarations: [{ kind: "embed", at, value }] };
   }
 
@@ -145,7 +151,7 @@ export class FileContext {
     const message = `reference "${name}" not found`;
     const meant = closest(name, scope.names());
     this.#compiler.problems.push(problemAt("syntax", message, [node], meant && `did you mean ${meant}?`));
-    return { kind: "error", at: node, message };
+    return { kind: "error", at: node, message, fatal: true };
   }
 
   /** `name.member`, if `name` is a standard package. */
@@ -153,7 +159,8 @@ export class FileContext {
     const path = this.imports.get(name);
     if (typeof path !== "string") return undefined;
     const found = this.#compiler.library.get(path)?.get(member);
-    if (found === undefined) return { kind: "error", at, message: `undefined field: ${member}` };
+    if (found === undefined)
+      return { kind: "error", at, message: `undefined field: ${member}`, fatal: false };
     if (found.type === "function") return literal(callableOf(`${path}.${member}`, found), at);
     if (found.type === "constant") return expressionOf(found.value, at);
     const alone = new FileContext(this.#compiler, this.package, () => undefined);

@@ -3,9 +3,9 @@
  * it come to mean the fields of the copy.
  */
 import type { Agenda } from "./agenda.ts";
-import { closeAll, graft, type Scope } from "./closedness.ts";
+import { areAlike, closeAll, graft, type Scope } from "./closedness.ts";
 import { Conjunct } from "./conjunct.ts";
-import { cycleOf, extendTrail } from "./cycles.ts";
+import { cycleOf, extendTrail, followsData } from "./cycles.ts";
 import { flatDisjunction } from "./disjunction.ts";
 import { type Expr, isComposite } from "./expr.ts";
 import { type Failure, structuralCycle } from "./failure.ts";
@@ -60,10 +60,17 @@ export function addReference(
   const closes = namesDefinition(via.expr);
   const copies = (agenda.copies ??= []);
   const repeats = (copy: Copy): boolean =>
-    copy.target === target && copy.via.scope === via.scope && (copy.scope !== via.scope) === closes;
-  if (copies.some(repeats) && via.marks === undefined) return undefined;
+    copy.target === target &&
+    areAlike(copy.via.scope, via.scope) &&
+    (copy.scope !== copy.via.scope) === closes;
+  if (copies.some(repeats)) {
+    vertex.deepMarks = union(vertex.deepMarks, via.marks);
+    return undefined;
+  }
+  // A reference that is followed again finds a new vertex whose first conjuncts are those already taken.
+  const taken = copies.findLast((copy) => copy.via.expr === via.expr && copy.via.env === via.env)?.taken ?? 0;
   const scope = closes ? closeAll(via.scope) : via.scope;
-  const copy = { target, via, scope, structural: cycle === "structural", taken: 0, grafted: undefined };
+  const copy = { target, via, scope, structural: cycle === "structural", taken, grafted: undefined };
   if (copy.structural) (agenda.cyclicCopies ??= []).push(copy);
   else {
     copies.push(copy);
@@ -75,10 +82,17 @@ export function addReference(
 /** Nothing in its value could mean something else in a copy. */
 function isFlat(vertex: Vertex): boolean {
   const { members, decision, failure } = vertex;
-  if (members !== undefined && (members.literals.length > 0 || members.items !== undefined)) return false;
+  if (
+    members !== undefined &&
+    (members.literals.length > 0 || members.items !== undefined || members.openings !== undefined)
+  )
+    return false;
   if (failure?.code === "cycle" || (vertex.tentative && decision !== undefined && vertex.place === vertex))
     return false;
-  return decision === undefined || decision.flat;
+  if (decision === undefined) return true;
+  // Defaults that cancel each other must go on doing so in the copy.
+  const ranks = decision.disjuncts.map(({ rank }) => rank);
+  return decision.flat && (ranks.includes("default") || !ranks.includes("other"));
 }
 
 function addFlat(machine: Machine, vertex: Vertex, value: Vertex, via: Conjunct): Failure | undefined {
@@ -127,7 +141,7 @@ export function topUpCopies(machine: Machine, vertex: Vertex, agenda: Agenda): b
 export function addCyclicCopies(machine: Machine, vertex: Vertex, agenda: Agenda): boolean {
   const copy = agenda.cyclicCopies?.[0];
   if (copy === undefined) return false;
-  if (!agenda.grounded) {
+  if (!agenda.grounded && !followsData(vertex, copy.target, copy.via.trail)) {
     if (!vertex.tentative) vertex.fail(structuralCycle(copy.via.expr.at));
     return false;
   }

@@ -3,6 +3,7 @@ import type { Agenda } from "./agenda.ts";
 import { embed, group, noteLiteral } from "./closedness.ts";
 import { Clauses, enter, type Guard, outcomeOf } from "./comprehension.ts";
 import { type Conjunct, Env } from "./conjunct.ts";
+import { mayRecur } from "./cycles.ts";
 import { describe } from "./describe.ts";
 import {
   type Body,
@@ -16,7 +17,7 @@ import {
 } from "./expr.ts";
 import { evaluate, inlineVertex } from "./expression.ts";
 import { conflict, type Failure, incomplete } from "./failure.ts";
-import type { Key } from "./key.ts";
+import { formatKey, type Key } from "./key.ts";
 import type { Machine } from "./machine.ts";
 import { follow } from "./link.ts";
 import { union } from "./marks.ts";
@@ -54,7 +55,12 @@ export function addStruct(machine: Machine, vertex: Vertex, written: Conjunct, b
       case "comprehension": {
         const guard = new Clauses(declaration, conjunct.guard ?? env);
         (members.guards ??= []).push(guard);
-        add(machine, vertex, conjunct.with(declaration.body, env, embed(conjunct.scope)).under(guard));
+        const yielded = conjunct.with(declaration.body, env, embed(conjunct.scope)).under(guard);
+        add(
+          machine,
+          vertex,
+          yielded.cyclic && !vertex.inline && mayRecur(yielded.trail) ? yielded.grounded() : yielded,
+        );
         break;
       }
       default:
@@ -134,10 +140,16 @@ function declare(
     field.listed = true;
     membersOf(vertex).order.push(field);
   }
+  noteDeclaration(field, presence, conjunct);
   if (conjunct.guard !== undefined) (field.conditions ??= []).push({ guard: conjunct.guard, presence });
   else if (presence > field.presence) field.presence = presence;
   give(machine, field, conjunct);
   return field;
+}
+
+function noteDeclaration(field: Vertex, presence: Presence, { cyclic }: Conjunct): void {
+  if (presence !== PRESENT) field.templated = true;
+  else if (!cyclic) field.stated = true;
 }
 
 /** Adds a conjunct to a member, undoing whatever was made of it before. */
@@ -160,6 +172,7 @@ function addBulk(machine: Machine, vertex: Vertex, bulk: Bulk): void {
 
 function pull(machine: Machine, field: Vertex, { body, conjunct }: Bulk): void {
   for (const { presence, value } of body.index?.get(field.label) ?? []) {
+    noteDeclaration(field, presence, conjunct);
     if (presence > field.presence) field.presence = presence;
     give(machine, field, conjunct.with(value));
   }
@@ -170,16 +183,30 @@ export function addDynamicField(
   machine: Machine,
   vertex: Vertex,
   conjunct: Conjunct,
-  { label, presence, value }: DynamicField,
+  declaration: DynamicField,
   guard?: Guard,
 ): Failure | undefined {
+  const { label, presence, value } = declaration;
   const { env } = conjunct;
   const name = concrete(machine, evaluate(machine, label, env), { env, at: label.at }, "dynamic field");
   const member = conjunct.with(value).under(guard, env, machine.marks);
   if (typeof name === "string") {
     if (guard === undefined && presence === PRESENT) addKinds(vertex, STRUCT, label.at);
+    if (
+      vertex.agenda?.iterated === true &&
+      presence === PRESENT &&
+      guard === undefined &&
+      declaredField(machine, vertex, name)?.listed !== true
+    ) {
+      return conflict(
+        `adding field ${formatKey(name)} not allowed as field set was already referenced`,
+        label.at,
+      );
+    }
     const alive = guard?.type !== "branch" || guard.fate !== "dead";
     const field = declare(machine, vertex, name, presence, member, alive);
+    const computed = (membersOf(vertex).computedLabels ??= new Map<DynamicField, Map<Env, string>>());
+    computed.set(declaration, (computed.get(declaration) ?? new Map<Env, string>()).set(env, name));
     if (alive) field.labelMarks = union(field.labelMarks, machine.marks);
     return undefined;
   }
@@ -260,6 +287,7 @@ function apply(machine: Machine, field: Vertex, pattern: Pattern): void {
   machine.step(conjunct.expr.at);
   if (typeof label !== "string" || !pattern.matches(label)) return;
   if (pattern.adds && field.presence < DOUBTFUL) field.presence = DOUBTFUL;
+  field.templated = true;
   if (!pattern.binds) return give(machine, field, conjunct);
   const env = conjunct.env.nested();
   env.label = label;

@@ -23,8 +23,14 @@ export function unify(machine: Machine, vertex: Vertex): void {
     if (agenda.mustRestart) agenda = restart(machine, vertex, agenda);
     else finish(machine, vertex, agenda);
   }
-  if (agenda.undecided !== undefined && vertex.failure?.fatal !== true)
-    decide(machine, vertex, agenda.undecided);
+  if (agenda.undecided !== undefined && vertex.failure?.fatal !== true) {
+    const plain =
+      vertex.members === undefined &&
+      !vertex.unknown &&
+      vertex.failure === undefined &&
+      !agenda.cyclicCopies?.length;
+    decide(machine, vertex, agenda.undecided, plain);
+  }
   vertex.agenda = undefined;
 }
 
@@ -36,6 +42,16 @@ function begin(machine: Machine, vertex: Vertex, urgent: Agenda["urgent"]): Agen
   const agenda = (vertex.agenda = new Agenda());
   agenda.urgent = urgent;
   vertex.tentative = vertex.parent?.tentative ?? false;
+  const { place } = vertex;
+  if (place !== vertex && place.decision?.plain === true) {
+    vertex.kinds = place.decision.kinds;
+    vertex.scalar = place.scalar;
+    vertex.at = place.at;
+    vertex.constraints = place.constraints?.slice();
+    vertex.unsetTag = place.unsetTag;
+    vertex.origins = place.origins?.slice();
+    vertex.marks = place.marks;
+  }
   for (const conjunct of vertex.conjuncts) add(machine, vertex, conjunct);
   return agenda;
 }
@@ -142,6 +158,7 @@ function addValue(machine: Machine, vertex: Vertex, value: Value, conjunct: Conj
       addConstraint(vertex, value.bare?.({ env: conjunct.env, at }) ?? value, at);
       break;
     default:
+      if (value.type === "validator" && value.opens) noteOpening(vertex, conjunct);
       addConstraint(vertex, value, at);
   }
   return undefined;

@@ -69,6 +69,8 @@ export interface Validator {
   readonly name: string;
   readonly arguments: readonly Value[];
   readonly at: Span;
+  /** It holds schemas that may name any field, so a definition that has it is not closed by it. */
+  readonly opens: boolean;
   /** True if the value passes; a string says why it does not. */
   check(machine: Machine, value: Concrete): boolean | string | Obstacle;
 }

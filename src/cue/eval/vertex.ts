@@ -5,7 +5,7 @@ import type { Closer } from "./closedness.ts";
 import type { Guard } from "./comprehension.ts";
 import { Conjunct, type Env } from "./conjunct.ts";
 import type { Choice, Decision } from "./disjunction.ts";
-import { ABSENT, type Body, type Expr, NOWHERE, PRESENT, type Presence } from "./expr.ts";
+import { ABSENT, type Body, type DynamicField, type Expr, NOWHERE, PRESENT, type Presence } from "./expr.ts";
 import { type Failure, worse } from "./failure.ts";
 import type { Key } from "./key.ts";
 import type { Link } from "./link.ts";
@@ -39,6 +39,12 @@ export class Vertex extends Cell {
   conditions: { readonly guard: Guard; readonly presence: Presence }[] | undefined;
   /** It has a place in its parent's order of fields. */
   listed = false;
+  /** A pattern, an optional field or a list's ellipsis constrains it. */
+  templated = false;
+  /** It is declared by something that did not come round a cycle. */
+  stated = false;
+  /** It is an operand or a let, and no member of its parent. */
+  detached = false;
   /** Of what its label was computed from. */
   labelMarks: Marks;
   /** The disjuncts that this way of deciding `place` takes. */
@@ -79,6 +85,7 @@ export class Vertex extends Cell {
     const vertex = new Vertex(env.vertex, label, true);
     vertex.conjuncts = [Conjunct.of(expr, env)];
     vertex.presence = PRESENT;
+    vertex.detached = true;
     return vertex;
   }
 
@@ -99,7 +106,11 @@ export class Vertex extends Cell {
   }
 
   get isStruct(): boolean {
-    return this.kinds === STRUCT && this.members !== undefined;
+    return (
+      this.kinds === STRUCT &&
+      this.members !== undefined &&
+      (this.members.literals.length > 0 || this.unknown)
+    );
   }
 
   get isList(): boolean {
@@ -154,6 +165,8 @@ export class Members {
   patterns: Pattern[] | undefined;
   /** The struct literals, each in its own environment. */
   readonly literals: Conjunct[] = [];
+  /** What each dynamic field came to be called, in each environment. */
+  computedLabels: Map<DynamicField, Map<Env, string>> | undefined;
   closers: Closer[] | undefined;
   /** What may bring any field: `...`, or something that could not be evaluated. */
   openings: Conjunct[] | undefined;
