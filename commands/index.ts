@@ -32,6 +32,7 @@ import { StateRollback } from "./state/rollback.ts";
 import { StatePurge, StateRekey, StateSeal } from "./state/secrets.ts";
 import { StateShow } from "./state/show.ts";
 import { StateTag } from "./state/tag.ts";
+import { StateExportTfstate, StateImportTfstate } from "./state/tfstate.ts";
 import { Status } from "./status.ts";
 import { Validate } from "./validate.ts";
 import { Version } from "./version.ts";
@@ -65,7 +66,9 @@ export const commands = {
   "state:dependents": StateDependents,
   "state:diff": StateDiff,
   "state:events": StateEvents,
+  "state:export-tfstate": StateExportTfstate,
   "state:graph": StateGraph,
+  "state:import-tfstate": StateImportTfstate,
   "state:list": StateList,
   "state:locks": StateLocks,
   "state:log": StateLog,

@@ -10,7 +10,7 @@ import { secrecyOf } from "./frame/root.ts";
 import { Session } from "./frame/session.ts";
 import { stdout } from "./frame/terminal.ts";
 
-export const formatFlag = {
+const formatFlag = {
   format: Flags.option({
     options: ["text", "markdown"] as const,
     helpValue: "FORMAT",
@@ -18,13 +18,13 @@ export const formatFlag = {
   })(),
 };
 
-export function formatOf({
+export function formatOf<Format>({
   json,
   format,
 }: {
   json?: boolean;
-  format?: "text" | "markdown";
-}): "text" | "markdown" | "json" {
+  format?: Format;
+}): Format | "text" | "json" {
   if (json && format) throw new PravoError("failure", "--json cannot be used with --format");
   return json ? "json" : (format ?? "text");
 }

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { Flags } from "@oclif/core";
 import type { Root } from "../src/engine/root.ts";
 import type { PlanReport } from "../src/model/change.ts";
 import { PravoError } from "../src/model/diagnostic.ts";
@@ -7,17 +8,21 @@ import { planDocument, unlessEmpty } from "../src/render/plan-document.ts";
 import { planLines } from "../src/render/plan.ts";
 import { oneLine, paragraphs, warningLine } from "../src/render/text.ts";
 import { formatTime } from "../src/render/time.ts";
+import { tofuPlanDocument } from "../src/render/tofu-plan.ts";
+import type { State } from "../src/state/store.ts";
 import { operand, PravoCommand } from "./frame/command.ts";
 import { planningFlags, stateFlags } from "./frame/flags.ts";
-import { secrecyOf, withRoot } from "./frame/root.ts";
+import { secrecyOf, stateAt, withRoot } from "./frame/root.ts";
 import { stderr, stdout } from "./frame/terminal.ts";
-import { formatFlag, formatOf } from "./plan.ts";
+import { formatOf } from "./plan.ts";
 
 interface Shown {
   readonly plan: PlanReport;
   /** Of an apply that planned again for what was deferred. */
   readonly laterRounds?: readonly PlanReport[];
   readonly stale?: readonly string[];
+  /** For the format of OpenTofu, which lists unchanged resources too. */
+  readonly state?: State;
 }
 
 export class Show extends PravoCommand {
@@ -26,7 +31,12 @@ export class Show extends PravoCommand {
     plan: operand({ required: true, description: "A file from plan --out, or a transaction id." }),
   };
   static override flags = {
-    ...formatFlag,
+    format: Flags.option({
+      options: ["text", "markdown", "tofu"] as const,
+      helpValue: "FORMAT",
+      summary:
+        "Print as text, as markdown for a pull request, or as tofu: the JSON that OpenTofu's tools read.",
+    })(),
     "include-skipped": planningFlags["include-skipped"],
     ...stateFlags,
   };
@@ -43,12 +53,19 @@ export class Show extends PravoCommand {
       plan,
       laterRounds = [],
       stale = [],
-    } = await withRoot<Shown>(flags, (root) =>
-      existsSync(args.plan) ? root.showSaved(args.plan) : pastPlan(root, args.plan),
-    );
+      state,
+    } = await withRoot<Shown>(flags, async (root) => {
+      const isFile = existsSync(args.plan);
+      const shown = await (isFile ? root.showSaved(args.plan) : pastPlan(root, args.plan));
+      if (format !== "tofu") return shown;
+      return { ...shown, state: await stateAt(await root.state("read"), isFile ? undefined : args.plan) };
+    });
     const warnings = stale.map((reason) => warningLine(`this plan can no longer be applied: ${reason}`));
     const rounds = [plan, ...laterRounds];
-    if (format === "json") {
+    if (state) {
+      stderr.print(warnings);
+      stdout.json(tofuPlanDocument(plan, laterRounds, state, options));
+    } else if (format === "json") {
       stdout.json({
         planfile: args.plan,
         stale: stale.length > 0 ? { reasons: stale } : null,

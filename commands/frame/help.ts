@@ -19,6 +19,7 @@ export const SECTIONS: ReadonlyMap<string, ReadonlyMap<string, readonly string[]
       ["Edit the records", ["mv", "rm", "rollback"]],
       ["Protect secrets", ["seal", "rekey", "purge"]],
       ["Look after the store", ["verify", "repair", "locks", "unlock", "pull", "push"]],
+      ["Move from and to OpenTofu", ["import-tfstate", "export-tfstate"]],
     ]),
   ],
 ]);

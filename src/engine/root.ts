@@ -10,6 +10,8 @@ import type { Explanation } from "./operations/plan.ts";
 import type { RootProvider } from "./operations/plugins.ts";
 import type { RollbackOptions } from "./operations/rollback.ts";
 import type * as Options from "./options.ts";
+import type { TfstateExport, TfstateExportOptions } from "./tfstate/export.ts";
+import type { TfstateImport, TfstateImportOptions } from "./tfstate/import.ts";
 import { Workspace } from "./workspace.ts";
 
 /** All that can be done with a root. Each operation loads its code when called, so that commands start fast. */
@@ -115,6 +117,15 @@ export class Root {
   /** Resolves to the transaction, or to nothing if the records already are as they were. */
   async restore(options: RestoreOptions): Promise<string | undefined> {
     return (await import("./operations/edit.ts")).restoreRecords(this.workspace, options);
+  }
+
+  /** Records the objects of an OpenTofu state file, and installs their providers. Paths start at the root. */
+  async importTfstate(file: string, options: TfstateImportOptions = {}): Promise<TfstateImport> {
+    return (await import("./tfstate/import.ts")).importTfstate(this.workspace, file, options);
+  }
+
+  async exportTfstate(options: TfstateExportOptions = {}): Promise<TfstateExport> {
+    return (await import("./tfstate/export.ts")).exportTfstate(this.workspace, options);
   }
 
   close(): Promise<void> {

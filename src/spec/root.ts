@@ -246,7 +246,7 @@ export class LoadedRoot {
     const { program, origin, files } = this.#loaded;
     const { tags, switches = [] } = this.#options;
     const masked = (
-      values: Iterable<readonly [string, string]>,
+      values: Iterable<readonly [string, string | null]>,
       secret: ReadonlySet<string>,
     ): Map<string, string | null> =>
       new Map([...values].map(([name, value]) => [name, secret.has(name) ? null : value]));

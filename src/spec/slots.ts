@@ -23,8 +23,8 @@ export class Slots implements Host {
   /** The variables whose name or default was derived from each mark. */
   readonly #readers = new Map<Mark, Set<Cursor>>();
   readonly #faults = new Map<Cursor, (mistakes: Mistakes) => void>();
-  /** The `#Env` variables that were set, by name. */
-  readonly env = new Map<string, string>();
+  /** The `#Env` variables that were set, by name. Null stands for a sensitive one. */
+  readonly env = new Map<string, string | null>();
   readonly secretValues = new Set<string>();
 
   constructor(lookup: Lookup) {
@@ -127,13 +127,16 @@ export class Slots implements Host {
       const hint = secret ? `Set ${name}.` : `Set ${name}, or give the #Env a default.`;
       this.#faults.set(cursor, (mistakes) => mistakes.add({ kind: "failure", message, at: cursor, hint }));
     }
-    if (text !== undefined && secret) this.secretValues.add(text);
-    else if (text !== undefined) this.env.set(name, text);
-    const marks = secret ? new Set([SENSITIVE]) : NO_MARKS;
+    const flag = cursor.child("sensitive")?.shape();
+    const hidden = secret || (flag?.kind === "bool" && flag.value);
+    if (text !== undefined && hidden) this.secretValues.add(text);
+    if (text !== undefined && !secret)
+      this.env.set(name, hidden || this.env.get(name) === null ? null : text);
+    const marks = hidden ? new Set([SENSITIVE]) : NO_MARKS;
     const value: Datum | undefined = text === undefined ? fallback : { kind: "string", value: text, marks };
     const problems = (value && cursor.child("value")?.check(value)) ?? [];
     if (problems.length > 0)
-      this.#faults.set(cursor, (mistakes) => mistakes.addProblems(problems, () => secret));
+      this.#faults.set(cursor, (mistakes) => mistakes.addProblems(problems, () => hidden));
     return value;
   }
 }

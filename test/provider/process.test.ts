@@ -114,9 +114,13 @@ describeWithProviders("a provider's process", () => {
   });
 
   test("may print and log without limit, and never sees the state's key", async () => {
-    const { installed } = scripted(`echo "key=$PRAVO_STATE_KEY"\n${exec("random")}`);
+    const { installed } = scripted(`echo "key=$(env | grep PRAVO_STATE_)"\n${exec("random")}`);
     const lines: string[] = [];
-    const env = { TF_LOG_SDK: "trace", PRAVO_STATE_KEY: "secret" };
+    const keys = ["KEY", "KEY_COMMAND", "NEW_KEY", "NEW_KEY_COMMAND"];
+    const env = {
+      TF_LOG_SDK: "trace",
+      ...Object.fromEntries(keys.map((name) => [`PRAVO_STATE_${name}`, "secret"])),
+    };
     const provider = await start(installed, { env, log: (line) => lines.push(line) });
     for (let round = 0; round < 20; round++) await create(provider, "random_pet", object({}));
     expect(lines.join("").length).toBeGreaterThan(500_000);

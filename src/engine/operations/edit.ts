@@ -43,7 +43,7 @@ export async function editState(
   return transaction.id;
 }
 
-function occupied({ records, deposed, doubts }: State): Set<Address> {
+export function occupied({ records, deposed, doubts }: State): Set<Address> {
   return new Set([...records.keys(), ...deposed.keys(), ...doubts.keys()]);
 }
 

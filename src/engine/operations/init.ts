@@ -94,7 +94,7 @@ async function recordedOnly(
 }
 
 /** `init` does what it can for a root with mistakes; `validate` and `plan` name them. */
-async function unlessRefused<Result>(attempt: () => Promise<Result>): Promise<Result | undefined> {
+export async function unlessRefused<Result>(attempt: () => Promise<Result>): Promise<Result | undefined> {
   try {
     return await attempt();
   } catch (error) {

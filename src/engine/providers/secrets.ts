@@ -30,7 +30,7 @@ export function echoes(configuration: MarkedValue, result: Value): Path[] {
     .map(({ path }) => path);
 }
 
-function secretTexts({ value, sensitive }: MarkedValue): string[] {
+export function secretTexts({ value, sensitive }: MarkedValue): string[] {
   return sensitive
     .flatMap((path) => [...stringsIn(valueAt(value, path) ?? null, path)])
     .map(({ text }) => text)

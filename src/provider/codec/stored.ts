@@ -23,7 +23,7 @@ export function toStored(block: Block, value: Value): Value {
 
 /** The stored form of an object whose schema is gone: only its own dynamic values say where to wrap. */
 export function toStoredUntyped(value: Value): Value {
-  return value instanceof DynamicValue ? wrap(value) : mapMembers(value, toStoredUntyped);
+  return value instanceof DynamicValue ? storeDynamic(value) : mapMembers(value, toStoredUntyped);
 }
 
 /** The reverse of `toStored`, from what `parseJson` gives. Throws Mismatch. */
@@ -31,7 +31,8 @@ export function fromStored(block: Block, stored: Value): Value {
   return unpackBlocks(block, restore(typeOfBlock(block), stored));
 }
 
-function wrap(value: Value): Value {
+/** A value with its type, as at a dynamic position. */
+export function storeDynamic(value: Value): Value {
   const type = inferType(value);
   if (type.kind === "dynamic") return null;
   return new Map([
@@ -41,7 +42,7 @@ function wrap(value: Value): Value {
 }
 
 function store(type: Type, value: Value): Value {
-  if (type.kind === "dynamic") return wrap(value);
+  if (type.kind === "dynamic") return storeDynamic(value);
   return mapTyped(type, unwrap(value), store);
 }
 

@@ -25,6 +25,8 @@ package pravo
 	$kind: "env"
 	name: string
 	default?: string
+	// Mask it wherever it goes, and record only its name among the sources.
+	sensitive?: bool
 	// Filled by pravo.
 	value: string
 }

@@ -1,0 +1,159 @@
+// From the instances and outputs of a state file to what pravo records.
+import { addressOf, pathOf, type Address } from "../../model/address.ts";
+import { VALUE_TYPE } from "../../model/builtin.ts";
+import { PravoError } from "../../model/diagnostic.ts";
+import { remembered } from "../../model/memo.ts";
+import { valueAt, type MarkedValue } from "../../model/path.ts";
+import { shortSource } from "../../model/provider-source.ts";
+import type { Schema } from "../../model/schema.ts";
+import { TOFU_BUILTIN_SOURCE, TOFU_VALUE_TYPE } from "../../model/tofu.ts";
+import {
+  DynamicValue,
+  isObject,
+  mapMembers,
+  SetValue,
+  type ObjectValue,
+  type Value,
+} from "../../model/value.ts";
+import { Mismatch } from "../../provider/codec/mismatch.ts";
+import { fromStored, restore } from "../../provider/codec/stored.ts";
+import { withType } from "../../provider/codec/types.ts";
+import type { Binding, StoredObject } from "../../state/record.ts";
+import { normalizeObject } from "../lifecycle/normalize.ts";
+import { marked } from "../providers/objects.ts";
+import type { TfInstance, TfOutput } from "./parse.ts";
+import type { ProviderStruct } from "./providers.ts";
+
+export interface ImportedObject {
+  readonly address: Address;
+  readonly deposed: string | undefined;
+  readonly binding: Binding;
+  /** One of an older schema version is left as the file has it, for its provider to upgrade. */
+  readonly object: StoredObject;
+  readonly struct: ProviderStruct;
+  readonly schema: Schema;
+}
+
+/** A `terraform_remote_state` is no object, and has no provider here. */
+export function hasCounterpart({ provider, type }: TfInstance): boolean {
+  return provider.source !== TOFU_BUILTIN_SOURCE || type === TOFU_VALUE_TYPE;
+}
+
+function addressFor({ mode, type, nameParts }: TfInstance): Address {
+  return addressOf([...(mode === "data" ? ["data"] : []), type, nameParts.join("_")]);
+}
+
+/** Addresses that differ only in case collide too, since a specification may not declare both. */
+export function checkCollisions(instances: readonly TfInstance[]): void {
+  const owners = new Map<string, TfInstance>();
+  const objects = new Set<string>();
+  const lines = new Set<string>();
+  for (const instance of instances) {
+    const address = addressFor(instance);
+    const owner = remembered(owners, address.toLowerCase(), () => instance);
+    const isRepeat = objects.size === objects.add(`${address} ${instance.deposed}`).size;
+    if (owner.address !== instance.address || isRepeat) {
+      lines.add(`\n  - ${owner.address} and ${instance.address} would both be ${address}`);
+    }
+  }
+  if (lines.size === 0) return;
+  throw new PravoError("failure", `addresses collide, so nothing was imported:${[...lines].join("")}`, {
+    hint: 'Rename one of each pair with "tofu state mv", and import that state.',
+  });
+}
+
+export function convertInstances(
+  instances: readonly TfInstance[],
+  structOf: (provider: TfInstance["provider"]) => ProviderStruct,
+): ImportedObject[] {
+  const members = new Map<string, Set<Address>>();
+  for (const instance of instances) {
+    remembered(members, instance.resource, () => new Set<Address>()).add(addressFor(instance));
+  }
+  return instances.map((instance) => {
+    const { mode, tainted, createBeforeDestroy, deposed } = instance;
+    const struct = structOf(instance.provider);
+    const type = instance.provider.source === TOFU_BUILTIN_SOURCE ? VALUE_TYPE : instance.type;
+    const schema = schemaFor(instance, type, struct);
+    const dependencies = [...new Set(instance.dependencies)]
+      .filter((resource) => resource !== instance.resource)
+      .flatMap((resource) => [...(members.get(resource) ?? [])]);
+    const binding: Binding = {
+      mode,
+      type,
+      provider: struct.plugin.source,
+      providerKey: struct.key,
+      providerVersion: struct.plugin.version,
+      dependencies: dependencies.sort(),
+      ignoreChanges: [],
+      createBeforeDestroy,
+      protected: false,
+      timeBound: false,
+      tainted,
+    };
+    const object = convertObject(instance, schema, type === VALUE_TYPE);
+    return { address: addressFor(instance), deposed, binding, object, struct, schema };
+  });
+}
+
+function schemaFor({ address, mode, object }: TfInstance, type: string, struct: ProviderStruct): Schema {
+  const schema = (mode === "data" ? struct.schema.dataSources : struct.schema.resources).get(type);
+  if (schema && schema.version >= object.schemaVersion) return schema;
+  const provider = `provider ${shortSource(struct.plugin.source)} v${struct.plugin.version}`;
+  const why = schema
+    ? `it has schema version ${object.schemaVersion}, and ${provider} knows only up to ${schema.version}`
+    : `${provider} has no type ${type}`;
+  throw new PravoError("failure", `cannot import ${address}: ${why}`, {
+    hint: 'Declare the provider with the $version that OpenTofu used, run "pravo init", and import again.',
+  });
+}
+
+function convertObject({ address, object }: TfInstance, schema: Schema, isValue: boolean): StoredObject {
+  let { attributes } = object;
+  if (object.schemaVersion === schema.version) {
+    const typed = explaining(address, () => fromStored(schema.block, attributes));
+    attributes = normalizeObject(schema.block, objectIn(isValue ? withoutSets(typed) : typed));
+  }
+  const sensitive = object.sensitive.filter((path) => (valueAt(attributes, path) ?? null) !== null);
+  const origin = { value: attributes, sensitive };
+  return { ...object, attributes, sensitive: marked(schema.block, attributes, origin).sensitive };
+}
+
+/** An output shares the top level with the types, so one that is named like a type gives way. */
+export function convertOutputs(
+  outputs: readonly TfOutput[],
+  objects: readonly ImportedObject[],
+  warn: (message: string) => void,
+): Map<Address, MarkedValue> {
+  const groups = new Set(objects.map(({ address }) => pathOf(address)[0]));
+  const taken = new Set([...groups, ...outputs.map(({ name }) => name)]);
+  return new Map(
+    outputs.map(({ name, type, value, sensitive }) => {
+      let label = name;
+      while (groups.has(name) && taken.has(label)) label += "_output";
+      if (label !== name) warn(`the output ${name} is now ${label}, since resources have its address`);
+      const typed = explaining(`output.${name}`, () => restore(type, value));
+      const kept = withoutSets(withType(type, typed));
+      return [addressOf([label]), { value: kept, sensitive: sensitive ? [[]] : [] }];
+    }),
+  );
+}
+
+/** CUE has no sets, so a value that only a specification gives holds lists. Its type stays, for the way back. */
+function withoutSets(value: Value): Value {
+  if (value instanceof DynamicValue) return new DynamicValue(value.type, withoutSets(value.value));
+  return value instanceof SetValue ? value.members.map(withoutSets) : mapMembers(value, withoutSets);
+}
+
+function objectIn(value: Value): ObjectValue {
+  return isObject(value) ? value : new Map();
+}
+
+function explaining(address: string, convert: () => Value): Value {
+  try {
+    return convert();
+  } catch (cause) {
+    if (!(cause instanceof Mismatch)) throw cause;
+    throw new PravoError("failure", `cannot import ${address}: ${cause.describe()}`, { cause });
+  }
+}
