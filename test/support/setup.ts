@@ -60,7 +60,7 @@ async function install(name: string, namespace: string, version: string, directo
   }
 }
 
-async function getProviders(): Promise<TestProviders | undefined> {
+export async function getProviders(): Promise<TestProviders | undefined> {
   const binaries = [];
   try {
     for (const [name, { namespace, version }] of Object.entries(PROVIDERS)) {
