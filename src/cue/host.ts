@@ -113,6 +113,13 @@ export interface Cursor {
    * come under labels not yet known, or be embedded.
    */
   waiting(): { readonly labels: readonly string[]; readonly anyLabel: readonly Node[] };
+  /**
+   * If all that applies here was written in files that `isSchema` picks, the marks of the conditions that kept
+   * the rest out. Evaluates nothing of the value.
+   */
+  unwritten(isSchema: (file: string) => boolean): ReadonlySet<Mark> | undefined;
+  /** The slot, and the path within its value, that this place is a reference to. */
+  selection(): { readonly slot: Cursor; readonly path: readonly Label[] } | undefined;
   /** The marks of what this field's label was computed from. */
   labelMarks(): ReadonlySet<Mark>;
   /**
@@ -133,8 +140,8 @@ export interface Cursor {
     /** Picks places below this one that are not looked into. */
     readonly skip?: (cursor: Cursor) => boolean;
   }): readonly Problem[];
-  /** The errors that unifying this value with `datum` would give. */
-  check(datum: Datum): readonly Problem[];
+  /** The errors that unifying this value with `datum` would give; if asked, also what would stay open. */
+  check(datum: Datum, options?: { readonly concrete: boolean }): readonly Problem[];
   /** Where the expressions at or below this place read something that carries `mark`. For error messages. */
   readsOf(mark: Mark): readonly Position[];
 }
@@ -158,6 +165,10 @@ export interface Host {
    * goes on the result as a whole (the list or struct that a comprehension fills), not on its members.
    */
   markWhole(cursor: Cursor): Mark | undefined;
+  /** If the slot's value will have no field `label`, the fields that it will have. */
+  lacks?(slot: Cursor, label: string): readonly string[] | undefined;
+  /** What stands in a problem's path for a label that was computed from these marks, if not the label. */
+  disguise?(marks: ReadonlySet<Mark>): string | undefined;
   /** Marks the value of an injected `@tag`. */
   markTag(name: string): Mark | undefined;
 }

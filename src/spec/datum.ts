@@ -1,8 +1,8 @@
 // Between the evaluator's data and providers' values.
 import type { Cursor, Datum, Mark } from "../cue/host.ts";
 import { ExactNumber } from "../model/number.ts";
-import type { MarkedValue, Path } from "../model/path.ts";
-import { elementsOf, isObject, unknown, unwrap, type Value } from "../model/value.ts";
+import { valueAt, type MarkedValue, type Path } from "../model/path.ts";
+import { elementsOf, entriesOf, isObject, unknown, unwrap, type Value } from "../model/value.ts";
 import { NO_MARKS, SENSITIVE } from "./marks.ts";
 
 const SENSITIVE_MARKS: ReadonlySet<Mark> = new Set([SENSITIVE]);
@@ -51,6 +51,16 @@ export function scalarOf(datum: Exclude<Datum, { readonly kind: "list" | "struct
     default:
       return ExactNumber.of(datum.text);
   }
+}
+
+/** The strings in the sensitive parts of a value. */
+export function secretsOf({ value, sensitive }: MarkedValue): string[] {
+  return sensitive.flatMap((path) => textsIn(valueAt(value, path) ?? null));
+}
+
+function textsIn(value: Value): string[] {
+  const plain = unwrap(value);
+  return typeof plain === "string" ? [plain] : [...entriesOf(plain)].flatMap(([, member]) => textsIn(member));
 }
 
 export function withMarks(datum: Datum, marks: Iterable<Mark>): Datum {

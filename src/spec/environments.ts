@@ -8,7 +8,7 @@ import { PravoError } from "../model/diagnostic.ts";
 import { formatPath } from "../model/path.ts";
 import { membersOf } from "./datum.ts";
 import { KIND_FIELD } from "./kinds.ts";
-import { nameOf } from "./marks.ts";
+import { labelAt } from "./marks.ts";
 import type { Mistakes } from "./mistakes.ts";
 
 export const ENVIRONMENTS_FIELD = "$environments";
@@ -83,8 +83,8 @@ export function checkRowsAlike(root: Cursor, mistakes: Mistakes): void {
     const fields = membersOf(row).filter((field) => isConcrete(field) && field.path.at(-1) !== "$default");
     return {
       row,
-      name: String(row.path.at(-1)),
-      labels: fields.map((field) => nameOf(field.path.at(-1) ?? "")),
+      name: labelAt(row),
+      labels: fields.map(labelAt),
     };
   });
   for (const label of new Set(rows.flatMap(({ labels }) => labels))) {

@@ -2,15 +2,14 @@ import type { Cursor, Evaluation } from "../cue/host.ts";
 import type { File } from "../cue/syntax/ast.ts";
 import { topLevel, type Address } from "../model/address.ts";
 import type { Edge } from "../model/node.ts";
-import { valueAt, type MarkedValue } from "../model/path.ts";
+import type { MarkedValue } from "../model/path.ts";
 import type { ProviderSource } from "../model/provider-source.ts";
 import type { ProviderSchema } from "../model/schema.ts";
-import { entriesOf, unwrap, type ObjectValue, type Value } from "../model/value.ts";
-import { secretNamesOf } from "./configure/blocks.ts";
+import { entriesOf, type ObjectValue } from "../model/value.ts";
 import { Body, type BodyContext } from "./configure/bodies.ts";
 import { formerAddressesOf } from "./configure/meta.ts";
 import { brokenConstraints } from "./configure/results.ts";
-import { toDatum } from "./datum.ts";
+import { secretsOf, toDatum } from "./datum.ts";
 import { checkAlias } from "./graph/aliases.ts";
 import { checkCase, Declarations, type Declaration } from "./graph/declarations.ts";
 import { Groups, Reads } from "./graph/edges.ts";
@@ -79,10 +78,7 @@ export class EvaluatedRoot implements Specification {
       isSupplied: ({ cursor }) => declarations.at(cursor)?.supplied !== undefined,
       explain: (cursor, mistakes) => this.#explainMissingOutput(cursor, mistakes),
     };
-    slots.isSecretAttribute = (slot, label) => {
-      const block = declarations.blockAt(slot);
-      return block !== undefined && secretNamesOf(block).has(label);
-    };
+    slots.blockAt = (slot) => declarations.blockAt(slot);
   }
 
   survey(group: Address = topLevel): Survey {
@@ -268,17 +264,10 @@ export class EvaluatedRoot implements Specification {
     return true;
   }
 
-  *#secrets(): Generator<string> {
-    yield* this.#slots.secretValues;
-    for (const { node, supplied } of this.#declarations.all()) {
-      const paths = node.mode === "ephemeral" ? [[]] : (supplied?.sensitive ?? []);
-      for (const path of paths) yield* textsIn((supplied && valueAt(supplied.value, path)) ?? null);
-    }
+  #secrets(): string[] {
+    const supplied = [...this.#declarations.all()].flatMap(({ node, supplied }) =>
+      supplied ? secretsOf(node.mode === "ephemeral" ? { ...supplied, sensitive: [[]] } : supplied) : [],
+    );
+    return [...this.#slots.secretValues, ...supplied];
   }
-}
-
-function* textsIn(value: Value): Generator<string> {
-  const plain = unwrap(value);
-  if (typeof plain === "string") yield plain;
-  for (const [, member] of entriesOf(plain)) yield* textsIn(member);
 }

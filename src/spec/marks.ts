@@ -106,6 +106,19 @@ export function nameOf(step: Selector): Path[number] {
   return typeof step === "object" ? step.identifier : step;
 }
 
+/** The last step of a cursor's path. */
+export function labelAt({ path }: Cursor): Path[number] {
+  return nameOf(path.at(-1) ?? "");
+}
+
 export function addressAt(cursor: Cursor): Address {
   return addressOf(cursor.path.map(nameOf));
+}
+
+export const MASK = "(sensitive)";
+
+/** For a message about a place inside a value, whose labels may be secret. */
+export function shownAddress(cursor: Cursor): string {
+  const secret = [cursor, ...ancestorsOf(cursor)].findLast((each) => isSecret(each.labelMarks()));
+  return secret?.parent ? `${addressAt(secret.parent)}.${MASK}` : addressAt(cursor);
 }

@@ -5,9 +5,8 @@ import { memoryFiles, type FileSystem } from "../cue/load/file-system.ts";
 import { renderProblems } from "../cue/render.ts";
 import { PravoError, type ErrorKind } from "../model/diagnostic.ts";
 import { isGenerated } from "./generate/names.ts";
-import { isSecret } from "./marks.ts";
+import { isSecret, MASK } from "./marks.ts";
 
-const MASK = "(sensitive)";
 const SHOWN_MISTAKES = 50;
 
 /** Where the program was read from, for quoting its lines. */
@@ -62,7 +61,10 @@ export class Mistakes {
   addProblems(problems: readonly Problem[], inSecretField?: (problem: Problem) => boolean): void {
     for (const problem of problems) {
       this.#count++;
-      const key = JSON.stringify([problem.message, problem.positions]);
+      const key = JSON.stringify([
+        problem.message,
+        problem.positions.length > 0 ? problem.positions : problem.path,
+      ]);
       if (!this.#problems.has(key))
         this.#problems.set(key, { problem, secret: inSecretField?.(problem) ?? false });
     }

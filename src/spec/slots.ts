@@ -1,9 +1,11 @@
 // pravo's side of the evaluator: which structs are filled from outside, and with what.
 import type { Cursor, Datum, Evaluation, Host, Mark } from "../cue/host.ts";
 import { remembered } from "../model/memo.ts";
+import type { Block } from "../model/schema.ts";
+import { secretNamesOf } from "./configure/blocks.ts";
 import { levelsOf, textField, withMarks } from "./datum.ts";
 import { KIND_FIELD, MODES } from "./kinds.ts";
-import { addressAt, InputMark, NO_MARKS, PlaceMark, SENSITIVE } from "./marks.ts";
+import { addressAt, InputMark, isSecret, MASK, NO_MARKS, PlaceMark, SENSITIVE } from "./marks.ts";
 import type { Mistakes } from "./mistakes.ts";
 
 /** Gives the value of an `#Env` or `#SecretEnv`. Undefined means unset, and null not to be known in this run. */
@@ -11,8 +13,8 @@ export type Lookup = (name: string, secret: boolean) => string | undefined | nul
 
 export class Slots implements Host {
   readonly slotField = KIND_FIELD;
-  /** Whether the schema keeps an attribute of a node secret. */
-  isSecretAttribute: (slot: Cursor, label: string) => boolean = () => false;
+  /** The schema of a node's value, once there are schemas. */
+  blockAt: (slot: Cursor) => Block | undefined = () => undefined;
   readonly #lookup: Lookup;
   readonly #nodes = new Map<Cursor, PlaceMark>();
   readonly #groups = new Map<Cursor, PlaceMark>();
@@ -48,7 +50,18 @@ export class Slots implements Host {
 
   provisional(slot: Cursor, label: string, stated: Datum | undefined): Datum | undefined {
     if (!stated || label.startsWith("$") || this.#variables.has(slot)) return undefined;
-    return this.isSecretAttribute(slot, label) ? withMarks(stated, [SENSITIVE]) : stated;
+    const block = this.blockAt(slot);
+    return block && secretNamesOf(block).has(label) ? withMarks(stated, [SENSITIVE]) : stated;
+  }
+
+  lacks(slot: Cursor, label: string): readonly string[] | undefined {
+    const block = this.#nodes.has(slot) ? this.blockAt(slot) : undefined;
+    if (!block || block.attributes.has(label) || block.blocks.has(label)) return undefined;
+    return [...block.attributes.keys(), ...block.blocks.keys()];
+  }
+
+  disguise(marks: ReadonlySet<Mark>): string | undefined {
+    return isSecret(marks) ? MASK : undefined;
   }
 
   markWhole(cursor: Cursor): PlaceMark {

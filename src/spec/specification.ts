@@ -76,7 +76,7 @@ export interface Node {
 export interface Configuration extends MarkedValue<ObjectValue> {
   /**
    * Exactly the schema's keys, converted to its types, with absent blocks empty. A call has `args`; a digest
-   * and remote outputs have the fields that were written, with defaults.
+   * and remote outputs have the fields that were written.
    */
   readonly value: ObjectValue;
   /** Places derived from a sensitive value. What the schema alone marks is not listed. */

@@ -11,10 +11,11 @@ import { DOUBTFUL, isComposite, NOWHERE, PRESENT, REQUIRED } from "./expr.ts";
 import { Failure, positionsOf, problemOf, problemsOf } from "./failure.ts";
 import { formatPath, type Key, keyOf } from "./key.ts";
 import { LimitError, type Machine } from "./machine.ts";
-import { type Marks, markSet } from "./marks.ts";
+import { type Marks, markSet, union } from "./marks.ts";
 import { findField, listMembers, presenceOf } from "./members.ts";
 import { choose, isAmbiguous, settle } from "./operand.ts";
 import { allOrigins } from "./origins.ts";
+import { selectionOf } from "./selection.ts";
 import { failedShape, requiredShape, shapeOf, unknownShape } from "./shape.ts";
 import type { Slot } from "./slots.ts";
 import { declaredFields } from "./struct.ts";
@@ -161,6 +162,25 @@ export class Place implements Cursor {
     });
   }
 
+  unwritten(isSchema: (file: string) => boolean): ReadonlySet<Mark> | undefined {
+    return this.#ask(undefined, ({ conjuncts }) => {
+      let marks: Marks;
+      for (const conjunct of conjuncts) {
+        if (isSchema(conjunct.expr.at.source.name)) continue;
+        const outcome = conjunct.guard && outcomeOf(this.#places.machine, conjunct.guard);
+        if (!outcome || outcome.failure || outcome.branches.some(({ fate }) => fate !== "dead"))
+          return undefined;
+        marks = union(marks, outcome.marks);
+      }
+      return markSet(marks);
+    });
+  }
+
+  selection(): ReturnType<Cursor["selection"]> {
+    const found = this.#ask(undefined, (vertex) => selectionOf(this.#places.machine, vertex));
+    return found && { slot: found.slot.cursor, path: found.path };
+  }
+
   labelMarks(): ReadonlySet<Mark> {
     return markSet(this.#ask(undefined, (vertex) => vertex.labelMarks));
   }
@@ -227,7 +247,7 @@ export class Place implements Cursor {
     );
   }
 
-  check(datum: Datum): readonly Problem[] {
+  check(datum: Datum, { concrete = false } = {}): readonly Problem[] {
     const { machine } = this.#places;
     return this.#places.serve(
       () => {
@@ -239,7 +259,7 @@ export class Place implements Cursor {
           new Env(undefined, both, undefined, false),
         );
         both.conjuncts = [...member.conjuncts, data];
-        return problemsOf(machine, validate(machine, both, "errors"));
+        return problemsOf(machine, validate(machine, both, concrete ? "concrete" : "errors"));
       },
       (problems) => problems,
     );

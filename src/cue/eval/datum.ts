@@ -149,7 +149,10 @@ export class DatumReader {
             inExportOrder(machine, vertex, listing.members).map((field) => [field.name, read(field)]),
           ),
         };
-    machine.marks = unfinished ? union(own, this.marks) : own;
+    // A container that is referred to, and holds something marked, is used as a whole.
+    const whole =
+      this.marks !== undefined && vertex.place !== named ? machine.slots?.wholeMarks(vertex) : undefined;
+    machine.marks = union(unfinished ? union(own, this.marks) : own, whole);
     this.marks = union(outer, this.marks);
     return unfinished ? { kind: "unknown" } : content;
   }

@@ -14,10 +14,11 @@ export function exportJson(evaluation: Evaluation, expression?: string): string 
   const problems = cursor.validate({ concrete: true });
   const result = problems.length > 0 ? { problems } : cursor.read();
   if ("problems" in result) throw new CueError(result.problems);
-  return `${formatJson(result.datum, "")}\n`;
+  return `${formatDatum(result.datum)}\n`;
 }
 
-function formatJson(datum: Datum, margin: string): string {
+/** JSON in the layout of `cue export`. Throws `CueError` at an unknown. */
+export function formatDatum(datum: Datum, margin = ""): string {
   const inner = margin + INDENT;
   const block = (open: string, lines: readonly string[], close: string): string =>
     lines.length === 0 ? open + close : `${open}\n${inner}${lines.join(`,\n${inner}`)}\n${margin}${close}`;
@@ -35,13 +36,13 @@ function formatJson(datum: Datum, margin: string): string {
     case "list":
       return block(
         "[",
-        datum.items.map((item) => formatJson(item, inner)),
+        datum.items.map((item) => formatDatum(item, inner)),
         "]",
       );
     case "struct":
       return block(
         "{",
-        [...datum.fields].map(([name, field]) => `${JSON.stringify(name)}: ${formatJson(field, inner)}`),
+        [...datum.fields].map(([name, field]) => `${JSON.stringify(name)}: ${formatDatum(field, inner)}`),
         "}",
       );
     case "unknown":

@@ -94,6 +94,11 @@ export function positionsOf(spans: Iterable<Span>): Position[] {
   return [...positions.values()];
 }
 
+/** Without the labels that the host keeps out of sight. */
+export function shownPath(machine: Machine, vertex: Vertex): string {
+  return formatPath(vertex.path((marks) => machine.slots?.disguise(marks)));
+}
+
 export function problemOf(machine: Machine, failure: Failure): Problem {
   const [message, quoted] = machine.unobserved(() => [failure.message, machine.marks] as const);
   const marks = markSet(union(union(failure.marks, failure.where?.marks), quoted));
@@ -101,7 +106,7 @@ export function problemOf(machine: Machine, failure: Failure): Problem {
   const written = failure.code === "conflict" ? (failure.where?.conjuncts ?? []) : [];
   return {
     code: failure.code,
-    path: formatPath(failure.where?.path() ?? []),
+    path: failure.where === undefined ? "" : shownPath(machine, failure.where),
     message,
     positions: positionsOf([...failure.spans, ...written.map(({ expr }) => expr.at)]),
     ...(hint === undefined ? {} : { hint }),

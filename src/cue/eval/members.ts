@@ -69,10 +69,19 @@ export function lookUp(machine: Machine, vertex: Vertex, key: Key, at: Span): Ve
   const conjuncts = settled ? fieldOf(machine, vertex, key).conjuncts : [];
   const closed =
     settled && (!allowsField(machine, vertex, conjuncts) || (conjuncts.length === 0 && isDefined(vertex)));
+  const names = (): string[] => declaredFields(machine, vertex).map(({ label }) => formatKey(label));
+  return undefinedField(name, names, at, closed);
+}
+
+export function undefinedField(
+  name: string,
+  names: () => readonly string[],
+  at: Span,
+  closed = false,
+): Failure {
   const failure = (closed ? conflict : incomplete)(`undefined field: ${name}`, at);
   failure.hint = () => {
-    const names = declaredFields(machine, vertex).map(({ label }) => formatKey(label));
-    const meant = closest(name, names);
+    const meant = closest(name, names());
     return meant === undefined ? undefined : `did you mean ${meant}?`;
   };
   return failure;

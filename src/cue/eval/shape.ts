@@ -3,8 +3,7 @@ import type { Openness, Shape } from "../host.ts";
 import { missingField } from "./data.ts";
 import { contentOf } from "./datum.ts";
 import { PRESENT, REQUIRED } from "./expr.ts";
-import { type Failure, problemOf, problemsOf } from "./failure.ts";
-import { formatPath } from "./key.ts";
+import { type Failure, problemOf, problemsOf, shownPath } from "./failure.ts";
 import type { Machine } from "./machine.ts";
 import { markSet } from "./marks.ts";
 import { isUnfinished, listMembers, presenceOf } from "./members.ts";
@@ -23,7 +22,7 @@ export function failedShape(machine: Machine, failure: Failure): Shape {
   const { culprit } = failure.marked(machine.marks);
   if (failure.fatal || culprit === undefined)
     return { kind: "error", problems: problemsOf(machine, [failure]), marks };
-  const field = formatPath((referredField(machine, culprit) ?? culprit).path());
+  const field = shownPath(machine, referredField(machine, culprit) ?? culprit);
   return { kind: "open", openness: { why: "reference", field }, problem: problemOf(machine, failure), marks };
 }
 
@@ -73,7 +72,7 @@ function referredField(machine: Machine, vertex: Vertex): Vertex | undefined {
 
 function opennessOf(machine: Machine, vertex: Vertex): Openness {
   const referred = referredField(machine, vertex);
-  if (referred !== undefined) return { why: "reference", field: formatPath(referred.path()) };
+  if (referred !== undefined) return { why: "reference", field: shownPath(machine, referred) };
   const options = vertex.decision?.disjuncts.map((disjunct) => disjunct.vertex) ?? [];
   const isValue = (option: Vertex): boolean =>
     (option.scalar ?? null) !== null ||

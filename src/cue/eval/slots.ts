@@ -6,7 +6,7 @@ import { DatumReader, expressionOfDatum, sameDatum } from "./datum.ts";
 import { type Expr, literal, NOWHERE, PRESENT, structOf } from "./expr.ts";
 import type { Machine } from "./machine.ts";
 import { type Marks, markSet, singleMark } from "./marks.ts";
-import { findField, lookUp, presenceOf } from "./members.ts";
+import { findField, lookUp, presenceOf, undefinedField } from "./members.ts";
 import { choose, settle } from "./operand.ts";
 import { nearOrigins } from "./origins.ts";
 import { declaredField } from "./struct.ts";
@@ -107,12 +107,18 @@ export class Slots {
     machine.depend(slot.value);
     let member = slot.provisional.get(name);
     if (member === undefined) {
+      const names = this.#host.lacks?.(slot.cursor, name);
+      if (names !== undefined) return undefinedField(name, () => names, at);
       const stated = machine.unobserved(() => this.#stated(slot, name));
       const datum = this.#host.provisional(slot.cursor, name, stated);
       const expr = datum === undefined ? literal(UNKNOWN, NOWHERE) : expressionOfDatum(datum, NOWHERE);
       slot.provisional.set(name, (member = slot.hold(new Vertex(undefined, INLINE, true), expr)));
     }
     return member;
+  }
+
+  disguise(marks: Marks): string | undefined {
+    return marks && this.#host.disguise?.(markSet(marks));
   }
 
   wholeMarks(vertex: Vertex): Marks {

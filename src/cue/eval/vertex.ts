@@ -127,10 +127,11 @@ export class Vertex extends Cell {
     return this.conjuncts[0]?.expr.at ?? NOWHERE;
   }
 
-  path(): Key[] {
+  path(disguise?: (labelMarks: Marks) => string | undefined): Key[] {
     if (this.parent === undefined) return [];
-    const path = this.parent.path();
-    if (this.label !== INLINE) path.push(this.label);
+    const path = this.parent.path(disguise);
+    const identifier = disguise?.(this.place.labelMarks);
+    if (this.label !== INLINE) path.push(identifier === undefined ? this.label : { identifier });
     return path;
   }
 }

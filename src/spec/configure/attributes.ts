@@ -5,11 +5,12 @@ import type { Attribute, Block, Nested, NestedBlock } from "../../model/schema.t
 import { dynamicType, memberType, type Type } from "../../model/type.ts";
 import { distinct, isKnown, SetValue, unknown, type ObjectValue, type Value } from "../../model/value.ts";
 import { levelsOf, membersOf, scalarOf } from "../datum.ts";
+import { isGenerated } from "../generate/names.ts";
 import type { Reads } from "../graph/edges.ts";
 import { KIND_FIELD } from "../kinds.ts";
 import { addressAt, provenanceOf, type InputMark } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
-import { isSchemaAlone, notConcrete, type OpenShape } from "./openness.ts";
+import { notConcrete, type OpenShape } from "./openness.ts";
 
 /** What the schema says of the attributes around a place. */
 export interface Zone {
@@ -30,8 +31,8 @@ export interface ReadingContext {
   readonly mistakes: Mistakes;
   /** Told of each tag and variable that reaches a secret field. */
   readonly conceal: (input: InputMark) => void;
-  /** Says what is wrong with an open value better than CUE can, and returns whether it did. */
-  readonly explain: (cursor: Cursor, shape: Shape) => boolean;
+  /** Says what is wrong with a value better than CUE can, and returns whether it did. */
+  readonly explain: (cursor: Cursor) => boolean;
 }
 
 /** One reading of one body. */
@@ -43,6 +44,8 @@ export class Reading {
   /** The secret attributes that hold a literal. */
   readonly literals = new Set<string>();
   constraints: Constraint[] = [];
+  /** The places that read as null because a mistake in them has been reported. */
+  readonly #failed = new Set<Cursor | undefined>();
   readonly #body: Cursor;
   readonly #context: ReadingContext;
 
@@ -56,9 +59,12 @@ export class Reading {
     const value = new Map<string, Value>();
     for (const [name, attribute] of block.attributes) {
       const member = cursor?.child(name);
-      if (member && !isSchemaAlone(member))
-        value.set(name, this.#attribute(member, attribute, [...path, name], zone));
-      else value.set(name, null);
+      const conditions = member?.unwritten(isGenerated);
+      if (conditions) this.#context.reads.addMarks(conditions);
+      value.set(
+        name,
+        member && !conditions ? this.#attribute(member, attribute, [...path, name], zone) : null,
+      );
       if (cursor && attribute.required && value.get(name) === null && !this.#failed.delete(member)) {
         this.#refuse([...path, name], "is required", member ?? cursor, `Give ${name} a value.`);
       }
@@ -68,9 +74,6 @@ export class Reading {
     }
     return value;
   }
-
-  /** The places that read as null because a mistake in them has been reported. */
-  readonly #failed = new Set<Cursor | undefined>();
 
   #attribute(cursor: Cursor, attribute: Attribute, path: Path, outer: Zone): Value {
     const secret = outer.secret || attribute.sensitive || attribute.writeOnly;
@@ -176,6 +179,7 @@ export class Reading {
   #findOpen(cursor: Cursor): void {
     const shape = cursor.shape();
     if (shape.kind === "open") this.#unreadable(cursor, shape);
+    else if (shape.kind === "error") this.#context.explain(cursor);
     else if (shape.kind !== "struct" || !shape.labels.includes(KIND_FIELD)) {
       for (const member of membersOf(cursor, shape)) this.#findOpen(member);
     } else if (!cursor.slot()) refuseNested(cursor, this.#body, this.#context.mistakes);
@@ -183,7 +187,7 @@ export class Reading {
 
   #unreadable(cursor: Cursor, shape: OpenShape | (Shape & { readonly kind: "error" })): null {
     const { mistakes, explain } = this.#context;
-    if (explain(cursor, shape)) return null;
+    if (explain(cursor)) return null;
     if (shape.kind === "open") notConcrete(cursor, shape, mistakes);
     else mistakes.addProblems(shape.problems);
     return null;

@@ -6,8 +6,9 @@ import { parsePath, type Path } from "../../model/path.ts";
 import { typeOfBlock, type Block } from "../../model/schema.ts";
 import type { Type } from "../../model/type.ts";
 import { levelsOf, membersOf } from "../datum.ts";
+import { isGenerated } from "../generate/names.ts";
 import { Reads, type Groups } from "../graph/edges.ts";
-import { addressAt, isInside, isSecret, nameOf, provenanceOf, type PlaceMark } from "../marks.ts";
+import { addressAt, isSecret, provenanceOf, type PlaceMark } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
 import type { Lifecycle } from "../specification.ts";
 import { notConcrete } from "./openness.ts";
@@ -34,9 +35,19 @@ const NO_LIFECYCLE: Lifecycle = {
   refresh: undefined,
 };
 
+/** Any field may yet come to a body with labels that are not known, but a meta field counts only if it is spelt out. */
+function metaField(body: Cursor, label: string): Cursor | undefined {
+  const field = body.child(label);
+  if (field?.shape().kind !== "unknown") return field;
+  const { anyLabel } = body.waiting();
+  return field.conjuncts().some((each) => !isGenerated(each.source.name) && !anyLabel.includes(each))
+    ? field
+    : undefined;
+}
+
 /** `$from` of a node or group. */
 export function formerAddressesOf(cursor: Cursor, mistakes: Mistakes): Address[] {
-  const from = cursor.child("$from");
+  const from = metaField(cursor, "$from");
   const datum = from && concrete(from, mistakes);
   if (!datum) return [];
   const address = addressAt(cursor);
@@ -86,7 +97,7 @@ export class Meta {
   }
 
   dependsOn(): void {
-    const list = this.#node.child("$depends_on");
+    const list = metaField(this.#node, "$depends_on");
     if (!list) return;
     const { reads, groups, mistakes } = this.#context;
     reads.add(groups.namedBy(list));
@@ -100,12 +111,12 @@ export class Meta {
   }
 
   importId(): string | undefined {
-    const datum = this.#setting(this.#node.child("$import"));
+    const datum = this.#setting(metaField(this.#node, "$import"));
     return datum?.kind === "string" && datum.value !== "" ? datum.value : undefined;
   }
 
   lifecycle(block: Block): Lifecycle {
-    const cursor = this.#node.child("$lifecycle");
+    const cursor = metaField(this.#node, "$lifecycle");
     if (!cursor) return NO_LIFECYCLE;
     const shape = cursor.shape();
     this.#context.reads.addMarks(shape.marks);
@@ -184,17 +195,15 @@ export class Meta {
     if (shape.kind !== "list") return whole(list);
     reads.addMarks(shape.marks);
     return this.#references(list).flatMap((reference) => {
-      const { kind, marks } = reference.shape();
-      const { places } = provenanceOf(marks);
-      for (const place of reference.slot() ? [] : places) {
-        const attribute = reference.origins().find(({ cursor }) => isInside(cursor, place.cursor))?.cursor;
-        if (place.role === "group" || !attribute) continue;
-        reads.addMarks(marks);
-        return [
-          { edge: place.address, attribute: attribute.path.slice(place.cursor.path.length).map(nameOf) },
-        ];
+      const selection = reference.selection();
+      if (selection && groups.nodeAt(selection.slot)) {
+        reads.add(groups.namedBy(selection.slot));
+        return [{ edge: addressAt(selection.slot), attribute: selection.path }];
       }
-      if (kind === "struct" || kind === "list" || kind === "unknown") return whole(reference);
+      const shape = reference.shape();
+      const mayBeGroup =
+        shape.kind === "unknown" && shape.kinds.some((kind) => kind === "struct" || kind === "list");
+      if (shape.kind === "struct" || shape.kind === "list" || mayBeGroup) return whole(reference);
       const hint =
         "To replace on a change of any other value, put that in a pravo.#Value's input and name the #Value.";
       mistakes.refuse(

@@ -1,15 +1,14 @@
 // Values that are neither concrete nor unknown.
 import type { Cursor, Shape } from "../../cue/host.ts";
 import { isGenerated } from "../generate/names.ts";
-import { addressAt } from "../marks.ts";
+import { shownAddress } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
 
 export type OpenShape = Shape & { readonly kind: "open" };
 
 /** Whether nobody but the generated package has said anything about it. */
 export function isSchemaAlone(cursor: Cursor): boolean {
-  const conjuncts = cursor.conjuncts();
-  return conjuncts.length > 0 && conjuncts.every(({ source }) => isGenerated(source.name));
+  return cursor.unwritten(isGenerated) !== undefined;
 }
 
 export function notConcrete(cursor: Cursor, { openness, problem }: OpenShape, mistakes: Mistakes): void {
@@ -19,7 +18,7 @@ export function notConcrete(cursor: Cursor, { openness, problem }: OpenShape, mi
   ) {
     return mistakes.addProblems([problem]);
   }
-  const address = addressAt(cursor);
+  const address = shownAddress(cursor);
   const field = openness.why === "reference" ? openness.field : address;
   const subject = address === "" ? "the top level" : `${address}: value`;
   const message = `${subject} depends on ${field}, which is not concrete (is a -t tag missing?)`;

@@ -4,7 +4,7 @@ import { equalValues } from "../../model/value.ts";
 import { isSchemaAlone } from "../configure/openness.ts";
 import { membersOf, scalarOf, textField } from "../datum.ts";
 import { KIND_FIELD } from "../kinds.ts";
-import { addressAt, nameOf } from "../marks.ts";
+import { addressAt, labelAt } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
 
 /** Fields that a provider alias may add, since they count for the source and not for one struct. */
@@ -43,7 +43,7 @@ export function checkAlias(
       if (members.length === 0 && stated?.kind !== shape.kind && result)
         mistakes.addProblems(copy.check(result));
       for (const member of members) {
-        const step = nameOf(member.path.at(-1) ?? "");
+        const step = labelAt(member);
         if (copy === alias && isProvider && PER_SOURCE.has(step)) continue;
         compare(
           member,

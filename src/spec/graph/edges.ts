@@ -31,10 +31,15 @@ export class Groups {
     return this.#holding.has(cursor);
   }
 
+  /** The node that a place is, or is an alias of. */
+  nodeAt(cursor: Cursor): PlaceMark | undefined {
+    const slot = cursor.slot();
+    return slot && this.#slots.placeOf(slot);
+  }
+
   /** The nodes and groups that a value refers to, whether or not it reads anything of them. */
   namedBy(cursor: Cursor): readonly PlaceMark[] {
-    const slot = cursor.slot();
-    const node = slot && this.#slots.placeOf(slot);
+    const node = this.nodeAt(cursor);
     if (node) return [node];
     // What a container names is found once, however many name the container.
     const containers = cursor.origins().filter((origin) => origin.direct && this.#isContainer(origin.cursor));

@@ -2,7 +2,7 @@
 import type { Cursor, Mark, Shape } from "../../cue/host.ts";
 import { textField } from "../datum.ts";
 import { KIND_FIELD, MODES } from "../kinds.ts";
-import { addressAt, isRegular, isSecret, provenanceOf } from "../marks.ts";
+import { addressAt, isRegular, isSecret, labelAt, provenanceOf } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
 import { notConcrete } from "../configure/openness.ts";
 import type { Growth } from "./growth.ts";
@@ -153,7 +153,7 @@ class Walk {
   #open(cursor: Cursor, shape: Shape & { readonly kind: "open" }): void {
     const kind = textField(cursor, KIND_FIELD);
     if (shape.openness.why === "required" && kind === "provider") {
-      const hint = `Pass it a provider struct, as in ${String(cursor.path.at(-1))}: $provider.`;
+      const hint = `Pass it a provider struct, as in ${labelAt(cursor)}: $provider.`;
       this.#mistakes.supersede(`provider ${addressAt(cursor)} was not supplied`, cursor, hint);
     } else if (kind !== undefined || this.#mayDeclare(cursor)) {
       notConcrete(cursor, shape, this.#mistakes);

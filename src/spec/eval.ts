@@ -1,0 +1,205 @@
+// `pravo eval` and `pravo state query`: CUE values as text.
+import { readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { collecting, CueError } from "../cue/error.ts";
+import { formatDatum } from "../cue/eval/export.ts";
+import type { Cursor, Datum, Evaluation, Problem } from "../cue/host.ts";
+import { memoryFiles } from "../cue/load/file-system.ts";
+import { loadSources } from "../cue/load/load.ts";
+import { printValue } from "../cue/print/print.ts";
+import { SourceFile } from "../cue/syntax/source.ts";
+import type { Address } from "../model/address.ts";
+import { PravoError } from "../model/diagnostic.ts";
+import { formatPath, type MarkedValue, type Path } from "../model/path.ts";
+import type { ObjectValue } from "../model/value.ts";
+import { secretsOf, toDatum } from "./datum.ts";
+import { ENVIRONMENTS_FIELD } from "./environments.ts";
+import { isGenerated } from "./generate/names.ts";
+import { Growth } from "./graph/growth.ts";
+import { surveyFrom } from "./graph/survey.ts";
+import { KIND_FIELD } from "./kinds.ts";
+import { addressAt, MASK, nameOf, NO_MARKS, SENSITIVE } from "./marks.ts";
+import { Mistakes, type Origin } from "./mistakes.ts";
+import { evaluateProgram, loadProgram, mentions, type RootOptions } from "./program.ts";
+import { LoadedRoot, workingFiles } from "./root.ts";
+import { Slots } from "./slots.ts";
+import type { Settings } from "./specification.ts";
+
+interface Presentation {
+  readonly json: boolean;
+  readonly showSensitive: boolean;
+  /** Refuse a value that is not concrete. */
+  readonly concrete?: boolean;
+  /** Show optional fields. */
+  readonly optional?: boolean;
+}
+
+type Records = ReadonlyMap<Address, MarkedValue<ObjectValue>>;
+
+export interface EvalOptions extends RootOptions, Presentation {
+  /** None stands for the whole package. */
+  readonly expressions: readonly string[];
+  /** The recorded attributes. Not asked for where the package is plain CUE. */
+  readonly records: (settings: () => Promise<Settings>) => Promise<Records>;
+}
+
+/** The text that `pravo eval` prints. */
+export async function evalRoot(directory: string, options: EvalOptions): Promise<string> {
+  const { expressions } = options;
+  const root = resolve(directory);
+  const loaded = await loadProgram(root, options, (await importsGenerated(root)) ? "root" : "cue");
+  const hasNodes = loaded.files.some(({ source }) => isGenerated(source.name));
+  if (!hasNodes && !mentions(loaded, ENVIRONMENTS_FIELD)) {
+    const evaluation = await evaluateProgram(loaded, { expressions });
+    return new Presenter(evaluation, loaded.origin, options, () => []).text(expressions);
+  }
+  const loadedRoot = new LoadedRoot(loaded, options);
+  const evaluation = await loadedRoot.evaluation(new Slots(() => null), expressions);
+  const records: Records = hasNodes ? await options.records(() => loadedRoot.settings()) : new Map();
+  supplyRecords(evaluation, records, new Growth(loaded.files), loaded.origin);
+  const secrets = (): string[] => [...records.values()].flatMap(secretsOf);
+  return new Presenter(evaluation, loaded.origin, options, secrets).text(expressions);
+}
+
+/** An expression over the fields of `scope`, as text. */
+export async function queryState(
+  scope: MarkedValue<ObjectValue>,
+  expression: string,
+  options: Presentation,
+): Promise<string> {
+  const fields = [...scope.value.keys()].map((name) => `${name}: $state.${name}\n`);
+  const program = loadSources([new SourceFile("", `$state: ${KIND_FIELD}: "data"\n${fields.join("")}`)]);
+  const origin = { directory: "the query", fileSystem: memoryFiles(new Map()) };
+  const evaluation = await evaluateProgram(
+    { program, origin },
+    { host: new Slots(() => null), expressions: [expression] },
+  );
+  const slot = evaluation.root.child("$state")?.slot();
+  if (slot) evaluation.supply(slot, toDatum(scope));
+  try {
+    return new Presenter(evaluation, origin, { ...options, concrete: true }, () => secretsOf(scope)).text([
+      expression,
+    ]);
+  } catch (error) {
+    // The mistake is in an argument, not in the specification.
+    if (!(error instanceof PravoError)) throw error;
+    throw new PravoError("failure", error.message, {
+      hint: `A query can read ${[...scope.value.keys()].join(", ")}.`,
+    });
+  }
+}
+
+/** A root is its directory alone, where plain CUE also takes the package's files from the directories above. */
+async function importsGenerated(root: string): Promise<boolean> {
+  const names = await workingFiles(root).catch(() => []);
+  const texts = await Promise.all(names.map((name) => readFile(join(root, name), "latin1").catch(() => "")));
+  return texts.some((text) => /"pravo\.dev\/(?:pravo["/:]|providers\/)/.test(text));
+}
+
+/** Which nodes there are may turn on the records, so it walks until it finds no more. */
+function supplyRecords(evaluation: Evaluation, records: Records, growth: Growth, origin: Origin): void {
+  const { root } = evaluation;
+  const supplied = new Set<Cursor>();
+  for (let more = records.size > 0; more;) {
+    const { nodes, deciders } = surveyFrom(root, { root, growth }, new Mistakes(origin));
+    const before = supplied.size;
+    for (const node of nodes) {
+      const record = records.get(addressAt(node));
+      if (!record || supplied.has(node)) continue;
+      evaluation.supply(node, toDatum(record));
+      supplied.add(node);
+    }
+    more = deciders.length > 0 && supplied.size > before;
+  }
+}
+
+class Presenter {
+  readonly #evaluation: Evaluation;
+  readonly #options: Presentation;
+  readonly #mistakes: Mistakes;
+
+  constructor(
+    evaluation: Evaluation,
+    origin: Origin,
+    options: Presentation,
+    secrets: () => Iterable<string>,
+  ) {
+    this.#evaluation = evaluation;
+    this.#options = options;
+    this.#mistakes = new Mistakes(origin, secrets);
+  }
+
+  text(expressions: readonly string[]): string {
+    const { root } = this.#evaluation;
+    const problems: Problem[] = [];
+    const cursors = expressions.flatMap(
+      (text) => collecting(problems, () => this.#evaluation.expression(text)) ?? [],
+    );
+    this.#refuse([
+      ...problems,
+      ...[root, ...cursors].flatMap((cursor) => cursor.validate({ concrete: false })),
+    ]);
+    if (expressions.length === 0) return this.#show(root);
+    const headed = expressions.length > 1 && !this.#options.json;
+    return cursors
+      .map((cursor, index) => (headed ? `// ${expressions[index]}\n` : "") + this.#show(cursor))
+      .join("");
+  }
+
+  #show(cursor: Cursor): string {
+    const { json, concrete = false, optional = false, showSensitive } = this.#options;
+    const datum = json || concrete ? this.#concrete(cursor) : undefined;
+    if (datum && json) return `${formatDatum(showSensitive ? datum : maskedDatum(datum))}\n`;
+    const mask = (marks: Datum["marks"]): string | undefined => (marks.has(SENSITIVE) ? MASK : undefined);
+    try {
+      return printValue(cursor, { concrete, optional, ...(showSensitive ? {} : { mask }) });
+    } catch (error) {
+      if (error instanceof CueError) this.#refuse(error.problems);
+      throw error;
+    }
+  }
+
+  #concrete(cursor: Cursor): Datum | undefined {
+    // A node's body is open wherever the provider has the say, so only its value is judged.
+    const open = cursor.slot()
+      ? []
+      : cursor.validate({ concrete: true, skip: (each) => each.slot() !== undefined });
+    const read = open.length > 0 ? { problems: open } : cursor.read();
+    const within = cursor.path.filter((step) => typeof step !== "object").map(nameOf);
+    try {
+      this.#refuse("problems" in read ? read.problems : unknownsIn(read.datum, within));
+    } catch (error) {
+      throw this.#options.concrete && error instanceof PravoError
+        ? new PravoError("failure", error.message)
+        : error;
+    }
+    return "datum" in read ? read.datum : undefined;
+  }
+
+  #refuse(problems: readonly Problem[]): void {
+    this.#mistakes.addProblems(problems);
+    this.#mistakes.throwIfAny();
+  }
+}
+
+function unknownsIn(datum: Datum, path: Path): Problem[] {
+  if (datum.kind === "list") return datum.items.flatMap((item, index) => unknownsIn(item, [...path, index]));
+  if (datum.kind === "struct")
+    return [...datum.fields].flatMap(([name, field]) => unknownsIn(field, [...path, name]));
+  if (datum.kind !== "unknown") return [];
+  const message = "incomplete value: it is not recorded, and is known only in a plan or after apply";
+  return [{ code: "incomplete", path: formatPath(path), message, positions: [] }];
+}
+
+const MASKED: Datum = {
+  kind: "struct",
+  fields: new Map([["$sensitive", { kind: "bool", value: true, marks: NO_MARKS }]]),
+  marks: NO_MARKS,
+};
+
+function maskedDatum(datum: Datum): Datum {
+  if (datum.marks.has(SENSITIVE)) return MASKED;
+  if (datum.kind === "list") return { ...datum, items: datum.items.map(maskedDatum) };
+  if (datum.kind !== "struct") return datum;
+  return { ...datum, fields: new Map([...datum.fields].map(([name, field]) => [name, maskedDatum(field)])) };
+}

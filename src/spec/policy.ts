@@ -1,0 +1,62 @@
+// Plan policies: CUE that a plan's JSON must unify with.
+import { createHash } from "node:crypto";
+import { readFile, realpath } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { CueError } from "../cue/error.ts";
+import { evaluate } from "../cue/eval/evaluation.ts";
+import { memoryFiles } from "../cue/load/file-system.ts";
+import { loadSources } from "../cue/load/load.ts";
+import { renderProblems } from "../cue/render.ts";
+import { decodeSource } from "../cue/syntax/decode.ts";
+import { messageOf, PravoError } from "../model/diagnostic.ts";
+import type { MarkedValue } from "../model/path.ts";
+import { secretsOf, toDatum } from "./datum.ts";
+import { Mistakes, withoutSecrets } from "./mistakes.ts";
+
+export interface Policy {
+  /** As it was given. */
+  readonly file: string;
+  /** The first twelve hex digits of the file's SHA-256. */
+  readonly digest: string;
+  /** Throws if the plan breaks a rule. A rule on an unknown holds until the plan is judged with that value known. */
+  judge(plan: MarkedValue): void;
+}
+
+/** `file` is relative to the root. */
+export async function compilePolicy(file: string, root: string): Promise<Policy> {
+  const path = resolve(root, file);
+  const bytes = await readFile(path).catch((error: unknown) => {
+    throw new PravoError(
+      "policy",
+      `cannot read the policy ${file}: ${messageOf(error).replace(/^\w+: |, .*$/g, "")}`,
+    );
+  });
+  if ((await realpath(dirname(path))) === (await realpath(root))) {
+    throw new PravoError(
+      "policy",
+      `the policy ${file} lies in the root, among the files of the specification`,
+      {
+        hint: "Move it to a directory of its own, such as policies/.",
+      },
+    );
+  }
+  const origin = { directory: root, fileSystem: memoryFiles(new Map([[path, bytes]])) };
+  const compile = async (): ReturnType<typeof evaluate> => evaluate(loadSources([decodeSource(file, bytes)]));
+  const { root: rules } = await compile().catch((error: unknown) => {
+    if (!(error instanceof CueError)) throw error;
+    const rendered = renderProblems(error.problems, root, origin.fileSystem);
+    throw new PravoError("policy", `the policy ${file} does not compile:\n${rendered}`);
+  });
+  const digest = createHash("sha256").update(bytes).digest("hex").slice(0, 12);
+  return {
+    file,
+    digest,
+    judge(plan) {
+      const mistakes = new Mistakes(origin);
+      mistakes.addProblems(rules.check(toDatum(plan), { concrete: true }));
+      if (mistakes.count === 0) return;
+      const rendered = withoutSecrets(mistakes.renderProblems(), secretsOf(plan));
+      throw new PravoError("policy", `the plan violates the policy ${file} (sha256:${digest}):\n${rendered}`);
+    },
+  };
+}

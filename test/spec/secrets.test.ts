@@ -1,0 +1,161 @@
+import { describe, expect, test } from "vitest";
+import { failure, plain, SCHEMAS, UNKNOWN, useModule } from "./support.ts";
+
+const { specify, load } = useModule();
+
+const SECRET = "s3cr3t-Value";
+
+async function withSecret(text: string) {
+  const root = await specify(`a: #Box & {name: "a"}\n${text}`);
+  root.supply("a", { id: "1", token: SECRET }, "token");
+  return root;
+}
+
+describe("sensitivity", () => {
+  test("follows a value through any operation, to its own element only", async () => {
+    const { sensitive, output } = await withSecret(`
+      b: #Box & {name: a.id, note: strings.ToUpper(a.token), size: len(a.token), labels: {x: "\\(a.token)!", y: "y"}}
+      c: #Box & {name: "c", if a.token == "guess" {note: "yes"}, if a.token != "guess" {note: "no"}}
+      w: $cloud.#Resource.wall & {ports: [1, len(a.token)], groups: ["g", a.token]}
+      whole: pravo.#Output & {value: a}
+      flagged: pravo.#Output & {value: 1, sensitive: true}`);
+    expect(sensitive("b")).toEqual(["note", "size", "labels.x"]);
+    expect(sensitive("c")).toEqual(["note"]);
+    expect(sensitive("w")).toEqual(["ports[1]", "groups"]);
+    expect([output("whole").sensitive, output("flagged").sensitive]).toEqual([[["token"]], [[]]]);
+  });
+
+  test("covers a stated value before its node is planned", async () => {
+    const { sensitive } = await specify(`a: #Box & {name: "a", password: "p"}, b: #Box & {name: a.password}`);
+    expect(sensitive("b")).toEqual(["name"]);
+  });
+
+  test.each([
+    'b: #Box & {name: a.token & "other"}',
+    'b: #Box & {name: strings.ToUpper(a.token) & =~"^x"}',
+    'b: #Box & {name: "b", note: strings.ToUpper(a.token) & "other"}',
+    'b: #Box & {name: "b", size: strings.ToUpper(a.token)}',
+    'b: #Box & {name: {x: "1"}[strings.ToUpper(a.token)]}',
+    'b: #Box & {name: error("bad \\(strings.ToUpper(a.token))")}',
+    "b: #Box & {name: {x: strings.ToUpper(a.token)}}",
+    'b: #Box & {name: "b", labels: [strings.ToUpper(a.token)]}',
+    'b: #Box & {name: "b", labels: (strings.ToUpper(a.token)): 1}',
+    'b: #Box & {name: "b", (strings.ToUpper(a.token)): 1}',
+    'b: #Box & {name: "b", labels: (strings.ToUpper(a.token)): string}',
+    'b: #Box & {name: "b", $import: a.token}',
+    'b: #Box & {name: "b"}, c: strings.ToUpper(a.token) + 1',
+    'b: #Box & {name: "b"}, c: (strings.ToUpper(a.token)): 1 & 2',
+    `b: #Box & {name: "b", password: "${SECRET}" & =~"^x"}`,
+  ])("is kept out of the error for %s", async (text) => {
+    const { specification, value } = await withSecret(text);
+    const message = await failure(() => [value("b"), specification.checkRest()]);
+    expect(message.toLowerCase()).not.toContain(SECRET.toLowerCase());
+  });
+
+  test("is refused in an address", async () => {
+    const { addresses } = await withSecret(`g: "n-\\(strings.ToUpper(a.token))": #Box & {name: "x"}`);
+    expect(await failure(addresses)).toMatch(
+      /^exit 6: a sensitive value is used in an address, in g\n {4}main.cue:4/,
+    );
+  });
+
+  test("a literal in a sensitive field gets a warning", async () => {
+    const root = await load(
+      `$cloud: token: "t", pw: string @tag(pw)
+      a: #Box & {name: "a", password: "literal", password_wo: pw}
+      b: #Box & {name: "b", password: a.token}`,
+      { tags: { pw: "x" } },
+    );
+    const { warnings } = await root.validate(SCHEMAS);
+    expect(warnings.map((warning) => warning.split(" ")[0])).toEqual(["$cloud.token", "a.password"]);
+  });
+
+  test("tags and variables that reach a secret field are recorded by name only", async () => {
+    const { specification, value, output } = await specify(
+      `name: string @tag(name), pw: string @tag(pw), pin: string @tag(pin)
+      key: pravo.#Env & {name: "KEY"}, zone: pravo.#Env & {name: "ZONE"}, token: pravo.#SecretEnv & {name: "TOKEN"}
+      _name: name
+      a: #Box & {name: _name, note: zone.value, password: "\\(pw)!", password_wo: key.value + token.value}
+      o: pravo.#Output & {value: pin, sensitive: true}`,
+      { tags: { name: "n", pw: "p", pin: "1" }, env: { KEY: "k", ZONE: "z", TOKEN: "t" } },
+    );
+    expect(value("a")).toMatchObject({ note: "z", password: "p!", password_wo: "kt" });
+    output("o");
+    const { tags, env, files } = specification.sources();
+    expect(Object.fromEntries(tags)).toEqual({ name: "n", pw: null, pin: null });
+    expect(Object.fromEntries(env)).toEqual({ KEY: null, ZONE: "z" });
+    expect([...files.keys()].sort()).toEqual(["../cue.mod/module.cue", "cloud.cue", "main.cue"]);
+  });
+});
+
+describe("ephemeral values", () => {
+  const SOURCES = `e: $cloud.#Ephemeral.lease, s: pravo.#SecretEnv & {name: "S"}\n`;
+  const env = { S: SECRET };
+
+  test("may reach provider configuration, write-only attributes and other ephemerals", async () => {
+    const { configuration, specification, node } = await specify(
+      `${SOURCES} $p: cloud.#Provider & {region: s.value}
+      a: $p.#Resource.box & {name: "a", password_wo: e.value, $depends_on: [e]}
+      f: $cloud.#Ephemeral.lease & {seed: e.value}`,
+      { env },
+    );
+    expect(configuration("a")).toMatchObject({ ephemeral: [["password_wo"]], edges: ["e"] });
+    expect(configuration("f").ephemeral).toEqual([["seed"]]);
+    const provider = specification.providerConfiguration(node("a").provider!);
+    expect([provider.ephemeral, plain(provider.value).region]).toEqual([[["region"]], SECRET]);
+  });
+
+  test.each([
+    ["a: #Box & {name: e.value}", "a.name"],
+    ['a: #Box & {name: "a", password: s.value}', "a.password"],
+    ['a: #Box & {name: "a", labels: x: "\\(len(s.value))"}', "a.labels.x"],
+    ["a: $cloud.#Data.box & {name: s.value}", "a.name"],
+    ["a: $cloud.#Function.join & {args: [e.value]}", "a.args[0]"],
+    ["a: pravo.#Output & {value: e, sensitive: true}", "a.value"],
+  ])("are refused by a plan, not by validate, in %s", async (text, place) => {
+    const { node, configuration, output } = await specify(SOURCES + text, { env });
+    const message = await failure(() => (node("a") ? configuration("a") : output("a")));
+    expect(message).toContain(`exit 1: ${place}: an ephemeral value cannot be used here`);
+    await expect((await load(SOURCES + text, { env })).validate(SCHEMAS)).resolves.toBeDefined();
+  });
+});
+
+describe("#Env", () => {
+  test("gives the variable, else the default, and no edge", async () => {
+    const { value, edges, addresses } = await specify(
+      `set: pravo.#Env & {name: "SET", default: "no"}
+      unset: pravo.#Env & {name: "UNSET", default: set.value}
+      g: {for n in strings.Split(later.value, ",") {(n): #Box & {name: set.value, note: unset.value}}}
+      later: pravo.#Env & {name: "NAMES"}`,
+      { env: { SET: "", NAMES: "x,y" } },
+    );
+    expect(addresses()).toEqual(["g.x", "g.y"]);
+    expect([value("g.x"), edges("g.x")]).toMatchObject([{ name: "", note: "" }, []]);
+  });
+
+  test("a default may read a node", async () => {
+    const { value, edges, supply } = await specify(
+      `a: #Box & {name: "a"}, e: pravo.#Env & {name: "E", default: a.id}, b: #Box & {name: e.value}`,
+    );
+    expect([value("b").name, edges("b")]).toEqual([UNKNOWN, ["a"]]);
+    supply("a", { id: "7" });
+    expect(value("b").name).toBe("7");
+  });
+
+  test("unset with no default fails a plan, and not validate", async () => {
+    const text = `e: pravo.#Env & {name: "toString"}, a: #Box & {name: e.value}`;
+    expect(await failure((await specify(text)).addresses)).toContain(
+      "exit 1: e: the environment variable toString is not set",
+    );
+    expect((await (await load(text)).validate(SCHEMAS)).resources).toBe(1);
+  });
+
+  test("its value is held to the constraints on it", async () => {
+    const { addresses } = await specify(`s: pravo.#SecretEnv & {name: "S", value: =~"^x"}`, {
+      env: { S: "abc" },
+    });
+    const message = await failure(addresses);
+    expect(message).toContain("s.value: invalid value (sensitive)");
+    expect(message).not.toContain("abc");
+  });
+});
