@@ -55,9 +55,12 @@ for (const [name, law] of chosen) {
     if (typeof outcome !== "string") continue;
     process.exitCode = 1;
     if (counts.failed++ >= Number(values.finds)) continue;
+    const refused = (await exported(text)) === "error";
     const small = await shrink(
       text,
-      async (smaller) => kindOf(await failure(smaller, seed)) === kindOf(outcome),
+      async (smaller) =>
+        refused === ((await exported(smaller)) === "error") &&
+        kindOf(await failure(smaller, seed)) === kindOf(outcome),
     );
     if (!finds.has(small)) console.log(`--- seed ${seed}\n${small.trim()}\n=> ${await failure(small, seed)}`);
     finds.add(small);

@@ -98,7 +98,8 @@ class Directed {
       () => `{let ${name} = ${same()}, ${name}}`,
       () => `({${name}: _, out: ${name}} & {${name}: ${same()}}).out`,
       () => `{if ${this.#exactly(true, depth - 1)} {${same()}}}`,
-      () => `and([${same()}, ${this.#admitting(value, depth - 1)}])`,
+      // The reference implementation takes no `and` for an operand, though it takes a field that holds one.
+      () => `{${name}: and([${same()}, ${this.#admitting(value, depth - 1)}])}.${name}`,
     );
   }
 
@@ -124,7 +125,7 @@ class Directed {
         () => `(${of(small)} ${value ? "<=" : ">"} ${of(small + random.below(2))})`,
         () => `(${of("p")} ${value ? "==" : "!="} ${of("p")})`,
         () => `(${of(true)} && ${of(value)})`,
-        () => `(${of({ p: small })}.${value ? "p" : "q"} != _|_)`,
+        () => `{subject: ${of({ p: small })}, has: subject.${value ? "p" : "q"} != _|_}.has`,
       );
     }
     if (value === null) return "null";
