@@ -125,7 +125,8 @@ export class Agenda {
     const reader = this.#firstReaders?.get(field);
     const writer = this.#running;
     if (reader === undefined || writer === undefined) return;
-    if (reader.root === writer.root && reader.conjunct.expr.kind === "select") this.#outdated = reader;
+    if (reader.root === writer.root && reader.conjunct.expr.kind === "select" && !reader.succeeded)
+      this.#outdated = reader;
     if (!reader.succeeded || reader.root === writer.root) return;
     // An embedded field is topped up with what it gains, so it needs no fresh start.
     if (reader.conjunct.expr.kind === "field" || this.urgent?.has(writer.root) === true) return;

@@ -5,9 +5,9 @@
  */
 import { type Guard, outcomeOf } from "./comprehension.ts";
 import type { Conjunct } from "./conjunct.ts";
-import { ABSENT } from "./expr.ts";
+import { ABSENT, type Expr } from "./expr.ts";
 import { Failure } from "./failure.ts";
-import { formatKey, isDefinition } from "./key.ts";
+import { formatKey, isDefinition, type Key } from "./key.ts";
 import type { Machine } from "./machine.ts";
 import { declaredFields } from "./struct.ts";
 import { closest } from "./suggestion.ts";
@@ -121,51 +121,78 @@ function applies(machine: Machine, guard: Guard | undefined, ifInDoubt: boolean)
 function isAllowedBy(
   machine: Machine,
   vertex: Vertex,
-  conjuncts: readonly Conjunct[],
+  field: Vertex | undefined,
   closer: Closer,
   hopeful: boolean,
 ): boolean {
+  const { conjuncts = [], label } = field ?? {};
   const allows = ({ scope, guard }: Conjunct): boolean =>
     supports(scope, closer.scope) && applies(machine, guard, true);
   if (conjuncts.some(allows) || vertex.members?.openings?.some(allows) === true) return true;
   // A disjunction that is still to be decided, here or above, may bring the field.
+  let step = label;
   for (let above: Vertex | undefined = vertex; hopeful && above?.tentative === true; above = above.parent) {
     if (above.failure !== undefined && above.members?.openings?.some(allows) === true) return true;
     const undecided = above.decision?.undecided ?? above.agenda?.undecided;
-    if (undecided?.some(({ conjunct }) => allows(conjunct)) === true) return true;
+    if (undecided?.some(({ conjunct }) => allows(conjunct) && mayDeclare(conjunct.expr, step)) === true)
+      return true;
+    step = above.label;
   }
   return !applies(machine, closer.guard, false);
 }
 
-function refuser(machine: Machine, vertex: Vertex, conjuncts: readonly Conjunct[]): Closer | undefined {
-  return vertex.members?.closers?.find((closer) => !isAllowedBy(machine, vertex, conjuncts, closer, true));
+/** False if one can see without evaluating it that an expression has nothing to say of a member. */
+function mayDeclare(expr: Expr, key: Key | undefined): boolean {
+  switch (expr.kind) {
+    case "literal":
+      return false;
+    case "or":
+      return expr.options.some(({ value }) => mayDeclare(value, key));
+    case "close":
+      return mayDeclare(expr.value, key);
+    case "struct": {
+      const { open, declarations } = expr.body();
+      return (
+        open ||
+        declarations.some((one) =>
+          one.kind === "embed" ? mayDeclare(one.value, key) : one.kind !== "static" || one.key === key,
+        )
+      );
+    }
+    default:
+      return true;
+  }
+}
+
+function refuser(machine: Machine, vertex: Vertex, field?: Vertex): Closer | undefined {
+  return vertex.members?.closers?.find((closer) => !isAllowedBy(machine, vertex, field, closer, true));
 }
 
 /** How many closing scopes would refuse a field, if no disjunction that is still undecided brought it. */
-export function objections(machine: Machine, vertex: Vertex, conjuncts: readonly Conjunct[]): number {
+export function objections(machine: Machine, vertex: Vertex, field?: Vertex): number {
   return (
-    vertex.members?.closers?.filter((closer) => !isAllowedBy(machine, vertex, conjuncts, closer, false))
-      .length ?? 0
+    vertex.members?.closers?.filter((closer) => !isAllowedBy(machine, vertex, field, closer, false)).length ??
+    0
   );
 }
 
-/** Whether a field with these conjuncts would be allowed. With none: whether any new field would be. */
-export function allowsField(machine: Machine, vertex: Vertex, conjuncts: readonly Conjunct[]): boolean {
-  return refuser(machine, vertex, conjuncts) === undefined;
+/** Whether a field is allowed. With none: whether any new field would be. */
+export function allowsField(machine: Machine, vertex: Vertex, field?: Vertex): boolean {
+  return refuser(machine, vertex, field) === undefined;
 }
 
 /** The error for a field that its struct does not allow. */
 export function checkAllowed(machine: Machine, field: Vertex): Failure | undefined {
   const { parent, label } = field;
   if (parent?.members?.closers === undefined || typeof label !== "string") return undefined;
-  const closer = refuser(machine, parent, field.conjuncts);
+  const closer = refuser(machine, parent, field);
   if (closer === undefined) return undefined;
   const schemas = parent.members.literals.filter(({ scope }) => supports(scope, closer.scope));
   const spans = [...field.conjuncts, ...schemas].map(({ expr }) => expr.at);
   const failure = new Failure("not-allowed", true, "field not allowed", spans).locate(field);
   failure.hint = () => {
     const allowed = declaredFields(machine, parent)
-      .filter((other) => other.presence !== ABSENT && allowsField(machine, parent, other.conjuncts))
+      .filter((other) => other.presence !== ABSENT && allowsField(machine, parent, other))
       .flatMap((other) => (typeof other.label === "string" ? [other.label] : []));
     const name = closest(label, allowed);
     return name === undefined ? undefined : `did you mean ${formatKey(name)}?`;

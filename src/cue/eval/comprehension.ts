@@ -85,6 +85,10 @@ export function enter(from: Guard, model: Env): Guard {
   return { type: "entry", from, model, known: undefined };
 }
 
+export function clausesOf(guard: Guard): Clauses | undefined {
+  return guard.type === "entry" ? clausesOf(guard.from) : guard.type === "clauses" ? guard : undefined;
+}
+
 /** While its clauses are running, a comprehension yields nothing: they cannot see what it would add. */
 export function outcomeOf(machine: Machine, guard: Guard): Outcome {
   if (guard.type === "branch") return { branches: [guard], marks: guard.marks, failure: undefined };
@@ -95,10 +99,10 @@ export function outcomeOf(machine: Machine, guard: Guard): Outcome {
   const from = outcomeOf(machine, guard.from);
   if (from.branches.length === 0) return from;
   if (guard.known?.from !== from) {
-    const { vertex, trail, cyclic } = guard.model;
+    const { vertex, trail } = guard.model;
     const branches = from.branches.map((branch) => ({
       ...branch,
-      env: new Env(branch.env, vertex, trail, cyclic && branch.env.cyclic),
+      env: new Env(branch.env, vertex, trail, branch.env.cyclic),
     }));
     guard.known = { from, outcome: { ...from, branches } };
   }
@@ -110,9 +114,8 @@ export function outcomeOf(machine: Machine, guard: Guard): Outcome {
  * all that it waits for rest on that, and none of them may yield anything.
  */
 export function presumeSilent(machine: Machine, guard: Guard, field: Vertex): void {
-  let clauses = guard;
-  while (clauses.type === "entry") clauses = clauses.from;
-  if (clauses.type === "branch" || clauses.state !== "running") return;
+  const clauses = clausesOf(guard);
+  if (clauses?.state !== "running") return;
   for (const frame of machine.stack.slice(machine.stack.lastIndexOf(clauses))) {
     if (frame instanceof Clauses) frame.presumedMissing ??= field;
   }
@@ -246,7 +249,10 @@ export function addBranches(
   }
   const { branches, marks, failure } = outcomeOf(machine, guard);
   vertex.marks = union(vertex.marks, marks);
-  if (vertex.agenda?.undecided !== undefined && vertex.scalar === undefined && vertex.members === undefined) {
+  const hasDefault = vertex.agenda?.undecided?.some(({ disjunction }) =>
+    disjunction.options.some(({ preferred }) => preferred),
+  );
+  if (hasDefault === true && vertex.scalar === undefined && vertex.members === undefined) {
     presumeSilent(machine, guard, vertex);
   }
   if (branches.length === 0 && expr.kind !== "dynamic") vertex.deepMarks = union(vertex.deepMarks, marks);

@@ -7,7 +7,7 @@ import { outcomeOf } from "./comprehension.ts";
 import { Conjunct, Env } from "./conjunct.ts";
 import { missingField } from "./data.ts";
 import { DatumReader, expressionOfDatum } from "./datum.ts";
-import { DOUBTFUL, isComposite, NOWHERE, PRESENT, REQUIRED } from "./expr.ts";
+import { DOUBTFUL, NOWHERE, PRESENT, REQUIRED } from "./expr.ts";
 import { Failure, positionsOf, problemOf, problemsOf } from "./failure.ts";
 import { formatPath, type Key, keyOf } from "./key.ts";
 import { LimitError, type Machine } from "./machine.ts";
@@ -15,14 +15,13 @@ import { type Marks, markSet, union } from "./marks.ts";
 import { findField, listMembers, presenceOf } from "./members.ts";
 import { choose, isAmbiguous, settle } from "./operand.ts";
 import { allOrigins } from "./origins.ts";
+import { spansReading } from "./reads.ts";
 import { selectionOf } from "./selection.ts";
 import { failedShape, requiredShape, shapeOf, unknownShape } from "./shape.ts";
 import type { Slot } from "./slots.ts";
-import { declaredFields } from "./struct.ts";
 import { validate } from "./validate.ts";
 import { type Obstacle, UNKNOWN, type Unknown } from "./value.ts";
 import { INLINE, Vertex } from "./vertex.ts";
-import type { Span } from "../syntax/source.ts";
 
 /** All the places of one evaluation. */
 export class Places {
@@ -361,25 +360,4 @@ function syntaxOf(conjuncts: readonly Conjunct[]): Node[] {
 
 function isSupplied(vertex: Vertex): boolean {
   return vertex.parent === undefined ? vertex.inline : isSupplied(vertex.parent);
-}
-
-/** The deepest expressions at or below a vertex whose values carry `mark`. */
-function spansReading(machine: Machine, named: Vertex, mark: Mark): Span[] {
-  machine.marks = undefined;
-  const vertex = choose(machine, named, NOWHERE);
-  if (vertex.type === "failure") return [];
-  machine.note(vertex.marks);
-  const isAlias = vertex.parent !== undefined && machine.slots?.of(vertex);
-  if (markSet(machine.marks).has(mark) || (isAlias && isAlias.body !== vertex && isAlias.mark === mark)) {
-    const computed = vertex.conjuncts.filter(({ expr }) => expr.kind !== "literal" && !isComposite(expr));
-    return (computed.length > 0 ? computed : vertex.conjuncts).map(({ expr }) => expr.at);
-  }
-  const fields = declaredFields(machine, vertex);
-  const present = fields.filter(
-    (field) =>
-      typeof field.label === "string" && (field.presence === PRESENT || field.conditions !== undefined),
-  );
-  return [...present, ...(vertex.members?.items ?? [])].flatMap((member) =>
-    spansReading(machine, member, mark),
-  );
 }

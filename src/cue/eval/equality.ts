@@ -137,11 +137,10 @@ class Comparison {
       const other = declaredField(machine, right, field.label);
       if (other === undefined || theirs.get(other) !== presence) return false;
       if (!left.tentative || typeof field.label !== "string") continue;
-      if (objections(machine, left, field.conjuncts) !== objections(machine, right, other.conjuncts))
-        return false;
+      if (objections(machine, left, field) !== objections(machine, right, other)) return false;
     }
     if (!this.#loosely) {
-      if (objections(machine, left, []) > 0 !== objections(machine, right, []) > 0) return false;
+      if (objections(machine, left) > 0 !== objections(machine, right) > 0) return false;
       const patterns = ({ members }: Vertex): Conjunct[] =>
         members?.patterns?.map(({ conjunct }) => conjunct) ?? [];
       if (

@@ -3,6 +3,7 @@ import type { LoadedPackage, Program } from "../load/package.ts";
 import { builtinPaths } from "../stdlib/registry.ts";
 import { Env } from "./conjunct.ts";
 import { Places } from "./cursor.ts";
+import { isReference } from "./expr.ts";
 import { keyOf } from "./key.ts";
 import { loadLibrary } from "./library.ts";
 import { DEFAULT_LIMITS, type Limits, Machine } from "./machine.ts";
@@ -51,8 +52,12 @@ export async function evaluate(program: Program, options: EvaluationOptions = {}
       if (slots === undefined) throw new Error("an evaluation without a host has no slots");
       slots.supply(slot, value);
     },
-    expression: (text) =>
-      places.of(Vertex.inline(compiler.expression(text, has), new Env(undefined, root, undefined, false))),
+    expression: (text) => {
+      const expr = compiler.expression(text, has);
+      // A reference lends its text to the paths of errors.
+      const label = isReference(expr) ? { identifier: text.trim() } : undefined;
+      return places.of(Vertex.inline(expr, new Env(undefined, root, undefined, false), label));
+    },
   };
 }
 

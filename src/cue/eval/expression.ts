@@ -1,5 +1,6 @@
 /** Evaluates expressions. A reference gives a vertex, which is computed only when its value is needed. */
 import { textOf } from "../syntax/source.ts";
+import { clausesOf } from "./comprehension.ts";
 import { type Env, outer } from "./conjunct.ts";
 import { describe } from "./describe.ts";
 import { type Expr, isComposite, listOf, referenceTo } from "./expr.ts";
@@ -10,7 +11,7 @@ import { lookUp } from "./members.ts";
 import { concrete, isAmbiguous, settle, unresolved } from "./operand.ts";
 import { binary, bound, interpolate, unary } from "./operators.ts";
 import { namesDefinition } from "./reference.ts";
-import { exists } from "./validate.ts";
+import { checkLevel, exists } from "./validate.ts";
 import {
   formatKinds,
   FUNCTION,
@@ -27,7 +28,7 @@ import {
   unknownOf,
   type Value,
 } from "./value.ts";
-import { Vertex } from "./vertex.ts";
+import { isWithin, Vertex } from "./vertex.ts";
 
 type Of<Kind extends Expr["kind"]> = Extract<Expr, { readonly kind: Kind }>;
 
@@ -155,7 +156,22 @@ function select(machine: Machine, value: Value, key: Key, expr: Of<"select" | "i
     return notContainer(vertex, expr.target);
   }
   const supplied = typeof key === "string" ? machine.slots?.select(env, vertex, key, expr.at) : undefined;
-  return supplied ?? lookUp(machine, vertex, key, expr.at);
+  return supplied ?? unfinishedBy(machine, vertex, env) ?? lookUp(machine, vertex, key, expr.at);
+}
+
+/**
+ * What could not be evaluated in a struct might have changed any field, so none can be selected from outside.
+ * Comprehensions are run for this only where nothing else would report them.
+ */
+function unfinishedBy(machine: Machine, vertex: Vertex, env: Env): Failure | undefined {
+  const guards = vertex.regular ? undefined : vertex.members?.guards;
+  if (vertex.failure === undefined && guards === undefined) return undefined;
+  if (vertex.state !== "done" || vertex.tentative || isWithin(env.vertex, vertex)) return undefined;
+  const idle = guards?.every((guard) => clausesOf(guard)?.state !== "running") === true;
+  const failure = idle ? checkLevel(machine, vertex, false) : vertex.failure;
+  if (failure?.type !== "failure" || failure.code === "cycle") return undefined;
+  machine.note(vertex.marks);
+  return failure;
 }
 
 function index(machine: Machine, expr: Of<"index">, env: Env): Value {
@@ -176,8 +192,8 @@ function index(machine: Machine, expr: Of<"index">, env: Env): Value {
   machine.note(list.marks);
   const items = list.members?.items;
   const item = items?.[Number(key)];
-  if (item !== undefined) return item;
   if (list.failure !== undefined) return list.failure;
+  if (item !== undefined) return item;
   if (list.state === "running") {
     machine.watch(list);
     return circular(list, at);

@@ -24,6 +24,8 @@ export class Failure {
   causes: readonly Failure[] = [];
   /** Made by `error()`, whose message stands for those of the other disjuncts. */
   custom = false;
+  /** It says that a value waits on itself, which is no ground for taking the value to be missing. */
+  circular = false;
   /** Of what was read on the way to it. */
   marks: Marks;
   hint: (() => string | undefined) | undefined;
@@ -45,6 +47,7 @@ export class Failure {
     if (this.where !== undefined) return this;
     const wrapped = new Failure(this.code, this.fatal, message, [at, ...this.spans]);
     wrapped.culprit = this.culprit;
+    wrapped.circular = this.circular;
     return wrapped;
   }
 
@@ -74,7 +77,9 @@ export function incomplete(message: Message, ...spans: Span[]): Failure {
 
 /** A value is needed while it is being computed. Whoever gets this is computed again afterwards. */
 export function circular(vertex: Vertex, at: Span): Failure {
-  return new Failure("cycle", false, () => `cycle with field: ${formatPath(vertex.path())}`, [at]);
+  const failure = new Failure("cycle", false, () => `cycle with field: ${formatPath(vertex.path())}`, [at]);
+  failure.circular = true;
+  return failure;
 }
 
 export function structuralCycle(at: Span): Failure {

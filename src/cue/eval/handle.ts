@@ -54,7 +54,7 @@ export class ValueHandle extends Handle {
     const vertex = this.#settled();
     if (isVertex(this.value) && isAmbiguous(follow(this.#machine, this.value))) return true;
     if (vertex?.members === undefined) return false;
-    return vertex.isList ? vertex.members?.rest !== undefined : allowsField(this.#machine, vertex, []);
+    return vertex.isList ? vertex.members?.rest !== undefined : allowsField(this.#machine, vertex);
   }
 
   equals(other: Handle): boolean {

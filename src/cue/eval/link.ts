@@ -32,7 +32,10 @@ export class Link extends Cell {
     // A field that copies a template is the first place where the template's slots exist.
     if (!isVertex(direct) || (vertex.regular && !direct.regular && machine.slots !== undefined)) return;
     const target = follow(machine, direct);
-    if (cycleOf(vertex, target, conjunct.trail) !== undefined || isWithin(target, vertex)) return;
+    // An operand is never exported whole, so it may be infinite as long as what is selected from it is not.
+    const harmless = vertex.inline && target !== vertex && isWithin(vertex, target);
+    if (!harmless && (cycleOf(vertex, target, conjunct.trail) !== undefined || isWithin(target, vertex)))
+      return;
     this.next = direct;
     this.target = target;
   }

@@ -2,7 +2,7 @@
 import { allowsField, isDefined } from "./closedness.ts";
 import { outcomeOf, presumeSilent } from "./comprehension.ts";
 import { ABSENT, DOUBTFUL, OPTIONAL, PRESENT, type Presence, REQUIRED } from "./expr.ts";
-import { conflict, Failure, incomplete } from "./failure.ts";
+import { circular, conflict, Failure, incomplete } from "./failure.ts";
 import type { Span } from "../syntax/source.ts";
 import { formatKey, type Key } from "./key.ts";
 import type { Machine } from "./machine.ts";
@@ -65,10 +65,15 @@ export function lookUp(machine: Machine, vertex: Vertex, key: Key, at: Span): Ve
   if (presence === REQUIRED) return incomplete(`required field missing: ${name}`, at).blaming(field);
   if (presence === OPTIONAL) return incomplete(`cannot reference optional field: ${name}`, at);
   if (vertex.failure !== undefined) return vertex.failure;
+  if (vertex.state === "running" && vertex.members?.literals.length === 0) {
+    machine.watch(vertex);
+    return circular(vertex, at);
+  }
   const settled = vertex.state === "done" && !vertex.tentative && typeof key === "string";
-  const conjuncts = settled ? fieldOf(machine, vertex, key).conjuncts : [];
+  const wanted = settled ? fieldOf(machine, vertex, key) : undefined;
   const closed =
-    settled && (!allowsField(machine, vertex, conjuncts) || (conjuncts.length === 0 && isDefined(vertex)));
+    wanted !== undefined &&
+    (!allowsField(machine, vertex, wanted) || (wanted.conjuncts.length === 0 && isDefined(vertex)));
   const names = (): string[] => declaredFields(machine, vertex).map(({ label }) => formatKey(label));
   return undefinedField(name, names, at, closed);
 }

@@ -181,7 +181,8 @@ export function compare(
     return typeof equal === "boolean" ? equal === (operator === "==") : equal;
   }
   if (operator === "=~" || operator === "!~") {
-    if (!isText(left) || !isText(right)) return invalidOperands(machine, operator, left, right, at);
+    if (typeof left !== "string" || !isText(right))
+      return invalidOperands(machine, operator, left, right, at);
     const matched = match(
       machine,
       typeof right === "string" ? right : Buffer.from(right).toString(),

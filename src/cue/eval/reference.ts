@@ -68,7 +68,10 @@ export function addReference(
     return undefined;
   }
   // A reference that is followed again finds a new vertex whose first conjuncts are those already taken.
-  const taken = copies.findLast((copy) => copy.via.expr === via.expr && copy.via.env === via.env)?.taken ?? 0;
+  const taken =
+    copies.findLast(
+      (copy) => copy.via.expr === via.expr && copy.via.env === via.env && copy.via.scope === via.scope,
+    )?.taken ?? 0;
   const scope = closes ? closeAll(via.scope) : via.scope;
   const copy = { target, via, scope, structural: cycle === "structural", taken, grafted: undefined };
   if (copy.structural) (agenda.cyclicCopies ??= []).push(copy);
@@ -99,6 +102,14 @@ function addFlat(machine: Machine, vertex: Vertex, value: Vertex, via: Conjunct)
   const { decision, scalar } = value;
   if (value.failure !== undefined) return value.failure;
   if (value.unsetTag) vertex.unsetTag = true;
+  if (
+    decision?.chosen !== undefined &&
+    decision.disjuncts.length === 1 &&
+    decision.disjuncts[0]?.rank !== "default" &&
+    machine.force(decision.chosen)
+  ) {
+    return addFlat(machine, vertex, decision.chosen, via);
+  }
   if (decision !== undefined && decision.disjuncts.length > 0) {
     add(machine, vertex, via.with(flatDisjunction(decision, value.span)));
     return undefined;

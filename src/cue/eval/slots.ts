@@ -21,7 +21,6 @@ const UNSUPPLIED: Expr = {
 
 export class Slot {
   readonly cursor: Cursor;
-  readonly mark: Mark;
   /** What those outside see. */
   readonly value = new Vertex(undefined, INLINE, true);
   /** What is written. */
@@ -34,7 +33,6 @@ export class Slot {
   constructor(cursor: Cursor, body: Vertex, mark: Mark) {
     this.cursor = cursor;
     this.body = body;
-    this.mark = mark;
     this.#marks = singleMark(mark);
     this.hold(this.value, UNSUPPLIED);
   }

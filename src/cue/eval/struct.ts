@@ -56,11 +56,7 @@ export function addStruct(machine: Machine, vertex: Vertex, written: Conjunct, b
         const guard = new Clauses(declaration, conjunct.guard ?? env);
         (members.guards ??= []).push(guard);
         const yielded = conjunct.with(declaration.body, env, embed(conjunct.scope)).under(guard);
-        add(
-          machine,
-          vertex,
-          yielded.cyclic && !vertex.inline && mayRecur(yielded.trail) ? yielded.grounded() : yielded,
-        );
+        add(machine, vertex, yielded.cyclic && mayRecur(yielded.trail) ? yielded.grounded() : yielded);
         break;
       }
       default:

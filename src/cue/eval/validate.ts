@@ -194,7 +194,8 @@ export function judge(machine: Machine, vertex: Vertex, demand: Demand = "comple
 export function exists(machine: Machine, value: Value, site: Site): boolean | Obstacle {
   const found = existsSoFar(machine, value, site);
   // While a disjunction around it is undecided, what is missing may yet come.
-  if (found instanceof Failure) return !found.fatal && site.env.vertex.tentative ? found : false;
+  if (found instanceof Failure)
+    return found.circular || (!found.fatal && site.env.vertex.tentative) ? found : false;
   return found ?? unknownOf(BOOL);
 }
 
