@@ -1,6 +1,6 @@
 /** Evaluates expressions. A reference gives a vertex, which is computed only when its value is needed. */
 import { textOf } from "../syntax/source.ts";
-import { clausesOf } from "./comprehension.ts";
+import { Clauses } from "./comprehension.ts";
 import { type Env, outer } from "./conjunct.ts";
 import { describe } from "./describe.ts";
 import { type Expr, isComposite, listOf, referenceTo } from "./expr.ts";
@@ -161,13 +161,14 @@ function select(machine: Machine, value: Value, key: Key, expr: Of<"select" | "i
 
 /**
  * What could not be evaluated in a struct might have changed any field, so none can be selected from outside.
- * Comprehensions are run for this only where nothing else would report them.
+ * Comprehensions are run for this only where nothing else would report them, and never from within another,
+ * which could make a cycle where there is none.
  */
 function unfinishedBy(machine: Machine, vertex: Vertex, env: Env): Failure | undefined {
   const guards = vertex.regular ? undefined : vertex.members?.guards;
   if (vertex.failure === undefined && guards === undefined) return undefined;
   if (vertex.state !== "done" || vertex.tentative || isWithin(env.vertex, vertex)) return undefined;
-  const idle = guards?.every((guard) => clausesOf(guard)?.state !== "running") === true;
+  const idle = guards !== undefined && !machine.stack.some((frame) => frame instanceof Clauses);
   const failure = idle ? checkLevel(machine, vertex, false) : vertex.failure;
   if (failure?.type !== "failure" || failure.code === "cycle") return undefined;
   machine.note(vertex.marks);
