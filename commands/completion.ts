@@ -78,6 +78,8 @@ function offers(config: Interfaces.Config, earlier: readonly string[], partial: 
   if (awaiting?.type === "option") return [...(awaiting.options ?? [])];
   return [
     ...childrenOf(config, id),
-    ...Object.values<Command.Arg.Cached>(command?.args ?? {}).flatMap(({ options = [] }) => options),
+    ...Object.values<Command.Arg.Cached>(command?.args ?? {}).flatMap(
+      (arg): readonly string[] => arg.options ?? [],
+    ),
   ];
 }

@@ -2,6 +2,7 @@ import { Apply } from "./apply.ts";
 import { Complete, Completion } from "./completion.ts";
 import { Destroy } from "./destroy.ts";
 import { Drift } from "./drift.ts";
+import { Eval } from "./eval.ts";
 import { Fmt } from "./fmt.ts";
 import { runCommandLine } from "./frame/main.ts";
 import { Gen } from "./gen.ts";
@@ -26,6 +27,7 @@ import { StateLocks, StateUnlock } from "./state/locks.ts";
 import { StateLog } from "./state/log.ts";
 import { StateMachine } from "./state/machine.ts";
 import { StateMv } from "./state/mv.ts";
+import { StateQuery } from "./state/query.ts";
 import { StateReplay } from "./state/replay.ts";
 import { StateRm } from "./state/rm.ts";
 import { StateRollback } from "./state/rollback.ts";
@@ -48,6 +50,7 @@ export const commands = {
   completion: Completion,
   destroy: Destroy,
   drift: Drift,
+  eval: Eval,
   fmt: Fmt,
   gen: Gen,
   import: Import,
@@ -77,6 +80,7 @@ export const commands = {
   "state:pull": StatePull,
   "state:purge": StatePurge,
   "state:push": StatePush,
+  "state:query": StateQuery,
   "state:rekey": StateRekey,
   "state:repair": StateRepair,
   "state:replay": StateReplay,

@@ -6,6 +6,7 @@ import { planDocument } from "../src/render/plan-document.ts";
 import { planLines } from "../src/render/plan.ts";
 import { PravoCommand } from "./frame/command.ts";
 import { goalFlags, planningFlags, planOptionsOf, specificationFlags } from "./frame/flags.ts";
+import { Policies } from "./frame/policy.ts";
 import { secrecyOf } from "./frame/root.ts";
 import { Session } from "./frame/session.ts";
 import { stdout } from "./frame/terminal.ts";
@@ -53,12 +54,14 @@ export class Plan extends PravoCommand {
   async run(): Promise<number> {
     const { flags } = await this.parse(Plan);
     const [request, format, { out }] = [planOptionsOf(flags), formatOf(flags), flags];
+    const policies = await Policies.load(flags.policy);
     const options = { ...secrecyOf(flags), includeSkipped: flags["include-skipped"] };
     return Session.run(flags, format === "text" ? "text" : "document", async (root, session) => {
       const review = (plan: PlanReport): void => {
         if (format === "text") session.say(planLines(plan, options));
         session.settle();
         if (format === "markdown") stdout.text(planMarkdown(plan, options));
+        policies.judge(plan, (line) => session.say([line]));
       };
       const { plan } = await root.plan({ ...request, ...session.signals, out, review });
       // Only now, so that a refusal is the one document on standard output.

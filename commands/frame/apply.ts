@@ -5,6 +5,7 @@ import { PravoError } from "../../src/model/diagnostic.ts";
 import { appliedDocument, appliedLines, planEvent } from "../../src/render/applied.ts";
 import { planLines } from "../../src/render/plan.ts";
 import { lockOptionsOf, type PlanningFlags } from "./flags.ts";
+import { Policies } from "./policy.ts";
 import { secrecyOf, type RootFlags } from "./root.ts";
 import { Session } from "./session.ts";
 import { stdout } from "./terminal.ts";
@@ -27,6 +28,7 @@ export async function runApply(
   planfile?: string,
 ): Promise<void> {
   const lock = lockOptionsOf(flags);
+  const policies = await Policies.load(flags.policy);
   const options = { ...secrecyOf(flags), includeSkipped: flags["include-skipped"] };
 
   await Session.run(flags, flags.json ? "events" : "text", async (root, session) => {
@@ -37,6 +39,7 @@ export async function runApply(
         // The outputs of an empty plan follow at once, with the outcome.
         session.say([...again, ...planLines(hasChanges(plan) ? plan : { ...plan, outputs: [] }, options)]);
       }
+      policies.judge(plan, (line) => session.say([line]));
       if (planfile !== undefined || flags["auto-approve"] || !hasChanges(plan)) return true;
       if (flags.json) throw unapproved();
       const everything = plan.goal === "destroy" && plan.targets === undefined;
@@ -44,7 +47,11 @@ export async function runApply(
         everything ? "Do you really want to destroy all resources?" : "Do you want to perform these actions?",
       );
     };
-    const result = await start(root, { ...session.signals, ...lock, approve }, session);
+    const result = await start(
+      root,
+      { ...session.signals, ...lock, approve, recheck: policies.recheck },
+      session,
+    );
     if (flags.json) stdout.jsonLine(appliedDocument(result, planfile, options));
     else session.conclude(appliedLines(result, options));
   });

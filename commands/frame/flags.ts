@@ -70,6 +70,11 @@ export const scopeFlags = {
     helpValue: "ADDR",
     summary: "Limit the plan to this and what it needs.",
   }),
+  policy: Flags.string({
+    ...repeatable,
+    helpValue: "FILE",
+    summary: "Refuse a plan that does not satisfy this CUE file.",
+  }),
   ...parallelismFlag,
 };
 

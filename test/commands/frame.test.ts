@@ -83,7 +83,7 @@ describe("the command line", () => {
 
   test("completion offers commands, flags and values", async () => {
     const root = scratch();
-    expect(await root.ok("__complete -- -C dir state lo")).toBe("log\nlocks\n");
+    expect(await root.ok("__complete -- -C dir state lo")).toBe("locks\nlog\n");
     expect(await root.ok("__complete -- apply --auto")).toBe("--auto-approve\n");
     expect(await root.ok("__complete -- plan --format m")).toBe("markdown\n");
   });

@@ -1,0 +1,95 @@
+// Refresh the transcript with `npx vitest run commands/history --update`, and read the difference.
+import jsonPatch from "fast-json-patch";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Scratch, scratch } from "../support/cli.ts";
+import { replay } from "../support/transcript.ts";
+
+test("the history transcript runs as written down", async () => {
+  const file = join(import.meta.dirname, "../../snapshots/history.txt");
+  await expect(await replay(readFileSync(file, "utf8"), scratch())).toMatchFileSnapshot(file);
+});
+
+describe("a state with a secret that has changed", () => {
+  const root = new Scratch({
+    "main.cue": `package main
+
+import "pravo.dev/pravo"
+
+pin: pravo.#Output & {value: "CANARY-1", sensitive: true}
+site: text: pravo.#Output & {value: "a\\u001b\\n"}
+a: pravo.#Value & {input: {"x/y": [1, 2, 3]}}
+`,
+  });
+  beforeAll(async () => {
+    await root.ok("init");
+    await root.ok("apply --auto-approve");
+    root.edit("main.cue", "CANARY-1", "CANARY-2");
+    root.edit("main.cue", "1, 2, 3", "1, 4");
+    await root.ok("apply --auto-approve");
+  });
+  afterAll(() => root.dispose());
+
+  test("output hides it in a list, and reveals it by name or as JSON", async () => {
+    expect(await root.ok("output")).toBe('pin: (sensitive)\n"site.text": "a\\u001b\\n"\n');
+    expect(await root.ok("output pin --at head~1")).toBe('"CANARY-1"\n');
+    expect(await root.json("output")).toEqual({ pin: "CANARY-2", "site.text": "a\u001b\n" });
+    expect(await root.ok("output site.text --raw")).toBe("a\u001b\n");
+    expect(await root.run("output pim")).toMatchObject({
+      code: 1,
+      stderr: "Error: there is no output named pim\nHint: Did you mean pin?\n",
+    });
+  });
+
+  test.each([
+    "state diff head~1",
+    "state diff head~1 --spec",
+    "state diff head~1 --json",
+    "state events",
+    "state query outputs",
+  ])("%s shows it only on request", async (argv) => {
+    expect(await root.ok(argv)).not.toContain("CANARY");
+    expect(await root.ok(`${argv} --show-sensitive`)).toContain("CANARY-2");
+  });
+
+  test("the JSON diff turns one point into the other", async () => {
+    const attributes = async (at: string) => (await root.json(`state show a --at ${at}`)).node.attributes;
+    const before = { resources: { a: await attributes("head~1") }, outputs: { pin: { $sensitive: true } } };
+    const patch = await root.json("state diff head~1");
+    expect(patch).toContainEqual({ op: "replace", path: "/outputs/pin", value: { $sensitive: true } });
+    expect(jsonPatch.applyPatch(before, patch, true).newDocument.resources.a).toEqual(
+      await attributes("head"),
+    );
+  });
+
+  test("it can be followed, copied, replayed, verified, sealed and read without a specification", async () => {
+    const following = root.start("state events --from head --follow");
+    const elsewhere = scratch();
+    const state = `--state ${elsewhere.path("copy")}`;
+    expect(await root.ok(`state pull ${elsewhere.path("copy")}`)).toMatch(/^Copied \d+ events/);
+    expect(await elsewhere.ok(`state push copy --state second`)).toMatch(/^Copied \d+ events/);
+    await root.ok("state tag seen");
+    await following.waitFor("seen");
+    following.signal("SIGINT");
+    expect((await following.done).code).toBe(0);
+
+    const { fingerprint } = await root.json("status");
+    expect(await elsewhere.json(`state replay --out then ${state}`)).toMatchObject({ fingerprint });
+    expect(elsewhere.exists("then/resources/a.json")).toBe(true);
+    expect(await elsewhere.ok(`state purge a --before head ${state}`)).toMatch(/^Purged \d+ payloads? /);
+    expect(await elsewhere.ok(`state show a --at head~1 ${state}`)).toContain("\n(purged)\n");
+
+    await elsewhere.ok(`state seal ${state}`, { env: { PRAVO_STATE_KEY: "one" } });
+    await elsewhere.ok(`state rekey ${state}`, {
+      env: { PRAVO_STATE_KEY: "one", PRAVO_STATE_NEW_KEY: "two" },
+    });
+    expect(await elsewhere.json(`state verify ${state}`, { env: { PRAVO_STATE_KEY: "two" } })).toMatchObject({
+      valid: true,
+    });
+
+    elsewhere.write({ "second/log/CURRENT": null });
+    expect((await elsewhere.run("state verify --state second")).code).toBe(7);
+    expect(await elsewhere.ok("state repair --state second")).toMatch(/^Found:\n[^]*Repaired\.\n$/);
+  });
+});

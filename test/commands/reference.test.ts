@@ -1,0 +1,134 @@
+// docs/commands.md is made from the commands. Refresh it with `npx vitest run commands/reference --update`.
+import { expect, test } from "vitest";
+import { globalFlags } from "../../commands/frame/command.ts";
+import { specificationFlags } from "../../commands/frame/flags.ts";
+import { SECTIONS } from "../../commands/frame/help.ts";
+import { commands } from "../../commands/index.ts";
+
+const shown = Object.entries(commands).filter(([, command]) => !command.hidden);
+const cell = (text: string) => text.replaceAll("|", "\\|");
+/** Flags, variables and quoted commands are set as code. */
+const prose = (text: string) =>
+  text.replace(
+    /"(pravo [^"]*)"|(\{"resources.*\}|\$import: "ID"|\$from: "OLD"|(?<![\w-])--?[a-z][\w-]*|PRAVO_\w+|[$@]\w+(?:\(.*?\))?)/g,
+    (_, command, word) => `\`${command ?? word}\``,
+  );
+
+function table(heading: string, rows: string[][]): string[] {
+  if (rows.length === 0) return [];
+  return [
+    [`| ${heading} | Meaning |`, "|---|---|", ...rows.map((row) => `| ${row.map(cell).join(" | ")} |`)].join(
+      "\n",
+    ),
+  ];
+}
+
+function flagRows(flags: object): string[][] {
+  return Object.entries(flags)
+    .filter(([, flag]) => !flag.hidden)
+    .map(([name, flag]) => {
+      const value = name === "refresh" ? `[=${flag.helpValue}]` : flag.helpValue ? ` ${flag.helpValue}` : "";
+      const notes = [
+        flag.required && "Required.",
+        flag.multiple && "Repeats.",
+        flag.env && `Also ${flag.env}.`,
+      ];
+      return [
+        `\`${flag.char ? `-${flag.char}, ` : ""}--${name}${value}\``,
+        prose([flag.summary, ...notes].filter(Boolean).join(" ")),
+      ];
+    });
+}
+
+function entry(id: string, command): string[] {
+  const operands = Object.entries(command.args).map(([name, { required, multiple, description }]) => {
+    const word = name.toUpperCase() + (multiple ? "..." : "");
+    return { word, usage: required ? word : `[${word}]`, description };
+  });
+  const own = Object.entries(command.flags ?? {}).filter(([name]) => !(name in specificationFlags));
+  const examples = command.examples.map((each) =>
+    each.command ? `# ${each.description}\n${each.command}` : each,
+  );
+  return [
+    `### ${["pravo", ...id.split(":"), ...operands.map(({ usage }) => usage)].join(" ")}`,
+    prose([command.summary, command.description].filter(Boolean).join(" ")),
+    ...table("Argument or flag", [
+      ...operands.map(({ word, description }) => [`\`${word}\``, prose(description)]),
+      ...flagRows(Object.fromEntries(own)),
+    ]),
+    ["```sh", ...examples, "```"].join("\n"),
+  ];
+}
+
+function sections(): string[] {
+  const titles = new Map<string, string>();
+  for (const [topic, groups] of SECTIONS) {
+    for (const [title, names] of groups)
+      for (const name of names) titles.set(topic ? `${topic}:${name}` : name, title);
+  }
+  const order = [...titles.keys()];
+  const placeOf = (id: string) => (titles.has(id) ? id : id.replace(/:.*/, ""));
+  return [...new Set(titles.values()), undefined].flatMap((title) => [
+    `## ${title ?? "Other commands"}`,
+    ...shown
+      .filter(([id]) => titles.get(placeOf(id)) === title)
+      .sort(([a], [b]) => order.indexOf(placeOf(a)) - order.indexOf(placeOf(b)))
+      .flatMap(([id, command]) => entry(id, command)),
+  ]);
+}
+
+const EXIT_CODES = [
+  "Success.",
+  "A failure not listed here.",
+  "Drift, or changes under `--detailed-exitcode`.",
+  "The plan is stale.",
+  "Another run holds a claim, or this run lost its own.",
+  "A policy refused the plan, or cannot be used.",
+  "The specification does not load or evaluate.",
+  "The log is damaged.",
+];
+
+const REVISIONS = [
+  [
+    "`20270314T091500Z-0a1b2c`, `0a1b2c`",
+    "The end of a transaction, by its id, a unique start of it or its hex end.",
+  ],
+  ["`head`, `head~2`", "Now, or two changes ago. Plans and refreshes are no changes."],
+  ["`@1841`", "Just after that event."],
+  [
+    "`2027-03-14T09:15:00Z`, `2027-03-14`, `2h ago`",
+    "The last event by then. A date means its end, in local time.",
+  ],
+  ["`web@r3`", "When that record reached that revision."],
+  ["`before-upgrade`", "A name from `pravo state tag`."],
+];
+
+test("docs/commands.md is current", async () => {
+  const blocks = [
+    "# Commands",
+    "<!-- Made from the commands by test/commands/reference.test.ts; run it with --update. -->",
+    "`pravo COMMAND --help` prints the same as this page. [Output](output.md) explains plans, progress and JSON.",
+    "## Flags of every command",
+    "A long flag takes one dash or two. These may also stand before the command's name.",
+    ...table("Flag", flagRows(globalFlags)),
+    "Every command that evaluates the specification, if only to find its state, also takes these.",
+    ...table("Flag", flagRows(specificationFlags)),
+    "## Exit codes",
+    ...table(
+      "Code",
+      EXIT_CODES.map((meaning, code) => [String(code), meaning]),
+    ),
+    "## Points in history",
+    ...table("REV", REVISIONS),
+    ...sections(),
+  ];
+  await expect(`${blocks.join("\n\n")}\n`).toMatchFileSnapshot("../../docs/commands.md");
+});
+
+test.each(shown)("the examples of %s use it, with flags that it has", (id, command) => {
+  const lines = command.examples.map((example) => example.command ?? example);
+  const own = lines.flatMap((line) => new RegExp(`pravo ${id.replace(":", " ")}\\b[^|]*`).exec(line) ?? []);
+  expect(own).not.toEqual([]);
+  for (const [, flag] of own.join(" ").matchAll(/ --([a-z-]+)/g))
+    expect({ ...globalFlags, ...command.flags }).toHaveProperty([flag]);
+});

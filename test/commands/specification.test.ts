@@ -1,0 +1,85 @@
+// The commands that work on the files and need no state.
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { Scratch, scratch } from "../support/cli.ts";
+import { describeWithProviders, providerEnv, providerVersion } from "../support/providers.ts";
+
+test("fmt lists what it changes, and formats the rest when one file is broken", async () => {
+  const root = scratch({ "a.cue": "a:    1", "b.cue": "b: {", "c.cue": "c: 1\n", "sub/d.cue": "d:   1" });
+  const { code, stdout, stderr } = await root.run("fmt");
+  expect([code, stdout, root.read("a.cue"), root.read("b.cue"), root.read("sub/d.cue")]).toEqual([
+    1,
+    "a.cue\n",
+    "a: 1\n",
+    "b: {",
+    "d:   1",
+  ]);
+  expect(stderr).toContain("b.cue:1:");
+  expect(await root.run("-C sub fmt --check")).toMatchObject({ code: 1, stdout: "d.cue\n", stderr: "" });
+  expect(root.read("sub/d.cue")).toBe("d:   1");
+});
+
+test("eval needs no init, and takes tags", async () => {
+  const root = scratch({ "main.cue": "package main\n\nn: int @tag(n,type=int)\ntwice: n * 2\n" });
+  expect(await root.json("eval -t n=4")).toEqual({ n: 4, twice: 8 });
+  expect(await root.ok("eval -t n=4 -e twice")).toBe("8\n");
+  expect((await root.run("eval -c")).code).toBe(1);
+  expect(await root.run("eval -t n=4 -t n=5")).toMatchObject({
+    code: 6,
+    stderr: "Error: the tag n is given twice, with different values\n",
+  });
+});
+
+describeWithProviders("a root with a provider", () => {
+  let root: Scratch;
+  beforeAll(async () => {
+    const text = 'package main\n\nimport "pravo.dev/providers/hashicorp/local"\n\n$local: local.#Provider\n';
+    root = new Scratch({ "main.cue": text }, providerEnv);
+    await root.ok("init");
+  });
+  afterAll(() => root.dispose());
+
+  test("providers lists it with its binary, prints its types and mirrors it", async () => {
+    const version = providerVersion("local");
+    expect(await root.ok("providers")).toMatch(
+      new RegExp(`^local = hashicorp/local v${version}\n {2}/.*terraform-provider-local.*\n$`),
+    );
+    expect(await root.json("providers")).toEqual([
+      { name: "local", source: "registry.opentofu.org/hashicorp/local", version, protocol: 5 },
+    ]);
+    expect(await root.ok("providers schema local")).toContain("local_sensitive_file: ");
+    const [{ platform }] = await root.json("providers mirror vendor");
+    expect(root.exists(`vendor/registry.opentofu.org/hashicorp/local/${version}/${platform}`)).toBe(true);
+    expect(await root.ok(`providers lock --platforms ${platform}`)).toMatch(
+      /^Locked hashicorp\/local v\S+ +\w+ +h1:/,
+    );
+  });
+
+  test("gen and validate report on it", async () => {
+    expect(await root.ok("gen")).toMatch(/^Up to date cue.mod\/gen\/\S+\/local \(2 resource types, /);
+    expect(await root.json("validate")).toEqual({
+      valid: true,
+      resources: 0,
+      data_sources: 0,
+      ephemeral: 0,
+      calls: 0,
+      outputs: 0,
+      providers: 1,
+    });
+  });
+
+  test("schema works while the specification is broken, and with no root at all", async () => {
+    root.write({ "broken.cue": "package main\n\nx: 1\nx: nowhere\n" });
+    expect(await root.ok("schema local_file --required")).toMatch(/^\/\/ local_file: resource[^]*filename: /);
+    expect(await root.run("schema local/local_fiel")).toMatchObject({
+      code: 6,
+      stderr: "Error: unknown type local/local_fiel\nHint: Did you mean local_file?\n",
+    });
+    root.write({ "broken.cue": null });
+
+    const empty = scratch({}, providerEnv);
+    expect(Object.keys(await empty.json("schema hashicorp/null/null_resource"))).toEqual([
+      "hashicorp/null/null_resource",
+    ]);
+    expect(empty.exists("pravo.lock.cue")).toBe(false);
+  });
+});
