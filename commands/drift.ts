@@ -16,10 +16,9 @@ export class Drift extends PravoCommand {
   async run(): Promise<number> {
     const { flags } = await this.parse(Drift);
     const { parallelism } = planOptionsOf(flags);
-    return Session.run(flags, flags.json ? "document" : "text", async (root, session) => {
+    return Session.run(flags, "document", async (root, session) => {
       const { plan } = await root.drift({ ...session.signals, parallelism });
-      if (flags.json) session.deliver(driftDocument(plan, root.workspace.root));
-      else session.say(driftLines(plan));
+      session.deliver(flags, { lines: driftLines(plan), document: driftDocument(plan, root.workspace.root) });
       return driftedIn(plan).length > 0 ? 2 : 0;
     });
   }

@@ -15,10 +15,12 @@ export class Why extends PravoCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Why);
     const addresses = args.addr.map(parseAddress);
-    await Session.run(flags, flags.json ? "document" : "text", async (root, session) => {
+    await Session.run(flags, "document", async (root, session) => {
       const explanations = await root.why(addresses, { ...planOptionsOf(flags), ...session.signals });
-      if (flags.json) session.deliver(explanations.map(whyDocument));
-      else session.say(explanations.flatMap(whyLines));
+      session.deliver(flags, {
+        lines: explanations.flatMap(whyLines),
+        document: explanations.map(whyDocument),
+      });
     });
   }
 }

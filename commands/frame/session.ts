@@ -2,14 +2,13 @@ import type { RunOptions } from "../../src/engine/options.ts";
 import type { Progress } from "../../src/engine/progress.ts";
 import type { Root } from "../../src/engine/root.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
-import type { Document } from "../../src/model/json.ts";
 import { progressDocument } from "../../src/render/progress.ts";
 import { toned, type Line } from "../../src/render/text.ts";
 import { ProgressDisplay } from "./display.ts";
 import { reportFailure } from "./failure.ts";
 import { Prompt } from "./prompt.ts";
 import { withRoot, type RootFlags } from "./root.ts";
-import { stderr, stdout, type Channel } from "./terminal.ts";
+import { stderr, stdout, type Answer, type Channel } from "./terminal.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -68,9 +67,10 @@ export class Session {
     this.#channel.print(["", ...lines]);
   }
 
-  deliver(document: Document): void {
-    this.#display.settle();
-    stdout.json(document);
+  /** Prints the answer on standard output, apart from the progress. */
+  deliver(flags: RootFlags, forms: Answer): void {
+    if (this.#display.settle() && stdout.isTerminal && stderr.isTerminal) stderr.print([""]);
+    stdout.answer(flags, forms);
   }
 
   /** Clears the running work off the screen, before something else is written there. */

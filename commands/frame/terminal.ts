@@ -1,6 +1,12 @@
 import { formatJson, type Document } from "../../src/model/json.ts";
 import { inert, paintLines, type Line } from "../../src/render/text.ts";
 
+/** One result, for people and for `--json`. */
+export interface Answer {
+  readonly lines: readonly Line[];
+  readonly document: Document;
+}
+
 /** Standard output or standard error. All that pravo prints passes through one, and so is inert. */
 export class Channel {
   /** Both channels share one screen. */
@@ -44,7 +50,7 @@ export class Channel {
   }
 
   /** Prints the form that was asked for. */
-  answer({ json }: { readonly json?: boolean }, forms: { lines: readonly Line[]; document: Document }): void {
+  answer({ json }: { readonly json?: boolean }, forms: Answer): void {
     if (json) this.json(forms.document);
     else this.print(forms.lines);
   }

@@ -9,6 +9,7 @@ import { operand, PravoCommand } from "../frame/command.ts";
 import { approvalFlags, lockOptionsOf, stateFlags } from "../frame/flags.ts";
 import { secrecyOf } from "../frame/root.ts";
 import { Session } from "../frame/session.ts";
+import { stdout } from "../frame/terminal.ts";
 
 export class StateRollback extends PravoCommand {
   static override summary = "Return the records, and no object, to an earlier point.";
@@ -58,7 +59,7 @@ export class StateRollback extends PravoCommand {
         return flags["auto-approve"] || session.prompt.confirm("Do you want to roll the state back?");
       };
       const txn = await root.restore({ to: flags.to, addresses, approve, ...lockOptionsOf(flags) });
-      if (flags.json) session.deliver({ txn: txn ?? null, ...effect });
+      if (flags.json) stdout.json({ txn: txn ?? null, ...effect });
       else if (txn === undefined)
         session.say([[toned("success", "No changes."), ` The records are as they were at ${flags.to}.`]]);
       else

@@ -12,10 +12,10 @@ import type {
   TransactionRecord,
   TransactionStatus,
 } from "../state/history.ts";
-import { below, maskOf, type Secrecy } from "./mask.ts";
+import { below, hides, maskOf, type Secrecy } from "./mask.ts";
 import { counted, oneLine, toned, warningLine, type Line, type Tone } from "./text.ts";
 import { formatAge, formatTime } from "./time.ts";
-import { inlineValue } from "./value.ts";
+import { compactValue } from "./value.ts";
 
 const STATUS_TONES: Readonly<Record<TransactionStatus, Tone>> = {
   planned: "faint",
@@ -83,10 +83,8 @@ export function blameLines(
   return columns(
     origins.map((origin) => {
       const { attribute, transaction, time } = origin;
-      const whole = mask.filter((path) => path.length === 0);
-      const text =
-        inlineValue(attributes.get(attribute) ?? null, [...whole, ...below(mask, object.value, attribute)]) ??
-        "...";
+      const inner = hides(mask, object.value) ? mask : below(mask, object.value, attribute);
+      const text = compactValue(attributes.get(attribute) ?? null, inner);
       return [
         formatLabel(attribute),
         transaction.id,

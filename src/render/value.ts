@@ -1,7 +1,7 @@
 import { pathOf, type Address } from "../model/address.ts";
 import { ExactNumber } from "../model/number.ts";
 import { formatLabel, type MarkedValue } from "../model/path.ts";
-import { elementsOf, isObject, unknown, unwrap, type Value } from "../model/value.ts";
+import { elementsOf, entriesOf, isObject, unknown, unwrap, type Value } from "../model/value.ts";
 import { below, hides, maskOf, type Mask, type Secrecy } from "./mask.ts";
 
 export const SENSITIVE = "(sensitive)";
@@ -25,6 +25,17 @@ export function inlineValue(value: Value, mask: Mask): string | undefined {
   const items = members.map((member, index) => scalarText(member, below(mask, plain, index)));
   const text = `[${items.join(", ")}]`;
   return items.includes(undefined) || text.length > LIST_WIDTH ? undefined : text;
+}
+
+/** Any value on one line, however long. */
+export function compactValue(value: Value, mask: Mask): string {
+  const scalar = scalarText(value, mask);
+  if (scalar !== undefined) return scalar;
+  const members = [...entriesOf(value)].map(
+    ([step, member]) =>
+      (typeof step === "string" ? fieldLabel(step, 0) : "") + compactValue(member, below(mask, value, step)),
+  );
+  return isObject(unwrap(value)) ? `{${members.sort().join(", ")}}` : `[${members.join(", ")}]`;
 }
 
 function scalarText(value: Value, mask: Mask): string | undefined {

@@ -8,7 +8,9 @@ import { replay } from "../support/transcript.ts";
 
 test("the history transcript runs as written down", async () => {
   const file = join(import.meta.dirname, "../../snapshots/history.txt");
-  await expect(await replay(readFileSync(file, "utf8"), scratch())).toMatchFileSnapshot(file);
+  await expect(
+    await replay(readFileSync(file, "utf8"), scratch({}, { PRAVO_ACTOR: "builder" })),
+  ).toMatchFileSnapshot(file);
 });
 
 describe("a state with a secret that has changed", () => {

@@ -15,8 +15,7 @@ const VARYING: [RegExp, string][] = [
   [/\d{4}-\d\d-\d\dT[\d:.]+Z/g, "TIME"],
   [/(?<=TIME |after )(\d+[hms])+/g, "TOOK"],
   [/\b(\d+[hms])+(?= ago| old)/g, "AGE"],
-  [/(?<=Fingerprint: +)[0-9a-f]+/g, "FINGERPRINT"],
-  [/(?<= by )\S+@\S+/g, "USER"],
+  [/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g, "UUID"],
 ];
 
 function steady(output: string, root: Scratch): string {
@@ -49,5 +48,9 @@ export async function replay(transcript: string, root: Scratch): Promise<string>
     const printed = steady(stdout, root).replace(/[^\n]$/, "$&\n") + (code === 0 ? "" : `[exit ${code}]\n`);
     blocks.push(`${head}\n${printed}${body === "" ? gap : gap.slice(1)}`);
   }
-  return blocks.join("");
+  // Numbered, so that a transcript still shows which hashes are equal.
+  const hashes: string[] = [];
+  return blocks
+    .join("")
+    .replace(/\b[0-9a-f]{16}\b/g, (hash) => `HASH${hashes.indexOf(hash) + 1 || hashes.push(hash)}`);
 }
