@@ -118,6 +118,11 @@ export interface Cursor {
    * the rest out. Evaluates nothing of the value.
    */
   unwritten(isSchema: (file: string) => boolean): ReadonlySet<Mark> | undefined;
+  /**
+   * The place that this one is nothing but a reference to, leaving aside `_` and what is written in files that
+   * `isSchema` picks. It costs the same however large that place is.
+   */
+  referent(isSchema?: (file: string) => boolean): Cursor | undefined;
   /** The slot, and the path within its value, that this place is a reference to. */
   selection(): { readonly slot: Cursor; readonly path: readonly Label[] } | undefined;
   /** The marks of what this field's label was computed from. */

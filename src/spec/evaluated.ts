@@ -69,7 +69,7 @@ export class EvaluatedRoot implements Specification {
     this.#slots = slots;
     this.#origin = origin;
     this.#growth = new Growth(files);
-    this.#groups = new Groups(root, slots);
+    this.#groups = new Groups(slots);
     this.#providers = new Providers(root, imported);
     const declarations = (this.#declarations = new Declarations(root, schemas, this.#providers));
     this.#context = {

@@ -8,8 +8,10 @@ import { Conjunct, Env } from "./conjunct.ts";
 import { missingField } from "./data.ts";
 import { DatumReader, expressionOfDatum } from "./datum.ts";
 import { DOUBTFUL, NOWHERE, PRESENT, REQUIRED } from "./expr.ts";
+import { evaluate } from "./expression.ts";
 import { Failure, positionsOf, problemOf, problemsOf } from "./failure.ts";
 import { formatPath, type Key, keyOf } from "./key.ts";
+import { soleReference } from "./link.ts";
 import { LimitError, type Machine } from "./machine.ts";
 import { type Marks, markSet, union } from "./marks.ts";
 import { findField, listMembers, presenceOf } from "./members.ts";
@@ -20,7 +22,7 @@ import { selectionOf } from "./selection.ts";
 import { failedShape, requiredShape, shapeOf, unknownShape } from "./shape.ts";
 import type { Slot } from "./slots.ts";
 import { validate } from "./validate.ts";
-import { type Obstacle, UNKNOWN, type Unknown } from "./value.ts";
+import { isVertex, type Obstacle, UNKNOWN, type Unknown } from "./value.ts";
 import { INLINE, Vertex } from "./vertex.ts";
 
 /** All the places of one evaluation. */
@@ -173,6 +175,17 @@ export class Place implements Cursor {
       }
       return markSet(marks);
     });
+  }
+
+  referent(isSchema?: (file: string) => boolean): Cursor | undefined {
+    const target = this.#ask(undefined, ({ conjuncts }) => {
+      const sole = soleReference(
+        isSchema ? conjuncts.filter(({ expr }) => !isSchema(expr.at.source.name)) : conjuncts,
+      );
+      const value = sole && evaluate(this.#places.machine, sole.expr, sole.env);
+      return value !== undefined && isVertex(value) && !isSupplied(value) ? value : undefined;
+    });
+    return target && this.#places.of(target);
   }
 
   selection(): ReturnType<Cursor["selection"]> {

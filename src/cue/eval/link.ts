@@ -24,7 +24,7 @@ export class Link extends Cell {
 
   compute(machine: Machine): void {
     const vertex = this.#vertex;
-    const conjunct = soleReference(vertex);
+    const conjunct = soleReference(vertex.conjuncts);
     machine.depend(vertex);
     if (conjunct === undefined || namesDefinition(conjunct.expr)) return;
     machine.note(conjunct.marks);
@@ -45,7 +45,7 @@ export class Link extends Cell {
   }
 }
 
-function soleReference({ conjuncts }: Vertex): Conjunct | undefined {
+export function soleReference(conjuncts: readonly Conjunct[]): Conjunct | undefined {
   let found: Conjunct | undefined;
   for (const conjunct of conjuncts) {
     const { expr } = conjunct;
@@ -62,7 +62,7 @@ export function sharedWith(machine: Machine, vertex: Vertex): Vertex {
   let shared = vertex;
   for (const from of seen) {
     shared = from;
-    const conjunct = soleReference(from.place);
+    const conjunct = soleReference(from.place.conjuncts);
     const next = follow(machine, from);
     const target = next !== from ? next : conjunct && evaluate(machine, conjunct.expr, conjunct.env);
     if (target !== undefined && isVertex(target) && (from.inline || !target.inline)) seen.add(target);
@@ -72,7 +72,7 @@ export function sharedWith(machine: Machine, vertex: Vertex): Vertex {
 
 /** The vertex at the end of a chain of fields that are nothing but references. */
 export function follow(machine: Machine, vertex: Vertex): Vertex {
-  if (vertex.link === undefined && (vertex.place !== vertex || soleReference(vertex) === undefined))
+  if (vertex.link === undefined && (vertex.place !== vertex || soleReference(vertex.conjuncts) === undefined))
     return vertex;
   const link = (vertex.link ??= new Link(vertex));
   if (!machine.force(link) || link.target === undefined) return vertex;

@@ -38,8 +38,8 @@ const NO_LIFECYCLE: Lifecycle = {
 /** Any field may yet come to a body with labels that are not known, but a meta field counts only if it is spelt out. */
 function metaField(body: Cursor, label: string): Cursor | undefined {
   const field = body.child(label);
-  if (field?.shape().kind !== "unknown") return field;
-  const { anyLabel } = body.waiting();
+  const anyLabel = field ? body.waiting().anyLabel : [];
+  if (!field || anyLabel.length === 0) return field;
   return field.conjuncts().some((each) => !isGenerated(each.source.name) && !anyLabel.includes(each))
     ? field
     : undefined;
@@ -101,7 +101,8 @@ export class Meta {
     if (!list) return;
     const { reads, groups, mistakes } = this.#context;
     reads.add(groups.namedBy(list));
-    for (const reference of this.#references(list)) {
+    if (groups.containerAt(list)?.shape().kind === "list") return;
+    for (const reference of this.#references(list).filter((each) => !groups.containerAt(each))) {
       const { kind, marks } = reference.shape();
       if (kind === "string" && provenanceOf(marks).places.length === 0) {
         const hint = "Refer to the node itself, without quotes: $depends_on: [web].";
@@ -195,6 +196,7 @@ export class Meta {
     if (shape.kind !== "list") return whole(list);
     reads.addMarks(shape.marks);
     return this.#references(list).flatMap((reference) => {
+      if (groups.containerAt(reference)) return whole(reference);
       const selection = reference.selection();
       if (selection && groups.nodeAt(selection.slot)) {
         reads.add(groups.namedBy(selection.slot));
@@ -217,8 +219,9 @@ export class Meta {
 
   /** The elements of a list of references. Those that refer to nothing are reported, and left out. */
   #references(list: Cursor): Cursor[] {
-    const { mistakes } = this.#context;
+    const { groups, mistakes } = this.#context;
     return [list, ...membersOf(list)].filter((cursor) => {
+      if (cursor !== list && groups.containerAt(cursor)) return true;
       const shape = cursor.shape();
       if (shape.kind === "error") mistakes.addProblems(shape.problems);
       else if (shape.kind === "open") notConcrete(cursor, shape, mistakes);

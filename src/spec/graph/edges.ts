@@ -3,18 +3,17 @@ import type { Cursor, Mark } from "../../cue/host.ts";
 import { remembered } from "../../model/memo.ts";
 import type { Edge } from "../../model/node.ts";
 import { membersOf } from "../datum.ts";
-import { isInside, isRegular, outermost, provenanceOf, type PlaceMark } from "../marks.ts";
+import { isGenerated } from "../generate/names.ts";
+import { isInside, outermost, provenanceOf, type PlaceMark } from "../marks.ts";
 import type { Slots } from "../slots.ts";
 
 /** Knows which containers hold nodes, and so are worth an edge. */
 export class Groups {
-  readonly #root: Cursor;
   readonly #slots: Slots;
   readonly #holding = new Set<Cursor>();
   readonly #named = new Map<Cursor, readonly PlaceMark[]>();
 
-  constructor(root: Cursor, slots: Slots) {
-    this.#root = root;
+  constructor(slots: Slots) {
     this.#slots = slots;
   }
 
@@ -39,17 +38,21 @@ export class Groups {
 
   /** The nodes and groups that a value refers to, whether or not it reads anything of them. */
   namedBy(cursor: Cursor): readonly PlaceMark[] {
+    const container = this.containerAt(cursor);
+    if (container) return this.#namedByContainer(container);
     const node = this.nodeAt(cursor);
-    if (node) return [node];
-    // What a container names is found once, however many name the container.
-    const containers = cursor.origins().filter((origin) => origin.direct && this.#isContainer(origin.cursor));
-    const named = containers.flatMap((origin) => this.#namedByContainer(origin.cursor));
-    return named.length > 0 ? named : this.#namedWithin(cursor);
+    return node ? [node] : this.#namedWithin(cursor);
+  }
+
+  /** The list or struct that a place merely refers to. What that names is found once, however many name it. */
+  containerAt(cursor: Cursor): Cursor | undefined {
+    const referent = cursor.referent(isGenerated);
+    return referent && this.#isContainer(referent) ? referent : undefined;
   }
 
   #isContainer(cursor: Cursor): boolean {
     if (this.#named.has(cursor)) return true;
-    if (!isRegular(cursor, this.#root)) return false;
+    if (cursor.slot()) return false;
     const { kind } = cursor.shape();
     return kind === "struct" || kind === "list" || this.holdsNodes(cursor);
   }
@@ -57,6 +60,8 @@ export class Groups {
   #namedByContainer(cursor: Cursor): readonly PlaceMark[] {
     return remembered(this.#named, cursor, () => {
       this.#named.set(cursor, []);
+      const container = this.containerAt(cursor);
+      if (container) return this.#namedByContainer(container);
       const origins = cursor.origins().map((origin) => origin.cursor);
       const groups = [cursor, ...origins].filter((each) => this.holdsNodes(each));
       const places = [...groups.map((group) => this.#slots.markWhole(group)), ...this.#namedWithin(cursor)];

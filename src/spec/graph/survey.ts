@@ -2,7 +2,7 @@
 import type { Cursor, Mark, Shape } from "../../cue/host.ts";
 import { textField } from "../datum.ts";
 import { KIND_FIELD, MODES } from "../kinds.ts";
-import { addressAt, isRegular, isSecret, labelAt, provenanceOf } from "../marks.ts";
+import { addressAt, isInside, isRegular, isSecret, labelAt, provenanceOf } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
 import { notConcrete } from "../configure/openness.ts";
 import type { Growth } from "./growth.ts";
@@ -58,6 +58,9 @@ class Walk {
   }
 
   visit(cursor: Cursor): void {
+    // A mere reference declares nothing and adds nothing, however much it refers to.
+    const referent = cursor.referent();
+    if (referent && isRegular(referent, this.#root) && !isInside(cursor, referent)) return;
     const shape = cursor.shape();
     const before = this.#declared;
     if (shape.kind === "error") return this.#mistakes.addProblems(shape.problems);
