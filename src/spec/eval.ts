@@ -3,22 +3,22 @@ import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { collecting, CueError } from "../cue/error.ts";
 import { formatDatum } from "../cue/eval/export.ts";
-import type { Cursor, Datum, Evaluation, Problem } from "../cue/host.ts";
+import type { Cursor, Datum, Evaluation, Mark, Problem } from "../cue/host.ts";
 import { memoryFiles } from "../cue/load/file-system.ts";
 import { loadSources } from "../cue/load/load.ts";
 import { printValue } from "../cue/print/print.ts";
 import { SourceFile } from "../cue/syntax/source.ts";
 import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
-import { formatPath, type MarkedValue, type Path } from "../model/path.ts";
+import { formatPath, parsePath, type MarkedValue, type Path } from "../model/path.ts";
 import type { ObjectValue } from "../model/value.ts";
-import { secretsOf, toDatum } from "./datum.ts";
+import { membersOf, secretsOf, toDatum, withMarks } from "./datum.ts";
 import { ENVIRONMENTS_FIELD } from "./environments.ts";
 import { isGenerated } from "./generate/names.ts";
 import { Growth } from "./graph/growth.ts";
 import { surveyFrom } from "./graph/survey.ts";
 import { KIND_FIELD } from "./kinds.ts";
-import { addressAt, MASK, nameOf, NO_MARKS, SENSITIVE } from "./marks.ts";
+import { addressAt, labelAt, MASK, NO_MARKS, SENSITIVE } from "./marks.ts";
 import { Mistakes, type Origin } from "./mistakes.ts";
 import { evaluateProgram, loadProgram, mentions, type RootOptions } from "./program.ts";
 import { LoadedRoot, workingFiles } from "./root.ts";
@@ -54,7 +54,7 @@ export async function evalRoot(directory: string, options: EvalOptions): Promise
     return new Presenter(evaluation, loaded.origin, options, () => []).text(expressions);
   }
   const loadedRoot = new LoadedRoot(loaded, options);
-  const evaluation = await loadedRoot.evaluation(new Slots(() => null), expressions);
+  const evaluation = await loadedRoot.evaluation(new EvalSlots(() => null), expressions);
   const records: Records = hasNodes ? await options.records(() => loadedRoot.settings()) : new Map();
   supplyRecords(evaluation, records, new Growth(loaded.files), loaded.origin);
   const secrets = (): string[] => [...records.values()].flatMap(secretsOf);
@@ -96,12 +96,34 @@ async function importsGenerated(root: string): Promise<boolean> {
   return texts.some((text) => /"pravo\.dev\/(?:pravo["/:]|providers\/)/.test(text));
 }
 
+/** A sensitive output is a slot too, so that its value can be given back marked. */
+class EvalSlots extends Slots {
+  override markSlot(cursor: Cursor, kind: string): Mark | undefined {
+    const flag = kind === "output" ? cursor.child("sensitive")?.shape() : undefined;
+    return flag?.kind === "bool" && flag.value ? {} : super.markSlot(cursor, kind);
+  }
+}
+
+function markSensitiveOutput(evaluation: Evaluation, output: Cursor): void {
+  if (output.slot() !== output) return;
+  const fields = membersOf(output).map((field): [string, Datum] => {
+    const read = field.read();
+    const datum: Datum = "datum" in read ? read.datum : { kind: "unknown", marks: NO_MARKS };
+    return [String(labelAt(field)), labelAt(field) === "value" ? withMarks(datum, [SENSITIVE]) : datum];
+  });
+  evaluation.supply(output, {
+    kind: "struct",
+    fields: new Map(fields.filter(([name]) => name !== KIND_FIELD)),
+    marks: NO_MARKS,
+  });
+}
+
 /** Which nodes there are may turn on the records, so it walks until it finds no more. */
 function supplyRecords(evaluation: Evaluation, records: Records, growth: Growth, origin: Origin): void {
   const { root } = evaluation;
   const supplied = new Set<Cursor>();
-  for (let more = records.size > 0; more;) {
-    const { nodes, deciders } = surveyFrom(root, { root, growth }, new Mistakes(origin));
+  for (;;) {
+    const { nodes, outputs, deciders } = surveyFrom(root, { root, growth }, new Mistakes(origin));
     const before = supplied.size;
     for (const node of nodes) {
       const record = records.get(addressAt(node));
@@ -109,7 +131,9 @@ function supplyRecords(evaluation: Evaluation, records: Records, growth: Growth,
       evaluation.supply(node, toDatum(record));
       supplied.add(node);
     }
-    more = deciders.length > 0 && supplied.size > before;
+    if (deciders.length > 0 && supplied.size > before) continue;
+    for (const output of outputs) markSensitiveOutput(evaluation, output);
+    return;
   }
 }
 
@@ -139,16 +163,19 @@ class Presenter {
       ...problems,
       ...[root, ...cursors].flatMap((cursor) => cursor.validate({ concrete: false })),
     ]);
-    if (expressions.length === 0) return this.#show(root);
+    if (expressions.length === 0) return this.#show(root, "");
     const headed = expressions.length > 1 && !this.#options.json;
     return cursors
-      .map((cursor, index) => (headed ? `// ${expressions[index]}\n` : "") + this.#show(cursor))
+      .map(
+        (cursor, index) =>
+          (headed ? `// ${expressions[index]}\n` : "") + this.#show(cursor, expressions[index] ?? ""),
+      )
       .join("");
   }
 
-  #show(cursor: Cursor): string {
+  #show(cursor: Cursor, name: string): string {
     const { json, concrete = false, optional = false, showSensitive } = this.#options;
-    const datum = json || concrete ? this.#concrete(cursor) : undefined;
+    const datum = json || concrete ? this.#concrete(cursor, name) : undefined;
     if (datum && json) return `${formatDatum(showSensitive ? datum : maskedDatum(datum))}\n`;
     const mask = (marks: Datum["marks"]): string | undefined => (marks.has(SENSITIVE) ? MASK : undefined);
     try {
@@ -159,15 +186,14 @@ class Presenter {
     }
   }
 
-  #concrete(cursor: Cursor): Datum | undefined {
+  #concrete(cursor: Cursor, name: string): Datum | undefined {
     // A node's body is open wherever the provider has the say, so only its value is judged.
     const open = cursor.slot()
       ? []
       : cursor.validate({ concrete: true, skip: (each) => each.slot() !== undefined });
     const read = open.length > 0 ? { problems: open } : cursor.read();
-    const within = cursor.path.filter((step) => typeof step !== "object").map(nameOf);
     try {
-      this.#refuse("problems" in read ? read.problems : unknownsIn(read.datum, within));
+      this.#refuse("problems" in read ? read.problems : unknownsIn(read.datum, parsePath(name) ?? []));
     } catch (error) {
       throw this.#options.concrete && error instanceof PravoError
         ? new PravoError("failure", error.message)

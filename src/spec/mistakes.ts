@@ -59,7 +59,7 @@ export class Mistakes {
 
   /** `inSecretField` says which problems lie where even a literal must not be shown. */
   addProblems(problems: readonly Problem[], inSecretField?: (problem: Problem) => boolean): void {
-    for (const problem of problems) {
+    for (const problem of withoutNullAlternative(problems)) {
       this.#count++;
       const key = JSON.stringify([
         problem.message,
@@ -122,6 +122,25 @@ export class Mistakes {
   }
 }
 
+const DISJUNCTION = /^\d+ errors in empty disjunction:?$/;
+const NOT_NULL = /^conflicting values (?:.* and null|null and .*) \(mismatched types /s;
+
+/** A schema adds `| null` to most attributes. That a wrong value is not null either is not worth two more errors. */
+function withoutNullAlternative(problems: readonly Problem[]): readonly Problem[] {
+  const ofSchema = ({ positions }: Problem): boolean => positions.some(({ file }) => isGenerated(file));
+  const choices = new Set(
+    problems.filter(({ message }) => DISJUNCTION.test(message)).map(({ path }) => path),
+  );
+  const nulls = new Set(
+    problems.filter((each) => choices.has(each.path) && NOT_NULL.test(each.message) && ofSchema(each)),
+  );
+  const nullable = new Set([...nulls].map(({ path }) => path));
+  const rest = problems.filter(
+    (each) => !nulls.has(each) && !(nullable.has(each.path) && DISJUNCTION.test(each.message)),
+  );
+  return rest.length > 0 ? rest : problems;
+}
+
 /** A root's CUE files cannot be read, parsed or put together. */
 export function loadFailure(problems: readonly Problem[], origin: Origin, hint?: string): PravoError {
   const rendered = renderProblems(problems, origin.directory, origin.fileSystem);
@@ -150,7 +169,7 @@ const PLAIN_WORDING =
   /^(?:conflicting values|invalid value|invalid operands?|incomplete value|cannot use|index out of range)\b/;
 
 export function masked({ code, path, message, positions }: Problem): Problem {
-  if (code === "not-allowed" || /^\d+ errors in empty disjunction:?$/.test(message)) {
+  if (code === "not-allowed" || DISJUNCTION.test(message)) {
     return { code, path, message, positions };
   }
   const shown = PLAIN_WORDING.test(message)

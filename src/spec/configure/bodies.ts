@@ -22,9 +22,6 @@ export interface BodyContext extends Pick<ReadingContext, "conceal">, Pick<MetaC
   readonly explain: (cursor: Cursor, mistakes: Mistakes) => boolean;
 }
 
-/** Lists of references, which are followed and never evaluated in depth. */
-const REFERENCE_LISTS: ReadonlySet<unknown> = new Set(["$depends_on", "replace_triggered_by"]);
-
 /** Each method gives undefined, or something of no use, once it has added a mistake. */
 export class Body {
   readonly #cursor: Cursor;
@@ -100,9 +97,12 @@ export class Body {
   #evaluates(block: Block | undefined): boolean {
     const cursor = this.#cursor;
     const before = this.#mistakes.count;
-    const depth = cursor.path.length;
-    const skip = (member: Cursor): boolean =>
-      (member.path.length <= depth + 2 && REFERENCE_LISTS.has(member.path.at(-1))) || isSchemaAlone(member);
+    // Lists of references are followed, and never evaluated in depth.
+    const references = [
+      cursor.child("$depends_on"),
+      cursor.child("$lifecycle")?.child("replace_triggered_by"),
+    ];
+    const skip = (member: Cursor): boolean => references.includes(member) || isSchemaAlone(member);
     const problems = cursor.validate({ concrete: false, skip });
     if (problems.length > 0)
       this.#mistakes.addProblems(problems, (problem) => this.#isInSecret(problem, block));
