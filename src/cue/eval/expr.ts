@@ -95,6 +95,8 @@ export interface Body {
   readonly declarations: readonly Declaration[];
   /** It has an embedding or a comprehension. */
   readonly embeds: boolean;
+  /** It is one of several files, which share one group of embeddings. */
+  readonly grouped?: boolean;
   /** It has `...`. */
   readonly open: boolean;
   /** False if it may yet turn out to be a scalar or list with definitions attached. */

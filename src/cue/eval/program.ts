@@ -7,7 +7,7 @@ import type * as ast from "../syntax/ast.ts";
 import { parseExpression } from "../syntax/parser.ts";
 import type { Span } from "../syntax/source.ts";
 import { callableOf } from "./calls.ts";
-import { embed, group } from "./closedness.ts";
+import { group } from "./closedness.ts";
 import { compile } from "./compile.ts";
 import { compileBody } from "./compile-struct.ts";
 import { Conjunct, Env } from "./conjunct.ts";
@@ -53,14 +53,15 @@ export class Compiler {
       if (node.kind === "field" && node.label.kind === "identifier") names.add(node.label.name);
     }
     const env = new Env(undefined, root, undefined, false);
-    // What one file embeds allows the fields of the others.
-    const files = group(undefined);
+    // The files are one struct literal: what one embeds allows the fields of the others.
+    const files = loaded.files.length > 1 ? group(undefined) : undefined;
     const field = (name: string, up: number, at: Span): Expr | undefined =>
       names.has(name) ? { kind: "field", at, up, key: keyOf(name, loaded.importPath) } : undefined;
     for (const { source, imports, declarations } of loaded.files) {
       const file = new FileContext(this, loaded, field);
       for (const one of imports) file.import(one);
-      const body = compileBody(file, undefined, declarations, false);
+      const own = compileBody(file, undefined, declarations, false);
+      const body = files === undefined ? own : { ...own, grouped: true };
       const at: ast.Struct = {
         kind: "struct",
         braces: false,
@@ -70,9 +71,7 @@ export class Compiler {
         end: source.text.length,
       };
       const struct: Expr = { kind: "struct", at, body: () => body };
-      root.conjuncts.push(
-        Conjunct.of(struct, env).with(struct, env, loaded.files.length > 1 ? embed(files) : undefined),
-      );
+      root.conjuncts.push(Conjunct.of(struct, env).with(struct, env, files));
     }
     return root;
   }

@@ -34,7 +34,8 @@ import { type Bulk, type Members, membersOf, type Pattern, Vertex } from "./vert
 export function addStruct(machine: Machine, vertex: Vertex, written: Conjunct, body: Body): void {
   const members = membersOf(vertex);
   const env = new Env(written.env, vertex, written.trail, written.cyclic);
-  let conjunct = written.with(written.expr, env, body.embeds ? group(written.scope) : written.scope);
+  const scope = body.embeds && body.grouped !== true ? group(written.scope) : written.scope;
+  let conjunct = written.with(written.expr, env, scope);
   if (written.guard !== undefined) conjunct = conjunct.under(enter(written.guard, env));
   else if (body.isStruct) addKinds(vertex, STRUCT, written.expr.at);
   if (!written.cyclic && vertex.agenda !== undefined) vertex.agenda.grounded = true;

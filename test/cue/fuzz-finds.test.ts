@@ -1,0 +1,11 @@
+import { expect, test } from "vitest";
+import { exported } from "./fuzz/outcome.ts";
+
+// Programs that fuzzing showed to go wrong, with what `cue export` gives. `|||` starts another file.
+test.each([
+  ["#A: {}, a: #A ||| a: b: 1", "error"],
+  ["#A: {c: 1}, #A, a: #A ||| a: b: 1", "error"],
+  ["#A: {a: 1}, #A ||| #B: {b: 1}, #B, c: 1", { a: 1, b: 1, c: 1 }],
+])("%s", async (files, expected) => {
+  expect(await exported(...files.split("|||").map((text) => `package p\n${text}`))).toEqual(expected);
+});
