@@ -12,8 +12,9 @@ import type { Builtin } from "../builtin.ts";
 import { constants, definePackage, fail, func, predicate } from "../define.ts";
 import { binaryParts, fromFloat64, scaleByTwo } from "../float64.ts";
 import { float64, int, integer, number } from "../parameters.ts";
+import { cos, gamma, sin, tan } from "./cephes.ts";
 import { exactPower, precisely } from "./precise.ts";
-import { besselJ, besselY, erf, erfc, erfinv, gamma } from "./special.ts";
+import { besselJ, besselY, erf, erfc, erfinv } from "./special.ts";
 
 const isNegative = (value: Numeric): boolean => compareNumbers(value, 0n) < 0;
 const absolute = (value: Numeric): Numeric => (isNegative(value) ? negate(value) : value);
@@ -133,9 +134,9 @@ export const members = definePackage({
   Mod: binary((x, y) => x % y),
   Remainder: binary(remainder),
   Hypot: binary(Math.hypot),
-  Sin: unary(Math.sin),
-  Cos: unary(Math.cos),
-  Tan: unary(Math.tan),
+  Sin: unary(sin),
+  Cos: unary(cos),
+  Tan: unary(tan),
   Asin: unary(Math.asin),
   Acos: unary(Math.acos),
   Atan: unary(Math.atan),

@@ -50,20 +50,6 @@ export function erfinv(y: number): number {
   return x;
 }
 
-export function gamma(x: number): number {
-  if (x > 172 || (x <= 0 && Number.isInteger(x))) return NaN;
-  if (x < -190) return 0;
-  const Wide = withDigits(0);
-  const exact = new Wide(String(exactDigits(x)));
-  // The lower incomplete gamma function, at a bound so far out that the rest is negligible.
-  const bound = new Wide(500);
-  let shifted = exact;
-  let divisor = new Wide(1);
-  for (; shifted.lessThan(1); shifted = shifted.plus(1)) divisor = divisor.times(shifted);
-  const sum = series(new Wide(1).div(shifted), (term, n) => term.times(bound).div(shifted.plus(n)));
-  return sum.times(bound.pow(shifted)).div(bound.exp()).div(divisor).toNumber();
-}
-
 const LARGEST_BESSEL_ARGUMENT = 500;
 
 function besselPrecision(order: number, x: number): typeof Library {
