@@ -1,5 +1,5 @@
 import { Flags } from "@oclif/core";
-import type { Root } from "../src/engine/root.ts";
+import type { Root } from "../src/index.ts";
 import { shortSource } from "../src/model/provider-source.ts";
 import type { HashedRelease, PlatformOptions } from "../src/provider/install/platforms.ts";
 import { columns } from "../src/render/history.ts";

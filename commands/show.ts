@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { Flags } from "@oclif/core";
-import type { Root } from "../src/engine/root.ts";
+import type { Root } from "../src/index.ts";
 import type { PlanReport } from "../src/model/change.ts";
 import { PravoError } from "../src/model/diagnostic.ts";
 import { planMarkdown } from "../src/render/markdown.ts";

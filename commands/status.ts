@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import type { Root } from "../src/engine/root.ts";
+import type { Root } from "../src/index.ts";
 import { PravoError } from "../src/model/diagnostic.ts";
 import type { Sources } from "../src/model/sources.ts";
 import { statusDocument, statusLines } from "../src/render/status.ts";

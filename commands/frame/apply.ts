@@ -1,5 +1,5 @@
 import type { ApplyResult, ApprovalOptions } from "../../src/engine/options.ts";
-import type { Root } from "../../src/engine/root.ts";
+import type { Root } from "../../src/index.ts";
 import { hasChanges, type PlanReport } from "../../src/model/change.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
 import { appliedDocument, appliedLines, planEvent } from "../../src/render/applied.ts";

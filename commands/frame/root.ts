@@ -1,6 +1,6 @@
 import type { Interfaces } from "@oclif/core";
 import type { RootOptions } from "../../src/engine/options.ts";
-import { Root } from "../../src/engine/root.ts";
+import { Root } from "../../src/index.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
 import type { Secrecy } from "../../src/render/mask.ts";
 import { toned, warningLine, type Line } from "../../src/render/text.ts";

@@ -3,7 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describeProviders, type RootProvider } from "../../src/engine/operations/plugins.ts";
-import type { Root } from "../../src/engine/root.ts";
+import type { Root } from "../../src/index.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
 import { parseProviderSource, partsOf, type ProviderSource } from "../../src/model/provider-source.ts";
 import { pluginDirectories, type InstallOptions } from "../../src/provider/install/context.ts";

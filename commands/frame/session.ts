@@ -1,6 +1,6 @@
 import type { RunOptions } from "../../src/engine/options.ts";
 import type { Progress } from "../../src/engine/progress.ts";
-import type { Root } from "../../src/engine/root.ts";
+import type { Root } from "../../src/index.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
 import { progressDocument } from "../../src/render/progress.ts";
 import { toned, type Line } from "../../src/render/text.ts";

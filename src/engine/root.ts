@@ -2,8 +2,9 @@ import type { Address } from "../model/address.ts";
 import type { PlanReport } from "../model/change.ts";
 import type { Requirement } from "../spec/discover.ts";
 import type { Census } from "../spec/root.ts";
-import type { EditLabels } from "../state/history.ts";
+import type { EditLabels, History } from "../state/history.ts";
 import type { OpenedState } from "../state/open.ts";
+import type { StateStore } from "../state/store.ts";
 import type { RestoreOptions } from "./operations/edit.ts";
 import type { GeneratedPackage, InitOptions } from "./operations/init.ts";
 import type { Explanation } from "./operations/plan.ts";
@@ -16,19 +17,24 @@ import { Workspace } from "./workspace.ts";
 
 /** All that can be done with a root. Each operation loads its code when called, so that commands start fast. */
 export class Root {
-  /** The directory, environment and loaded specification, for what the methods here do not cover. */
+  /** @internal The directory, environment and loaded specification, for the commands. */
   readonly workspace: Workspace;
 
   constructor(options: Options.RootOptions = {}) {
     this.workspace = new Workspace(options);
   }
 
-  /** The state and its history. Reading never creates one. */
+  /** The state, now and at any earlier point. Reading never creates one. */
+  history(): Promise<History & Pick<StateStore, "current">> {
+    return this.state();
+  }
+
+  /** @internal */
   state(access: "read" | "write" = "read"): Promise<OpenedState> {
     return this.workspace.state(access);
   }
 
-  /** For the maintenance calls of `state()`. */
+  /** @internal For the maintenance calls of `state()`. */
   async labels(): Promise<EditLabels> {
     return (await import("./operations/labels.ts")).labelsOf(this.workspace);
   }
@@ -41,12 +47,12 @@ export class Root {
     return (await import("./operations/init.ts")).generate(this.workspace);
   }
 
-  /** What the root asks of providers, also before `init`. */
+  /** @internal What the root asks of providers, also before `init`. */
   async requirements(): Promise<readonly Requirement[]> {
     return (await import("./operations/init.ts")).requirementsOf(this.workspace);
   }
 
-  /** The installed providers that the root imports, with their schemas. */
+  /** @internal The installed providers that the root imports, with their schemas. */
   async providers(): Promise<RootProvider[]> {
     const { importedProviders } = await import("./operations/plugins.ts");
     return importedProviders(this.workspace, await this.workspace.loaded());
