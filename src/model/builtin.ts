@@ -20,7 +20,7 @@ function catalog<Entry>(entries: ReadonlyMap<string, Entry> = new Map()): Catalo
 
 const emptyBlock = { attributes: new Map(), blocks: new Map(), description: "", deprecated: false };
 
-const valueSchema: Schema = {
+export const valueSchema: Schema = {
   version: 0,
   block: {
     ...emptyBlock,

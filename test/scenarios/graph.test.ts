@@ -158,3 +158,12 @@ test("a target brings what it needs, and a destroy target what needs it", async 
     stderr: expect.stringContaining("--target e matches no"),
   });
 });
+
+test("an old object stays until a reader that waits for the next round has moved on", async () => {
+  const root = await estate(`
+keys: pravo.#Value & {input: ["x"], triggers_replace: 1, $lifecycle: create_before_destroy: true}
+readers: {for key in keys.output {(key): pravo.#Value & {input: keys.id}}}`);
+  await root.apply();
+  root.change("triggers_replace: 1", "triggers_replace: 2");
+  expect(steps(await root.apply())).toEqual(["keys creating", "readers.x modifying", "keys destroying"]);
+});

@@ -103,3 +103,13 @@ test("a refresh-only apply accepts what it reads and touches no object", async (
   expect(await root.apply()).toContain("note: no longer exists; it will be created again");
   expect(root.read("note")).toBe("b");
 });
+
+test("a secret that is not text stays secret through a #Value", async () => {
+  const root = await estate(`
+key: $random.#Resource.random_password & {length: 17}
+size: pravo.#Value & {input: {secret: len(key.result) * 1001, plain: 5}}
+out: pravo.#Output & {value: size.output}`);
+  const output = await root.apply();
+  expect(output).not.toContain("17017");
+  expect(output).toMatch(/out: \{\s+plain: 5\s+secret: \(sensitive\)/);
+});

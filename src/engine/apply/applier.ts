@@ -192,7 +192,10 @@ export class Applier {
         follows: () => this.#order.beforeDestroy(address, late),
       },
       needs: () => (late ? [this.#place(address)] : this.#ephemeralsOf(instanceServing(node))),
-      run: () => (late && this.#mustStay() ? undefined : this.#executor.destroyReplaced(node, planned)),
+      run: () =>
+        late && this.#mustStay(address)
+          ? this.#executor.leaveDeposed(address)
+          : this.#executor.destroyReplaced(node, planned),
     };
     this.#order.add({ address, type: node.type, late, replaced: true, task });
     if (!late) this.#vacating.set(address, task);
@@ -222,16 +225,24 @@ export class Applier {
         ...(late && succeeded ? [this.#place(address)] : []),
       ],
       run: () =>
-        late && this.#mustStay() ? undefined : this.#executor.remove(removal, binding, object, instance),
+        late && this.#mustStay(address)
+          ? undefined
+          : this.#executor.remove(removal, binding, object, instance),
     };
     this.#order.add({ address, type: binding.type, late, replaced: false, task });
     if (succeeded && deposed === undefined) this.#vacating.set(address, task);
     return task;
   }
 
-  /** An object that goes after its readers have moved on stays while any step is left for the next round. */
-  #mustStay(): boolean {
-    return [...this.#postponed].some((address) => this.#nodes.has(address));
+  /** An object that goes after its readers have moved on stays while one of them may be left for the next round. */
+  #mustStay(address: Address): boolean {
+    const { deferred } = this.#plan.report;
+    const waits = (reader: Address): boolean =>
+      !this.#nodes.has(reader) && deferred.some((place) => isWithin(reader, place.address));
+    return (
+      this.#order.recordedReadersOf(address).some(waits) ||
+      [...this.#postponed].some((each) => this.#nodes.has(each))
+    );
   }
 
   #ephemeralsOf(instance: ProviderInstance): Task[] {

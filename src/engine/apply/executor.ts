@@ -195,6 +195,13 @@ export class Executor {
     });
   }
 
+  /** Ends a replacement whose old object a later round destroys. */
+  leaveDeposed(address: Address): void {
+    const record = this.#execution.transaction.state.records.get(address);
+    if (record && record !== this.#predecessors.get(address))
+      this.#finished("replace", address, address, idOf(record.object));
+  }
+
   /** Destroys an object that no declared node stands for, through `instance` if that may still serve it. */
   async remove(
     { address, deposed }: Removal,

@@ -55,6 +55,10 @@ export class Order {
     if (!doomed.replaced) remembered(this.#removedByType, doomed.type, () => []).push(doomed.task);
   }
 
+  recordedReadersOf(address: Address): Address[] {
+    return this.#recorded.of(address);
+  }
+
   /** The destroys that a create or update follows. */
   beforeChange({ address, work, binding }: PlannedNode): Task[] {
     if (this.#doomed.size === 0 || !changesObject(work)) return [];

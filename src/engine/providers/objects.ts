@@ -1,3 +1,4 @@
+import { valueSchema } from "../../model/builtin.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { MarkedValue, Path } from "../../model/path.ts";
 import type { Block, Catalog, Schema } from "../../model/schema.ts";
@@ -25,6 +26,10 @@ export function schemaIn<Entry = Schema>(
 /** `value` with what its schema, and the configuration or older value that it came from, make sensitive. */
 export function marked(block: Block, value: ObjectValue, origin: MarkedValue): MarkedValue<ObjectValue> {
   const paths = [...origin.sensitive, ...sensitivePaths(block, value), ...echoes(origin, value)];
+  // The output of a `#Value` is its input, whatever the type of the secrets in it.
+  if (block === valueSchema.block) {
+    for (const [name, ...rest] of origin.sensitive) if (name === "input") paths.push(["output", ...rest]);
+  }
   return { value, sensitive: paths.length === 0 ? paths : carrySensitive(paths, value) };
 }
 
