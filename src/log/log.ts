@@ -51,7 +51,7 @@ export interface Checkpoints {
 export interface LogSource {
   read(from: number, count: number): Promise<readonly (string | undefined)[]>;
   payloads(refs: readonly PayloadRef[]): Promise<readonly (Uint8Array | undefined)[]>;
-  /** The events with a name that starts so. A hint: it may miss one, or be wrong. */
+  /** The event of that name, or else those whose names start so. A hint: it may miss one, or be wrong. */
   find(prefix: string): Promise<readonly number[]>;
 }
 

@@ -19,7 +19,7 @@ type EncodedRecord = Omit<ResourceRecord, "object"> & { readonly object: Encoded
 const attributeTexts = new WeakMap<StoredObject, string>();
 
 function attributeText(object: StoredObject): string {
-  let text = attributeTexts.get(object);
+  let text = object instanceof LazyAttributes ? object.text : attributeTexts.get(object);
   if (text === undefined) attributeTexts.set(object, (text = JSON.stringify(encodeValue(object.attributes))));
   return text;
 }
@@ -107,30 +107,44 @@ export function decodeCheckpoint(stored: Uint8Array, keys: Keys | undefined): Pr
     })),
   };
   let estate: Estate | undefined;
-  return new Projection(small.marks, tables, () => copyEstate((estate ??= decodeEstate(text(1), text(2)))));
+  return new Projection(small.marks, tables, () =>
+    copyEstate((estate ??= decodeEstate(text(1), () => text(2)))),
+  );
 }
 
-function decodeEstate(text: string, attributes: string): Estate {
+function decodeEstate(text: string, attributes: () => string): Estate {
   const { records, trails } = JSON.parse(text) as { records: EncodedRecord[]; trails: [Thread, number][] };
-  const lines = attributes.split("\n");
+  let lines: readonly string[] | undefined;
+  const lineAt = (index: number): string => (lines ??= attributes().split("\n"))[index] ?? "";
   const decoded = new Map<Address, ResourceRecord>();
   records.forEach((record, index) => {
-    decoded.set(
-      record.address,
-      Object.assign(record, { object: lazyObject(record.object, lines[index] ?? "") }),
-    );
+    const object = Object.assign(new LazyAttributes(lineAt, index), decodeFrame(record.object));
+    decoded.set(record.address, Object.assign(record, { object }));
   });
   return { records: decoded, trails: new Map(trails) };
 }
 
-function lazyObject(frame: EncodedFrame, text: string): StoredObject {
-  let attributes: ObjectValue | undefined;
-  const object = {
-    get attributes(): ObjectValue {
-      return (attributes ??= decodeFields(JSON.parse(text)));
+/** Decodes attributes on first use. They are a property of its own, so a copy made by spreading has them too. */
+class LazyAttributes {
+  static readonly #property: PropertyDescriptor = {
+    enumerable: true,
+    get(this: LazyAttributes): ObjectValue {
+      return (this.#attributes ??= decodeFields(JSON.parse(this.text)));
     },
-    ...decodeFrame(frame),
   };
-  attributeTexts.set(object, text);
-  return object;
+
+  declare readonly attributes: ObjectValue;
+  readonly #lineAt: (index: number) => string;
+  readonly #index: number;
+  #attributes: ObjectValue | undefined;
+
+  constructor(lineAt: (index: number) => string, index: number) {
+    this.#lineAt = lineAt;
+    this.#index = index;
+    Object.defineProperty(this, "attributes", LazyAttributes.#property);
+  }
+
+  get text(): string {
+    return this.#lineAt(this.#index);
+  }
 }

@@ -30,7 +30,7 @@ import type { ProviderRecord, ResourceRecord, StoredObject } from "./record.ts";
 // The files of the JSON projection. Each is a function of the log alone, so a replay writes the same bytes.
 
 export const OUTPUTS_FILE = "outputs.json";
-export const RECOVERY_FILE = "recovery.json";
+export const RECOVERY_FILE = ".recovery";
 export const RESOURCES = "resources";
 export const TRANSACTIONS = "txn";
 

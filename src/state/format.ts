@@ -217,11 +217,13 @@ export function endOf(ending: EndingHeader): number {
 }
 
 /** What people may call a transaction: its id, and the hex digits that end it. */
-export function namesOfTransaction(id: TransactionId): readonly string[] {
+export function namesOfTransaction(id: TransactionId): readonly [string, string] {
   return [id, id.slice(id.lastIndexOf("-") + 1)];
 }
 
-/** The names under which the log indexes an event. Each ends in its number, as two suffixes may be alike. */
+/** The names under which the log indexes an event. A suffix takes the event's number, as two may be alike. */
 export function namesOf(header: Header): readonly string[] {
-  return isEnding(header) ? namesOfTransaction(header.txn).map((name) => `${name}/${header.seq}`) : [];
+  if (!isEnding(header)) return [];
+  const [id, suffix] = namesOfTransaction(header.txn);
+  return [id, `${suffix}/${header.seq}`];
 }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, statSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { namesIn, parseFields, readIfPresent, remove, replaceFile } from "../log/files.ts";
 import { LogError } from "../log/log.ts";
@@ -22,6 +22,7 @@ const MARKER_FILE = ".projected";
 
 /** Says which event the files stand at. It is written last, so they may be ahead of it but never behind. */
 export interface Marker {
+  readonly lineage: string | undefined;
   readonly edition: number;
   readonly seq: number;
   readonly resources: number;
@@ -116,14 +117,16 @@ export class JsonFiles {
   /** The paths of the files that are there. */
   list(): string[] {
     const inside = (folder: string): string[] =>
-      namesIn(this.pathOf(folder)).map((name) => `${folder}/${name}`);
+      namesIn(this.pathOf(folder))
+        .filter((name) => /\.json~?$/.test(name))
+        .map((name) => `${folder}/${name}`);
     const single = [OUTPUTS_FILE, RECOVERY_FILE].flatMap((name) => [name, `${name}~`]);
     return [...single.filter((path) => this.#has(path)), ...inside(RESOURCES), ...inside(TRANSACTIONS)];
   }
 
   isCurrent(edition: number, projection: Projection): boolean {
-    const marker = this.marker();
-    if (marker?.edition !== edition) return false;
+    const marker = this.#markerOf(edition, projection);
+    if (!marker) return false;
     if (marker.seq > projection.seq) {
       throw new LogError(
         "damaged",
@@ -139,8 +142,8 @@ export class JsonFiles {
   /** Writes the files that have changed or are missing. */
   async update(edition: number, reader: Reader, projection: Projection): Promise<void> {
     if (this.isCurrent(edition, projection)) return;
-    const marker = this.marker();
-    if (marker?.edition !== edition) return this.rebuild(edition, reader, projection);
+    const marker = this.#markerOf(edition, projection);
+    if (!marker) return this.rebuild(edition, reader, projection);
     const isUntouched = this.#isUntouched(marker);
     this.#makeFolders();
     for await (const file of filesChangedAfter(marker.seq, reader, projection)) await this.#write(file);
@@ -167,13 +170,27 @@ export class JsonFiles {
   async #write([path, makeText]: ProjectedFile): Promise<void> {
     const text = await makeText();
     if (text === undefined) remove(this.pathOf(path));
+    // A new file needs no rename, which would double the cost of a first apply's files.
+    else if (!this.#has(path)) writeFileSync(this.pathOf(path), text, { mode: 0o600 });
     else if (text !== this.read(path)) replaceFile(this.pathOf(path), text);
+  }
+
+  /** Undefined unless the files were made from this log. */
+  #markerOf(edition: number, { lineage }: Projection): Marker | undefined {
+    const marker = this.marker();
+    return marker?.edition === edition && marker.lineage === lineage ? marker : undefined;
   }
 
   #mark(edition: number, { seq, marks }: Projection): void {
     const stamp = Math.floor(Date.parse(marks.time ?? "") / 2000) * 2 - 2 || 0;
     for (const folder of [RESOURCES, TRANSACTIONS]) utimesSync(this.pathOf(folder), stamp, stamp);
-    const marker = { edition, seq, resources: marks.recordCount, stamp } satisfies Marker;
+    const marker = {
+      lineage: marks.lineage,
+      edition,
+      seq,
+      resources: marks.recordCount,
+      stamp,
+    } satisfies Marker;
     replaceFile(this.pathOf(MARKER_FILE), withChecksum(marker));
   }
 

@@ -50,7 +50,11 @@ export class LogStore extends LogHistory implements StateStore, Maintenance {
     return {
       id,
       state: viewOf(() => ledger.projection),
-      record: (...facts) => this.translated(() => run.record(facts)),
+      // Showing a plan may block on a pager, so the log is not kept waiting for the next fact.
+      record: (...facts) => {
+        const isForReview = facts.some((fact) => fact.type === "PlanMade" && fact.plan.changes.length > 0);
+        return this[isForReview ? "explained" : "translated"](() => run.record(facts));
+      },
       claim: (request) => this.explained(() => run.claim(request)),
       finish: (status, summary) =>
         this.explained(async () => {

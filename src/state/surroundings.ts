@@ -21,12 +21,23 @@ export function surroundingsOf(env: Environment): Surroundings {
   let passphrase: Promise<string | undefined> | undefined;
   return {
     env,
-    random: randomBytes,
+    random: pooledRandom(),
     user: userName(env),
     host: hostname(),
     runner: thisRunner(),
     isAlive,
     passphrase: () => (passphrase ??= readPassphrase(env, "PRAVO_STATE_KEY")),
+  };
+}
+
+/** Each payload takes a salt, and a call to the system costs more than the rest of its encoding. */
+function pooledRandom(): Random {
+  let pool = Buffer.alloc(0);
+  return (bytes) => {
+    if (pool.length < bytes) pool = randomBytes(Math.max(bytes, 4096));
+    const taken = pool.subarray(0, bytes);
+    pool = pool.subarray(bytes);
+    return taken;
   };
 }
 

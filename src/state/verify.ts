@@ -52,7 +52,7 @@ export async function examine(ledger: Ledger): Promise<Findings> {
 async function seeFiles({ log, files }: Ledger): Promise<FilesSeen | undefined> {
   const see = (): FilesSeen | undefined => {
     const marker = files.marker();
-    const paths = files.list().filter((path) => path.endsWith(".json"));
+    const paths = files.list().filter((path) => !path.endsWith("~"));
     return (
       marker && { marker, digests: new Map(paths.map((path) => [path, digestOf(files.read(path) ?? "")])) }
     );

@@ -10,7 +10,7 @@ import {
   truncateSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { ORIGIN } from "../../src/log/chain.ts";
 import { LevelLog, type LevelLogOptions } from "../../src/log/level/level-log.ts";
@@ -74,6 +74,13 @@ describe("around LevelDB", () => {
     expect(existsSync(join(path, "log"))).toBe(false);
   });
 
+  test("a log does not move in with other files", async () => {
+    const path = scratchDirectory();
+    writeFileSync(join(path, "main.cue"), "");
+    await expect(async () => write(opener(path)(), eventsAfter(ORIGIN, "first"))).rejects.toThrow("main.cue");
+    expect(readdirSync(path)).toEqual(["main.cue"]);
+  });
+
   test("a log that is longer than meta.json says is whole", async () => {
     const { path, open, head, staleMeta } = await twoEvents();
     writeFileSync(join(path, "meta.json"), staleMeta);
@@ -131,18 +138,23 @@ describe("around LevelDB", () => {
     expect(readdirSync(join(path, "log")).filter((name) => name.endsWith(".ldb")).length).toBeLessThan(14);
   });
 
-  test.skipIf(process.getuid?.() === 0)("a read-only directory is read from a copy", async () => {
+  test("a read-only directory is read from a copy", async () => {
     const { path, open, head } = await twoEvents();
     const folders = [path, join(path, "log"), join(path, "queue")];
-    for (const folder of folders) chmodSync(folder, 0o500);
+    const before = filesIn(path);
+    for (const name of Object.keys(before)) chmodSync(join(path, name), 0o444);
+    for (const folder of [dirname(path), ...folders]) chmodSync(folder, 0o555);
+    // No mode keeps the superuser out.
+    const isRoot = process.geteuid?.() === 0;
+    if (isRoot) process.seteuid!(65534);
     try {
-      const before = filesIn(path);
       const log = open();
       expect(await headOf(log)).toEqual(head);
       await expect(log.append(eventsAfter(head, "third"), head)).rejects.toMatchObject({ code: "EACCES" });
       expect(filesIn(path)).toEqual(before);
     } finally {
-      for (const folder of folders) chmodSync(folder, 0o700);
+      if (isRoot) process.seteuid!(0);
+      for (const folder of [dirname(path), ...folders]) chmodSync(folder, 0o700);
     }
   });
 });

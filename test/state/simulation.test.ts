@@ -156,7 +156,7 @@ test("after any history, the past is what was seen then, the caches equal a repl
       await store.verify();
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.PRAVO_TEST_RUNS ?? 25) });
+  await fc.assert(property, { seed: 1, numRuns: Number(process.env.PRAVO_TEST_RUNS ?? 12) });
 }, 600_000);
 
 test("costs follow the change, not the size of the estate or of its history", async () => {

@@ -84,6 +84,8 @@ export class Database implements LogSource {
   }
 
   async find(prefix: string): Promise<number[]> {
+    const exact = await explained(() => this.#text(`n:${prefix}`));
+    if (exact !== undefined) return [Number(exact)];
     const range = { gte: `n:${prefix}`, lt: `n:${prefix}\uffff`, ...TEXT };
     return (await explained(() => this.#level.values<string, string>(range).all())).map(Number);
   }

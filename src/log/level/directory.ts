@@ -1,4 +1,13 @@
-import { chmodSync, copyFileSync, existsSync, linkSync, mkdirSync, mkdtempSync, renameSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  mkdtempSync,
+  renameSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import {
@@ -10,7 +19,7 @@ import {
   replaceFile,
   syncDirectory,
 } from "../files.ts";
-import { refuseNewer, type Tip } from "../log.ts";
+import { LogError, refuseNewer, type Tip } from "../log.ts";
 
 /** Opening LevelDB's `LOCK`, even to copy it, would release this process's lock on it. */
 function databaseFiles(directory: string): string[] {
@@ -61,10 +70,14 @@ export class LogDirectory {
 
   create(): void {
     mkdirSync(this.path, { recursive: true, mode: 0o700 });
-    // A directory that holds other things is not pravo's to hide.
-    if (namesIn(this.path).length > 0) return;
+    // A state replaces and removes files in its directory, so it must not move in with anyone else's.
+    const foreign = namesIn(this.path).find(
+      (name) => !/^(?:\.|lost\+found$|queue$|log\.(?:draft|trash)$)/.test(name),
+    );
+    if (foreign !== undefined && !this.isUsed)
+      throw new LogError("io", `the directory holds other files, such as ${foreign}`);
     chmodSync(this.path, 0o700);
-    replaceFile(join(this.path, ".gitignore"), "*\n");
+    if (!existsSync(join(this.path, ".gitignore"))) writeFileSync(join(this.path, ".gitignore"), "*\n");
   }
 
   /** The tip as last acknowledged. Undefined if the file is missing or unreadable, since it is only a copy. */

@@ -26,6 +26,10 @@ export class Lease<Lock extends Held> {
     this.#acquire = acquire;
   }
 
+  get isHeld(): boolean {
+    return this.#lock !== undefined;
+  }
+
   async use<Result>(work: (lock: Lock) => Result | Promise<Result>): Promise<Result> {
     if (this.#users === 0 && this.#isTurnOver()) void this.release();
     this.#users++;

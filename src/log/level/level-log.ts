@@ -3,7 +3,7 @@ import { remove } from "../files.ts";
 import { LogError } from "../log.ts";
 import type { Checkpoints, Head, Log, PayloadRef, Rewrite, Salvage, StoredEvent, Tip } from "../log.ts";
 import { Database } from "./database.ts";
-import { LogDirectory } from "./directory.ts";
+import { formatMeta, LogDirectory } from "./directory.ts";
 import { Lease } from "./lease.ts";
 import { Session } from "./session.ts";
 
@@ -18,8 +18,8 @@ export class LevelLog implements Log {
   readonly now: () => number;
   readonly #directory: LogDirectory;
   readonly #lease: Lease<Session>;
-  /** As `tip` last reported it. */
-  #edition: number | undefined;
+  /** As last reported. */
+  #tip: Tip | undefined;
   #appended: Promise<unknown> = Promise.resolve();
 
   constructor(path: string, { now = Date.now, timeoutMs = 30_000 }: LevelLogOptions = {}) {
@@ -40,9 +40,10 @@ export class LevelLog implements Log {
 
   async tip(): Promise<Tip | undefined> {
     if (!this.#directory.isUsed) return undefined;
-    const { tip } = await this.#lease.use((session) => session.open());
-    this.#edition = tip.cover.edition;
-    return tip;
+    // Opening the database to hear that nothing was acknowledged since would cost a short command much of its time.
+    if (this.#tip && !this.#lease.isHeld && this.#directory.metaText() === formatMeta(this.#tip))
+      return this.#tip;
+    return (this.#tip = (await this.#lease.use((session) => session.open())).tip);
   }
 
   read(from: number, count: number): Promise<(string | undefined)[]> {
@@ -112,7 +113,7 @@ export class LevelLog implements Log {
   #use<Result>(work: (database: Database, session: Session) => Result | Promise<Result>): Promise<Result> {
     return this.#lease.use(async (session) => {
       const { database, tip } = await session.open();
-      if (tip.cover.edition !== (this.#edition ??= tip.cover.edition)) {
+      if (tip.cover.edition !== (this.#tip ??= tip).cover.edition) {
         throw new LogError("rewritten", "it was sealed, purged or repaired meanwhile");
       }
       return work(database, session);
