@@ -32,9 +32,13 @@ export function namesIn(directory: string): string[] {
   return ifPresent(() => readdirSync(directory)) ?? [];
 }
 
+export function writeFile(path: string, content: string | Uint8Array): void {
+  writeFileSync(path, content, { mode: 0o600 });
+}
+
 /** Readers see the old content or the new, never a part. Writers must exclude each other. */
 export function replaceFile(path: string, content: string | Uint8Array): void {
-  writeFileSync(`${path}~`, content, { mode: 0o600 });
+  writeFile(`${path}~`, content);
   renameSync(`${path}~`, path);
 }
 

@@ -119,6 +119,8 @@ export interface RecordMoved {
 export interface RecordRemoved {
   readonly type: "RecordRemoved";
   readonly address: Address;
+  /** The address's deposed objects are forgotten too. */
+  readonly deposed?: true;
 }
 
 export interface ProviderRecorded {

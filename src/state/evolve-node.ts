@@ -77,7 +77,7 @@ export function evolveNode(node: NodeState, event: NodeHeader, payload: unknown)
         delete record.gone;
       });
     case "RecordRemoved":
-      return { ...ABSENT, deposed: node.deposed };
+      return event.withDeposed ? ABSENT : { ...ABSENT, deposed: node.deposed };
     case "NodeRestored":
       return payload === undefined ? purged(node) : decodeNode(payload as NodePayload);
   }

@@ -98,7 +98,7 @@ interface Fields {
   /** An `ObjectPayload`, which has an object if `restated`. */
   BindingUpdated: Subject & { readonly binding: PublicBinding; readonly restated?: boolean };
   RecordMoved: Subject & { readonly to: Address };
-  RecordRemoved: Subject;
+  RecordRemoved: Subject & { readonly withDeposed?: boolean };
   /** The configuration. */
   ProviderRecorded: {
     readonly key: string;

@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn, parseFields, readIfPresent, remove, replaceFile } from "../log/files.ts";
+import { namesIn, parseFields, readIfPresent, remove, replaceFile, writeFile } from "../log/files.ts";
 import { LogError } from "../log/log.ts";
 import type { Address } from "../model/address.ts";
 import {
@@ -143,10 +143,14 @@ export class JsonFiles {
   async update(edition: number, reader: Reader, projection: Projection): Promise<void> {
     if (this.isCurrent(edition, projection)) return;
     const marker = this.#markerOf(edition, projection);
-    if (!marker) return this.rebuild(edition, reader, projection);
-    const isUntouched = this.#isUntouched(marker);
+    // Where there are no files yet, those that have changed since the beginning are all of them.
+    if (!marker && this.list().length > 0) return this.rebuild(edition, reader, projection);
+    const isUntouched = !marker || this.#isUntouched(marker);
     this.#makeFolders();
-    for await (const file of filesChangedAfter(marker.seq, reader, projection)) await this.#write(file);
+    for await (const file of filesChangedAfter(marker?.seq ?? 0, reader, projection)) {
+      // A rename would double the cost of a first apply's files, and one left half written is still due next time.
+      await this.#write(file, this.#has(file[0]) ? replaceFile : writeFile);
+    }
     if (!isUntouched) {
       const present = new Set(this.list());
       for await (const file of allFiles(reader, projection))
@@ -167,12 +171,10 @@ export class JsonFiles {
     this.#mark(edition, projection);
   }
 
-  async #write([path, makeText]: ProjectedFile): Promise<void> {
+  async #write([path, makeText]: ProjectedFile, save = replaceFile): Promise<void> {
     const text = await makeText();
     if (text === undefined) remove(this.pathOf(path));
-    // A new file needs no rename, which would double the cost of a first apply's files.
-    else if (!this.#has(path)) writeFileSync(this.pathOf(path), text, { mode: 0o600 });
-    else if (text !== this.read(path)) replaceFile(this.pathOf(path), text);
+    else if (!this.#has(path) || text !== this.read(path)) save(this.pathOf(path), text);
   }
 
   /** Undefined unless the files were made from this log. */

@@ -65,6 +65,7 @@ class Supports {
       case "ObjectDestroyed":
         return header.deposed === undefined ? become() : void node.deposed.delete(header.deposed);
       case "RecordRemoved":
+        if (header.withDeposed) node.deposed.clear();
         return become();
       case "RecordMoved":
         for (const [key, seqs] of this.#nodes.get(header.to)?.deposed ?? []) node.deposed.set(key, seqs);

@@ -152,7 +152,7 @@ class Mending {
       // The head that was kept outside is this event, whatever number it has come to have.
       if (logged && logged.entry.hash === expected?.hash) expected = undefined;
       page.push(this.#add(logged, logged ? await this.#payloads(logged) : []));
-      if (seq === checkpoint?.seq) [this.#known, this.#isExact] = [checkpoint, true];
+      if (seq === checkpoint?.seq) [this.#known, this.#isExact] = [checkpoint.copy(), true];
       if (seq === files.seq && !this.#isExact) this.#adopt(files);
       if (page.length === 500) {
         yield page;

@@ -71,7 +71,11 @@ export function stageFact(batch: Batch, txn: TransactionId, fact: Fact): void | 
       }
       return batch.add(txn, { type: fact.type, ...subjectOf(tables, fact.from), to: fact.to });
     case "RecordRemoved":
-      return batch.add(txn, { type: fact.type, ...subjectOf(tables, fact.address) });
+      return batch.add(txn, {
+        type: fact.type,
+        ...subjectOf(tables, fact.address),
+        withDeposed: fact.deposed,
+      });
     case "ProviderRecorded":
       return stageProvider(batch, txn, fact.provider);
     case "OutputsChanged":

@@ -125,7 +125,7 @@ function factsOf(
       { type: "BindingUpdated", address, binding: binding(edges), object: n % 2 ? object({ n }) : undefined },
     ],
     move: txn.state.records.has(at(other)) ? [] : [{ type: "RecordMoved", from: address, to: at(other) }],
-    forget: [{ type: "RecordRemoved", address }],
+    forget: [{ type: "RecordRemoved", address, deposed: n % 2 ? true : undefined }],
   };
   return choices[kind]!;
 }

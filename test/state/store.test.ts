@@ -101,6 +101,16 @@ describe("recording", () => {
     ]);
   });
 
+  test("forgetting a record keeps its deposed objects unless told otherwise", async () => {
+    const store = await scratchState().open();
+    const txn = await begin(store);
+    await txn.record(recorded(txn, "a", {}), { ...recorded(txn, "a", {}), deposeAs: "old" });
+    await txn.record({ type: "RecordRemoved", address: at("a") });
+    expect([txn.state.records.size, txn.state.deposed.size]).toEqual([0, 1]);
+    await txn.record({ type: "RecordRemoved", address: at("a"), deposed: true });
+    expect(txn.state.deposed.size).toBe(0);
+  });
+
   test("drift marks a record until an apply deals with it", async () => {
     const store = await scratchState().open();
     await apply(store, { a: { n: 1 } });

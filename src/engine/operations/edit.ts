@@ -90,7 +90,8 @@ export async function forgetRecords(
 ): Promise<Address[]> {
   const basis = await (await workspace.state("write")).current();
   const addresses = recordedWithin(basis, address);
-  const facts = (): Fact[] => addresses.map((each) => ({ type: "RecordRemoved", address: each }));
+  const facts = (): Fact[] =>
+    addresses.map((each) => ({ type: "RecordRemoved", address: each, deposed: true }));
   await editState(
     workspace,
     { kind: "edit", basis, addresses, facts, summary: `removed ${address}` },
