@@ -174,6 +174,11 @@ export interface Host {
   lacks?(slot: Cursor, label: string): readonly string[] | undefined;
   /** What stands in a problem's path for a label that was computed from these marks, if not the label. */
   disguise?(marks: ReadonlySet<Mark>): string | undefined;
+  /**
+   * Whether a field of a regular struct whose label is unknown is taken to be a new one, which leaves the others
+   * as they are. `values` are its value and the struct's patterns. Not asked of a struct that has `slotField`.
+   */
+  isNewField?(values: readonly Node[]): boolean;
   /** Marks the value of an injected `@tag`. */
   markTag(name: string): Mark | undefined;
 }

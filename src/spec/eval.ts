@@ -54,9 +54,10 @@ export async function evalRoot(directory: string, options: EvalOptions): Promise
     return new Presenter(evaluation, loaded.origin, options, () => []).text(expressions);
   }
   const loadedRoot = new LoadedRoot(loaded, options);
-  const evaluation = await loadedRoot.evaluation(new EvalSlots(() => null), expressions);
+  const growth = new Growth(loaded.files);
+  const evaluation = await loadedRoot.evaluation(new EvalSlots(() => null, growth), expressions);
   const records: Records = hasNodes ? await options.records(() => loadedRoot.settings()) : new Map();
-  supplyRecords(evaluation, records, new Growth(loaded.files), loaded.origin);
+  supplyRecords(evaluation, records, growth, loaded.origin);
   const secrets = (): string[] => [...records.values()].flatMap(secretsOf);
   return new Presenter(evaluation, loaded.origin, options, secrets).text(expressions);
 }
@@ -72,7 +73,7 @@ export async function queryState(
   const origin = { directory: "the query", fileSystem: memoryFiles(new Map()) };
   const evaluation = await evaluateProgram(
     { program, origin },
-    { host: new Slots(() => null), expressions: [expression] },
+    { host: new Slots(() => null, new Growth([])), expressions: [expression] },
   );
   const slot = evaluation.root.child("$state")?.slot();
   if (slot) evaluation.supply(slot, toDatum(scope));

@@ -1,5 +1,6 @@
 import type { Cursor, Evaluation } from "../cue/host.ts";
 import type { File } from "../cue/syntax/ast.ts";
+import type { Node as SyntaxNode } from "../cue/syntax/walk.ts";
 import { topLevel, type Address } from "../model/address.ts";
 import type { Edge } from "../model/node.ts";
 import type { MarkedValue } from "../model/path.ts";
@@ -13,9 +14,9 @@ import { secretsOf, toDatum } from "./datum.ts";
 import { checkAlias } from "./graph/aliases.ts";
 import { checkCase, Declarations, type Declaration } from "./graph/declarations.ts";
 import { Groups, Reads } from "./graph/edges.ts";
-import { Growth } from "./graph/growth.ts";
 import { Providers } from "./graph/providers.ts";
 import { surveyFrom, type Findings } from "./graph/survey.ts";
+import { Taint } from "./graph/taint.ts";
 import { addressAt, provenanceOf } from "./marks.ts";
 import { formatPosition, Mistakes, writtenAt, type Origin } from "./mistakes.ts";
 import type { Census } from "./root.ts";
@@ -50,30 +51,32 @@ const UNCONFIGURED: Configuration = {
 const NOTHING: Survey = { nodes: [], outputs: [], providers: [], groupMoves: [], edges: [], unexpanded: [] };
 
 export class EvaluatedRoot implements Specification {
-  readonly sources: Specification["sources"];
+  readonly #ingredients: Ingredients;
   readonly #evaluation: Evaluation;
   readonly #slots: Slots;
   readonly #origin: Origin;
-  readonly #growth: Growth;
   readonly #groups: Groups;
   readonly #providers: Providers;
   readonly #declarations: Declarations;
   readonly #context: BodyContext;
+  readonly #unsettledSecrets = new Set<Cursor>();
   /** Of the last walk from the top. */
   #findings: Findings | undefined;
 
-  constructor({ evaluation, slots, origin, files, schemas, imported, sources, ...rest }: Ingredients) {
+  constructor(ingredients: Ingredients) {
+    const { evaluation, slots, origin, schemas, imported, conceal, checksEphemerals } = ingredients;
     const { root } = evaluation;
-    this.sources = sources;
+    this.#ingredients = ingredients;
     this.#evaluation = evaluation;
     this.#slots = slots;
     this.#origin = origin;
-    this.#growth = new Growth(files);
     this.#groups = new Groups(slots);
     this.#providers = new Providers(root, imported);
     const declarations = (this.#declarations = new Declarations(root, schemas, this.#providers));
     this.#context = {
-      ...rest,
+      conceal,
+      checksEphemerals,
+      concealLater: (field) => this.#unsettledSecrets.add(field),
       groups: this.#groups,
       isSupplied: ({ cursor }) => declarations.at(cursor)?.supplied !== undefined,
       explain: (cursor, mistakes) => this.#explainMissingOutput(cursor, mistakes),
@@ -168,6 +171,39 @@ export class EvaluatedRoot implements Specification {
     return position ? formatPosition(position) : node.address;
   }
 
+  sources(): ReturnType<Specification["sources"]> {
+    const sources = this.#ingredients.sources();
+    if (![...sources.tags.values(), ...sources.env.values()].some((value) => value !== null)) return sources;
+    this.#concealUnseen();
+    return this.#ingredients.sources();
+  }
+
+  /** A run may leave parts of a root unread or deferred, and a secret must not be recorded for that. */
+  #concealUnseen(): void {
+    const { evaluation, slots, files, schemas, conceal } = this.#ingredients;
+    const { unexpanded } = slots.settle(evaluation, () => {
+      const ignored = new Mistakes(this.#origin);
+      if (!this.#findings) this.#survey(evaluation.root, ignored);
+      const findings = this.#whole();
+      for (const provider of this.#providers.all()) this.#configureProvider(provider, ignored);
+      for (const each of this.#declarations.all()) if (!each.constraints) this.#configure(each, ignored);
+      for (const output of findings.outputs) {
+        if (output.child("sensitive")) new Body(output, this.#context, ignored).ofOutput();
+      }
+      return findings;
+    });
+    const syntaxAt = (cursor: Cursor): SyntaxNode[] => [...cursor.conjuncts(), ...cursor.waiting().anyLabel];
+    const deferred = unexpanded.flatMap(({ cursor }) => syntaxAt(cursor));
+    if (deferred.length === 0 && this.#unsettledSecrets.size === 0) return;
+    const taint = new Taint(files, slots.growth);
+    const { labels, tags } = taint.inputsOf([
+      ...taint.secretFields(deferred, [...schemas.values()]),
+      ...[...this.#unsettledSecrets].flatMap(syntaxAt),
+    ]);
+    for (const input of [...tags.map((tag) => slots.markTag(tag)), ...slots.variablesLabelled(labels)])
+      conceal(input);
+  }
+
   /** Runs a step with every variable that it reads filled in, and throws the mistakes that it finds. */
   #answer<Answer>(step: (mistakes: Mistakes) => Answer | undefined): Answer {
     const { answer, mistakes } = this.#slots.settle(this.#evaluation, () => {
@@ -187,7 +223,7 @@ export class EvaluatedRoot implements Specification {
 
   #survey(start: Cursor, mistakes: Mistakes): Survey {
     const { root } = this.#evaluation;
-    const findings = surveyFrom(start, { root, growth: this.#growth }, mistakes);
+    const findings = surveyFrom(start, { root, growth: this.#slots.growth }, mistakes);
     if (start === root) this.#findings = findings;
     this.#groups.learn(findings.groups, start === root);
     const structs = findings.providers.flatMap((cursor) => this.#providers.declare(cursor, mistakes) ?? []);

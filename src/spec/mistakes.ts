@@ -63,6 +63,7 @@ export class Mistakes {
       this.#count++;
       const key = JSON.stringify([
         problem.message,
+        problem.hint,
         problem.positions.length > 0 ? problem.positions : problem.path,
       ]);
       if (!this.#problems.has(key))
@@ -123,7 +124,7 @@ export class Mistakes {
 }
 
 const DISJUNCTION = /^\d+ errors in empty disjunction:?$/;
-const NOT_NULL = /^conflicting values (?:.* and null|null and .*) \(mismatched types /s;
+const NOT_NULL = /^conflicting values (?:null and |.* and null(?:$| \())/s;
 
 /** A schema adds `| null` to most attributes. That a wrong value is not null either is not worth two more errors. */
 function withoutNullAlternative(problems: readonly Problem[]): readonly Problem[] {

@@ -4,12 +4,13 @@ import { readFile, realpath } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { CueError } from "../cue/error.ts";
 import { evaluate } from "../cue/eval/evaluation.ts";
+import type { Problem } from "../cue/host.ts";
 import { memoryFiles } from "../cue/load/file-system.ts";
 import { loadSources } from "../cue/load/load.ts";
 import { renderProblems } from "../cue/render.ts";
 import { decodeSource } from "../cue/syntax/decode.ts";
 import { messageOf, PravoError } from "../model/diagnostic.ts";
-import type { MarkedValue } from "../model/path.ts";
+import { valueAt, type MarkedValue } from "../model/path.ts";
 import { secretsOf, toDatum } from "./datum.ts";
 import { Mistakes, withoutSecrets } from "./mistakes.ts";
 
@@ -53,10 +54,17 @@ export async function compilePolicy(file: string, root: string): Promise<Policy>
     digest,
     judge(plan) {
       const mistakes = new Mistakes(origin);
-      mistakes.addProblems(rules.check(toDatum(plan), { concrete: true }));
+      mistakes.addProblems(rules.check(toDatum(plan), { concrete: true }).map((each) => naming(each, plan)));
       if (mistakes.count === 0) return;
       const rendered = withoutSecrets(mistakes.renderProblems(), secretsOf(plan));
       throw new PravoError("policy", `the plan violates the policy ${file} (sha256:${digest}):\n${rendered}`);
     },
   };
+}
+
+/** An index into `changes` means nothing to whoever reads the plan as text. */
+function naming(problem: Problem, plan: MarkedValue): Problem {
+  const [change, index] = /^changes\.(\d+)/.exec(problem.path) ?? [];
+  const address = change && valueAt(plan.value, ["changes", Number(index), "addr"]);
+  return typeof address === "string" ? { ...problem, hint: `${change} is ${address}` } : problem;
 }

@@ -21,6 +21,8 @@ import {
 } from "./environments.ts";
 import type { EvaluatedRoot } from "./evaluated.ts";
 import { isGenerated } from "./generate/names.ts";
+import { Growth } from "./graph/growth.ts";
+import { surveyFrom } from "./graph/survey.ts";
 import { KIND_FIELD } from "./kinds.ts";
 import { addressAt, type InputMark } from "./marks.ts";
 import { Mistakes } from "./mistakes.ts";
@@ -59,6 +61,7 @@ export class LoadedRoot {
   readonly directory: string;
   readonly #loaded: LoadedProgram;
   readonly #options: RootOptions;
+  readonly #growth: Growth;
   /** The tags and variables that any evaluation so far carried into a secret field. */
   readonly #concealed = { tag: new Set<string>(), env: new Set<string>(), secret_env: new Set<string>() };
   readonly #settings = new Map<string | undefined, Promise<Settings | undefined>>();
@@ -69,6 +72,7 @@ export class LoadedRoot {
     this.directory = loaded.origin.directory;
     this.#loaded = loaded;
     this.#options = options;
+    this.#growth = new Growth(loaded.files);
   }
 
   /** The names of the rows of `$environments`. */
@@ -154,7 +158,7 @@ export class LoadedRoot {
     lookup: Lookup,
     question: (root: Cursor, mistakes: Mistakes) => Answer,
   ): Promise<Answer> {
-    const slots = new Slots(lookup);
+    const slots = new Slots(lookup, this.#growth);
     const evaluation = await this.#evaluate(row, slots);
     const { answer, mistakes } = slots.settle(evaluation, () => {
       const mistakes = new Mistakes(this.#loaded.origin, () => slots.secretValues);
@@ -223,13 +227,9 @@ export class LoadedRoot {
     const table = await this.#table();
     const asked = this.#options.tags.get(ENVIRONMENT_TAG);
     const row = table && chooseEnvironment(table, asked ?? table.defaultName ?? table.names[0]);
-    const [{ surveyFrom }, { Growth }] = await Promise.all([
-      import("./graph/survey.ts"),
-      import("./graph/growth.ts"),
-    ]);
     const demands = await this.#examine(row, this.#lenient, (root, mistakes) => {
       // Whatever else is wrong is reported later, all together.
-      const found = surveyFrom(root, { root, growth: new Growth(files) }, new Mistakes(this.#loaded.origin));
+      const found = surveyFrom(root, { root, growth: this.#growth }, new Mistakes(this.#loaded.origin));
       const structs = [...found.providers, ...found.aliases.map(({ alias }) => alias)];
       return [...structs, ...found.nodes.flatMap(holdersOf)].flatMap((struct) => demandsOf(struct, mistakes));
     });
@@ -242,7 +242,7 @@ export class LoadedRoot {
     purpose: "plan" | "validate",
   ): Promise<EvaluatedRoot> {
     const { EvaluatedRoot } = await import("./evaluated.ts");
-    const slots = new Slots(purpose === "plan" ? this.#strict : this.#lenient);
+    const slots = new Slots(purpose === "plan" ? this.#strict : this.#lenient, this.#growth);
     const { program, origin, files } = this.#loaded;
     const { tags, switches = [] } = this.#options;
     const masked = (

@@ -1,11 +1,13 @@
 // pravo's side of the evaluator: which structs are filled from outside, and with what.
 import type { Cursor, Datum, Evaluation, Host, Mark } from "../cue/host.ts";
+import type { Node } from "../cue/syntax/walk.ts";
 import { remembered } from "../model/memo.ts";
 import type { Block } from "../model/schema.ts";
 import { secretNamesOf } from "./configure/blocks.ts";
 import { levelsOf, textField, withMarks } from "./datum.ts";
+import type { Growth } from "./graph/growth.ts";
 import { KIND_FIELD, MODES } from "./kinds.ts";
-import { addressAt, InputMark, isSecret, MASK, NO_MARKS, PlaceMark, SENSITIVE } from "./marks.ts";
+import { addressAt, InputMark, isSecret, labelAt, MASK, NO_MARKS, PlaceMark, SENSITIVE } from "./marks.ts";
 import type { Mistakes } from "./mistakes.ts";
 
 /** Gives the value of an `#Env` or `#SecretEnv`. Undefined means unset, and null not to be known in this run. */
@@ -15,6 +17,7 @@ export class Slots implements Host {
   readonly slotField = KIND_FIELD;
   /** The schema of a node's value, once there are schemas. */
   blockAt: (slot: Cursor) => Block | undefined = () => undefined;
+  readonly growth: Growth;
   readonly #lookup: Lookup;
   readonly #nodes = new Map<Cursor, PlaceMark>();
   readonly #groups = new Map<Cursor, PlaceMark>();
@@ -29,7 +32,8 @@ export class Slots implements Host {
   readonly env = new Map<string, string | null>();
   readonly secretValues = new Set<string>();
 
-  constructor(lookup: Lookup) {
+  constructor(lookup: Lookup, growth: Growth) {
+    this.growth = growth;
     this.#lookup = lookup;
   }
 
@@ -60,6 +64,18 @@ export class Slots implements Host {
     return [...block.attributes.keys(), ...block.blocks.keys()];
   }
 
+  /** Else a collection that waits for apply would hold up the nodes beside it, even the one that it waits for. */
+  isNewField(values: readonly Node[]): boolean {
+    return this.growth.mayDeclare(values);
+  }
+
+  /** The variables that have been come upon, by the labels of their structs. */
+  variablesLabelled(labels: ReadonlySet<string>): InputMark[] {
+    return [...this.#variables]
+      .filter(([cursor]) => labels.has(String(labelAt(cursor))))
+      .map(([, mark]) => mark);
+  }
+
   disguise(marks: ReadonlySet<Mark>): string | undefined {
     return isSecret(marks) ? MASK : undefined;
   }
@@ -68,7 +84,7 @@ export class Slots implements Host {
     return remembered(this.#groups, cursor, () => new PlaceMark(cursor, "group"));
   }
 
-  markTag(name: string): Mark {
+  markTag(name: string): InputMark {
     return remembered(this.#tags, name, () => new InputMark("tag", name));
   }
 

@@ -30,7 +30,7 @@ export interface Specification {
   checkRest(): void;
   /** `FILE:LINE:COL` of a node, or of the place where it reads `edge`. */
   positionOf(node: Node, edge?: Edge): string;
-  /** Tags and variables are masked if any answer so far carried them into a sensitive or write-only place. */
+  /** Tags and variables are masked if they reach a sensitive or write-only place, or may once more is known. */
   sources(): Pick<Sources, "files" | "tags" | "switches" | "variables" | "env">;
 }
 

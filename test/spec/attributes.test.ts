@@ -197,6 +197,14 @@ describe("mistakes", () => {
     expect(text).not.toContain("required");
   });
 
+  test.each(["note: 1", "size: true", "labels: x: 1", 'zones: "z"'])(
+    "a wrong type is one message: %s",
+    async (field) => {
+      const text = await refusal(`a: #Box & {name: "a", ${field}}`);
+      expect(text.match(/^a\..*/gm)).toEqual([expect.stringContaining("mismatched types")]);
+    },
+  );
+
   test("all independent mistakes come in one run", async () => {
     const text = await refusal(`
       a: #Box & {name: 1}

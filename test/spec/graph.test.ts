@@ -245,6 +245,17 @@ describe("collections that wait for apply", () => {
     expect(specification.survey().unexpanded).toEqual([]);
   });
 
+  test.each([
+    ['g: {fixed: #Box & {name: "f"}, for z in a.zones {(z): #Box & {name: z}}}', "g.fixed", "g.east"],
+    ['g: [string]: #Box, g: {fixed: name: "f", for z in a.zones {(z): name: z}}', "g.fixed", "g.east"],
+    ['fixed: #Box & {name: "f"}, for z in a.zones {(z): #Box & {name: z}}', "fixed", "east"],
+  ])("does not hold up the nodes beside it: %s", async (text, fixed, member) => {
+    const { value, edges, supply, addresses } = await specify(A + text);
+    expect([value(fixed), edges(fixed), edges("a")]).toMatchObject([{ name: "f", note: null }, [], []]);
+    supply("a", { zones: ["east"] });
+    expect(addresses().sort()).toEqual(["a", fixed, member].sort());
+  });
+
   test("a plain unknown is not one", async () => {
     const { specification } = await specify(`${A}
       id: a.id

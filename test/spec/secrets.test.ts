@@ -88,6 +88,24 @@ describe("sensitivity", () => {
   });
 });
 
+test.each([
+  "b: #Box & {name: _name, password: pw + key.value}",
+  "$unused: cloud.#Provider & {region: _name, token: pw + key.value}",
+  'b: #Box & {name: _name, if a.id != "" {password: pw + key.value}}',
+  "#DB: {p: string, db: #Box & {name: _name, password: p}}, g: {for z in a.zones {(z): #DB & {p: pw + key.value}}}",
+])("a secret is kept out of the sources though nothing has read it yet: %s", async (text) => {
+  const { specification } = await specify(
+    `pw: string @tag(pw), key: pravo.#Env & {name: "KEY"}, zone: pravo.#Env & {name: "ZONE"}
+    _name: string @tag(name)
+    a: #Box & {name: zone.value}
+    ${text}`,
+    { tags: { name: "n", pw: "p" }, env: { KEY: "k", ZONE: "z" } },
+  );
+  specification.survey();
+  const { tags, env } = specification.sources();
+  expect(Object.fromEntries([...tags, ...env])).toEqual({ name: "n", pw: null, KEY: null, ZONE: "z" });
+});
+
 describe("ephemeral values", () => {
   const SOURCES = `e: $cloud.#Ephemeral.lease, s: pravo.#SecretEnv & {name: "S"}\n`;
   const env = { S: SECRET };

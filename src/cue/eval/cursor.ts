@@ -7,7 +7,7 @@ import { outcomeOf } from "./comprehension.ts";
 import { Conjunct, Env } from "./conjunct.ts";
 import { missingField } from "./data.ts";
 import { DatumReader, expressionOfDatum } from "./datum.ts";
-import { DOUBTFUL, NOWHERE, PRESENT, REQUIRED } from "./expr.ts";
+import { DOUBTFUL, NOWHERE, PRESENT, REQUIRED, syntaxOf } from "./expr.ts";
 import { evaluate } from "./expression.ts";
 import { Failure, positionsOf, problemOf, problemsOf } from "./failure.ts";
 import { formatPath, type Key, keyOf } from "./key.ts";
@@ -148,7 +148,7 @@ export class Place implements Cursor {
   }
 
   conjuncts(): readonly Node[] {
-    return this.#ask([], (vertex) => syntaxOf(vertex.conjuncts), true);
+    return this.#ask([], (vertex) => syntaxOf(vertex.conjuncts.map(({ expr }) => expr)), true);
   }
 
   waiting(): { readonly labels: readonly string[]; readonly anyLabel: readonly Node[] } {
@@ -159,7 +159,7 @@ export class Place implements Cursor {
       if (vertex.type === "failure") return nothing;
       const adding = vertex.members?.patterns?.filter(({ adds }) => adds) ?? [];
       const labels = listMembers(machine, vertex, NOWHERE).doubtful.map(({ name }) => name);
-      return { labels, anyLabel: syntaxOf(adding.map(({ conjunct }) => conjunct)) };
+      return { labels, anyLabel: syntaxOf(adding.map(({ conjunct }) => conjunct.expr)) };
     });
   }
 
@@ -365,10 +365,6 @@ export class Place implements Cursor {
     for (const { marks } of field?.conjuncts ?? []) machine.note(marks);
     return field && { ...UNKNOWN, field };
   }
-}
-
-function syntaxOf(conjuncts: readonly Conjunct[]): Node[] {
-  return conjuncts.map(({ expr }) => expr.at).filter((span): span is Node => "kind" in span);
 }
 
 function isSupplied(vertex: Vertex): boolean {

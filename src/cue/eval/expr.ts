@@ -3,6 +3,7 @@ import type { Scalar } from "../stdlib/builtin.ts";
 import type { BinaryOperator, Comparison } from "../syntax/ast.ts";
 import { SourceFile, type Span } from "../syntax/source.ts";
 import type { Key, Name } from "./key.ts";
+import type { Node } from "../syntax/walk.ts";
 import type { Marks } from "./marks.ts";
 import { ANY, type Constraint, type Type, type Unknown } from "./value.ts";
 import type { Vertex } from "./vertex.ts";
@@ -118,6 +119,11 @@ export const PRESENT = 4;
 export const NOWHERE: Span = { source: new SourceFile("", ""), start: 0, end: 0 };
 
 export const TOP: Type = { type: "type", kinds: ANY };
+
+/** What they were compiled from, where that is a piece of syntax. */
+export function syntaxOf(expressions: readonly Expr[]): Node[] {
+  return expressions.map(({ at }) => at).filter((span): span is Node => "kind" in span);
+}
 
 export function literal(value: Literal["value"], at: Span): Literal {
   return { kind: "literal", at, value };

@@ -3,7 +3,7 @@ import type { Cursor, Datum, Host, Mark } from "../host.ts";
 import type { Span } from "../syntax/source.ts";
 import { Conjunct, Env } from "./conjunct.ts";
 import { DatumReader, expressionOfDatum, sameDatum } from "./datum.ts";
-import { type Expr, literal, NOWHERE, PRESENT, structOf } from "./expr.ts";
+import { type Expr, literal, NOWHERE, PRESENT, structOf, syntaxOf } from "./expr.ts";
 import type { Machine } from "./machine.ts";
 import { type Marks, markSet, singleMark } from "./marks.ts";
 import { findField, lookUp, presenceOf, undefinedField } from "./members.ts";
@@ -113,6 +113,12 @@ export class Slots {
       slot.provisional.set(name, (member = slot.hold(new Vertex(undefined, INLINE, true), expr)));
     }
     return member;
+  }
+
+  isNewField(holder: Vertex, value: Expr): boolean {
+    if (!holder.regular || holder.members?.fields.has(this.field) === true) return false;
+    const patterns = holder.members?.patterns?.map(({ conjunct }) => conjunct.expr) ?? [];
+    return this.#host.isNewField?.(syntaxOf([value, ...patterns])) ?? false;
   }
 
   disguise(marks: Marks): string | undefined {

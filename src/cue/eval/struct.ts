@@ -212,7 +212,14 @@ export function addDynamicField(
     if (name.type === "failure" && guard === undefined) return name;
     const doubt: Guard = { type: "branch", fate: "doubtful", env, marks: member.marks };
     const matches = couldSpell(label);
-    return install(machine, vertex, { conjunct: member.under(doubt), binds: false, adds: true, matches });
+    const apart = machine.slots?.isNewField(vertex, value);
+    return install(machine, vertex, {
+      conjunct: member.under(doubt),
+      binds: false,
+      adds: true,
+      apart,
+      matches,
+    });
   }
   if (typeof name === "bigint") return conflict("integer fields not supported", label.at);
   const found = `(invalid type ${formatKinds(kindsOf(name))})`;
@@ -284,6 +291,7 @@ function apply(machine: Machine, field: Vertex, pattern: Pattern): void {
   machine.step(conjunct.expr.at);
   if (typeof label !== "string" || !pattern.matches(label)) return;
   if (pattern.adds && field.presence < DOUBTFUL) field.presence = DOUBTFUL;
+  if (pattern.apart === true) return;
   field.templated = true;
   if (!pattern.binds) return give(machine, field, conjunct);
   const env = conjunct.env.nested();

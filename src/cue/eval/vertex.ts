@@ -155,6 +155,8 @@ export interface Pattern {
   readonly binds: boolean;
   /** It stands for fields that an unknown may add. */
   readonly adds: boolean;
+  /** What it adds is taken to be no field that is declared otherwise. */
+  readonly apart?: boolean;
   matches(name: string): boolean;
 }
 

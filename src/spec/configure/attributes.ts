@@ -31,6 +31,8 @@ export interface ReadingContext {
   readonly mistakes: Mistakes;
   /** Told of each tag and variable that reaches a secret field. */
   readonly conceal: (input: InputMark) => void;
+  /** Told of each secret field whose value is not known, so that not all that will reach it has shown yet. */
+  readonly concealLater: (field: Cursor) => void;
   /** Says what is wrong with a value better than CUE can, and returns whether it did. */
   readonly explain: (cursor: Cursor) => boolean;
 }
@@ -84,6 +86,7 @@ export class Reading {
       ? this.#nested(cursor, attribute.nested, path, zone)
       : this.value(cursor, attribute.type, path, zone);
     if (this.#context.mistakes.count > before) this.#failed.add(cursor);
+    if (secret && !isKnown(value)) this.#context.concealLater(cursor);
     return value;
   }
 

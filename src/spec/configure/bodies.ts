@@ -15,7 +15,8 @@ import { secretNamesOf } from "./blocks.ts";
 import { Meta, type MetaContext } from "./meta.ts";
 import { isSchemaAlone, notConcrete } from "./openness.ts";
 
-export interface BodyContext extends Pick<ReadingContext, "conceal">, Pick<MetaContext, "isSupplied"> {
+export interface BodyContext
+  extends Pick<ReadingContext, "conceal" | "concealLater">, Pick<MetaContext, "isSupplied"> {
   readonly groups: Groups;
   readonly checksEphemerals: boolean;
   /** A better account than CUE's of a failure to read from a node, if there is one. */
@@ -39,6 +40,7 @@ export class Body {
       reads: this.#reads,
       mistakes,
       conceal: context.conceal,
+      concealLater: context.concealLater,
       explain: (place) => context.explain(place, mistakes),
     });
   }

@@ -40,6 +40,11 @@ export class Providers {
     this.#imported = imported;
   }
 
+  /** Those that have been come upon, without the built-in one. */
+  all(): Iterable<ProviderInstance> {
+    return this.#cursors.keys();
+  }
+
   /** Undefined for the built-in instance. */
   cursorOf(instance: ProviderInstance): Cursor | undefined {
     return this.#cursors.get(instance);
