@@ -26,7 +26,7 @@ function agreesWith(cue: string): Law {
       const ours = await exported(text);
       const env = { ...process.env, CUE_REGISTRY: "none" };
       const run = spawnSync(cue, ["export", "-"], { input: text, encoding: "utf8", env, timeout: 2000 });
-      if (run.pid === 0) throw run.error;
+      if (run.error && run.pid === 0) throw run.error;
       // It crashes on some programs, and then has no answer to compare.
       if (run.status !== 0 && run.status !== 1) return false;
       const theirs = run.status === 0 ? JSON.parse(run.stdout) : "error";
