@@ -8,6 +8,22 @@ const root = join(import.meta.dirname, "..");
 const outdir = join(root, "dist");
 const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
+/**
+ * oclif loads these on every start, for what pravo does not use: plugins, finding commands by glob, rc files,
+ * templates, spinners and its own check of Node's version. They are a third of the code that `--help` loads.
+ */
+const UNUSED_BY_OCLIF = /^(minimatch|tinyglobby|lilconfig|ejs|cli-spinners|ansi-escapes|semver)$/;
+
+const trimOclif = {
+  name: "trim-oclif",
+  setup(bundler) {
+    bundler.onResolve({ filter: UNUSED_BY_OCLIF }, ({ path, importer }) =>
+      /@oclif[\\/]core/.test(importer) ? { path, namespace: "unused" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "" }));
+  },
+};
+
 const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: { cli: "commands/index.ts", index: "src/index.ts" },
@@ -30,6 +46,7 @@ const { metafile } = await build({
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
   define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
+  plugins: [trimOclif],
   metafile: true,
   logLevel: "warning",
 });
