@@ -10,7 +10,6 @@ import { isSingular, memberOf } from "../../lifecycle/nested.ts";
 import type { Links } from "./links.ts";
 import type { Scope } from "./scope.ts";
 
-export const SECRETS_FIELD = "_secrets";
 export const JSON_PACKAGE = "encoding/json";
 
 const WIDEST_LIST = 72;
@@ -104,7 +103,7 @@ export class Body {
   }
 
   #input(path: Path, value: Value): string {
-    return `${SECRETS_FIELD}.${this.#links.inputFor(this.#subject.address, path, value).variable}.value`;
+    return `${this.#scope.secrets}.${this.#links.inputFor(this.#subject.address, path, value).variable}.value`;
   }
 
   #isMarked(path: Path): boolean {

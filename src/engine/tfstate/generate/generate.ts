@@ -19,7 +19,7 @@ import { markedOf } from "../../../state/codec.ts";
 import { marked } from "../../providers/objects.ts";
 import { Secrets } from "../../providers/secrets.ts";
 import type { ImportedObject } from "../convert.ts";
-import { Body, braces, JSON_PACKAGE, SECRETS_FIELD } from "./body.ts";
+import { Body, braces, JSON_PACKAGE } from "./body.ts";
 import { inferConfiguration, satisfyProvider, type Inference } from "./configuration.ts";
 import { Links, type Input } from "./links.ts";
 import { Scope } from "./scope.ts";
@@ -79,7 +79,7 @@ export async function generateSpecification({ root, warn, ...imported }: Importe
     `package ${sibling?.packageClause?.name.name ?? "main"}`,
     ...scope.preamble(),
     ...(providers.length > 0 ? [[PROVIDERS_NOTE, ...providers].join("\n")] : []),
-    ...(inputs.length > 0 ? [`${SECRETS_FIELD}: ${braces(inputs)}`] : []),
+    ...(inputs.length > 0 ? [`${scope.secrets}: ${braces(inputs)}`] : []),
     ...declarations,
   ];
   const text = formatSource(new SourceFile("generated.cue", `${paragraphs.join("\n\n")}\n`));

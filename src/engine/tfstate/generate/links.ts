@@ -101,14 +101,15 @@ export class Links {
       if (!described || typeof text !== "string") continue;
       const isSecret = object.sensitive.some(([name]) => name === attribute) || this.isSecret(text);
       const isName = text.length >= SHORTEST_NAME;
-      const rank = [
+      const likelihood = [
         attribute === "id" && isName,
         isComputedOnly(described) && (text.length >= SHORTEST_COMPUTED || this.isSecret(text)),
         attribute === "name" && isName,
       ].indexOf(true);
-      if (rank >= 0) {
-        remembered(this.#origins, text, () => []).push({ address, attribute, dependencies, isSecret, rank });
-      }
+      if (likelihood < 0) continue;
+      // A data source mostly repeats what a resource has made.
+      const rank = likelihood + (binding.mode === "data" ? 0.5 : 0);
+      remembered(this.#origins, text, () => []).push({ address, attribute, dependencies, isSecret, rank });
     }
   }
 }

@@ -5,6 +5,8 @@ import { remembered } from "../../../model/memo.ts";
 import { importSpecOf, labelOf, packageNameOf, quoted } from "../../../spec/generate/names.ts";
 
 export class Scope {
+  /** The top-level field that holds the inputs. */
+  readonly secrets: string;
   /** The identifier by which each top-level field is referred to. */
   readonly #fields = new Map<string, string>();
   readonly #imports = new Map<string, string>();
@@ -20,9 +22,11 @@ export class Scope {
       const isPlain = name.startsWith("$") ? isIdentifier(name) : labelOf(name) === name;
       this.#fields.set(name, isPlain ? name : this.#fresh(`Of_${name.replace(/\W/g, "_")}`));
     }
+    this.secrets = this.#fresh("secrets");
     const names = packages.map((path) => [path, this.#fresh(packageNameOf(path))] as const);
     this.#packageNames = new Map(names);
-    for (const name of [...this.#fields.values(), ...this.#packageNames.values()]) this.#referable.add(name);
+    for (const name of [this.secrets, ...this.#fields.values(), ...this.#packageNames.values()])
+      this.#referable.add(name);
   }
 
   /** A label anywhere below the top level. A quoted one binds no name. */
