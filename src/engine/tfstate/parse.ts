@@ -224,7 +224,7 @@ const ESCAPED: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t" };
 function keyIn(text: string | undefined): Path {
   if (text === undefined) return [];
   if (!text.startsWith('"')) return [Number(text)];
-  const escape = /\\(?:u([\da-f]{4})|U00(0[\da-f]{5}|10[\da-f]{4})|(.))|([$%])\4\{/gi;
+  const escape = /\\(?:u(\p{AHex}{4})|U00(0\p{AHex}{5}|10\p{AHex}{4})|(.))|([$%])\4\{/gu;
   const unescaped = (_: string, short?: string, long?: string, letter = "", sign?: string): string => {
     const code = short ?? long;
     if (code !== undefined) return String.fromCodePoint(parseInt(code, 16));
