@@ -4,6 +4,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
+    exclude: ["test/servers/**"],
     globalSetup: ["test/support/setup.ts"],
     setupFiles: ["test/support/offline.mjs"],
     // Tests spend much of their time waiting for the processes that they start.

@@ -1,0 +1,238 @@
+// A provider on protocol 6, with dynamic values and identities.
+import { generateKeyPairSync } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import { request } from "node:https";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { freePorts, LOOPBACK, Servers } from "../support/server.ts";
+import { condaProgram } from "../support/tools.ts";
+import { describeLifecycle, requiredProvider, type Estate } from "./lifecycle.ts";
+
+const etcd = await condaProgram("etcd=3.4.16", "etcd");
+const apiserver = await condaProgram("kubernetes-server=1.34.3", "kube-apiserver");
+
+const TOKEN = "token-5e0c77d1";
+const CONFIG_MAPS = "/api/v1/namespaces/default/configmaps";
+const DEPLOYMENTS = "/apis/apps/v1/namespaces/default/deployments";
+
+let servers: Servers | undefined;
+
+async function start(): Promise<Estate> {
+  servers = new Servers();
+  const { dir } = servers;
+  const [port, ...etcdPorts] = await freePorts(3);
+  const [clients, peers] = etcdPorts.map((each) => `http://${LOOPBACK}:${each}`);
+  await servers.start(
+    etcd!,
+    [
+      "--data-dir=etcd",
+      "--unsafe-no-fsync",
+      `--listen-client-urls=${clients}`,
+      `--advertise-client-urls=${clients}`,
+      `--listen-peer-urls=${peers}`,
+      `--initial-advertise-peer-urls=${peers}`,
+      `--initial-cluster=default=${peers}`,
+    ],
+    { ready: async () => (await fetch(`${clients}/health`)).ok },
+  );
+
+  const host = `https://${LOOPBACK}:${port}`;
+  const authority = () => readFileSync(join(dir, "apiserver.crt"), "utf8");
+  const api = (method: string, path: string, body?: object) =>
+    new Promise<ReturnType<typeof JSON.parse>>((resolve, reject) => {
+      const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
+      const headers = { authorization: `Bearer ${TOKEN}`, "content-type": type };
+      request(host + path, { method, headers, ca: authority() }, (response) => {
+        if (response.statusCode! < 300) return resolve(json(response));
+        response.resume();
+        return reject(new Error(`${method} ${path}: ${response.statusCode}`));
+      })
+        .on("error", reject)
+        .end(body && JSON.stringify(body));
+    });
+  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+  writeFileSync(join(dir, "accounts.key"), privateKey.export({ type: "pkcs1", format: "pem" }));
+  writeFileSync(join(dir, "tokens.csv"), `${TOKEN},admin,1,system:masters\n`);
+  await servers.start(
+    apiserver!,
+    [
+      `--etcd-servers=${clients}`,
+      `--bind-address=${LOOPBACK}`,
+      `--advertise-address=${LOOPBACK}`,
+      "--endpoint-reconciler-type=none",
+      `--secure-port=${port}`,
+      `--cert-dir=${dir}`,
+      "--token-auth-file=tokens.csv",
+      "--service-account-key-file=accounts.key",
+      "--service-account-signing-key-file=accounts.key",
+      `--service-account-issuer=${host}`,
+      "--service-cluster-ip-range=10.0.0.0/24",
+    ],
+    { ready: () => api("GET", "/api/v1/namespaces/default") },
+  );
+
+  const byName = async (path: string, pick: (item) => unknown) =>
+    Object.fromEntries((await api("GET", path)).items.map((item) => [item.metadata.name, pick(item)]));
+  return {
+    env: { KUBE_TEST_TOKEN: TOKEN },
+    secrets: [TOKEN],
+    generatedInputs: { SECRET_KUBERNETES_SECRET_V1_LOGIN_DATA: '{"password": "open-sesame"}' },
+    providers: {
+      "providers.cue": `package estate
+import "pravo.dev/pravo"
+import "pravo.dev/providers/hashicorp/kubernetes"
+
+bearer: pravo.#SecretEnv & {name: "KUBE_TEST_TOKEN"}
+$k8s: kubernetes.#Provider & {
+	host: "${host}", token: bearer.value, cluster_ca_certificate: ${JSON.stringify(authority())}
+}
+`,
+      "providers.tf": `${requiredProvider("kubernetes")}
+provider "kubernetes" {
+  host                   = "${host}"
+  token                  = "${TOKEN}"
+  cluster_ca_certificate = ${JSON.stringify(authority())}
+}
+`,
+    },
+    files,
+    observe: async () => ({
+      configMaps: await byName(CONFIG_MAPS, ({ data }) => data),
+      secrets: await byName("/api/v1/namespaces/default/secrets", ({ data }) => atob(data.password)),
+      deployments: await byName(DEPLOYMENTS, ({ spec }) => [
+        spec.replicas,
+        spec.template.spec.containers[0].image,
+      ]),
+      services: await byName("/api/v1/namespaces/default/services?labelSelector=app", ({ spec }) =>
+        spec.ports.map(({ port }) => port),
+      ),
+    }),
+    observed: {
+      created: {
+        configMaps: { "flags-1": { beta: "off" }, settings: { level: "info" } },
+        secrets: { "login-1": "open-sesame" },
+        deployments: { web: [1, "web:1"] },
+        services: { web: [80] },
+      },
+      edited: {
+        configMaps: { "flags-2": { beta: "off" }, settings: { level: "debug" } },
+        secrets: { "login-2": "open-sesame" },
+        deployments: { web: [3, "web:2"] },
+        services: { web: [80] },
+      },
+      destroyed: { configMaps: {}, secrets: {}, deployments: {}, services: {} },
+    },
+    editActions: {
+      "kubernetes_config_map_v1.settings": "update",
+      "kubernetes_manifest.flags": "delete,create manifest.metadata.name",
+      "kubernetes_manifest.web": "update",
+      "kubernetes_secret_v1.login": "delete,create metadata.0.name",
+    },
+    async drift() {
+      await api("PATCH", `${DEPLOYMENTS}/web`, { spec: { replicas: 7 } });
+      await api("PATCH", `${CONFIG_MAPS}/settings`, { data: { level: "trace" } });
+      await api("DELETE", `${CONFIG_MAPS}/flags-2`);
+    },
+    driftActions: {
+      "kubernetes_config_map_v1.settings": "update",
+      "kubernetes_manifest.flags": "create",
+      "kubernetes_manifest.web": "update",
+    },
+    stranger: {
+      create: () => api("POST", CONFIG_MAPS, { metadata: { name: "visitor" }, data: { from: "outside" } }),
+      address: "kubernetes_config_map_v1.visitor",
+      id: "default/visitor",
+      cue: `kubernetes_config_map_v1: visitor: $k8s.#Resource.kubernetes_config_map_v1 & {
+	metadata: [{name: "visitor"}]
+	data: from: "outside"
+}`,
+    },
+  };
+}
+
+function files(edited: boolean) {
+  const [version, level, replicas] = edited ? [2, "debug", 3] : [1, "info", 1];
+  const metadata = (name: string) => ({ name, namespace: "default" });
+  const labels = { app: "web" };
+  const container = {
+    name: "web",
+    image: `web:${version}`,
+    ports: [{ containerPort: 8080, protocol: "TCP" }],
+  };
+  // JSON is both CUE and HCL.
+  const web = JSON.stringify({
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: metadata("web"),
+    spec: {
+      replicas,
+      selector: { matchLabels: labels },
+      template: { metadata: { labels }, spec: { containers: [container] } },
+    },
+  });
+  const flags = JSON.stringify({
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    metadata: metadata(`flags-${version}`),
+    data: { beta: "off" },
+  });
+  return {
+    "main.cue": `package estate
+
+kubernetes_config_map_v1: settings: $k8s.#Resource.kubernetes_config_map_v1 & {
+	metadata: [{name: "settings"}]
+	data: level: "${level}"
+}
+kubernetes_secret_v1: login: $k8s.#Resource.kubernetes_secret_v1 & {
+	metadata: [{name: "login-${version}"}]
+	data: password: "open-sesame"
+}
+kubernetes_manifest: flags: $k8s.#Resource.kubernetes_manifest & {manifest: ${flags}}
+kubernetes_manifest: web: $k8s.#Resource.kubernetes_manifest & {
+	manifest: ${web}
+	field_manager: [{force_conflicts: true}]
+}
+kubernetes_service_v1: web: $k8s.#Resource.kubernetes_service_v1 & {
+	metadata: [{name: kubernetes_manifest.web.object.metadata.name, labels: app: "web"}]
+	spec: [{
+		selector: kubernetes_manifest.web.object.spec.selector.matchLabels
+		port: [{port: 80, target_port: "8080"}]
+	}]
+}
+`,
+    "main.tf": `
+resource "kubernetes_config_map_v1" "settings" {
+  metadata { name = "settings" }
+  data = { level = "${level}" }
+}
+resource "kubernetes_secret_v1" "login" {
+  metadata { name = "login-${version}" }
+  data = { password = "open-sesame" }
+}
+resource "kubernetes_manifest" "flags" { manifest = ${flags} }
+resource "kubernetes_manifest" "web" {
+  manifest = ${web}
+  field_manager { force_conflicts = true }
+}
+resource "kubernetes_service_v1" "web" {
+  metadata {
+    name   = kubernetes_manifest.web.object.metadata.name
+    labels = { app = "web" }
+  }
+  spec {
+    selector = kubernetes_manifest.web.object.spec.selector.matchLabels
+    port {
+      port        = 80
+      target_port = "8080"
+    }
+  }
+}
+`,
+  };
+}
+
+await describeLifecycle(
+  "Kubernetes",
+  { provider: "terraform-provider-kubernetes=3.1.0", programs: [etcd, apiserver] },
+  { start, stop: async () => servers?.stop() },
+);

@@ -1,0 +1,211 @@
+// A provider on the legacy SDK, with a write-only password.
+import { execFile } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { askConda } from "../../src/provider/install/conda.ts";
+import { freePorts, LOOPBACK, Servers } from "../support/server.ts";
+import { condaProgram } from "../support/tools.ts";
+import { describeLifecycle, requiredProvider, type Estate } from "./lifecycle.ts";
+
+const run = promisify(execFile);
+const PACKAGE = "postgresql=18.6";
+const installed = await condaProgram(PACKAGE, "postgres");
+
+const ADMIN = "admin-7f3a91c2";
+const PASSWORDS = ["first-c41d8e07", "second-9b2f60aa"];
+
+let servers: Servers | undefined;
+
+async function start(): Promise<Estate> {
+  servers = new Servers({ unprivileged: true });
+  const { dir, user } = servers;
+  let prefix = join(dirname(installed!), "..");
+  if (user.uid !== undefined) {
+    // The user that it runs as cannot see into root's home, and a prefix cannot be moved.
+    prefix = join(dir, "prefix");
+    const env = { ...process.env, CONDA_REGISTER_ENVS: "false" };
+    const { failure } = await askConda(["create", "--yes", "--prefix", prefix, PACKAGE], env);
+    if (failure !== undefined) throw new Error(failure);
+  }
+  const [port] = await freePorts(1);
+  writeFileSync(join(dir, "password"), ADMIN, { mode: 0o644 });
+  const initial = [
+    "-D",
+    "data",
+    "-U",
+    "postgres",
+    "-A",
+    "scram-sha-256",
+    "--pwfile=password",
+    "-E",
+    "UTF8",
+    "-N",
+  ];
+  await run(join(prefix, "bin/initdb"), initial, { cwd: dir, env: {}, ...user });
+
+  const sql = async (text: string, { role = "postgres", password = ADMIN, database = "postgres" } = {}) => {
+    const args = ["-XAt", "-h", LOOPBACK, "-p", String(port), "-U", role, "-d", database, "-c", text];
+    const { stdout } = await run(join(prefix, "bin/psql"), args, { env: { PGPASSWORD: password } });
+    return stdout.split("\n").filter(Boolean);
+  };
+  const args = ["-D", "data", "-h", LOOPBACK, "-p", String(port), "-k", "", "-F"];
+  await servers.start(join(prefix, "bin/postgres"), args, { ready: () => sql("select 1") });
+
+  return {
+    env: {
+      ADMIN_PASSWORD: ADMIN,
+      APP_PASSWORD_1: PASSWORDS[0],
+      APP_PASSWORD_2: PASSWORDS[1],
+      TF_VAR_passwords: JSON.stringify(PASSWORDS),
+    },
+    secrets: [ADMIN, ...PASSWORDS],
+    generatedInputs: { SECRET_POSTGRESQL_ROLE_APP_PASSWORD_WO: PASSWORDS[0] },
+    providers: {
+      "providers.cue": `package estate
+import "pravo.dev/pravo"
+import "pravo.dev/providers/hashicorp/postgresql"
+
+admin: pravo.#SecretEnv & {name: "ADMIN_PASSWORD"}
+$pg: postgresql.#Provider & {
+	host: "${LOOPBACK}", port: ${port}, username: "postgres", password: admin.value, sslmode: "disable"
+}
+`,
+      "providers.tf": `${requiredProvider("postgresql")}
+provider "postgresql" {
+  host     = "${LOOPBACK}"
+  port     = ${port}
+  username = "postgres"
+  password = "${ADMIN}"
+  sslmode  = "disable"
+}
+`,
+    },
+    files,
+    async observe() {
+      const databases = await sql(
+        "select datname, datconnlimit from pg_database where datname !~ '^(template|postgres)' order by 1",
+      );
+      const accepts = (password: string) =>
+        sql("select 1", { role: "app", password }).then(
+          () => true,
+          () => false,
+        );
+      const inShop = (text: string) => (databases.length > 0 ? sql(text, { database: "shop" }) : []);
+      return {
+        roles: await sql(
+          "select rolname, rolconnlimit from pg_roles where rolname !~ '^(pg_|postgres)' order by 1",
+        ),
+        databases,
+        grants: await inShop(
+          `select nspname, grantee::regrole, privilege_type from pg_namespace, aclexplode(nspacl)
+           where nspname = 'orders' and grantee <> nspowner order by 2, 3`,
+        ),
+        passwords: await Promise.all(PASSWORDS.map(accepts)),
+      };
+    },
+    observed: {
+      created: {
+        roles: ["app|5", "auditor|-1", "reader|-1"],
+        databases: ["shop|-1"],
+        grants: ["orders|reader|USAGE"],
+        passwords: [true, false],
+      },
+      edited: {
+        roles: ["app|9", "auditor|-1", "reader|-1"],
+        databases: ["shop|20"],
+        grants: ["orders|auditor|USAGE"],
+        passwords: [false, true],
+      },
+      destroyed: { roles: [], databases: [], grants: [], passwords: [false, false] },
+    },
+    editActions: {
+      "postgresql_database.shop": "update",
+      "postgresql_grant.read": "delete,create role",
+      "postgresql_role.app": "update",
+    },
+    drift: () => sql("alter role app connection limit 77; drop role reader"),
+    driftActions: { "postgresql_role.app": "update", "postgresql_role.reader": "create" },
+    stranger: {
+      create: () => sql("create role visitor login createdb"),
+      address: "postgresql_role.visitor",
+      id: "visitor",
+      cue: 'postgresql_role: visitor: $pg.#Resource.postgresql_role & {name: "visitor", login: true, create_database: true}',
+    },
+  };
+}
+
+function files(edited: boolean) {
+  const [version, limit, connections, grantee] = edited ? [2, 9, 20, "auditor"] : [1, 5, -1, "reader"];
+  return {
+    "main.cue": `package estate
+import "pravo.dev/pravo"
+
+appPassword: pravo.#SecretEnv & {name: "APP_PASSWORD_${version}"}
+postgresql_role: [Name=string]: $pg.#Resource.postgresql_role & {name: Name}
+postgresql_role: {
+	reader: {}
+	auditor: {}
+	app: {
+		login:               true
+		connection_limit:    ${limit}
+		password_wo:         appPassword.value
+		password_wo_version: "${version}"
+		roles: [auditor.name]
+	}
+}
+postgresql_database: shop: $pg.#Resource.postgresql_database & {
+	name: "shop", owner: postgresql_role.app.name, connection_limit: ${connections}
+}
+postgresql_schema: orders: $pg.#Resource.postgresql_schema & {
+	name: "orders", database: postgresql_database.shop.name, owner: postgresql_role.app.name
+}
+postgresql_grant: read: $pg.#Resource.postgresql_grant & {
+	database:    postgresql_database.shop.name
+	schema:      postgresql_schema.orders.name
+	role:        postgresql_role.${grantee}.name
+	object_type: "schema"
+	privileges: ["USAGE"]
+}
+`,
+    "main.tf": `
+variable "passwords" {
+  type      = list(string)
+  ephemeral = true
+}
+resource "postgresql_role" "reader" { name = "reader" }
+resource "postgresql_role" "auditor" { name = "auditor" }
+resource "postgresql_role" "app" {
+  name                = "app"
+  login               = true
+  connection_limit    = ${limit}
+  password_wo         = var.passwords[${version - 1}]
+  password_wo_version = "${version}"
+  roles               = [postgresql_role.auditor.name]
+}
+resource "postgresql_database" "shop" {
+  name             = "shop"
+  owner            = postgresql_role.app.name
+  connection_limit = ${connections}
+}
+resource "postgresql_schema" "orders" {
+  name     = "orders"
+  database = postgresql_database.shop.name
+  owner    = postgresql_role.app.name
+}
+resource "postgresql_grant" "read" {
+  database    = postgresql_database.shop.name
+  schema      = postgresql_schema.orders.name
+  role        = postgresql_role.${grantee}.name
+  object_type = "schema"
+  privileges  = ["USAGE"]
+}
+`,
+  };
+}
+
+await describeLifecycle(
+  "PostgreSQL",
+  { provider: "terraform-provider-postgresql=1.26.0", programs: [installed] },
+  { start, stop: async () => servers?.stop() },
+);
