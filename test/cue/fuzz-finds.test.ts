@@ -6,6 +6,9 @@ test.each([
   ["#A: {}, a: #A ||| a: b: 1", "error"],
   ["#A: {c: 1}, #A, a: #A ||| a: b: 1", "error"],
   ["#A: {a: 1}, #A ||| #B: {b: 1}, #B, c: 1", { a: 1, b: 1, c: 1 }],
+  ["a: (*1 | int) & (*2 | int) & (*3 | int)", "error"],
+  ["a: (*1 | int) & (*2 | 1) & (*2 | 1)", "error"],
+  ["a: (1 | *3 | 2) & (*2 | 1 | 3) & (1 | *3)", { a: 3 }],
 ])("%s", async (files, expected) => {
   expect(await exported(...files.split("|||").map((text) => `package p\n${text}`))).toEqual(expected);
 });

@@ -34,6 +34,8 @@ export interface Disjunct {
   readonly vertex: Vertex;
   /** `neutral`: no disjunction that has a default had a say. */
   rank: "default" | "other" | "neutral";
+  /** The option that it took last was marked as a default. */
+  starred?: boolean;
   /** Whether it stands may turn on an unknown. */
   readonly doubtful: boolean;
   readonly incomplete: Failure | undefined;
@@ -179,8 +181,8 @@ class Search {
             : this.#choose(left, next, [...later, ...rest]);
         for (const right of rights) pairs.push([left, right]);
       }
-      // A side whose defaults have all been eliminated has no say.
-      const leftCounts = pairs.some(([left]) => left.rank === "default");
+      // A side whose defaults have all been eliminated has no say. One that was only contradicted still has.
+      const leftCounts = pairs.some(([left]) => left.rank === "default" || left.starred === true);
       const rightCounts = pairs.some(([, right]) => right.rank === "default");
       disjuncts = this.#distinct(
         pairs.map(([left, right]) => {
@@ -205,6 +207,7 @@ class Search {
       if (candidate === undefined) continue;
       for (const disjunct of this.complete(candidate, later)) {
         if (marked) disjunct.rank = option.preferred && disjunct.rank !== "other" ? "default" : "other";
+        disjunct.starred = option.preferred;
         found.push(disjunct);
       }
     }
