@@ -19,7 +19,7 @@ import { Growth } from "./graph/growth.ts";
 import { surveyFrom } from "./graph/survey.ts";
 import { KIND_FIELD } from "./kinds.ts";
 import { addressAt, labelAt, MASK, NO_MARKS, SENSITIVE } from "./marks.ts";
-import { Mistakes, type Origin } from "./mistakes.ts";
+import { Mistakes, type Origin, type Secrecy } from "./mistakes.ts";
 import { evaluateProgram, loadProgram, mentions, type RootOptions } from "./program.ts";
 import { LoadedRoot, workingFiles } from "./root.ts";
 import { Slots } from "./slots.ts";
@@ -51,15 +51,16 @@ export async function evalRoot(directory: string, options: EvalOptions): Promise
   const hasNodes = loaded.files.some(({ source }) => isGenerated(source.name));
   if (!hasNodes && !mentions(loaded, ENVIRONMENTS_FIELD)) {
     const evaluation = await evaluateProgram(loaded, { expressions });
-    return new Presenter(evaluation, loaded.origin, options, () => []).text(expressions);
+    return new Presenter(evaluation, loaded.origin, options).text(expressions);
   }
   const loadedRoot = new LoadedRoot(loaded, options);
   const growth = new Growth(loaded.files);
-  const evaluation = await loadedRoot.evaluation(new EvalSlots(() => null, growth), expressions);
+  const slots = new EvalSlots(() => null, growth);
+  const evaluation = await loadedRoot.evaluation(slots, expressions);
   const records: Records = hasNodes ? await options.records(() => loadedRoot.settings()) : new Map();
   supplyRecords(evaluation, records, growth, loaded.origin);
   const secrets = (): string[] => [...records.values()].flatMap(secretsOf);
-  return new Presenter(evaluation, loaded.origin, options, secrets).text(expressions);
+  return new Presenter(evaluation, loaded.origin, options, slots.secrecy(secrets)).text(expressions);
 }
 
 /** An expression over the fields of `scope`, as text. */
@@ -78,9 +79,12 @@ export async function queryState(
   const slot = evaluation.root.child("$state")?.slot();
   if (slot) evaluation.supply(slot, toDatum(scope));
   try {
-    return new Presenter(evaluation, origin, { ...options, concrete: true }, () => secretsOf(scope)).text([
-      expression,
-    ]);
+    return new Presenter(
+      evaluation,
+      origin,
+      { ...options, concrete: true },
+      { texts: () => secretsOf(scope) },
+    ).text([expression]);
   } catch (error) {
     // The mistake is in an argument, not in the specification.
     if (!(error instanceof PravoError)) throw error;
@@ -143,15 +147,10 @@ class Presenter {
   readonly #options: Presentation;
   readonly #mistakes: Mistakes;
 
-  constructor(
-    evaluation: Evaluation,
-    origin: Origin,
-    options: Presentation,
-    secrets: () => Iterable<string>,
-  ) {
+  constructor(evaluation: Evaluation, origin: Origin, options: Presentation, secrecy?: Secrecy) {
     this.#evaluation = evaluation;
     this.#options = options;
-    this.#mistakes = new Mistakes(origin, secrets);
+    this.#mistakes = new Mistakes(origin, secrecy);
   }
 
   text(expressions: readonly string[]): string {

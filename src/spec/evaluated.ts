@@ -1,5 +1,4 @@
 import type { Cursor, Evaluation } from "../cue/host.ts";
-import type { File } from "../cue/syntax/ast.ts";
 import type { Node as SyntaxNode } from "../cue/syntax/walk.ts";
 import { topLevel, type Address } from "../model/address.ts";
 import type { Edge } from "../model/node.ts";
@@ -16,9 +15,9 @@ import { checkCase, Declarations, type Declaration } from "./graph/declarations.
 import { Groups, Reads } from "./graph/edges.ts";
 import { Providers } from "./graph/providers.ts";
 import { surveyFrom, type Findings } from "./graph/survey.ts";
-import { Taint } from "./graph/taint.ts";
+import { secretFields } from "./graph/taint.ts";
 import { addressAt, provenanceOf } from "./marks.ts";
-import { formatPosition, Mistakes, writtenAt, type Origin } from "./mistakes.ts";
+import { formatPosition, Mistakes, writtenAt, type Origin, type Secrecy } from "./mistakes.ts";
 import type { Census } from "./root.ts";
 import type { Slots } from "./slots.ts";
 import type {
@@ -34,7 +33,6 @@ export interface Ingredients extends Pick<BodyContext, "conceal" | "checksEpheme
   readonly evaluation: Evaluation;
   readonly slots: Slots;
   readonly origin: Origin;
-  readonly files: readonly File[];
   readonly schemas: ReadonlyMap<ProviderSource, ProviderSchema>;
   readonly imported: readonly ProviderSource[];
   readonly sources: Specification["sources"];
@@ -58,6 +56,7 @@ export class EvaluatedRoot implements Specification {
   readonly #groups: Groups;
   readonly #providers: Providers;
   readonly #declarations: Declarations;
+  readonly #secrecy: Secrecy;
   readonly #context: BodyContext;
   readonly #unsettledSecrets = new Set<Cursor>();
   /** Of the last walk from the top. */
@@ -70,6 +69,7 @@ export class EvaluatedRoot implements Specification {
     this.#evaluation = evaluation;
     this.#slots = slots;
     this.#origin = origin;
+    this.#secrecy = slots.secrecy(() => this.#secrets());
     this.#groups = new Groups(slots);
     this.#providers = new Providers(root, imported);
     const declarations = (this.#declarations = new Declarations(root, schemas, this.#providers));
@@ -180,7 +180,7 @@ export class EvaluatedRoot implements Specification {
 
   /** A run may leave parts of a root unread or deferred, and a secret must not be recorded for that. */
   #concealUnseen(): void {
-    const { evaluation, slots, files, schemas, conceal } = this.#ingredients;
+    const { evaluation, slots, conceal } = this.#ingredients;
     const { unexpanded } = slots.settle(evaluation, () => {
       const ignored = new Mistakes(this.#origin);
       if (!this.#findings) this.#survey(evaluation.root, ignored);
@@ -195,19 +195,14 @@ export class EvaluatedRoot implements Specification {
     const syntaxAt = (cursor: Cursor): SyntaxNode[] => [...cursor.conjuncts(), ...cursor.waiting().anyLabel];
     const deferred = unexpanded.flatMap(({ cursor }) => syntaxAt(cursor));
     if (deferred.length === 0 && this.#unsettledSecrets.size === 0) return;
-    const taint = new Taint(files, slots.growth);
-    const { labels, tags } = taint.inputsOf([
-      ...taint.secretFields(deferred, [...schemas.values()]),
-      ...[...this.#unsettledSecrets].flatMap(syntaxAt),
-    ]);
-    for (const input of [...tags.map((tag) => slots.markTag(tag)), ...slots.variablesLabelled(labels)])
-      conceal(input);
+    const unsettled = [...this.#unsettledSecrets].flatMap(syntaxAt);
+    slots.inputsOf([...secretFields(deferred, slots.growth), ...unsettled]).forEach(conceal);
   }
 
   /** Runs a step with every variable that it reads filled in, and throws the mistakes that it finds. */
   #answer<Answer>(step: (mistakes: Mistakes) => Answer | undefined): Answer {
     const { answer, mistakes } = this.#slots.settle(this.#evaluation, () => {
-      const mistakes = new Mistakes(this.#origin, () => this.#secrets());
+      const mistakes = new Mistakes(this.#origin, this.#secrecy);
       return { answer: step(mistakes), mistakes };
     });
     this.#slots.report(mistakes);
@@ -301,9 +296,8 @@ export class EvaluatedRoot implements Specification {
   }
 
   #secrets(): string[] {
-    const supplied = [...this.#declarations.all()].flatMap(({ node, supplied }) =>
+    return [...this.#declarations.all()].flatMap(({ node, supplied }) =>
       supplied ? secretsOf(node.mode === "ephemeral" ? { ...supplied, sensitive: [[]] } : supplied) : [],
     );
-    return [...this.#slots.secretValues, ...supplied];
   }
 }

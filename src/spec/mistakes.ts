@@ -1,11 +1,11 @@
 // Gathers what is wrong with a root, so that one run reports all of it and none of it shows a secret.
 import { resolve } from "node:path";
-import type { Cursor, Position, Problem } from "../cue/host.ts";
+import type { Cursor, Mark, Position, Problem } from "../cue/host.ts";
 import { memoryFiles, type FileSystem } from "../cue/load/file-system.ts";
 import { renderProblems } from "../cue/render.ts";
 import { PravoError, type ErrorKind } from "../model/diagnostic.ts";
 import { isGenerated } from "./generate/names.ts";
-import { isSecret, MASK } from "./marks.ts";
+import { isSecret, MASK, NO_MARKS, provenanceOf } from "./marks.ts";
 
 const SHOWN_MISTAKES = 50;
 
@@ -13,6 +13,13 @@ const SHOWN_MISTAKES = 50;
 export interface Origin {
   readonly directory: string;
   readonly fileSystem?: FileSystem;
+}
+
+/** What an error must not show, apart from values that are marked sensitive. Asked only if there is an error. */
+export interface Secrecy {
+  texts(): Iterable<string>;
+  /** The tags and variables that are bound for a secret field. */
+  inputs?(): readonly Mark[];
 }
 
 export interface Mistake {
@@ -25,16 +32,16 @@ export interface Mistake {
 
 export class Mistakes {
   readonly #origin: Origin;
-  readonly #secrets: () => Iterable<string>;
+  readonly #secrecy: Secrecy;
   /** Keyed without the path: one conflict shows at each field that refers to it. */
   readonly #problems = new Map<string, { readonly problem: Problem; readonly secret: boolean }>();
   readonly #mistakes = new Map<string, Mistake>();
   readonly #superseding = new Map<string, Mistake>();
   #count = 0;
 
-  constructor(origin: Origin, secrets: () => Iterable<string> = () => []) {
+  constructor(origin: Origin, secrecy: Secrecy = { texts: () => [] }) {
     this.#origin = origin;
-    this.#secrets = secrets;
+    this.#secrecy = secrecy;
   }
 
   /** Rises with each mistake, also a repeated one. */
@@ -104,7 +111,7 @@ export class Mistakes {
     const [hint] = hints.size === 1 ? hints : [];
     throw new PravoError(
       doesNotEvaluate ? "specification" : "failure",
-      withoutSecrets(lines.join("\n"), this.#secrets()),
+      withoutSecrets(lines.join("\n"), this.#secrecy.texts()),
       hint === undefined ? {} : { hint },
     );
   }
@@ -113,7 +120,13 @@ export class Mistakes {
   renderProblems(): string {
     const { directory, fileSystem } = this.#origin;
     const all = [...this.#problems.values()];
-    const quotable = all.filter(({ secret }) => !secret).map(({ problem }) => maskedIfMarked(problem));
+    const quotesInput = all.some(({ problem }) => provenanceOf(problem.marks ?? NO_MARKS).inputs.length > 0);
+    const inputs = (quotesInput ? this.#secrecy.inputs?.() : undefined) ?? [];
+    const quotable = all
+      .filter(({ secret }) => !secret)
+      .map(({ problem }) =>
+        inputs.some((input) => problem.marks?.has(input)) ? masked(problem) : maskedIfMarked(problem),
+      );
     const unquotable = all.filter(({ secret }) => secret).map(({ problem }) => masked(problem));
     const texts = [
       renderProblems(quotable, directory, fileSystem),

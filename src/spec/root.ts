@@ -161,7 +161,7 @@ export class LoadedRoot {
     const slots = new Slots(lookup, this.#growth);
     const evaluation = await this.#evaluate(row, slots);
     const { answer, mistakes } = slots.settle(evaluation, () => {
-      const mistakes = new Mistakes(this.#loaded.origin, () => slots.secretValues);
+      const mistakes = new Mistakes(this.#loaded.origin, slots.secrecy());
       return { answer: question(evaluation.root, mistakes), mistakes };
     });
     if (answer === undefined) slots.report(mistakes);
@@ -254,7 +254,6 @@ export class LoadedRoot {
       evaluation: await this.#evaluate(row, slots),
       slots,
       origin,
-      files,
       schemas,
       imported: requirementsOf(files, [], this.directory).map(({ source }) => source),
       checksEphemerals: purpose === "plan",

@@ -5,10 +5,12 @@ import { remembered } from "../model/memo.ts";
 import type { Block } from "../model/schema.ts";
 import { secretNamesOf } from "./configure/blocks.ts";
 import { levelsOf, textField, withMarks } from "./datum.ts";
+import { isGenerated } from "./generate/names.ts";
 import type { Growth } from "./graph/growth.ts";
+import { inputsOf, secretFields } from "./graph/taint.ts";
 import { KIND_FIELD, MODES } from "./kinds.ts";
 import { addressAt, InputMark, isSecret, labelAt, MASK, NO_MARKS, PlaceMark, SENSITIVE } from "./marks.ts";
-import type { Mistakes } from "./mistakes.ts";
+import type { Mistakes, Secrecy } from "./mistakes.ts";
 
 /** Gives the value of an `#Env` or `#SecretEnv`. Undefined means unset, and null not to be known in this run. */
 export type Lookup = (name: string, secret: boolean) => string | undefined | null;
@@ -30,7 +32,8 @@ export class Slots implements Host {
   readonly #faults = new Map<Cursor, (mistakes: Mistakes) => void>();
   /** The `#Env` variables that were set, by name. Null stands for a sensitive one. */
   readonly env = new Map<string, string | null>();
-  readonly secretValues = new Set<string>();
+  readonly #secretValues = new Set<string>();
+  #secretFields: readonly Node[] | undefined;
 
   constructor(lookup: Lookup, growth: Growth) {
     this.growth = growth;
@@ -69,11 +72,21 @@ export class Slots implements Host {
     return this.growth.mayDeclare(values);
   }
 
-  /** The variables that have been come upon, by the labels of their structs. */
-  variablesLabelled(labels: ReadonlySet<string>): InputMark[] {
-    return [...this.#variables]
-      .filter(([cursor]) => labels.has(String(labelAt(cursor))))
-      .map(([, mark]) => mark);
+  /** The tags and variables that these values could be read from, going by their text. */
+  inputsOf(values: readonly Node[]): InputMark[] {
+    const { labels, tags } = inputsOf(values, this.growth);
+    const variables = [...this.#variables].filter(([cursor]) => labels.has(String(labelAt(cursor))));
+    return [...tags.map((tag) => this.markTag(tag)), ...variables.map(([, mark]) => mark)];
+  }
+
+  /** What errors must not show, beside the given texts. */
+  secrecy(texts: () => Iterable<string> = () => []): Secrecy {
+    const own = (): Node[] =>
+      this.growth.files.flatMap(({ source, declarations }) => (isGenerated(source.name) ? [] : declarations));
+    return {
+      texts: () => [...this.#secretValues, ...texts()],
+      inputs: () => this.inputsOf((this.#secretFields ??= secretFields(own(), this.growth))),
+    };
   }
 
   disguise(marks: ReadonlySet<Mark>): string | undefined {
@@ -158,12 +171,12 @@ export class Slots implements Host {
     }
     const flag = cursor.child("sensitive")?.shape();
     const hidden = secret || (flag?.kind === "bool" && flag.value);
-    if (text !== undefined && hidden) this.secretValues.add(text);
+    if (text !== undefined && hidden) this.#secretValues.add(text);
     if (text !== undefined && !secret)
       this.env.set(name, hidden || this.env.get(name) === null ? null : text);
     const marks = hidden ? new Set([SENSITIVE]) : NO_MARKS;
     const value: Datum | undefined = text === undefined ? fallback : { kind: "string", value: text, marks };
-    const problems = (value && cursor.child("value")?.check(value)) ?? [];
+    const problems = (value && cursor.child("value")?.check(withMarks(value, [mark]))) ?? [];
     if (problems.length > 0)
       this.#faults.set(cursor, (mistakes) => mistakes.addProblems(problems, () => hidden));
     return value;

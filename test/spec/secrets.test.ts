@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { failure, plain, SCHEMAS, UNKNOWN, useModule } from "./support.ts";
 
-const { specify, load } = useModule();
+const { specify, load, refusal } = useModule();
 
 const SECRET = "s3cr3t-Value";
 
@@ -104,6 +104,24 @@ test.each([
   specification.survey();
   const { tags, env } = specification.sources();
   expect(Object.fromEntries([...tags, ...env])).toEqual({ name: "n", pw: null, KEY: null, ZONE: "z" });
+});
+
+test.each([
+  'k: =~"^[0-9]+$" @tag(k), a: #Box & {name: "a", password: k}',
+  'k: string @tag(k), up: strings.ToUpper(k) & "x", a: #Box & {name: "a", password_wo: up}',
+  'k: =~"^[0-9]+$" @tag(k), o: pravo.#Output & {value: k, sensitive: true}',
+  '$cloud: token: =~"^[0-9]+$" @tag(k)',
+  'k: string @tag(k), e: pravo.#Env & {name: "E", value: =~"^[0-9]+$"}, a: #Box & {name: "a", password: e.value}',
+  'k: string @tag(k), e: pravo.#Env & {name: "E"}, n: e.value & =~"^[0-9]+$", a: #Box & {name: "a", password: n}',
+])("an input that is bound for a secret field is kept out of its own error: %s", async (text) => {
+  const message = await refusal(text, { tags: { k: "hunter22" }, env: { E: "hunter22" } });
+  expect(message).toContain("(sensitive)");
+  expect(message.toLowerCase()).not.toContain("hunter22");
+});
+
+test("any other input is shown in its error", async () => {
+  const text = 'k: =~"^[0-9]+$" @tag(k), a: #Box & {name: k, password: "p"}';
+  expect(await refusal(text, { tags: { k: "plain" } })).toContain('invalid value "plain"');
 });
 
 describe("ephemeral values", () => {

@@ -12,11 +12,11 @@ const DECLARING: ReadonlySet<string> = new Set([
 ]);
 
 export class Growth {
-  readonly #files: readonly File[];
+  readonly files: readonly File[];
   readonly #verdicts = new Map<Node, boolean>();
 
   constructor(files: readonly File[]) {
-    this.#files = files;
+    this.files = files;
   }
 
   mayDeclare(nodes: readonly Node[]): boolean {
@@ -84,7 +84,7 @@ export class Growth {
       steps.unshift(base.selector.kind === "string" ? base.selector.value : base.selector.name);
     }
     if (steps.some((step) => DECLARING.has(step))) return "declares";
-    const { fields, locals, packages } = outlineOf(this.#files);
+    const { fields, locals, packages } = outlineOf(this.files);
     const names = base.kind === "identifier" ? [base.name, ...steps] : steps;
     const parts: Node[] = base.kind === "identifier" ? [...(locals.get(base.name) ?? [])] : [base];
     const imported = base.kind === "identifier" && packages.has(base.name);

@@ -38,9 +38,7 @@ function draw(files: readonly File[]): Outline {
       const label = labelOf(node);
       bind(fields, label, node.value);
       if (label !== undefined && isTemplate(label)) bind(locals, node.alias?.name, node.value);
-      for (const { name, body } of node.attributes) {
-        if (name === "tag") bind(tags, label, body.replace(/,.*/s, "").trim());
-      }
+      for (const tag of tagsOf(node)) bind(tags, label, tag);
     });
   }
   const own = files
@@ -58,4 +56,8 @@ export function labelOf({ label }: Field): string | undefined {
 /** Whether it names a definition or a hidden field. */
 export function isTemplate(name: string): boolean {
   return name.startsWith("#") || (name.startsWith("_") && name !== "_");
+}
+
+export function tagsOf({ attributes }: Field): string[] {
+  return attributes.filter(({ name }) => name === "tag").map(({ body }) => body.replace(/,.*/s, "").trim());
 }

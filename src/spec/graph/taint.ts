@@ -1,65 +1,76 @@
-// Sources are recorded before a deferred part of a root is evaluated. This tells from the text which tags and
-// variables could reach a secret field there, erring towards too many.
-import type { Field, File } from "../../cue/syntax/ast.ts";
-import { childrenOf, type Node } from "../../cue/syntax/walk.ts";
-import type { ProviderSchema } from "../../model/schema.ts";
-import { secretNamesOf } from "../configure/blocks.ts";
+// Which tags and variables could reach a secret field, told from the text and erring towards too many. Sources are
+// recorded before a deferred part of a root is evaluated, and an error may come before the field is reached.
+import type { Declaration, Field } from "../../cue/syntax/ast.ts";
+import { childrenOf, walk, type Node } from "../../cue/syntax/walk.ts";
+import { isGenerated } from "../generate/names.ts";
 import type { Growth } from "./growth.ts";
-import { labelOf, outlineOf } from "./outline.ts";
+import { labelOf, outlineOf, tagsOf } from "./outline.ts";
 
-export class Taint {
-  readonly #files: readonly File[];
-  readonly #growth: Growth;
+export interface Inputs {
+  /** Of the fields that may be read, among which are those of variables. */
+  readonly labels: ReadonlySet<string>;
+  readonly tags: readonly string[];
+}
 
-  constructor(files: readonly File[], growth: Growth) {
-    this.#files = files;
-    this.#growth = growth;
-  }
-
-  /** The fields that these expressions could give to a secret attribute of a type that they name. */
-  secretFields(start: readonly Node[], schemas: readonly ProviderSchema[]): Field[] {
-    const { nodes, names } = this.#reach(start, () => true);
-    const blocks = schemas.flatMap(({ configuration, resources, dataSources, ephemerals }) => [
-      configuration,
-      ...[...names].flatMap((name) =>
-        [resources, dataSources, ephemerals].flatMap((each) => each.get(name)?.block ?? []),
-      ),
-    ]);
-    const secret = new Set(blocks.flatMap((block) => [...secretNamesOf(block)]));
-    return [...nodes].filter(
-      (node): node is Field => node.kind === "field" && secret.has(labelOf(node) ?? ""),
-    );
-  }
-
-  /** The labels that these values could be read from, and the tags that fill those. */
-  inputsOf(start: readonly Node[]): {
-    readonly labels: ReadonlySet<string>;
-    readonly tags: readonly string[];
-  } {
-    // What is read from a node is its provider's value, which is recorded on its own terms.
-    const { names } = this.#reach(start, (value) => !this.#growth.mayDeclare([value]));
-    const { tags } = outlineOf(this.#files);
-    return { labels: names, tags: [...names].flatMap((name) => tags.get(name) ?? []) };
-  }
-
-  #reach(
-    start: readonly Node[],
-    follows: (value: Node) => boolean,
-  ): { nodes: Set<Node>; names: Set<string> } {
-    const { fields, locals } = outlineOf(this.#files);
-    const nodes = new Set(start);
-    const names = new Set<string>();
-    for (const node of nodes) {
-      for (const child of node.kind === "field" ? [node.value] : childrenOf(node)) nodes.add(child);
-      const name = nameIn(node);
-      if (name === undefined || names.has(name)) continue;
-      names.add(name);
-      for (const value of [...(fields.get(name) ?? []), ...(locals.get(name) ?? [])]) {
-        if (follows(value)) nodes.add(value);
+/** The fields within reach of these expressions that set a secret attribute of a type within their reach. */
+export function secretFields(start: readonly Node[], { files }: Growth): Node[] {
+  const { nodes, names } = reach(start, files, () => true);
+  const secret = new Set(["access_key", "secret_key"]);
+  const definitions = files
+    .filter(({ source }) => isGenerated(source.name))
+    .flatMap((file) => fieldsIn(file));
+  for (const field of definitions
+    .filter((each) => labelOf(each) === "#Provider")
+    .flatMap(({ value }) => fieldsIn(value))) {
+    // Only the types that are named are parsed.
+    const used = labelOf(field)?.startsWith("#")
+      ? fieldsIn(field.value).filter((type) => names.has(labelOf(type) ?? ""))
+      : [field];
+    walk(used, undefined, (node) => {
+      if (node.kind === "field" && node.attributes.some(({ body }) => /sensitive|write_only/.test(body))) {
+        secret.add(labelOf(node) ?? "");
       }
-    }
-    return { nodes, names };
+    });
   }
+  return [...nodes].flatMap((node) => {
+    if (node.kind === "field") return secret.has(labelOf(node) ?? "") ? node : [];
+    const fields = fieldsIn(node);
+    const isSensitiveOutput = fields.some((each) => labelOf(each) === "sensitive");
+    return isSensitiveOutput ? fields.filter((each) => labelOf(each) === "value") : [];
+  });
+}
+
+/** What these values could be read from. */
+export function inputsOf(start: readonly Node[], growth: Growth): Inputs {
+  // What is read from a node is its provider's value, which is recorded on its own terms.
+  const { nodes, names } = reach(start, growth.files, (value) => !growth.mayDeclare([value]));
+  const { tags } = outlineOf(growth.files);
+  const own = [...nodes].flatMap((node) => (node.kind === "field" ? tagsOf(node) : []));
+  return { labels: names, tags: [...own, ...[...names].flatMap((name) => tags.get(name) ?? [])] };
+}
+
+function reach(
+  start: readonly Node[],
+  files: Growth["files"],
+  follows: (value: Node) => boolean,
+): { readonly nodes: ReadonlySet<Node>; readonly names: ReadonlySet<string> } {
+  const { fields, locals } = outlineOf(files);
+  const nodes = new Set(start);
+  const names = new Set<string>();
+  for (const node of nodes) {
+    for (const child of node.kind === "field" ? [node.value] : childrenOf(node)) nodes.add(child);
+    const name = nameIn(node);
+    if (name === undefined || names.has(name)) continue;
+    names.add(name);
+    for (const value of [...(fields.get(name) ?? []), ...(locals.get(name) ?? [])]) {
+      if (follows(value)) nodes.add(value);
+    }
+  }
+  return { nodes, names };
+}
+
+function fieldsIn(holder: Node | { readonly declarations: readonly Declaration[] }): Field[] {
+  return "declarations" in holder ? holder.declarations.filter((each) => each.kind === "field") : [];
 }
 
 function nameIn(node: Node): string | undefined {
