@@ -3,6 +3,7 @@
  * not matter, yet a conjunct may read a field that another adds to. So whatever fails for want of something is
  * tried again, and if one turns out to have read too early, the vertex starts over in a better order.
  */
+import { append } from "./append.ts";
 import type { Conjunct } from "./conjunct.ts";
 import type { Undecided } from "./disjunction.ts";
 import { type Expr, isReference } from "./expr.ts";
@@ -38,7 +39,7 @@ export class Agenda {
   grounded = false;
   /** It has `_` among its conjuncts. */
   top = false;
-  copies: Copy[] | undefined;
+  copies: Map<Vertex, Copy[]> | undefined;
   cyclicCopies: Copy[] | undefined;
   /** The disjunctions met, in order, and those of them for which no disjunct has been chosen. */
   disjunctions: Conjunct[] | undefined;
@@ -46,6 +47,8 @@ export class Agenda {
   /** The expressions to take up before all others. */
   urgent: Set<Expr> | undefined;
   mustRestart = false;
+  /** A task that succeeded is being performed again. */
+  repeating = false;
   /** One of its own comprehensions has gone over its fields, so it can have no more. */
   iterated = false;
   /** Only the disjunctions remain. */
@@ -71,7 +74,7 @@ export class Agenda {
     if (this.urgent?.has(root) === true) {
       this.#early.splice(this.#earlyTaken, 0, new Task(conjunct, root, this.#early));
     } else if (early) this.#early.push(new Task(conjunct, root, this.#early));
-    else (this.#arrivals ??= []).push(new Task(conjunct, root, this.#late));
+    else this.#arrivals = append(this.#arrivals, new Task(conjunct, root, this.#late));
   }
 
   /** Performs the tasks that have not been started: all of them, or just the early ones. */
@@ -105,7 +108,7 @@ export class Agenda {
     const outdated = this.#outdated;
     this.#outdated = undefined;
     outdated?.putBack();
-    if (outdated !== undefined) return true;
+    if (outdated !== undefined) return (this.repeating = true);
     if (this.#stalled === undefined || !this.#progressed) return false;
     this.#arrivals = this.#stalled;
     this.#stalled = undefined;

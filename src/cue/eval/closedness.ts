@@ -3,6 +3,7 @@
  * embeddings that it came through. A field is allowed if, for every closing scope among the struct's literals,
  * one of the field's conjuncts lies in that scope or beside an embedding of it.
  */
+import { append } from "./append.ts";
 import { type Guard, outcomeOf } from "./comprehension.ts";
 import type { Conjunct } from "./conjunct.ts";
 import { ABSENT, type Expr } from "./expr.ts";
@@ -66,7 +67,7 @@ export function noteLiteral(vertex: Vertex, conjunct: Conjunct, open: boolean): 
   const close = (scope: Scope): void => {
     if (members.closers?.some((closer) => closer.scope === scope && closer.guard === undefined) === true)
       return;
-    (members.closers ??= []).push({ scope, guard });
+    members.closers = append(members.closers, { scope, guard });
   };
   let embedded = false;
   for (let scope = conjunct.scope; scope !== undefined; scope = scope.up) {

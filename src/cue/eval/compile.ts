@@ -1,13 +1,15 @@
 /** Compiles expressions. Struct literals are in `compile-struct.ts`. */
 import { parseNumber } from "../number/text.ts";
-import { NumberError } from "../number/decimal.ts";
+import { isNumeric, NumberError } from "../number/decimal.ts";
 import type * as ast from "../syntax/ast.ts";
 import { type Span, textOf } from "../syntax/source.ts";
 import { compileComprehension, compileStruct } from "./compile-struct.ts";
 import { type Expr, literal, type Option, type Step, TOP } from "./expr.ts";
 import { keyOf } from "./key.ts";
 import type { Lexical } from "./lexical.ts";
+import { boundOf } from "./operators.ts";
 import type { FileContext } from "./program.ts";
+import { isScalar } from "./value.ts";
 
 export function compile(file: FileContext, scope: Lexical, node: ast.Expression): Expr {
   const at = node;
@@ -95,7 +97,7 @@ function compileCall(file: FileContext, scope: Lexical, node: ast.Call): Expr {
   const args = node.arguments.map((argument) => compile(file, scope, argument));
   const [value] = args;
   const called = callee.kind === "literal" ? callee.value : null;
-  const closes = typeof called === "object" && called !== null && "name" in called && called.name === "close";
+  const closes = !isScalar(called) && called.type === "function" && called.name === "close";
   if (closes && value !== undefined && args.length === 1) return { kind: "close", at: node, value };
   return { kind: "call", at: node, callee, arguments: args };
 }
@@ -104,7 +106,7 @@ function compileCall(file: FileContext, scope: Lexical, node: ast.Call): Expr {
 function compileOperand(file: FileContext, scope: Lexical, node: ast.Expression, operator: string): Expr {
   const expr = compile(file, scope, node);
   const value = expr.kind === "literal" ? expr.value : null;
-  const isType = typeof value === "object" && value !== null && "type" in value && value.type === "type";
+  const isType = !isScalar(value) && (value.type === "type" || value.type === "bound");
   if (!isType && expr.kind !== "bound") return expr;
   return file.reject(`invalid operand ${textOf(node)} ('${operator}' requires concrete value)`, node);
 }
@@ -117,7 +119,11 @@ function compileUnary(file: FileContext, scope: Lexical, node: ast.Unary): Expr 
     const negative = operator === "-" && operand.kind === "literal" && typeof operand.value === "bigint";
     return negative ? literal(-operand.value, node) : { kind: "unary", at: node, operator, operand };
   }
-  return { kind: "bound", at: node, operator, operand };
+  const limit = operand.kind === "literal" ? operand.value : null;
+  const constant = typeof limit === "string" || (isNumeric(limit) && !operator.endsWith("~"));
+  return constant
+    ? literal(boundOf(operator, limit, node), node)
+    : { kind: "bound", at: node, operator, operand };
 }
 
 /** The operands of a chain of one operator, which is deep on the left and so is walked without recursion. */

@@ -11,6 +11,7 @@ export interface Trail {
   /** Where the first reference of all was written. */
   readonly entry: Span;
   readonly up: Trail | undefined;
+  readonly length: number;
 }
 
 /** How often a comprehension may lead a reference back to the same target. */
@@ -92,10 +93,14 @@ export function extendTrail(
   const kept: Trail[] = [];
   let step = via.trail;
   for (; step !== undefined && !encloses(step.into, target, vertex); step = step.up) kept.push(step);
-  if (step === undefined) return { trail: { target, into, entry, up: via.trail }, cyclic: via.cyclic };
+  if (step === undefined) return { trail: stepTo(target, into, entry, via.trail), cyclic: via.cyclic };
   let up = source.trail;
-  for (const earlier of kept.reverse()) up = { ...earlier, up };
-  return { trail: { target, into, entry, up }, cyclic: source.cyclic || (via.cyclic && kept.length > 0) };
+  for (const earlier of kept.reverse()) up = stepTo(earlier.target, earlier.into, entry, up);
+  return { trail: stepTo(target, into, entry, up), cyclic: source.cyclic || (via.cyclic && kept.length > 0) };
+}
+
+function stepTo(target: Vertex, into: Vertex, entry: Span, up: Trail | undefined): Trail {
+  return { target, into, entry, up, length: (up?.length ?? 0) + 1 };
 }
 
 function encloses(ancestor: Vertex, target: Vertex, vertex: Vertex): boolean {

@@ -51,6 +51,7 @@ export function toData(machine: Machine, value: Value, env: Env | undefined, at:
       ? incomplete("non-concrete value", at)
       : contents(machine, value, { env: from, at }, "data");
   if (isObstacle(found)) throw new Withheld(found);
+  if (typeof found === "string" || found instanceof Uint8Array) machine.allocate(found.length, at);
   if (isScalar(found)) return found;
   const listing = listMembers(machine, found, at);
   const [missing] = listing.missing;

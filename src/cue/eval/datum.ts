@@ -108,7 +108,9 @@ export class DatumReader {
     const content = this.#content(named, depth);
     this.marks = union(this.marks, machine.marks);
     if (content.kind === "unknown") this.sawUnknown = true;
-    return { ...content, marks: markSet(machine.marks) };
+    if (content.kind === "string" || content.kind === "bytes")
+      machine.allocate(content.value.length, named.span);
+    return Object.assign(content, { marks: markSet(machine.marks) });
   }
 
   #fail(failure: Failure): DatumContent {

@@ -4,14 +4,18 @@
  */
 import type { Span } from "../syntax/source.ts";
 import type { Agenda } from "./agenda.ts";
+import { append } from "./append.ts";
 import type { Conjunct } from "./conjunct.ts";
+import { decideConstant } from "./constant.ts";
 import { describeScalar } from "./describe.ts";
 import { sameValue } from "./equality.ts";
-import { type Disjunction, type Option, referenceTo } from "./expr.ts";
+import { type Disjunction, type Option, PRESENT, referenceTo } from "./expr.ts";
 import { circular, conflict, Failure } from "./failure.ts";
 import type { Machine } from "./machine.ts";
 import { type Marks, union } from "./marks.ts";
 import { sameScalar } from "./operators.ts";
+import { presenceOf } from "./members.ts";
+import { declaredFields } from "./struct.ts";
 import { add } from "./unify.ts";
 import { judge } from "./validate.ts";
 import { isScalar, type Kinds } from "./value.ts";
@@ -89,7 +93,7 @@ export function addDisjunction(
       ? vertex.fail(circular(vertex, disjunction.at))
       : add(machine, vertex, conjunct.with(value));
   }
-  (agenda.undecided ??= []).push(meeting);
+  agenda.undecided = append(agenda.undecided, meeting);
   vertex.tentative = true;
 }
 
@@ -111,6 +115,15 @@ export function decide(
   undecided: readonly Undecided[],
   plain: boolean,
 ): void {
+  if (
+    plain &&
+    vertex.place === vertex &&
+    vertex.decision === undefined &&
+    decideConstant(machine, vertex, undecided)
+  ) {
+    vertex.tentative = vertex.parent?.tentative ?? false;
+    return;
+  }
   const decision = (vertex.decision ??= new Decision(undecided, vertex.kinds));
   if (vertex.place !== vertex) return;
   decision.plain = plain;
@@ -154,6 +167,17 @@ function emptyDisjunction(vertex: Vertex, found: readonly Disjunct[], failures: 
   return failure.blaming(first?.culprit);
 }
 
+/** Equal for equal values, and cheap: a scalar itself, or the names of a struct's fields. */
+function fingerprintOf(machine: Machine, vertex: Vertex): unknown {
+  const { scalar } = vertex;
+  if (scalar !== undefined) return typeof scalar === "object" ? undefined : scalar;
+  const fields = declaredFields(machine, vertex).filter((field) => presenceOf(machine, field) === PRESENT);
+  return fields
+    .map(({ name }) => name)
+    .sort()
+    .join();
+}
+
 class Search {
   readonly failures: Failure[] = [];
   readonly #machine: Machine;
@@ -195,6 +219,9 @@ class Search {
         }),
       );
     }
+    // What has come down to one value is no longer a choice, and has no default to offer to one around it.
+    const [only] = disjuncts;
+    if (only !== undefined && disjuncts.length === 1) only.rank = "neutral";
     return disjuncts;
   }
 
@@ -252,13 +279,13 @@ class Search {
   }
 
   #distinct(disjuncts: readonly Disjunct[]): Disjunct[] {
+    if (disjuncts.length < 2) return [...disjuncts];
     const kept: Disjunct[] = [];
-    const byScalar = new Map<unknown, Disjunct[]>();
+    const byFingerprint = new Map<unknown, Disjunct[]>();
     for (const disjunct of disjuncts) {
-      const { scalar } = disjunct.vertex;
-      const bucket = typeof scalar === "object" ? undefined : scalar;
-      const peers = byScalar.get(bucket) ?? [];
-      byScalar.set(bucket, peers);
+      const bucket = fingerprintOf(this.#machine, disjunct.vertex);
+      const peers = byFingerprint.get(bucket) ?? [];
+      byFingerprint.set(bucket, peers);
       const twin = peers.find((peer) => this.#same(peer, disjunct));
       if (twin === undefined) {
         peers.push(disjunct);

@@ -58,6 +58,7 @@ export function soleReference(conjuncts: readonly Conjunct[]): Conjunct | undefi
 
 /** Like `follow`, but also into definitions and templates, and never into an operand. Only the values are alike. */
 export function sharedWith(machine: Machine, vertex: Vertex): Vertex {
+  if (soleReference(vertex.place.conjuncts) === undefined) return vertex;
   const seen = new Set([vertex]);
   let shared = vertex;
   for (const from of seen) {

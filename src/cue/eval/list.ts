@@ -1,4 +1,5 @@
 /** Unifies list literals into a vertex. */
+import { append } from "./append.ts";
 import { runClauses } from "./comprehension.ts";
 import { Conjunct, Env } from "./conjunct.ts";
 import { type ListExpr, literal, PRESENT } from "./expr.ts";
@@ -48,7 +49,7 @@ function addElements(
 ): void {
   const members = membersOf(vertex);
   if (members.items === undefined) members.rest = [];
-  const items = (members.items ??= []);
+  let items = (members.items ??= []);
   if (elements.length < items.length ? rest === undefined : elements.length > items.length && !members.rest) {
     const lengths = [items.length, elements.length].sort((left, right) => left - right).join(" and ");
     return vertex.fail(conflict(`incompatible list lengths (${lengths})`, vertex.at, at));
@@ -59,7 +60,7 @@ function addElements(
     item.presence = PRESENT;
     item.conjuncts = members.rest?.slice() ?? [];
     item.templated = item.conjuncts.length > 0;
-    items.push(item);
+    items = members.items = append(items, item);
   }
   items.forEach((item, index) => {
     const conjunct = elements[index] ?? rest;
@@ -69,7 +70,7 @@ function addElements(
     give(machine, item, conjunct);
   });
   if (rest === undefined) members.rest = undefined;
-  else members.rest?.push(rest);
+  else members.rest &&= append(members.rest, rest);
 }
 
 /** Unified with an unknown, a closed list keeps its length, and an open one has none. */

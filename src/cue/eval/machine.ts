@@ -2,7 +2,9 @@
  * Runs computations on demand, remembers who read whom so that a change undoes only what it touches, and
  * keeps the call stack shallow however long a chain of references is.
  */
+import { getHeapStatistics } from "node:v8";
 import type { Span } from "../syntax/source.ts";
+import { append } from "./append.ts";
 import { NOWHERE } from "./expr.ts";
 import { Failure } from "./failure.ts";
 import { type Marks, union } from "./marks.ts";
@@ -17,7 +19,7 @@ export interface Limits {
   readonly steps: number;
 }
 
-export const DEFAULT_LIMITS: Limits = { depth: 500, size: 50_000_000, steps: 12_000_000 };
+export const DEFAULT_LIMITS: Limits = { depth: 500, size: 2 ** 26, steps: 20_000_000 };
 
 /** Ends the whole evaluation, so that no disjunction or `== _|_` can take it for an answer. */
 export class LimitError extends Error {
@@ -49,6 +51,9 @@ export interface Errand {
 /** Unwinds the call stack, leaving the machine's own stack to say what was under way. */
 const SUSPEND = new Error("suspended");
 const MOST_NESTED_CELLS = 120;
+const STEPS_BETWEEN_CHECKS = 50_000;
+/** Beyond this share the collector thrashes, and soon ends the process. */
+const MOST_OF_HEAP = 0.75;
 
 export class Machine {
   readonly limits: Limits;
@@ -62,6 +67,7 @@ export class Machine {
   /** Changes whenever a result is undone. */
   epoch = 0;
   steps = 0;
+  #nextCheck = 0;
   /** Where the latest step was taken. */
   at: Span = NOWHERE;
   readonly stack: (Cell | Errand)[] = [];
@@ -77,15 +83,32 @@ export class Machine {
   step(at: Span, count = 1): void {
     this.at = at;
     this.steps += count;
-    if (this.steps > this.limits.steps) {
-      throw new LimitError(`evaluation takes more than ${this.limits.steps} steps`, at);
+    if (this.steps > this.#nextCheck) this.#check(at);
+  }
+
+  /** Gives the next piece of work the whole allowance of steps. */
+  renewSteps(): void {
+    this.#nextCheck -= this.steps;
+    this.steps = 0;
+  }
+
+  #check(at: Span): void {
+    const { steps } = this.limits;
+    if (this.steps > steps) throw new LimitError(`evaluation takes more than ${steps} steps`, at);
+    const { used_heap_size: used, heap_size_limit: available } = getHeapStatistics();
+    if (used > available * MOST_OF_HEAP) {
+      throw new LimitError(
+        `evaluation needs more than the ${Math.round(available / 2 ** 20)} MB of memory that it has`,
+        at,
+      );
     }
+    this.#nextCheck = Math.min(this.steps + STEPS_BETWEEN_CHECKS, steps);
   }
 
   /** Accounts for a string or list that is about to be made. */
   allocate(size: number, at: Span): void {
     if (size > this.limits.size) throw new LimitError(`value is longer than ${this.limits.size}`, at);
-    this.step(at, size >>> 5);
+    this.step(at, size >>> 4);
   }
 
   note(marks: Marks): void {
@@ -95,8 +118,7 @@ export class Machine {
   depend(cell: Cell): void {
     const { reader } = this;
     if (reader === undefined || reader === cell) return;
-    if (cell.readers === undefined) cell.readers = [reader];
-    else if (cell.readers[cell.readers.length - 1] !== reader) cell.readers.push(reader);
+    if (cell.readers?.at(-1) !== reader) cell.readers = append(cell.readers, reader);
   }
 
   /** Computes a cell if need be. False if it is already running, which is a cycle. */

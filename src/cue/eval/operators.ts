@@ -15,6 +15,7 @@ import { concrete, whole } from "./operand.ts";
 import {
   ANY,
   BOOL,
+  type Bound,
   BYTES,
   type Concrete,
   formatKinds,
@@ -72,8 +73,13 @@ export function bound(machine: Machine, operator: Comparison, operand: Value, si
     const value = (): string => `${describe(machine, limit)} (type ${formatKinds(own)})`;
     return conflict(() => `cannot use ${value()} for bound ${operator}`, site.at);
   }
+  return boundOf(operator, limit, site.at);
+}
+
+export function boundOf(operator: Comparison, limit: Concrete, at: Span): Bound {
+  const own = kindsOf(limit);
   const kinds = (own & NUMBER) !== 0 ? NUMBER : own === NULL && operator === "!=" ? ANY & ~NULL : own;
-  return { type: "bound", kinds, operator, limit, at: site.at };
+  return { type: "bound", kinds, operator, limit, at };
 }
 
 export function binary(

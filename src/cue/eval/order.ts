@@ -6,8 +6,8 @@
 import type { Span } from "../syntax/source.ts";
 import { outcomeOf } from "./comprehension.ts";
 import type { Conjunct } from "./conjunct.ts";
-import type { Expr } from "./expr.ts";
-import type { Key } from "./key.ts";
+import type { Body, Declaration, Expr } from "./expr.ts";
+import { formatKey, type Key } from "./key.ts";
 import { sharedWith } from "./link.ts";
 import type { Machine } from "./machine.ts";
 import { choose } from "./operand.ts";
@@ -15,12 +15,24 @@ import { declaredField, declaredFields } from "./struct.ts";
 import { sortTopologically } from "./topological.ts";
 import type { Vertex } from "./vertex.ts";
 
-interface Literal {
+/** The labels of one struct literal in the order written, with a text that is the same for the same labels. */
+interface Sequence {
   readonly labels: readonly Key[];
+  readonly text: string;
+}
+
+interface Literal extends Sequence {
   readonly at: Span;
   readonly joined: boolean;
   readonly dynamic: boolean;
 }
+
+type Ranks = ReadonlyMap<Key, number>;
+
+const sequences = new WeakMap<Body, Sequence>();
+
+/** Large programs have many structs and few ways of putting them together. */
+const knownRanks = new WeakMap<Machine, Map<string, Ranks>>();
 
 export function inExportOrder(
   machine: Machine,
@@ -28,8 +40,13 @@ export function inExportOrder(
   fields: readonly Vertex[],
 ): readonly Vertex[] {
   if (fields.length < 2) return fields;
-  const order = machine.unobserved(() => orderOf(machine, modelOf(machine, vertex)));
-  const ranks = new Map(order.map((label, rank) => [label, rank]));
+  const batches = machine.unobserved(() => batchesOf(literalsOf(machine, modelOf(machine, vertex))));
+  const identity = batches
+    .map((batch) => (isJoined(batch) ? "&" : "") + batch.map(({ text }) => text).join("&"))
+    .join("\n");
+  const known = knownRanks.get(machine) ?? new Map<string, Ranks>();
+  const ranks = known.get(identity) ?? new Map(orderOf(batches).map((label, rank) => [label, rank]));
+  knownRanks.set(machine, known.set(identity, ranks));
   const rankOf = ({ label }: Vertex): number => ranks.get(label) ?? ranks.size;
   return fields.toSorted((left, right) => rankOf(left) - rankOf(right));
 }
@@ -49,22 +66,22 @@ function modelOf(machine: Machine, vertex: Vertex): Vertex {
   return model.type === "vertex" && model.state === "done" ? model : vertex;
 }
 
-function orderOf(machine: Machine, vertex: Vertex): Key[] {
-  const labels = declaredFields(machine, vertex).map(({ label }) => label);
-  const literals = literalsOf(machine, vertex, new Map(labels.map((label, rank) => [label, rank])));
-  const [only] = literals;
-  if (only !== undefined && literals.length === 1) return [...new Set(only.labels)];
+function isJoined(batch: readonly Literal[]): boolean {
+  return batch.length > 1 || batch[0]?.joined === true;
+}
+
+function orderOf(batches: readonly (readonly Literal[])[]): Key[] {
   const edges: (readonly [Key, Key])[] = [];
-  const owners = new Map<Key, Literal>();
+  const placed = new Set<Key>();
   let previous: readonly Key[] = [];
-  for (const batch of batchesOf(literals)) {
-    const joined = batch.length > 1 || batch.some((literal) => literal.joined);
+  for (const batch of batches) {
+    const joined = isJoined(batch);
     const ends = batch.flatMap((literal) => {
       let tails = previous;
       for (const label of new Set(literal.labels)) {
         // A field that is declared again keeps its first place, unless the literals are of equal standing.
-        if (owners.has(label) && !joined) continue;
-        owners.set(label, literal);
+        if (placed.has(label) && !joined) continue;
+        placed.add(label);
         for (const tail of tails) if (tail !== label) edges.push([tail, label]);
         tails = [label];
       }
@@ -72,7 +89,7 @@ function orderOf(machine: Machine, vertex: Vertex): Key[] {
     });
     previous = [...new Set(ends)];
   }
-  return sortTopologically([...owners.keys()], edges);
+  return sortTopologically([...placed], edges);
 }
 
 function batchesOf(literals: readonly Literal[]): Literal[][] {
@@ -82,12 +99,12 @@ function batchesOf(literals: readonly Literal[]): Literal[][] {
     if (last?.[0]?.at === literal.at && !literal.dynamic) last.push(literal);
     else samePlace.push([literal]);
   }
-  const isJoined = (batch: readonly Literal[]): boolean => batch.length > 1 || batch[0]?.joined === true;
   const batches: Literal[][] = [];
   for (const batch of samePlace) {
     const last = batches.at(-1);
-    if (last !== undefined && isJoined(last) && isJoined(batch)) last.push(...batch);
-    else batches.push(batch);
+    if (last !== undefined && isJoined(last) && isJoined(batch)) {
+      for (const literal of batch) last.push(literal);
+    } else batches.push(batch);
   }
   return batches;
 }
@@ -97,36 +114,47 @@ function byPosition({ at: left }: Literal, { at: right }: Literal): number {
   return left.source.name < right.source.name ? -1 : 1;
 }
 
-function literalsOf(machine: Machine, vertex: Vertex, ranks: ReadonlyMap<Key, number>): Literal[] {
+function literalsOf(machine: Machine, vertex: Vertex): Literal[] {
   const operands = operandsOf(vertex);
   const computed = vertex.members?.computedLabels;
   const literals: Literal[] = [];
+  let ranks: Ranks | undefined;
   for (const conjunct of vertex.members?.literals ?? []) {
     const { expr, trail } = conjunct;
     if (expr.kind !== "struct") continue;
+    const body = expr.body();
+    const dynamic = computed !== undefined && body.declarations.some(({ kind }) => kind === "dynamic");
+    const joined = operands.has(expr.at) || (trail !== undefined && operands.has(trail.entry));
     for (const env of environmentsOf(machine, conjunct)) {
-      const fields = expr.body().declarations.flatMap((declaration) => {
-        const { at } = declaration;
-        if (declaration.kind === "static") return [{ label: declaration.key, at, dynamic: false }];
-        const label = declaration.kind === "dynamic" ? computed?.get(declaration)?.get(env) : undefined;
-        return label === undefined ? [] : [{ label, at, dynamic: true }];
-      });
-      const rankOf = ({ label }: (typeof fields)[number]): number => ranks.get(label) ?? -1;
-      const [first] = fields;
-      if (first === undefined) continue;
-      const last = fields.reduce(
-        (latest, field) => (rankOf(field) >= rankOf(latest) ? field : latest),
-        first,
-      );
-      literals.push({
-        labels: fields.map(({ label }) => label),
-        at: trail?.entry ?? last.at,
-        joined: operands.has(expr.at) || (trail !== undefined && operands.has(trail.entry)),
-        dynamic: fields.some(({ dynamic }) => dynamic),
-      });
+      const labelOf = (one: Declaration): Key | undefined =>
+        one.kind === "static" ? one.key : one.kind === "dynamic" ? computed?.get(one)?.get(env) : undefined;
+      const { labels, text } = sequenceOf(body, dynamic, labelOf);
+      if (labels.length === 0) continue;
+      let at = trail?.entry ?? expr.at;
+      if (trail === undefined && body.embeds) {
+        // Among what it embeds, a literal stands where that field of it does which was added last.
+        ranks ??= new Map(declaredFields(machine, vertex).map(({ label }, rank) => [label, rank]));
+        let latest = 0;
+        for (const declaration of body.declarations) {
+          const label = labelOf(declaration);
+          const rank = label === undefined ? -1 : (ranks.get(label) ?? -1);
+          if (rank >= latest) [latest, at] = [rank, declaration.at];
+        }
+      }
+      literals.push({ labels, text, at, joined, dynamic });
     }
   }
   return literals;
+}
+
+function sequenceOf(body: Body, dynamic: boolean, labelOf: (one: Declaration) => Key | undefined): Sequence {
+  let sequence = dynamic ? undefined : sequences.get(body);
+  if (sequence === undefined) {
+    const labels = body.declarations.map(labelOf).filter((label) => label !== undefined);
+    sequence = { labels, text: labels.map(formatKey).join() };
+    if (!dynamic) sequences.set(body, sequence);
+  }
+  return sequence;
 }
 
 function environmentsOf(machine: Machine, { env, guard }: Conjunct): Conjunct["env"][] {

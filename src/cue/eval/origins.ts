@@ -15,7 +15,10 @@ export interface Origin {
 export function nearOrigins(machine: Machine, vertex: Vertex): Origin[] {
   const next = follow(machine, vertex) === vertex ? undefined : vertex.link?.next;
   const own = next === undefined ? choose(machine, vertex, vertex.span) : undefined;
-  const referred = next === undefined ? ((own?.type === "vertex" ? own : vertex).origins ?? []) : [next];
+  const referred =
+    next === undefined
+      ? ((own?.type === "vertex" ? own.origins : undefined) ?? vertex.origins ?? [])
+      : [next];
   const origins = referred.map((origin) => ({ vertex: origin, direct: true }));
   const { parent, label } = vertex;
   if (parent === undefined || (vertex.inline && !parent.inline)) return origins;

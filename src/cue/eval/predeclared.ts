@@ -12,6 +12,7 @@ import { expressionFor, mismatch } from "./handle.ts";
 import type { Machine } from "./machine.ts";
 import { isUnfinished, listMembers } from "./members.ts";
 import { concrete, whole } from "./operand.ts";
+import { boundOf } from "./operators.ts";
 import {
   ANY,
   BOOL,
@@ -70,7 +71,7 @@ export function predeclared(written: string, at: Span): Expr | undefined {
 
 function range(kinds: number, low: string, high: string | undefined, at: Span): Expr {
   const bound = (operator: ">=" | "<=", limit: string): Expr =>
-    literal({ type: "bound", kinds: NUMBER, operator, limit: parseNumber(limit), at }, at);
+    literal(boundOf(operator, parseNumber(limit), at), at);
   const terms = [literal({ type: "type", kinds }, at), bound(">=", low)];
   return { kind: "and", at, terms: high === undefined ? terms : [...terms, bound("<=", high)] };
 }

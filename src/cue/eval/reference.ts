@@ -3,6 +3,7 @@
  * it come to mean the fields of the copy.
  */
 import type { Agenda } from "./agenda.ts";
+import { append } from "./append.ts";
 import { areAlike, closeAll, graft, type Scope } from "./closedness.ts";
 import { Conjunct } from "./conjunct.ts";
 import { cycleOf, extendTrail, followsData } from "./cycles.ts";
@@ -16,6 +17,7 @@ import { union } from "./marks.ts";
 import { addConstraint, addKinds, addScalar } from "./scalar.ts";
 import { addUnknown } from "./struct.ts";
 import { add } from "./unify.ts";
+import { ANY } from "./value.ts";
 import type { Vertex } from "./vertex.ts";
 
 export interface Copy {
@@ -46,37 +48,36 @@ export function addReference(
   if (agenda === undefined) return undefined;
   const target = follow(machine, direct);
   const cycle = cycleOf(vertex, target, written.trail);
+  machine.step(written.expr.at, (written.trail?.length ?? 0) >>> 3);
   if (cycle === "reference") return undefined;
   machine.depend(target);
   const evaluated = cycle === undefined && !target.conjuncts.some(({ expr }) => isComposite(expr));
   const value = evaluated && machine.force(target) ? target : undefined;
-  if (vertex.origins === undefined) vertex.origins = [direct];
-  else vertex.origins.push(direct);
+  vertex.origins = append(vertex.origins, direct);
   if (value !== undefined && isFlat(value)) {
     machine.note(value.marks);
     return addFlat(machine, vertex, value, written.marked(machine.marks));
   }
   const via = written.marked(machine.marks);
   const closes = namesDefinition(via.expr);
-  const copies = (agenda.copies ??= []);
+  const copies = (agenda.copies ??= new Map<Vertex, Copy[]>());
   const repeats = (copy: Copy): boolean =>
-    copy.target === target &&
-    areAlike(copy.via.scope, via.scope) &&
-    (copy.scope !== copy.via.scope) === closes;
-  if (copies.some(repeats)) {
+    areAlike(copy.via.scope, via.scope) && (copy.scope !== copy.via.scope) === closes;
+  if (copies.get(target)?.some(repeats) === true) {
     vertex.deepMarks = union(vertex.deepMarks, via.marks);
     return undefined;
   }
   // A reference that is followed again finds a new vertex whose first conjuncts are those already taken.
+  const earlier = agenda.repeating ? [...copies.values()].flat() : [];
   const taken =
-    copies.findLast(
+    earlier.findLast(
       (copy) => copy.via.expr === via.expr && copy.via.env === via.env && copy.via.scope === via.scope,
     )?.taken ?? 0;
   const scope = closes ? closeAll(via.scope) : via.scope;
   const copy = { target, via, scope, structural: cycle === "structural", taken, grafted: undefined };
   if (copy.structural) (agenda.cyclicCopies ??= []).push(copy);
   else {
-    copies.push(copy);
+    copies.set(target, append(copies.get(target), copy));
     take(machine, vertex, copy);
   }
   return undefined;
@@ -102,12 +103,7 @@ function addFlat(machine: Machine, vertex: Vertex, value: Vertex, via: Conjunct)
   const { decision, scalar } = value;
   if (value.failure !== undefined) return value.failure;
   if (value.unsetTag) vertex.unsetTag = true;
-  if (
-    decision?.chosen !== undefined &&
-    decision.disjuncts.length === 1 &&
-    decision.disjuncts[0]?.rank !== "default" &&
-    machine.force(decision.chosen)
-  ) {
+  if (decision?.chosen !== undefined && decision.disjuncts.length === 1 && machine.force(decision.chosen)) {
     return addFlat(machine, vertex, decision.chosen, via);
   }
   if (decision !== undefined && decision.disjuncts.length > 0) {
@@ -116,6 +112,7 @@ function addFlat(machine: Machine, vertex: Vertex, value: Vertex, via: Conjunct)
   }
   if (scalar !== undefined) addScalar(vertex, scalar, value.at);
   else {
+    if (value.kinds === ANY && vertex.agenda !== undefined) vertex.agenda.top = true;
     addKinds(vertex, value.kinds, value.at);
     for (const constraint of value.constraints ?? []) addConstraint(vertex, constraint, value.at);
   }
@@ -143,9 +140,13 @@ function take(machine: Machine, vertex: Vertex, copy: Copy): void {
 
 /** Takes the conjuncts that targets have gained since they were copied. False if there are none. */
 export function topUpCopies(machine: Machine, vertex: Vertex, agenda: Agenda): boolean {
-  const behind = agenda.copies?.find(({ target, taken }) => taken < target.conjuncts.length);
-  if (behind !== undefined) take(machine, vertex, behind);
-  return behind !== undefined;
+  for (const [target, copies] of agenda.copies ?? []) {
+    const behind = copies.find(({ taken }) => taken < target.conjuncts.length);
+    if (behind === undefined) continue;
+    take(machine, vertex, behind);
+    return true;
+  }
+  return false;
 }
 
 /** A recursive reference unfolds as far as something finite keeps pace with it. Beyond that it is an error. */

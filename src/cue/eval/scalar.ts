@@ -3,6 +3,7 @@ import { compareNumbers } from "../number/arithmetic.ts";
 import { isNumeric, toInteger } from "../number/decimal.ts";
 import type { Scalar } from "../stdlib/builtin.ts";
 import { type Span, textOf } from "../syntax/source.ts";
+import { append } from "./append.ts";
 import { describe, describeScalar } from "./describe.ts";
 import { sameConstraint } from "./equality.ts";
 import { conflict, Failure } from "./failure.ts";
@@ -60,7 +61,7 @@ export function addScalar(vertex: Vertex, scalar: Scalar, at: Span): void {
 
 export function addConstraint(vertex: Vertex, constraint: Constraint, at: Span): void {
   if (!addKinds(vertex, constraint.kinds, at)) return;
-  const constraints = (vertex.constraints ??= []);
+  const constraints = vertex.constraints ?? [];
   if (constraints.some((held) => sameConstraint(held, constraint))) return;
   if (constraint.type === "bound" && sideOf(constraint) !== 0) {
     const rival = constraints.findIndex(
@@ -72,7 +73,7 @@ export function addConstraint(vertex: Vertex, constraint: Constraint, at: Span):
       return;
     }
   }
-  constraints.push(constraint);
+  vertex.constraints = append(constraints, constraint);
 }
 
 /** 1 for a lower bound, -1 for an upper bound, 0 for any other. */
@@ -120,6 +121,16 @@ function holdsNoInteger(low: Bound, high: Bound): boolean {
     least = limit.coefficient / 10n ** BigInt(-limit.exponent) + (limit.coefficient > 0n ? 1n : 0n);
   }
   return compareNumbers(least ?? 0n, high.limit) >= (high.operator === "<" ? 0 : 1);
+}
+
+/** Whether a scalar is an instance of a computed vertex that has no members. */
+export function admits(machine: Machine, vertex: Vertex, scalar: Scalar): boolean {
+  if ((vertex.kinds & kindsOf(scalar)) === 0) return false;
+  if (vertex.scalar !== undefined) return sameScalar(vertex.scalar, scalar);
+  return (
+    vertex.constraints === undefined ||
+    machine.uninterrupted(() => checkConstraints(machine, vertex, scalar)) === undefined
+  );
 }
 
 /** The first constraint of `vertex` that `value` does not meet, or cannot yet be said to meet. */

@@ -140,7 +140,7 @@ export class Slots {
     slot.provisional.clear();
     slot.hold(slot.value, expressionOfDatum(datum, NOWHERE));
     this.#machine.invalidate(slot.value);
-    this.#machine.steps = 0;
+    this.#machine.renewSteps();
   }
 
   #stated(slot: Slot, name: string): Datum | undefined {

@@ -1,5 +1,6 @@
 /** Unifies struct literals into a vertex: hands each field its conjuncts, and applies patterns. */
 import type { Agenda } from "./agenda.ts";
+import { append } from "./append.ts";
 import { embed, group, noteLiteral } from "./closedness.ts";
 import { Clauses, enter, type Guard, outcomeOf } from "./comprehension.ts";
 import { type Conjunct, Env } from "./conjunct.ts";
@@ -22,7 +23,7 @@ import type { Machine } from "./machine.ts";
 import { follow } from "./link.ts";
 import { union } from "./marks.ts";
 import { concrete } from "./operand.ts";
-import { addKinds, checkConstraints } from "./scalar.ts";
+import { addKinds, admits } from "./scalar.ts";
 import { add } from "./unify.ts";
 import { ANY, formatKinds, isObstacle, isScalar, kindsOf, STRING, STRUCT, UNKNOWN } from "./value.ts";
 import { type Bulk, type Members, membersOf, type Pattern, Vertex } from "./vertex.ts";
@@ -39,7 +40,7 @@ export function addStruct(machine: Machine, vertex: Vertex, written: Conjunct, b
   if (written.guard !== undefined) conjunct = conjunct.under(enter(written.guard, env));
   else if (body.isStruct) addKinds(vertex, STRUCT, written.expr.at);
   if (!written.cyclic && vertex.agenda !== undefined) vertex.agenda.grounded = true;
-  members.literals.push(conjunct);
+  members.literals = append(members.literals, conjunct);
   noteLiteral(vertex, conjunct, body.open);
   const inBulk = body.index !== undefined && conjunct.guard === undefined;
   if (inBulk) addBulk(machine, vertex, { body, conjunct });
@@ -55,7 +56,7 @@ export function addStruct(machine: Machine, vertex: Vertex, written: Conjunct, b
         break;
       case "comprehension": {
         const guard = new Clauses(declaration, conjunct.guard ?? env);
-        (members.guards ??= []).push(guard);
+        members.guards = append(members.guards, guard);
         const yielded = conjunct.with(declaration.body, env, embed(conjunct.scope)).under(guard);
         add(machine, vertex, yielded.cyclic && mayRecur(yielded.trail) ? yielded.grounded() : yielded);
         break;
@@ -135,10 +136,12 @@ function declare(
   const field = fieldOf(machine, vertex, key);
   if (listed && !field.listed) {
     field.listed = true;
-    membersOf(vertex).order.push(field);
+    const members = membersOf(vertex);
+    members.order = append(members.order, field);
   }
   noteDeclaration(field, presence, conjunct);
-  if (conjunct.guard !== undefined) (field.conditions ??= []).push({ guard: conjunct.guard, presence });
+  if (conjunct.guard !== undefined)
+    field.conditions = append(field.conditions, { guard: conjunct.guard, presence });
   else if (presence > field.presence) field.presence = presence;
   give(machine, field, conjunct);
   return field;
@@ -151,8 +154,7 @@ function noteDeclaration(field: Vertex, presence: Presence, { cyclic }: Conjunct
 
 /** Adds a conjunct to a member, undoing whatever was made of it before. */
 export function give(machine: Machine, member: Vertex, conjunct: Conjunct): void {
-  if (member.conjuncts.length === 0) member.conjuncts = [conjunct];
-  else member.conjuncts.push(conjunct);
+  member.conjuncts = append(member.conjuncts, conjunct);
   if (member.state === "running") add(machine, member, conjunct);
   else if (member.state === "done" || member.readers !== undefined) {
     member.parent?.agenda?.noteAddition(member);
@@ -162,7 +164,7 @@ export function give(machine: Machine, member: Vertex, conjunct: Conjunct): void
 
 function addBulk(machine: Machine, vertex: Vertex, bulk: Bulk): void {
   const members = membersOf(vertex);
-  (members.bulks ??= []).push(bulk);
+  members.bulks = append(members.bulks, bulk);
   members.order.push(bulk);
   for (const field of members.fields.values()) pull(machine, field, bulk);
 }
@@ -259,6 +261,7 @@ export function addPattern(
     const names = follow(machine, inlineVertex(constraint, conjunct.env));
     if (!machine.force(names)) return incomplete("cyclic pattern constraint", constraint.at);
     machine.note(names.marks);
+    if ((names.kinds & STRING) === 0) return undefined;
     const options = names.decision?.disjuncts.map((disjunct) => disjunct.vertex) ?? [names];
     if (names.failure !== undefined && certain) return names.failure;
     if (names.failure !== undefined || options.some((option) => option.unknown)) known = false;
@@ -273,15 +276,9 @@ export function addPattern(
   });
 }
 
-function admits(machine: Machine, names: Vertex, name: string): boolean {
-  if (names.scalar !== undefined) return names.scalar === name;
-  if ((names.kinds & STRING) === 0) return false;
-  return machine.uninterrupted(() => checkConstraints(machine, names, name)) === undefined;
-}
-
 function install(machine: Machine, vertex: Vertex, pattern: Pattern): undefined {
   const members: Members = membersOf(vertex);
-  (members.patterns ??= []).push(pattern);
+  members.patterns = append(members.patterns, pattern);
   for (const field of members.fields.values()) apply(machine, field, pattern);
 }
 

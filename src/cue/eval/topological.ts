@@ -15,7 +15,13 @@ function byName(left: Key | undefined, right: Key | undefined): number {
 
 /** Orders labels so that each edge leads forwards, as far as cycles allow, and otherwise by name. */
 export function sortTopologically(labels: readonly Key[], edges: readonly (readonly [Key, Key])[]): Key[] {
-  const groups = groupCycles(labels, edges);
+  const alone = (label: Key): [Key, Group] => [label, { labels: [label], successors: [], waitingFor: 0 }];
+  const sorted = sortGroups(new Map(labels.map(alone)), edges);
+  return sorted.length === labels.length ? sorted : sortGroups(groupCycles(labels, edges), edges);
+}
+
+/** Leaves out what is on or behind a cycle between groups. */
+function sortGroups(groups: ReadonlyMap<Key, Group>, edges: readonly (readonly [Key, Key])[]): Key[] {
   for (const [from, to] of edges) {
     const [source, target] = [groups.get(from), groups.get(to)];
     if (source === undefined || target === undefined || source === target) continue;

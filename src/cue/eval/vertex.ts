@@ -167,7 +167,7 @@ export class Members {
   bulks: Bulk[] | undefined;
   patterns: Pattern[] | undefined;
   /** The struct literals, each in its own environment. */
-  readonly literals: Conjunct[] = [];
+  literals: Conjunct[] = [];
   /** What each dynamic field came to be called, in each environment. */
   computedLabels: Map<DynamicField, Map<Env, string>> | undefined;
   closers: Closer[] | undefined;
