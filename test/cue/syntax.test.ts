@@ -152,6 +152,10 @@ describe("files as people save them", () => {
     expect(treeOf(decodeSource("a.cue", Buffer.from(text)).text)).toEqual(treeOf(tour));
   });
 
+  test("lines that end in CR alone are not taken for one long comment", () => {
+    expect(refusal("package p // shop\ra: 1\r")).toBe("1:18 lines end in CR alone");
+  });
+
   test("other encodings are named", () => {
     for (const text of ["\uFEFFa: 1", "a: 1"]) {
       expect(refusal(Buffer.from(text, "utf16le"))).toBe("1:1 file is encoded as UTF-16, not UTF-8");

@@ -1,3 +1,4 @@
+import { CueError, problemAt } from "../error.ts";
 import type { Attribute, Expression, File, Import, ImportDeclaration, PackageClause } from "./ast.ts";
 import { Grammar } from "./grammar.ts";
 import { SourceFile, type Span } from "./source.ts";
@@ -19,6 +20,7 @@ const previewExperiments = new Set(["aliasv2", "explicitopen", "try"]);
 
 /** Throws a `CueError` at the first mistake. */
 export function parseFile(source: SourceFile, options: ParseOptions = {}): File {
+  checkLineEndings(source);
   const comments: Span[] = [];
   const tokens = new Tokens(source, 0, options.comments === true ? comments : undefined);
   const grammar = new Grammar(tokens, options.lazy === true);
@@ -43,6 +45,14 @@ export function parseExpression(text: string, name = "expression"): Expression {
   if (tokens.atLineEnd()) tokens.next();
   if (!tokens.at("end")) tokens.unexpected("'EOF'");
   return expression;
+}
+
+/** A lone CR does not end a line, so the first comment would silently swallow the rest of such a file. */
+function checkLineEndings(source: SourceFile): void {
+  const start = source.text.search(/[\r\n]/);
+  if (source.text[start] !== "\r" || !/^\r+[^\r\n]/.test(source.text.slice(start))) return;
+  const hint = "Save the file with LF or CRLF line endings.";
+  throw new CueError([problemAt("syntax", "lines end in CR alone", [{ source, start, end: start }], hint)]);
 }
 
 function checkExperiments(tokens: Tokens, attribute: Attribute): Attribute {

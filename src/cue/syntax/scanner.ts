@@ -199,9 +199,7 @@ export class Scanner {
 
   #illegal(): never {
     const codePoint = this.text.codePointAt(this.start) ?? 0;
-    const hint = /[“”‘’`]/.test(String.fromCodePoint(codePoint))
-      ? 'Write strings between straight double quotes: "text".'
-      : undefined;
+    const hint = hintFor(String.fromCodePoint(codePoint));
     return this.fail(`illegal character ${describeCharacter(codePoint)}`, this.start, hint);
   }
 
@@ -249,6 +247,13 @@ export class Scanner {
     }
     return this.fail("string literal not terminated", start);
   }
+}
+
+/** For what comes along when text is pasted from a document or a terminal. */
+function hintFor(character: string): string | undefined {
+  if (/[“”‘’`]/.test(character)) return 'Write strings between straight double quotes: "text".';
+  if (/\p{Z}/u.test(character)) return "This is a special space, such as a no-break space. Type a plain one.";
+  return /\p{C}/u.test(character) ? "This is an invisible control character. Delete it." : undefined;
 }
 
 function endsOperand(token: Token): boolean {

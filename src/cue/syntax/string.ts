@@ -68,7 +68,8 @@ function quotingOf(scanner: Scanner): Quoting {
   const quote = opener.slice(hashes.length);
   const multiline = quote.length === 3;
   if (multiline && scanner.text.charCodeAt(scanner.end) !== NEWLINE) {
-    scanner.fail(`expected newline after multiline quote ${opener}`);
+    const hint = "Nothing may follow the opening quotes on their line, not even a space.";
+    scanner.fail(`expected newline after multiline quote ${opener}`, start, hint);
   }
   return { start, bytes: quote.startsWith("'"), multiline, closer: quote + hashes, escape: `\\${hashes}` };
 }
