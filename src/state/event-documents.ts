@@ -7,11 +7,12 @@ import {
   contentsDocument,
   digestsDocument,
   objectDocument,
+  outlineDocument,
   valueDocument,
 } from "./documents.ts";
 import type { Fields, Masking } from "./documents.ts";
-import { decodeNode } from "./evolve-node.ts";
-import type { Header, NodePayload, ObjectPayload } from "./format.ts";
+import { restoredNode } from "./evolve-node.ts";
+import type { Header, ObjectPayload } from "./format.ts";
 import type { EventDocument } from "./history.ts";
 import { parsePayload } from "./reader.ts";
 import { PURGED } from "./record.ts";
@@ -62,12 +63,15 @@ function valuesOf(header: Header, json: (index: number) => unknown, count: numbe
       return { message: shown(() => String(first)) };
     case "ProviderRecorded":
       return { configuration: shown(() => decodeValue(first)) };
-    case "NodeRestored":
-      return {
-        node: shown(() =>
-          contentsDocument(decodeNode(first as NodePayload), (each) => objectDocument(each, masking)),
-        ),
-      };
+    case "NodeRestored": {
+      const node = restoredNode(
+        header,
+        Array.from({ length: count }, (_, index) => json(index) as ObjectPayload | undefined),
+      );
+      const outline = node.record && outlineDocument(node.record, []);
+      const contents = contentsDocument(node, (each) => objectDocument(each, masking));
+      return { record: outline, deposed_objects: undefined, ...contents };
+    }
     case "OutputsChanged":
       return {
         outputs: header.outputs.map((output, index) => {

@@ -1,7 +1,7 @@
 import { Immer } from "immer";
 import type { Address } from "../model/address.ts";
-import { decodeObject } from "./codec.ts";
-import type { Digests, Header, NodePayload, ObjectPayload } from "./format.ts";
+import { decodeObject, encodeObject } from "./codec.ts";
+import type { Digests, Header, ObjectPayload } from "./format.ts";
 import type { Binding, DeposedObject, Doubt, ResourceRecord, StoredObject } from "./record.ts";
 
 /** All that is recorded about one address. */
@@ -35,9 +35,13 @@ export function revise(record: ResourceRecord, change: (draft: RecordDraft) => v
   return immer.produce<ResourceRecord, RecordDraft>(record, change);
 }
 
-/** What an event makes of its node. `payload` is undefined if it has none, or if that was purged. */
-export function evolveNode(node: NodeState, event: NodeHeader, payload: unknown): NodeState {
-  const values = payload as ObjectPayload | undefined;
+/** What an event makes of its node. A payload that was purged is undefined. */
+export function evolveNode(
+  node: NodeState,
+  event: NodeHeader,
+  payloads: readonly (ObjectPayload | undefined)[],
+): NodeState {
+  const [values] = payloads;
   switch (event.type) {
     case "CallStarted": {
       const { address, call, resourceType: type, deposed, txn, time: since } = event;
@@ -79,7 +83,7 @@ export function evolveNode(node: NodeState, event: NodeHeader, payload: unknown)
     case "RecordRemoved":
       return event.withDeposed ? ABSENT : { ...ABSENT, deposed: node.deposed };
     case "NodeRestored":
-      return payload === undefined ? purged(node) : decodeNode(payload as NodePayload);
+      return restoredNode(event, payloads);
   }
 }
 
@@ -102,12 +106,38 @@ export function withEdgeMoved<Reader extends Binding>(reader: Reader, from: Addr
   };
 }
 
-export function decodeNode({ record, deposed = [], doubts = [] }: NodePayload): NodeState {
-  return {
-    record: record && { ...record, object: decodeObject(record.object) },
-    deposed: deposed.map((each) => ({ ...each, object: decodeObject(each.object) })),
-    doubts,
-  };
+export function restoredNode(
+  { record, deposedObjects, doubts }: Pick<Header<"NodeRestored">, "record" | "deposedObjects" | "doubts">,
+  [values, ...others]: readonly (ObjectPayload | undefined)[],
+): NodeState {
+  const deposed = deposedObjects.map(({ key, binding }, index) => ({
+    key,
+    binding: { ...binding, ...digestsIn(others[index]) },
+    object: objectIn(others[index]),
+  }));
+  return { record: record && { ...record, ...digestsIn(values), object: objectIn(values) }, deposed, doubts };
+}
+
+/** The reverse of `restoredNode`. */
+export function encodeNode({ record, deposed, doubts }: NodeState): Parameters<typeof restoredNode> {
+  const payloadOf = (digests: Digests, object: StoredObject): ObjectPayload => ({
+    ...digestsIn(digests),
+    object: object.purged ? undefined : encodeObject(object),
+  });
+  const outline = ({
+    object: _object,
+    configHash: _hash,
+    providerConfig: _config,
+    ...rest
+  }: ResourceRecord) => rest;
+  const deposedObjects = deposed.map(({ key, binding }) => ({ key, binding: publicPart(binding) }));
+  return [
+    { record: record && outline(record), deposedObjects, doubts },
+    [
+      record ? payloadOf(record, record.object) : {},
+      ...deposed.map(({ binding, object }) => payloadOf(binding, object)),
+    ],
+  ];
 }
 
 export function publicPart(binding: Binding): Omit<Binding, keyof Digests> {
@@ -160,10 +190,6 @@ function change(node: NodeState, event: Header, recipe: (draft: RecordDraft) => 
     draft.seq = event.seq;
   });
   return { ...node, record };
-}
-
-function purged(node: NodeState): NodeState {
-  return { ...node, record: node.record && { ...node.record, object: PURGED_OBJECT } };
 }
 
 function objectIn(values: ObjectPayload | undefined): StoredObject {

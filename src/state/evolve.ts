@@ -3,7 +3,14 @@ import type { Address } from "../model/address.ts";
 import type { MarkedValue } from "../model/path.ts";
 import { decodeFields, decodeMarked, type EncodedMarked } from "./codec.ts";
 import { ABSENT, evolveNode, movedNode, revise, withEdgeMoved, type NodeState } from "./evolve-node.ts";
-import { isEnding, threadsOf, type Digests, type EndingHeader, type Header } from "./format.ts";
+import {
+  isEnding,
+  threadsOf,
+  type Digests,
+  type EndingHeader,
+  type Header,
+  type ObjectPayload,
+} from "./format.ts";
 import { threadTable, type Marks, type OpenTransaction, type Table, type Tables } from "./projection.ts";
 import { PURGED, type Binding } from "./record.ts";
 import { phaseAfter, wasApply } from "./workflow.ts";
@@ -75,7 +82,11 @@ function evolveContents(tables: Tables, { header, values }: Event, rehash: Rehas
     case "BindingUpdated":
     case "RecordRemoved":
     case "NodeRestored":
-      putNode(tables, header.address, evolveNode(nodeIn(tables, header.address), header, values[0]));
+      putNode(
+        tables,
+        header.address,
+        evolveNode(nodeIn(tables, header.address), header, values as ObjectPayload[]),
+      );
       return settleStrays(tables, header);
     case "RecordMoved":
       return move(tables, header);

@@ -5,14 +5,7 @@ import { formatJson, replaceSensitive, type Document } from "../model/json.ts";
 import type { Path } from "../model/path.ts";
 import { typeToJson } from "../model/type.ts";
 import { DynamicValue, entriesOf, SetValue, type Value } from "../model/value.ts";
-import {
-  encodeMarked,
-  encodeObject,
-  encodeValue,
-  unlessEmpty,
-  type EncodedMarked,
-  type EncodedValue,
-} from "./codec.ts";
+import { encodeMarked, encodeValue, unlessEmpty, type EncodedMarked, type EncodedValue } from "./codec.ts";
 import {
   contentsDocument,
   objectDocument,
@@ -21,8 +14,7 @@ import {
   type Fields,
 } from "./documents.ts";
 import { nodeIn } from "./evolve.ts";
-import type { NodeState } from "./evolve-node.ts";
-import type { NodePayload } from "./format.ts";
+import { encodeNode } from "./evolve-node.ts";
 import type { TransactionRecord } from "./history.ts";
 import type { Projection } from "./projection.ts";
 import type { ProviderRecord, ResourceRecord, StoredObject } from "./record.ts";
@@ -122,16 +114,8 @@ export interface Recovery {
     readonly configuration: EncodedValue;
   })[];
   /** Deposed objects and doubts at addresses that have no record. */
-  readonly nodes: readonly (readonly [Address, NodePayload])[];
+  readonly nodes: readonly (readonly [Address, ReturnType<typeof encodeNode>])[];
   readonly tags: readonly (readonly [string, number])[];
-}
-
-export function encodeNode({ record, deposed, doubts }: NodeState): NodePayload {
-  return {
-    record: record && { ...record, object: encodeObject(record.object) },
-    deposed: unlessEmpty(deposed.map((each) => ({ ...each, object: encodeObject(each.object) }))),
-    doubts: unlessEmpty(doubts),
-  };
 }
 
 export function recoveryText(projection: Projection, keys: Keys | undefined): string {

@@ -21,17 +21,6 @@ export interface ObjectPayload extends Digests {
   readonly object?: EncodedObject;
 }
 
-/** All that is recorded about one address. */
-export interface NodePayload {
-  readonly record?: Omit<ResourceRecord, "object"> & { readonly object: EncodedObject };
-  readonly deposed?: readonly {
-    readonly key: string;
-    readonly binding: Binding;
-    readonly object: EncodedObject;
-  }[];
-  readonly doubts?: readonly Doubt[];
-}
-
 export type Interruption = "died" | "lapsed" | "unlocked" | "closed";
 
 /** The record that an event found: revision zero for none. */
@@ -128,8 +117,12 @@ interface Fields {
   };
   /** Stands where a repair could not read an event. */
   EventLost: object;
-  /** A `NodePayload`. */
-  NodeRestored: Subject & { readonly revision: number };
+  /** An `ObjectPayload` for the record, which is empty if there is none, and one for each deposed object. */
+  NodeRestored: Subject & {
+    readonly record?: Omit<ResourceRecord, "object" | keyof Digests>;
+    readonly deposedObjects: readonly { readonly key: string; readonly binding: PublicBinding }[];
+    readonly doubts: readonly Doubt[];
+  };
   /** The states from `uncertainFrom` up to this event cannot be worked out. */
   LogRepaired: { readonly erased: readonly PayloadRef[]; readonly uncertainFrom?: number };
 }

@@ -189,7 +189,7 @@ export interface Repair {
   /** Where the damaged log is now. Absent if the log was whole and only caches were rebuilt. */
   readonly keptAside?: string;
   readonly keptEvents: number;
-  /** The events that are gone, if any. */
+  /** The first and the last of the events that are gone, if any are. */
   readonly lost?: { readonly from: Point; readonly to: Point };
   /** Taken from the JSON projection or a checkpoint. */
   readonly restored: readonly Address[];

@@ -1,19 +1,19 @@
-import { contentOf, ORIGIN } from "../log/chain.ts";
+import { contentOf, ORIGIN, type Salted } from "../log/chain.ts";
 import type { PayloadRef } from "../log/log.ts";
 import { groupsOf, topLevel, type Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
-import { replaceSensitive } from "../model/json.ts";
 import type { Edge } from "../model/node.ts";
+import { valueAt, type MarkedValue } from "../model/path.ts";
 import { entriesOf, unwrap, type Value } from "../model/value.ts";
-import { decodeObject, markedOf } from "./codec.ts";
+import { decodeMarked, decodeObject, markedOf } from "./codec.ts";
 import type { Header, ObjectPayload } from "./format.ts";
 import type { Point, Purge } from "./history.ts";
 import type { Ledger } from "./ledger.ts";
-import type { Projection } from "./projection.ts";
-import type { Logged, Reader } from "./reader.ts";
+import { parsePayload, type Logged, type Reader } from "./reader.ts";
 import { rewrite } from "./rewrite.ts";
 import type { Run } from "./run.ts";
-import { subjectsOf, type PlanOutline } from "./stored-plan.ts";
+import { subjectsOf, type ChangeDetail, type PlanOutline } from "./stored-plan.ts";
+import { Supports } from "./supports.ts";
 import { trailOf } from "./transactions.ts";
 import { refKey } from "./transcribe.ts";
 
@@ -23,7 +23,7 @@ const SHORTEST_SECRET = 6;
 export async function purge(ledger: Ledger, run: Run, address: Address, point: Point): Promise<Purge> {
   let result: Purge = { payloads: 0, warnings: [] };
   await rewrite(ledger, run, async () => {
-    const { erased, warnings } = await choose(ledger.reader, ledger.projection, address, point);
+    const { erased, warnings } = await choose(ledger, address, point);
     result = { payloads: erased.length, warnings };
     const summary = `purged ${erased.length} payloads with values of ${address} from before @${point}`;
     return { event: { type: "PayloadsPurged", address, point, erased }, summary, erased };
@@ -31,106 +31,68 @@ export async function purge(ledger: Ledger, run: Run, address: Address, point: P
   return result;
 }
 
-/** Follows which payloads the state rests on, event by event. */
-class Supports {
-  readonly #nodes = new Map<
-    Address,
-    { object?: number; digests?: number; deposed: Map<string, (number | undefined)[]> }
-  >();
-  readonly #others = new Map<string, PayloadRef>();
-
-  add(header: Header): void {
-    const { seq } = header;
-    if (header.type === "ProviderRecorded") this.#others.set(`provider ${header.key}`, [seq, 0]);
-    if (header.type === "OutputsChanged") {
-      for (const name of header.removed) this.#others.delete(`output ${name}`);
-      header.outputs.forEach(({ name }, index) => this.#others.set(`output ${name}`, [seq, index]));
-    }
-    if (!("before" in header)) return;
-    const node = this.#nodes.get(header.address) ?? { deposed: new Map<string, (number | undefined)[]>() };
-    const become = (object?: number, digests = object): void =>
-      void this.#nodes.set(header.address, { object, digests, deposed: node.deposed });
-    switch (header.type) {
-      case "ObjectRecorded":
-        if (header.deposeAs !== undefined) node.deposed.set(header.deposeAs, [node.object, node.digests]);
-        return become(seq);
-      case "NodeRestored":
-        // Its payload may hold deposed objects, which outlast the record.
-        node.deposed.set("", [seq]);
-        return become(seq);
-      case "DriftFound":
-        return header.gone ? undefined : become(seq);
-      case "BindingUpdated":
-        return become(header.restated ? seq : node.object, seq);
-      case "ObjectDestroyed":
-        return header.deposed === undefined ? become() : void node.deposed.delete(header.deposed);
-      case "RecordRemoved":
-        if (header.withDeposed) node.deposed.clear();
-        return become();
-      case "RecordMoved":
-        for (const [key, seqs] of this.#nodes.get(header.to)?.deposed ?? []) node.deposed.set(key, seqs);
-        this.#nodes.delete(header.address);
-        return void this.#nodes.set(header.to, node);
-      default:
-        return;
-    }
-  }
-
-  /** `deposing` tells where the state has deposed objects. */
-  keys(deposing: { has(address: Address): boolean }): Set<string> {
-    const seqs = [...this.#nodes].flatMap(([address, { object, digests, deposed }]) => [
-      object,
-      digests,
-      ...[...deposed].flatMap(([key, held]) => (key === "" && !deposing.has(address) ? [] : held)),
-    ]);
-    return new Set([
-      ...seqs.flatMap((seq) => (seq === undefined ? [] : refKey([seq, 0]))),
-      ...[...this.#others.values()].map(refKey),
-    ]);
-  }
-}
-
-/** Every edge that an event declares, as reader and what it reads. A move counts both ways. */
-async function edgesOf(
-  reader: Reader,
-  { header, entry }: Logged,
-): Promise<(readonly [Address, readonly Edge[]])[]> {
-  if ("binding" in header) return [[header.address, header.binding.dependencies]];
-  if (header.type === "RecordMoved") return [[header.to, [header.address]]];
-  if (header.type === "OutputsChanged") return header.outputs.map(({ name, reads }) => [name, reads]);
-  const outline =
-    header.type === "PlanMade" && header.nodes
-      ? ((await reader.json(entry)) as PlanOutline | undefined)
-      : undefined;
-  return (outline?.changes ?? []).flatMap(({ address, dependencies, dependents = [] }) => [
-    [address, dependencies] as const,
-    ...dependents.map((dependent) => [dependent, [address]] as const),
-  ]);
-}
-
-/** The address that each of an event's payloads is about, where there is one. */
-function subjectsIn(header: Header): readonly (Address | undefined)[] {
-  if (header.type === "PlanMade") return [undefined, ...subjectsOf(header)];
-  if (header.type === "OutputsChanged") return header.outputs.map(({ name }) => name);
-  return "address" in header ? [header.address] : [];
-}
-
-function collectStrings(value: Value, into: Set<string>): void {
-  const plain = unwrap(value);
-  if (typeof plain === "string" && plain.length >= SHORTEST_SECRET) into.add(plain);
-  for (const [, member] of entriesOf(plain)) collectStrings(member, into);
-}
-
 /**
  * The payloads up to `point` that belong to the node or to what has ever read it, or that quote one of its
- * secrets, except those on which the state at `point` rests.
+ * former secrets, except those on which the state at `point` rests.
  */
 async function choose(
-  reader: Reader,
-  projection: Projection,
+  ledger: Ledger,
   address: Address,
   point: Point,
 ): Promise<{ erased: PayloadRef[]; warnings: string[] }> {
+  const { reader, projection } = ledger;
+  const names = new Set([address]);
+  for await (const { header } of trailOf(ledger, address)) if ("address" in header) names.add(header.address);
+  const { needed, holders } = await survey(reader, names, point);
+  const isOld = (ref: PayloadRef): boolean => ref[0] <= point && !needed.has(refKey(ref));
+
+  const [retired, kept] = [new Set<string>(), new Set<string>()];
+  let isOutdated = false;
+  for await (const payload of payloadsUpTo(reader, point)) {
+    if (payload.subject === undefined || !names.has(payload.subject)) continue;
+    for (const value of valuesIn(payload)) collectSecrets(value, isOld(payload.ref) ? retired : kept);
+    // The plan that made a record holds the same values as the record.
+    isOutdated ||=
+      isOld(payload.ref) && (payload.header.type !== "PlanMade" || !projection.records.has(address));
+  }
+  for (const secret of kept) retired.delete(secret);
+  if (!isOutdated && retired.size === 0) {
+    throw new PravoError(
+      "failure",
+      `the log holds no values of ${address} that were out of date at @${point}`,
+      {
+        hint: "Current values cannot be purged. Replace or destroy the resource, then purge what came before.",
+      },
+    );
+  }
+
+  const spellings = [...retired].flatMap((secret) => [
+    secret,
+    JSON.stringify(secret).slice(1, -1),
+    Buffer.from(secret).toString("base64"),
+  ]);
+  const erased: PayloadRef[] = [];
+  const survivors = new Set<string>();
+  for await (const { ref, subject, salted } of payloadsUpTo(reader, projection.seq)) {
+    const quotes = spellings.some((secret) => contentOf(salted).includes(secret));
+    if (isOld(ref) && (quotes || (subject !== undefined && holders.has(subject)))) erased.push(ref);
+    else if (quotes) survivors.add(subject ?? `Event ${ref[0]}`);
+  }
+  const warnings = [...survivors].map(
+    (name) => `${name} holds a purged secret at or after that revision, and keeps it.`,
+  );
+  if (retired.size === 0 && kept.size > 0) {
+    warnings.push(`The secrets of ${address} had not changed by that revision, so they remain.`);
+  }
+  return { erased, warnings };
+}
+
+/** The payloads that the state at `point` rests on, and every address to which values of `names` may have spread. */
+async function survey(
+  reader: Reader,
+  names: ReadonlySet<Address>,
+  point: Point,
+): Promise<{ needed: Set<string>; holders: Set<Address> }> {
   const supports = new Supports();
   const readers = new Map<Edge, Set<Address>>();
   for await (const page of reader.pages(ORIGIN, point)) {
@@ -141,73 +103,73 @@ async function choose(
       }
     }
   }
-  const needed = supports.keys(projection.deposed);
-
-  const holders = new Set([address]);
-  const [oldSecrets, keptSecrets] = [new Set<string>(), new Set<string>()];
-  for await (const { header, entry } of trailOf({ reader, projection }, address)) {
-    if ("address" in header) holders.add(header.address);
-    const encoded =
-      header.type === "CallFailed"
-        ? undefined
-        : ((await reader.json(entry)) as ObjectPayload | undefined)?.object;
-    if (!encoded) continue;
-    const isOld = header.seq <= point && !needed.has(refKey([header.seq, 0]));
-    replaceSensitive(
-      markedOf(decodeObject(encoded)),
-      (secret) => (collectStrings(secret, isOld ? oldSecrets : keptSecrets), null),
-    );
-  }
+  const holders = new Set(names);
   for (const holder of holders) {
-    for (const edge of [holder, ...groupsOf(holder), topLevel])
+    for (const edge of [holder, ...groupsOf(holder), topLevel]) {
       for (const each of readers.get(edge) ?? []) holders.add(each);
+      readers.delete(edge);
+    }
   }
-  const spellings = (secrets: Iterable<string>): string[] =>
-    [...secrets].flatMap((secret) => [
-      secret,
-      JSON.stringify(secret).slice(1, -1),
-      Buffer.from(secret).toString("base64"),
-    ]);
-  const retired = spellings([...oldSecrets].filter((secret) => !keptSecrets.has(secret)));
+  return { needed: new Set(supports.refs().map(refKey)), holders };
+}
 
-  const erased: PayloadRef[] = [];
-  const survivors = new Set<string>();
-  let isOwnErased = false;
-  for await (const page of reader.pages(ORIGIN, retired.length > 0 ? projection.seq : point)) {
+/** Every edge that an event declares, as a reader and what it reads. A move carries values as a read does. */
+async function edgesOf(
+  reader: Reader,
+  { header, entry }: Logged,
+): Promise<(readonly [Address, readonly Edge[]])[]> {
+  if ("binding" in header) return [[header.address, header.binding.dependencies]];
+  if (header.type === "NodeRestored") return [[header.address, header.record?.dependencies ?? []]];
+  if (header.type === "RecordMoved") return [[header.to, [header.address]]];
+  if (header.type === "OutputsChanged") return header.outputs.map(({ name, reads }) => [name, reads]);
+  if (header.type !== "PlanMade" || !header.nodes) return [];
+  const outline = (await reader.json(entry)) as PlanOutline | undefined;
+  return (outline?.changes ?? []).flatMap(({ address, dependencies, dependents = [] }) => [
+    [address, dependencies] as const,
+    ...dependents.map((dependent) => [dependent, [address]] as const),
+  ]);
+}
+
+interface Payload {
+  readonly header: Header;
+  readonly ref: PayloadRef;
+  /** The node or output that it is about, if any. */
+  readonly subject: Address | undefined;
+  readonly salted: Salted;
+}
+
+async function* payloadsUpTo(reader: Reader, point: Point): AsyncGenerator<Payload> {
+  for await (const page of reader.pages(ORIGIN, point)) {
     const payloads = await reader.payloads(page.map(({ entry }) => entry));
-    page.forEach(({ header }, place) => {
+    yield* page.flatMap(({ header }, place) => {
       const subjects = subjectsIn(header);
-      payloads[place]?.forEach((salted, index) => {
-        if (!salted) return;
-        const subject = subjects[index];
-        const quotes = retired.some((secret) => contentOf(salted).includes(secret));
-        if (header.seq > point || needed.has(refKey([header.seq, index]))) {
-          if (quotes) survivors.add(subject ?? `event ${header.seq}`);
-        } else if (quotes || (subject !== undefined && holders.has(subject))) {
-          erased.push([header.seq, index]);
-          isOwnErased ||= subject === address || header.type !== "PlanMade";
-        }
+      return (payloads[place] ?? []).flatMap((salted, index): Payload[] => {
+        const subject = "address" in header ? header.address : subjects[index];
+        return salted ? [{ header, ref: [header.seq, index], subject, salted }] : [];
       });
     });
   }
-  if (!isOwnErased) {
-    throw new PravoError(
-      "failure",
-      `the log holds no values of ${address} that were out of date at @${point}`,
-      {
-        hint: "Current values cannot be purged. Replace or destroy the resource, then purge what came before.",
-      },
-    );
-  }
-  const warnings = [...survivors].map(
-    (name) => `${name} holds a purged secret at or after that revision, and keeps it.`,
+}
+
+function subjectsIn(header: Header): readonly (Address | undefined)[] {
+  if (header.type === "PlanMade") return [undefined, ...subjectsOf(header)];
+  return header.type === "OutputsChanged" ? header.outputs.map(({ name }) => name) : [];
+}
+
+function valuesIn({ header, salted }: Payload): MarkedValue[] {
+  if (header.type === "CallFailed" || header.type === "OutputsChanged") return [];
+  const { object, before, after, drift } = parsePayload(salted) as ObjectPayload & ChangeDetail;
+  const planned = [before, after, drift?.before, drift?.after].flatMap((side) =>
+    side ? decodeMarked(side) : [],
   );
-  if (
-    projection.records.has(address) &&
-    ![...oldSecrets].some((secret) => !keptSecrets.has(secret)) &&
-    keptSecrets.size > 0
-  ) {
-    warnings.push(`The secrets of ${address} are still in use, and current values cannot be purged.`);
-  }
-  return { erased, warnings };
+  return object ? [markedOf(decodeObject(object))] : planned;
+}
+
+function collectSecrets({ value, sensitive }: MarkedValue, into: Set<string>): void {
+  const collect = (secret: Value): void => {
+    const plain = unwrap(secret);
+    if (typeof plain === "string" && plain.length >= SHORTEST_SECRET) into.add(plain);
+    for (const [, member] of entriesOf(plain)) collect(member);
+  };
+  for (const path of sensitive) collect(valueAt(value, path) ?? null);
 }

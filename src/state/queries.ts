@@ -3,7 +3,7 @@ import type { PlanReport } from "../model/change.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { equalValues } from "../model/value.ts";
 import { decodeObject } from "./codec.ts";
-import type { Header, NodePayload, ObjectPayload } from "./format.ts";
+import type { Header, ObjectPayload } from "./format.ts";
 import type { AppliedSources, AttributeOrigin, Claim, LogStatus, StrayObject } from "./history.ts";
 import type { OpenTransaction, Projection } from "./projection.ts";
 import { parsePayload, type Logged, type Reader } from "./reader.ts";
@@ -87,14 +87,13 @@ async function objectOf(reader: Reader, { header, entry }: Logged): Promise<Stor
     (header.type === "DriftFound" && !header.gone) ||
     (header.type === "BindingUpdated" && header.restated);
   if (!givesObject) return null;
-  const payload = (await reader.json(entry)) as (ObjectPayload & NodePayload) | undefined;
-  const encoded = payload?.object ?? payload?.record?.object;
+  const encoded = ((await reader.json(entry)) as ObjectPayload | undefined)?.object;
   return encoded && decodeObject(encoded);
 }
 
 function originOf(header: Header): Pick<AttributeOrigin, "action" | "revision"> {
   if (header.type === "ObjectRecorded") return { action: header.action, revision: header.revision };
-  if (header.type === "NodeRestored") return { action: "restore", revision: header.revision };
+  if (header.type === "NodeRestored") return { action: "restore", revision: header.record?.revision ?? 0 };
   if (header.type === "DriftFound") return { action: "drift", revision: header.before + 1 };
   return { action: "update", revision: "before" in header ? header.before : 0 };
 }

@@ -5,7 +5,7 @@ import { valueAt, type Path } from "../model/path.ts";
 import type { ProviderSource } from "../model/provider-source.ts";
 import { typeFromJson } from "../model/type.ts";
 import { DynamicValue, elementsOf, isObject, mapMembers, SetValue, type Value } from "../model/value.ts";
-import { decodeNode, digestsIn, type NodeState } from "./evolve-node.ts";
+import { digestsIn, restoredNode, type NodeState } from "./evolve-node.ts";
 import { hasChecksum, RECOVERY_FILE, RESOURCES, type Annotation, type Recovery } from "./file-texts.ts";
 import type { JsonFiles } from "./json-files.ts";
 import type { Binding, Doubt, ResourceRecord, StoredObject } from "./record.ts";
@@ -56,8 +56,10 @@ export interface RecoveredFiles {
   readonly recovery: Recovery | undefined;
 }
 
-export function recoverFiles(files: JsonFiles, keys: Keys | undefined): RecoveredFiles {
+export function recoverFiles(files: JsonFiles, lineage: string, keys: Keys | undefined): RecoveredFiles {
   const nodes = new Map<Address, NodeState>();
+  const marker = files.marker();
+  if (marker && marker.lineage !== lineage) return { seq: 0, nodes, isComplete: false, recovery: undefined };
   let newest = 0;
   for (const path of files.list()) {
     const opened =
@@ -67,11 +69,10 @@ export function recoverFiles(files: JsonFiles, keys: Keys | undefined): Recovere
     nodes.set(json.addr, nodeFrom(json, parseJson(opened.values)));
     newest = Math.max(newest, json.seq);
   }
-  const marker = files.marker();
   const isComplete = marker?.resources === nodes.size;
   const rest = open(files.read(RECOVERY_FILE), keys)?.fields as { recovery: string } | undefined;
   const recovery = rest && (JSON.parse(rest.recovery) as Recovery);
-  for (const [address, node] of recovery?.nodes ?? []) nodes.set(address, decodeNode(node));
+  for (const [address, node] of recovery?.nodes ?? []) nodes.set(address, restoredNode(...node));
   return { seq: marker?.seq ?? newest, nodes, isComplete, recovery };
 }
 

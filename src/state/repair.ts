@@ -7,8 +7,7 @@ import { Batch, headerOf } from "./batch.ts";
 import { decodeCheckpoint, encodeCheckpoint } from "./checkpoint.ts";
 import { decodeFields, decodeMarked } from "./codec.ts";
 import { evolve, nodeIn, PURGED_VALUE, putNode } from "./evolve.ts";
-import { ABSENT } from "./evolve-node.ts";
-import { encodeNode } from "./file-texts.ts";
+import { ABSENT, encodeNode } from "./evolve-node.ts";
 import { FOLDS_PAYLOADS, type Body } from "./format.ts";
 import type { Repair } from "./history.ts";
 import type { Ledger } from "./ledger.ts";
@@ -127,7 +126,7 @@ class Mending {
     const created = new Date(log.now()).toISOString();
     const former = salvages.find(({ cover }) => cover)?.cover ?? {
       format: FORMAT,
-      lineage: run.id,
+      lineage: ledger.files.marker()?.lineage ?? run.id,
       created,
       edition: 0,
     };
@@ -137,7 +136,7 @@ class Mending {
       const bytes = checkpoint ? undefined : await log.checkpoints.get(name);
       checkpoint ??= bytes && decodeCheckpoint(bytes, keys);
     }
-    const evidence = { salvages, checkpoint, files: recoverFiles(ledger.files, keys) };
+    const evidence = { salvages, checkpoint, files: recoverFiles(ledger.files, former.lineage, keys) };
     const edition = Math.max(former.edition, ledger.files.marker()?.edition ?? 0) + 1;
     return new Mending(ledger, run, { ...former, edition }, keys, evidence);
   }
@@ -264,14 +263,13 @@ class Mending {
     );
     this.#restored = [...new Set([...differingRecords(known, folded), ...unrecorded])];
     for (const address of this.#restored) {
-      const node = nodeIn(known, address);
-      const subject = subjectOf(folded, address);
-      const fields = {
-        ...subject,
-        mode: node.record?.mode ?? subject.mode,
-        revision: node.record?.revision ?? 0,
-      };
-      batch.add(id, { type: "NodeRestored", ...fields }, [encodeNode(node)]);
+      const [fields, payloads] = encodeNode(nodeIn(known, address));
+      const subject = subjectOf(fields.record ? known : folded, address);
+      batch.add(
+        id,
+        { type: "NodeRestored", ...subjectOf(folded, address), mode: subject.mode, ...fields },
+        payloads,
+      );
     }
     const outputs = new Map<Address, (MarkedValue & { reads: [] }) | null>();
     for (const name of [...known.outputs.keys(), ...folded.outputs.keys()]) {

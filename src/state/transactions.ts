@@ -226,7 +226,7 @@ export class Effects {
       case "RecordRemoved":
         return void note("forget", 0);
       case "NodeRestored":
-        return void note("restore", header.revision);
+        return void note("restore", header.record?.revision ?? 0);
       case "BindingUpdated":
         return;
     }

@@ -81,7 +81,8 @@ class Examination implements Findings {
 
   async run(salvage: Salvage): Promise<void> {
     const { cover, expected } = salvage;
-    if (this.#seen?.marker.edition !== cover?.edition) this.#seen = undefined;
+    const marker = this.#seen?.marker;
+    if (marker?.edition !== cover?.edition || marker?.lineage !== cover?.lineage) this.#seen = undefined;
     const reached = [
       salvage.last,
       expected?.seq ?? 1,

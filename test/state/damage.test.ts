@@ -11,11 +11,13 @@ import {
   contents,
   eventsOf,
   labels,
+  object,
   outputs,
   provider,
   recorded,
   started,
   transact,
+  versionOf,
 } from "./facts.ts";
 import { scratchDirectory, scratchState, simulatedState } from "./support.ts";
 
@@ -51,6 +53,25 @@ test("one bad event is named, and a repair keeps those on both sides of it", asy
   expect(await store.repair(labels)).toMatchObject({ problems: [] });
 });
 
+test("what a repair restored can be purged once it is out of date", async () => {
+  const { disk, open } = simulatedState();
+  await apply(await open(), { a: { secret: "former" }, b: {} });
+  await apply(await open(), { b: null });
+  for (const event of disk.events.filter(({ entry }) =>
+    /Recorded","v":1,"address":"a"|Destroyed/.test(entry),
+  )) {
+    disk.events[event.seq - 1] = { ...event, entry: "" };
+  }
+  const store = await open();
+  expect((await store.repair(labels)).restored).toEqual(["a", "b"]);
+  await transact(store, "plan", ({ state }) => [
+    { type: "DriftFound", record: versionOf(state, "a"), object: object({ secret: "latest" }) },
+  ]);
+  for (const name of ["a", "b"]) await store.purge(at(name), await store.resolve("head"), labels);
+  expect(contents(await store.current())).toEqual({ a: { secret: "latest" } });
+  expect(JSON.stringify(await eventsOf(store, { showSensitive: true }))).not.toContain("former");
+});
+
 test("an event that was replaced by one with a valid hash of its own breaks the chain", async () => {
   const [ours, theirs] = [simulatedState(), simulatedState()];
   for (const { open } of [ours, theirs]) await apply(await open(), { a: {} });
@@ -66,7 +87,7 @@ test.each([{}, { PRAVO_STATE_KEY: "key" }])(
     const attributes = new Map([
       ["any", new DynamicValue({ kind: "set", element: { kind: "dynamic" } }, set)],
     ]);
-    const object = {
+    const whole = {
       schemaVersion: 2,
       attributes,
       sensitive: [["any"]],
@@ -74,10 +95,10 @@ test.each([{}, { PRAVO_STATE_KEY: "key" }])(
       identity: { version: 1, value: set },
     };
     await transact(await open(), "apply", (txn) => [
-      { ...recorded(txn, "a", {}), object },
+      { ...recorded(txn, "a", {}), object: whole },
       {
         ...recorded(txn, "a", {}, { tainted: true, protected: true, dependencies: [at("b")] }),
-        object,
+        object: whole,
         deposeAs: "old",
       },
       started("a", "update"),

@@ -168,6 +168,17 @@ describe("purging", () => {
     ]);
   });
 
+  test("takes a secret that was only ever planned, but not the plan of a current one", async () => {
+    const store = await scratchState().open();
+    await rotate(store, NEW);
+    const purge = async () => store.purge(at("keys.db"), await store.resolve("head"), labels);
+    await expect(purge()).rejects.toThrow("no values of keys.db");
+    const changes = [change("keys.db", "update", { after: marked({ secret: OLD }) })];
+    await transact(store, "plan", () => [{ type: "PlanMade", plan: plan({ changes }) }]);
+    await purge();
+    expect(JSON.stringify(await eventsOf(store, { showSensitive: true }))).not.toContain(OLD);
+  });
+
   test("reaches a copy at the next pull", async () => {
     const store = await scratchState().open();
     const copy = join(scratchDirectory(), "copy");

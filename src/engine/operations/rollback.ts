@@ -4,6 +4,7 @@ import type { Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { Sources } from "../../model/sources.ts";
 import type { AppliedSources, History, TransactionRecord } from "../../state/history.ts";
+import { guard } from "../../state/workflow.ts";
 import type { ApplyOptions, ApplyResult } from "../options.ts";
 import type { Workspace } from "../workspace.ts";
 import { applyInRounds } from "./apply.ts";
@@ -23,6 +24,7 @@ export interface RollbackOptions extends Omit<ApplyOptions, "goal"> {
 /** Applies the sources of an earlier apply to today's state. */
 export async function rollback(workspace: Workspace, options: RollbackOptions): Promise<ApplyResult> {
   const store = await workspace.state("write");
+  guard((await store.status()).workflow, "rollback");
   const applied = await store.appliedSources(await store.resolve(options.to));
   if (!applied) {
     throw new PravoError("failure", `there is no complete apply at or before ${options.to}`, {
