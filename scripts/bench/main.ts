@@ -1,19 +1,22 @@
-// npm run bench -- [CASE...] [--sizes 4,1000,10000] [--rounds 3] [--alone]
+// npm run bench -- [CASE...] [--sizes 4,1000,10000] [--rounds 3] [--events 1000000] [--alone]
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { getProviders } from "../../test/support/setup.ts";
 import { estate } from "./estate.ts";
 import { evaluation } from "./evaluation.ts";
+import { floor } from "./floor.ts";
+import { history } from "./history.ts";
 import { shapes } from "./shapes.ts";
 import { start } from "./start.ts";
 
-const CASES = new Map(Object.entries({ start, evaluation, shapes, estate }));
+const CASES = new Map(Object.entries({ start, evaluation, shapes, history, estate, floor }));
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     sizes: { type: "string", default: "4,1000,10000" },
     rounds: { type: "string", default: "3" },
+    events: { type: "string", default: "1000000" },
     alone: { type: "boolean", default: false },
   },
 });
@@ -37,4 +40,10 @@ console.log(
   `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}; medians of ${rounds}.`,
 );
 for (const name of names)
-  await CASES.get(name)?.({ sizes, rounds, alone: values.alone, pluginDir: providers.pluginDir });
+  await CASES.get(name)?.({
+    sizes,
+    rounds,
+    events: Number(values.events),
+    alone: values.alone,
+    pluginDir: providers.pluginDir,
+  });

@@ -5,6 +5,8 @@ import { Bench } from "./measure.ts";
 export interface Setting {
   readonly sizes: readonly number[];
   readonly rounds: number;
+  /** How long a long history is. */
+  readonly events: number;
   /** A filesystem mirror of the real providers. */
   readonly pluginDir: string;
   /** Whether to leave the reference programs out. */
