@@ -27,6 +27,11 @@ export const MODES: ReadonlyMap<string, Mode> = new Map<string, Mode>([
   ["remote_outputs", "remote_outputs"],
 ]);
 
+/** Whether pravo supplies the value of a struct with this `$kind`. */
+export function isSlotKind(kind: string): boolean {
+  return MODES.has(kind) || kind === "env" || kind === "secret_env";
+}
+
 export function isProviderMode(mode: Mode): mode is ProviderMode {
   return Object.hasOwn(MEMBERS, mode);
 }

@@ -205,6 +205,15 @@ describe("mistakes", () => {
     },
   );
 
+  test.each([
+    ['_e: pravo.#Env & {name: "E"}, a: #Box & {name: _e.value}', "a.name reads _e"],
+    ['_e: pravo.#SecretEnv & {name: "E"}, x: _e.value, a: #Box & {name: "n-\\(x)"}', "a.name reads _e"],
+    ['g: _b: #Box & {name: "b"}, a: #Box & {name: "n-\\(g._b.id)"}', "a.name reads g._b"],
+    ['_b: #Box & {name: "b"}, a: #Box & {name: "a", size: _b.size}', "a.size reads _b"],
+  ])("reading a node or variable in a hidden field says so: %s", async (text, message) => {
+    expect(await refusal(text)).toContain(`exit 6: ${message}, which declares nothing`);
+  });
+
   test("all independent mistakes come in one run", async () => {
     const text = await refusal(`
       a: #Box & {name: 1}

@@ -10,7 +10,7 @@ import type { Reads } from "../graph/edges.ts";
 import { KIND_FIELD } from "../kinds.ts";
 import { addressAt, provenanceOf, type InputMark } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
-import { notConcrete, type OpenShape } from "./openness.ts";
+import { notConcrete, undeclaredSource, type OpenShape } from "./openness.ts";
 
 /** What the schema says of the attributes around a place. */
 export interface Zone {
@@ -93,7 +93,8 @@ export class Reading {
   /** Whether all that is said of a computed attribute is a constraint on the provider's answer. */
   #leftToProvider(cursor: Cursor, { optional }: Attribute, path: Path, { secret }: Zone): boolean {
     const shape = cursor.shape();
-    if (shape.kind === "open" ? shape.openness.why !== "constraint" : optional) return false;
+    if (shape.kind === "open" ? shape.openness.why !== "constraint" || undeclaredSource(cursor) : optional)
+      return false;
     if (shape.kind === "error" || shape.kind === "null") return false;
     this.#context.reads.addMarks(shape.marks);
     if (

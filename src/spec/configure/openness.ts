@@ -1,7 +1,10 @@
 // Values that are neither concrete nor unknown.
 import type { Cursor, Shape } from "../../cue/host.ts";
+import { textField } from "../datum.ts";
 import { isGenerated } from "../generate/names.ts";
-import { shownAddress } from "../marks.ts";
+import { isTemplate } from "../graph/outline.ts";
+import { isSlotKind, KIND_FIELD } from "../kinds.ts";
+import { ancestorsOf, nameOf, shownAddress } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
 
 export type OpenShape = Shape & { readonly kind: "open" };
@@ -19,8 +22,43 @@ export function notConcrete(cursor: Cursor, { openness, problem }: OpenShape, mi
     return mistakes.addProblems([problem]);
   }
   const address = shownAddress(cursor);
+  const blamed = openness.why === "reference" ? placeNamed(cursor, openness.field) : undefined;
+  const template =
+    undeclaredSource(cursor) ?? (blamed && (undeclaredHolder(blamed) ?? undeclaredSource(blamed)));
+  if (template) {
+    const name = template.path.map(nameOf).join(".");
+    const hint = "pravo looks only in regular fields. Give it a name that does not start with _ or #.";
+    return mistakes.refuse(
+      `${address} reads ${name}, which declares nothing and so never has a value`,
+      cursor,
+      hint,
+    );
+  }
   const field = openness.why === "reference" ? openness.field : address;
   const subject = address === "" ? "the top level" : `${address}: value`;
   const message = `${subject} depends on ${field}, which is not concrete (is a -t tag missing?)`;
   mistakes.add({ kind: "failure", message, at: cursor });
+}
+
+/** The node or variable that a value is selected from, if that stands where the walk does not go. */
+export function undeclaredSource(cursor: Cursor): Cursor | undefined {
+  return cursor.origins().flatMap((origin) => (origin.direct && undeclaredHolder(origin.cursor)) || [])[0];
+}
+
+function undeclaredHolder(member: Cursor): Cursor | undefined {
+  const holder = member.parent;
+  const kind = holder?.path.some((step) => typeof step === "object")
+    ? textField(holder, KIND_FIELD)
+    : undefined;
+  return kind !== undefined && isSlotKind(kind) && !holder?.slot() ? holder : undefined;
+}
+
+/** The place that a problem's path of plain identifiers names. */
+function placeNamed(from: Cursor, path: string): Cursor | undefined {
+  return path
+    .split(".")
+    .reduce(
+      (place, name) => place?.child(isTemplate(name) ? { identifier: name } : name),
+      ancestorsOf(from).at(-1),
+    );
 }

@@ -50,7 +50,7 @@ export class Providers {
     return this.#cursors.get(instance);
   }
 
-  originalOf(struct: Cursor): Cursor {
+  #originalOf(struct: Cursor): Cursor {
     return remembered(this.#originals, struct, () => originalOf(struct, this.#root));
   }
 
@@ -93,21 +93,25 @@ export class Providers {
 
   /** The instance from whose struct a node's type was selected. */
   serving(node: Cursor, mode: ProviderMode, mistakes: Mistakes): ProviderInstance | undefined {
-    if (textField(node, "$source") === BUILTIN_SOURCE) return BUILTIN;
     const { member } = MEMBERS[mode];
     const structs = new Set<Cursor>();
     for (const { cursor } of node.origins()) {
       const step = cursor.parent?.path.at(-1);
       const struct =
         typeof step === "object" && step.identifier === member ? cursor.parent?.parent : undefined;
-      if (struct && isInside(struct, this.#root) && textField(struct, KIND_FIELD) === "provider") {
-        structs.add(this.originalOf(struct));
+      if (
+        struct &&
+        isInside(struct, this.#root) &&
+        (this.#originals.has(struct) || textField(struct, KIND_FIELD) === "provider")
+      ) {
+        structs.add(this.#originalOf(struct));
       }
     }
     const regular = [...structs].filter((struct) => isRegular(struct, this.#root));
     // A hidden struct serves only where it is not the template of a regular one.
     const [first = [...structs].find(isHiddenField), second] = regular;
     if (first && !second) return this.declare(first, mistakes);
+    if (textField(node, "$source") === BUILTIN_SOURCE) return BUILTIN;
     const address = addressAt(node);
     if (first && second) {
       const message = `${address} was built through two providers, ${addressAt(first)} and ${addressAt(second)}`;

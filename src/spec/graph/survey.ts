@@ -1,7 +1,7 @@
 // The walk: from the top through regular fields and list elements, stopping at each struct with a `$kind`.
 import type { Cursor, Mark, Shape } from "../../cue/host.ts";
 import { textField } from "../datum.ts";
-import { KIND_FIELD, MODES } from "../kinds.ts";
+import { isSlotKind, KIND_FIELD, MODES } from "../kinds.ts";
 import { addressAt, isInside, isRegular, isSecret, labelAt, provenanceOf } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
 import { notConcrete } from "../configure/openness.ts";
@@ -89,7 +89,7 @@ class Walk {
   #kinded(cursor: Cursor): void {
     const { nodes, outputs, providers, variables, aliases } = this.findings;
     const kind = textField(cursor, KIND_FIELD) ?? "";
-    const isSlot = MODES.has(kind) || kind === "env" || kind === "secret_env";
+    const isSlot = isSlotKind(kind);
     if (!isSlot && kind !== "provider" && kind !== "output") return this.#unknownKind(cursor, kind);
     const original = isSlot ? (cursor.slot() ?? cursor) : originalOf(cursor, this.#root);
     if (original !== cursor) aliases.push({ alias: cursor, original });
