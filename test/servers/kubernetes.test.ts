@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { freePorts, LOOPBACK, Servers } from "../support/server.ts";
 import { condaProgram } from "../support/tools.ts";
-import { describeLifecycle, requiredProvider, type Estate } from "./lifecycle.ts";
+import { describeLifecycle, type Estate } from "./lifecycle.ts";
+import { requiredProvider } from "./provider.ts";
 
 const etcd = await condaProgram("etcd=3.4.16", "etcd");
 const apiserver = await condaProgram("kubernetes-server=1.34.3", "kube-apiserver");

@@ -1,10 +1,11 @@
 // The life of one estate on a real server, with OpenTofu as the oracle. Each test builds on the one before.
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import type { Files } from "../support/cli.ts";
 import { actionsIn, TofuRoot } from "../support/tofu.ts";
-import { condaProgram, referenceTofu } from "../support/tools.ts";
+import { referenceTofu } from "../support/tools.ts";
+import { condaPlugins } from "./provider.ts";
 
 /** Addresses are `TYPE.NAME`, so that both tools use the same. */
 export interface Estate {
@@ -41,14 +42,14 @@ export async function describeLifecycle(
   { provider, programs }: Installed,
   server: { start(): Promise<Estate>; stop(): Promise<void> },
 ) {
-  const [program, inPrefix] = [await referenceTofu(), await condaProgram(provider, "provider")];
+  const [program, pluginDir] = [await referenceTofu(), await condaPlugins(provider)];
 
-  describe.skipIf([program, inPrefix, ...programs].includes(undefined))(name, () => {
+  describe.skipIf([program, pluginDir, ...programs].includes(undefined))(name, () => {
     let estate: Estate;
     let root: TofuRoot;
     const roots: TofuRoot[] = [];
     const newRoot = (files: Files, env = {}) => {
-      const setup = { program: program!, pluginDir: join(dirname(inPrefix!), "../plugins") };
+      const setup = { program: program!, pluginDir: pluginDir! };
       // One home, so that the provider is hashed and asked for its schema once.
       const home = roots[0] && { PRAVO_HOME: roots[0].env.PRAVO_HOME };
       roots.push(new TofuRoot(setup, files, { ...estate.env, ...home, ...env }));
@@ -153,11 +154,3 @@ export async function describeLifecycle(
   });
 }
 
-/** conda-forge files every provider under Terraform's registry and the namespace hashicorp. */
-export function requiredProvider(name: string): string {
-  return `terraform {
-  required_providers {
-    ${name} = { source = "registry.terraform.io/hashicorp/${name}" }
-  }
-}`;
-}

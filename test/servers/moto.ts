@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { freePorts, LOOPBACK, type Servers } from "../support/server.ts";
-import { requiredProvider } from "./lifecycle.ts";
+import { requiredProvider } from "./provider.ts";
 
 export const MOTO = "moto=5.1.22";
 export const AWS_PROVIDER = "terraform-provider-aws=6.46.0";

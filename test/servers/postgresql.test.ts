@@ -6,7 +6,8 @@ import { promisify } from "node:util";
 import { askConda } from "../../src/provider/install/conda.ts";
 import { freePorts, LOOPBACK, Servers } from "../support/server.ts";
 import { condaProgram } from "../support/tools.ts";
-import { describeLifecycle, requiredProvider, type Estate } from "./lifecycle.ts";
+import { describeLifecycle, type Estate } from "./lifecycle.ts";
+import { requiredProvider } from "./provider.ts";
 
 const run = promisify(execFile);
 const PACKAGE = "postgresql=18.6";
