@@ -40,9 +40,9 @@ export class Bench {
     this.#env = { PATH: process.env.PATH, HOME: this.directory, NO_COLOR: "1", ...env };
   }
 
-  write(name: string, text: string): void {
+  write(name: string, content: string | Uint8Array): void {
     mkdirSync(dirname(join(this.directory, name)), { recursive: true });
-    writeFileSync(join(this.directory, name), text);
+    writeFileSync(join(this.directory, name), content);
   }
 
   remove(...names: string[]): void {
@@ -50,8 +50,11 @@ export class Bench {
   }
 
   /** `expected` guards against timing a run that did something else. */
-  async run(line: string, expected = /^/): Promise<Sample> {
-    const [program = "", ...args] = [...this.#program, ...line.split(" ")];
+  async run(line: string | readonly string[], expected = /^/): Promise<Sample> {
+    const [program = "", ...args] = [
+      ...this.#program,
+      ...(typeof line === "string" ? line.split(" ") : line),
+    ];
     const [cpuBefore, started] = [childSeconds(), performance.now()];
     const child = spawn(program, args, {
       cwd: this.directory,
@@ -69,7 +72,7 @@ export class Bench {
     const seconds = (performance.now() - started) / 1000;
     const text = Buffer.concat(output).toString();
     if (code !== 0 || !expected.test(text))
-      throw new Error(`${line} ended with ${code}:\n${text.slice(-2000)}`);
+      throw new Error(`${args.join(" ")} ended with ${code}:\n${text.slice(-2000)}`);
     return { seconds, cpuSeconds: childSeconds() - cpuBefore, peakMegabytes: peakKilobytes / 1024 };
   }
 

@@ -13,9 +13,9 @@ export interface Setting {
   readonly alone: boolean;
 }
 
-export function pravoBench({ pluginDir }: Setting): Bench {
+export function pravoBench({ pluginDir }: Setting, env: NodeJS.ProcessEnv = {}): Bench {
   const program = join(import.meta.dirname, "../../bin/pravo.js");
-  return new Bench([process.execPath, program], { PRAVO_PLUGIN_DIR: pluginDir });
+  return new Bench([process.execPath, program], { PRAVO_PLUGIN_DIR: pluginDir, ...env });
 }
 
 export function range(length: number): number[] {

@@ -4,16 +4,18 @@ import type { RecordedMode } from "../../../model/node.ts";
 import { ExactNumber } from "../../../model/number.ts";
 import { valueAt, type Path } from "../../../model/path.ts";
 import type { Attribute, Block, Nested } from "../../../model/schema.ts";
-import { entriesOf, unknown, unwrap, type ObjectValue, type Value } from "../../../model/value.ts";
-import { withoutPaths } from "../../lifecycle/attributes.ts";
+import { dynamicType, memberType, type Type } from "../../../model/type.ts";
 import {
-  attributesAlong,
-  isComputedOnly,
-  isSingular,
-  mapObjects,
-  memberOf,
-  objectsIn,
-} from "../../lifecycle/nested.ts";
+  elementsOf,
+  entriesOf,
+  mapMembers,
+  unknown,
+  unwrap,
+  type ObjectValue,
+  type Value,
+} from "../../../model/value.ts";
+import { withoutPaths } from "../../lifecycle/attributes.ts";
+import { attributesAlong, isComputedOnly, mapObjects, memberOf, objectsIn } from "../../lifecycle/nested.ts";
 
 export interface Inference {
   /** A write-only attribute that must be given is unknown. */
@@ -63,61 +65,107 @@ export function inferConfiguration(root: Block, mode: RecordedMode, attributes: 
       if (attribute.writeOnly) {
         const isInUse = attribute.required || !isZero(memberOf(object, `${name}_version`));
         configuration.set(name, isInUse ? unknown : null);
-      } else {
+      } else if (!isWritten(block, name, attribute, value)) configuration.set(name, null);
+      else
         configuration.set(
           name,
-          isWritten(block, name, attribute, value) ? below(attribute.nested, value) : null,
+          legacy && !attribute.nested ? withoutBlanks(attribute.type, value) : below(attribute.nested, value),
         );
-      }
     }
     for (const [name, nested] of block.blocks) configuration.set(name, below(nested, memberOf(object, name)));
     return configuration;
   };
 
-  // Such a block mostly mirrors the resource that has superseded it, but a schema does not say whether it does.
-  const ignored = [...root.blocks]
-    .filter(([, nested]) => legacy && mode === "managed" && nested.block.deprecated && nested.minItems === 0)
-    .filter(([name, nested]) => !isSingular(nested) && !isEmpty(memberOf(attributes, name)));
-  const configuration = new Map(visit(root, attributes));
-  for (const [name] of ignored) configuration.set(name, []);
-  return { configuration, ignored: ignored.map(([name]) => name).sort() };
+  // Such a block mostly mirrors the resource that has superseded it.
+  const inference: Inference = { configuration: visit(root, attributes), ignored: [] };
+  return (legacy && mode === "managed" ? optionalBlocks(root, inference.configuration) : [])
+    .filter((name) => root.blocks.get(name)?.block.deprecated)
+    .reduce(withoutBlock, inference);
+}
+
+/**
+ * A data source takes many of its results as filters too, and each is one more way to find nothing later. One that
+ * takes an id needs none of them, only what overrides a provider setting, such as the region.
+ */
+export function narrowedToId(block: Block, settings: Block, configuration: ObjectValue): ObjectValue {
+  if (memberOf(configuration, "id") === null) return configuration;
+  const filters = [...block.attributes]
+    .filter(([name, { computed }]) => computed && name !== "id" && !settings.attributes.has(name))
+    .map(([name]) => [name]);
+  return withoutPaths(configuration, filters);
+}
+
+/** Inside an attribute's objects, an empty text or collection is how the legacy SDK stores an unset field. */
+function withoutBlanks(type: Type, value: Value): Value {
+  return mapMembers(value, (member, step) =>
+    type.kind === "object" && (member === "" || isEmpty(member))
+      ? null
+      : withoutBlanks(memberType(type, step) ?? dynamicType, member),
+  );
+}
+
+function optionalBlocks({ blocks }: Block, configuration: ObjectValue): string[] {
+  return [...blocks]
+    .filter(([name, { minItems }]) => minItems === 0 && elementsOf(memberOf(configuration, name))?.length)
+    .map(([name]) => name);
+}
+
+/** A schema does not say whether the provider would fill a block in, so one that is left out is also ignored. */
+function withoutBlock({ configuration, ignored }: Inference, name: string): Inference {
+  return { configuration: new Map(configuration).set(name, []), ignored: [...ignored, name].sort() };
 }
 
 /**
  * An object holds more than a configuration may say: zeros that are out of range, and both of two attributes
- * that exclude each other. Only the provider knows which, so those that it objects to are left out.
+ * that exclude each other. Only the provider knows which, so what it objects to is left out.
  */
 export async function satisfyProvider(
   block: Block,
-  proposed: ObjectValue,
+  mode: RecordedMode,
+  proposed: Inference,
   validate: (configuration: ObjectValue) => Promise<readonly Diagnostic[]>,
-): Promise<{ configuration: ObjectValue; errors: readonly Diagnostic[] }> {
-  let configuration = proposed;
-  let errors = await validate(configuration);
-  for (let progressed = true; progressed && errors.length > 0;) {
-    progressed = false;
-    for (const { path, zero } of dispensable(block, configuration)) {
-      if (!errors.some((error) => concerns(error, path))) continue;
-      const trial = withoutPaths(configuration, [path]);
-      const remaining = await validate(trial);
-      // Of several zeros that are refused together, the first to go mends nothing yet.
-      if (remaining.length > errors.length || (remaining.length === errors.length && !zero)) continue;
-      [configuration, errors, progressed] = [trial, remaining, true];
+): Promise<Inference & { errors: readonly Diagnostic[] }> {
+  const judged = async (inference: Inference): Promise<Inference & { errors: readonly Diagnostic[] }> => ({
+    ...inference,
+    errors: await validate(inference.configuration),
+  });
+  let current = await judged(proposed);
+  while (current.errors.length > 0) {
+    const { configuration, ignored, errors } = current;
+    const without = (path: Path): Inference => ({
+      configuration: withoutPaths(configuration, [path]),
+      ignored,
+    });
+    const blamed = (path: Path): boolean => errors.some((error) => concerns(error, path));
+    const paths = dispensable(block, configuration).filter(blamed);
+    const zero = paths.find((path) => isZero(valueAt(configuration, path) ?? null));
+    if (zero) {
+      // Even if that mends nothing yet: several zeros may be refused together.
+      current = await judged(without(zero));
+      continue;
     }
+    const blocks =
+      mode === "managed" ? optionalBlocks(block, configuration).filter((name) => blamed([name])) : [];
+    const trials = [
+      ...paths.map(without),
+      ...blocks.map((name) => withoutBlock({ configuration, ignored }, name)),
+    ];
+    const [best] = (await Promise.all(trials.map(judged))).sort((a, b) => a.errors.length - b.errors.length);
+    if (!best || best.errors.length >= errors.length) break;
+    current = best;
   }
-  return { configuration, errors };
+  return current;
 }
 
-/** Zeros first, then what the provider would fill in by itself. */
-function dispensable(block: Block, configuration: ObjectValue): { path: Path; zero: boolean }[] {
-  const candidates = attributePaths(block, configuration).flatMap((path) => {
-    const attribute = attributesAlong(block, path).at(-1);
-    const zero = isZero(valueAt(configuration, path) ?? null);
-    return attribute?.optional && (zero || attribute.computed || attribute.deprecated) ? { path, zero } : [];
-  });
-  // Of two that exclude each other, such as name and name_prefix, the shorter is the usual one.
-  const length = ({ path }: { path: Path }): number => String(path.at(-1)).length;
-  return candidates.sort((a, b) => Number(b.zero) - Number(a.zero) || length(b) - length(a));
+/** Zeros, and what the provider would fill in. Of `name` and `name_prefix`, the longer is the first to go. */
+function dispensable(block: Block, configuration: ObjectValue): Path[] {
+  return attributePaths(block, configuration)
+    .filter((path) => {
+      const attribute = attributesAlong(block, path).at(-1);
+      const zero = isZero(valueAt(configuration, path) ?? null);
+      return attribute?.optional && (zero || attribute.computed || attribute.deprecated);
+    })
+    .sort((a, b) => String(b.at(-1)).length - String(a.at(-1)).length);
 }
 
 function attributePaths(block: Block, object: ObjectValue): Path[] {

@@ -20,7 +20,7 @@ import { marked } from "../../providers/objects.ts";
 import { Secrets } from "../../providers/secrets.ts";
 import type { ImportedObject } from "../convert.ts";
 import { Body, braces, JSON_PACKAGE } from "./body.ts";
-import { inferConfiguration, satisfyProvider, type Inference } from "./configuration.ts";
+import { inferConfiguration, narrowedToId, satisfyProvider, type Inference } from "./configuration.ts";
 import { Links, type Input } from "./links.ts";
 import { Scope } from "./scope.ts";
 
@@ -123,13 +123,17 @@ async function infer(imported: ImportedObject, provider: Provider, warn: Importe
     (await provider.validate(binding.mode, binding.type, trial)).diagnostics.filter(
       ({ severity }) => severity === "error",
     );
-  const { configuration, errors } = await satisfyProvider(schema.block, inferred.configuration, validate);
+  const { errors, ...settled } = await satisfyProvider(schema.block, binding.mode, inferred, validate);
   const secrets = new Secrets();
   secrets.remember(markedOf(object));
   for (const { summary, detail = "" } of errors) {
     warn(`${address} needs an edit before it plans: ${secrets.mask(`${summary}. ${detail}`.trim())}`);
   }
-  return { ...imported, object, ...inferred, configuration };
+  const settings = imported.struct.schema.configuration;
+  const narrowed = binding.mode === "data" && narrowedToId(schema.block, settings, settled.configuration);
+  const configuration =
+    narrowed && (await validate(narrowed)).length === 0 ? narrowed : settled.configuration;
+  return { ...imported, object, ...settled, configuration };
 }
 
 function declareNode(

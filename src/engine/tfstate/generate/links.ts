@@ -95,14 +95,22 @@ export class Links {
 
   #index({ address, object, schema, binding }: ImportedObject): void {
     const dependencies = new Set(binding.dependencies);
+    const given = new Set(
+      [...object.attributes].flatMap(([name, value]) => {
+        const described = schema.block.attributes.get(name);
+        return name !== "id" && described && !isComputedOnly(described) ? [value] : [];
+      }),
+    );
     for (const [attribute, value] of object.attributes) {
       const described = schema.block.attributes.get(attribute);
       const text = unwrap(value);
       if (!described || typeof text !== "string") continue;
       const isSecret = object.sensitive.some(([name]) => name === attribute) || this.isSecret(text);
       const isName = text.length >= SHORTEST_NAME;
+      // A data source's id is often a mere echo of its question, such as the region.
+      const isEcho = binding.mode === "data" && given.has(text);
       const likelihood = [
-        attribute === "id" && isName,
+        attribute === "id" && isName && !isEcho,
         isComputedOnly(described) && (text.length >= SHORTEST_COMPUTED || this.isSecret(text)),
         attribute === "name" && isName,
       ].indexOf(true);
