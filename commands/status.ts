@@ -1,13 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { Root } from "../src/index.ts";
-import { PravoError } from "../src/model/diagnostic.ts";
 import type { Sources } from "../src/model/sources.ts";
 import { statusDocument, statusLines } from "../src/render/status.ts";
 import type { OpenedState } from "../src/state/open.ts";
 import { PravoCommand } from "./frame/command.ts";
 import { atFlag, stateFlags } from "./frame/flags.ts";
-import { withRoot } from "./frame/root.ts";
+import { unlessRefused, withRoot } from "./frame/root.ts";
 import { stdout } from "./frame/terminal.ts";
 
 export class Status extends PravoCommand {
@@ -63,16 +62,6 @@ async function isInitialised(root: Root): Promise<boolean> {
     !versions.includes(undefined) &&
     (await unlessRefused(locateProviders(requirements, root.workspace), undefined)) !== undefined
   );
-}
-
-function unlessRefused<Result, Fallback>(
-  attempt: Promise<Result>,
-  fallback: Fallback,
-): Promise<Result | Fallback> {
-  return attempt.catch((error: unknown) => {
-    if (error instanceof PravoError && error.kind !== "damaged") return fallback;
-    throw error;
-  });
 }
 
 /** Before `init` a specification does not load, and so cannot name another state than the usual one. */

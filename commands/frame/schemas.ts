@@ -9,6 +9,7 @@ import { parseProviderSource, partsOf, type ProviderSource } from "../../src/mod
 import { pluginDirectories, type InstallOptions } from "../../src/provider/install/context.ts";
 import { locateProviders } from "../../src/provider/install/locate.ts";
 import { describeType } from "../../src/spec/generate/describe.ts";
+import { unlessRefused } from "./root.ts";
 import { closest } from "./suggest.ts";
 
 type Origin = Pick<InstallOptions, "pluginDirs" | "mirror" | "onProgress">;
@@ -28,11 +29,9 @@ export async function rootProviders(root: Root, name?: string): Promise<RootProv
 
 /** In the root's version if it has one, else the newest, which is installed without touching any lock file. */
 async function providerFrom(root: Root, source: ProviderSource, origin: Origin): Promise<RootProvider[]> {
-  const known = await rootProviders(root).catch((error: unknown) => {
-    if (error instanceof PravoError) return [];
-    throw error;
-  });
-  if (known.some((each) => each.source === source)) return known.filter((each) => each.source === source);
+  const known = await unlessRefused(rootProviders(root), []);
+  const same = known.filter((each) => each.source === source);
+  if (same.length > 0) return same;
   const { installProviders } = await import("../../src/provider/install/install.ts");
   const { workspace } = root;
   const options = { root: workspace.root, home: workspace.home, env: workspace.env, ...origin };

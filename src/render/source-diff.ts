@@ -1,13 +1,10 @@
-import type { Document } from "../model/json.ts";
-import { ExactNumber } from "../model/number.ts";
-import { valueAt, type MarkedValue } from "../model/path.ts";
-import type { Sources } from "../model/sources.ts";
-import { entriesOf, unwrap, type Value } from "../model/value.ts";
-import type { State } from "../state/store.ts";
 import { structuredPatch } from "diff";
-import { objectOf } from "./record.ts";
+import type { Document } from "../model/json.ts";
+import type { Sources } from "../model/sources.ts";
+import type { State } from "../state/store.ts";
+import { sourceMasker } from "./source-mask.ts";
 import { toned, type Line } from "./text.ts";
-import { byText, SENSITIVE } from "./value.ts";
+import { byText } from "./value.ts";
 
 export interface FileDiff {
   readonly file: string;
@@ -20,16 +17,20 @@ type Files = Sources["files"];
 
 /** The recorded files that differ. Whatever is sensitive in one of `secretsOf` is masked. */
 export function diffSources(before: Files, after: Files, secretsOf: readonly State[]): FileDiff[] {
-  const mask = maskerFor(secretsOf);
+  const sources = [...before, ...after].flatMap(([file, bytes]) =>
+    file.endsWith(".cue") ? textOf(bytes) : [],
+  );
+  const mask = secretsOf.length > 0 ? sourceMasker(secretsOf, sources) : (source: string): string => source;
   return [...new Set([...before.keys(), ...after.keys()])].sort(byText).flatMap((file) => {
     const [old, fresh] = [before.get(file), after.get(file)];
     if (old && fresh && Buffer.compare(old, fresh) === 0) return [];
     const action = old && fresh ? "changed" : old ? "removed" : "added";
-    const [oldText = "", freshText = ""] = [old, fresh].map((bytes) =>
-      new TextDecoder().decode(bytes).replaceAll("\r\n", "\n"),
-    );
-    return { file, action, lines: file.endsWith(".cue") ? hunks(oldText, freshText, mask) : [] };
+    return { file, action, lines: file.endsWith(".cue") ? hunks(textOf(old), textOf(fresh), mask) : [] };
   });
+}
+
+function textOf(bytes: Uint8Array | undefined): string {
+  return new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
 }
 
 /** Compares the texts as they are and prints them masked, so that a changed secret still shows as a change. */
@@ -45,63 +46,6 @@ function hunks(before: string, after: string, mask: (text: string) => string): s
     });
     return [`@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`, ...lines];
   });
-}
-
-/** A comment, or a string or number literal with the label before it. */
-const LITERAL =
-  /\/\/.*|(?:([\w$]+)"?[?!]?:\s*\*?)?((#*)("""|''')[^]*?\4\3|(#+)(["']).*?\6\5|"(?:[^"\\\n]|\\.)*"(?!\s*:)|'(?:[^'\\\n]|\\.)*'|(?<![\w$])\d[\w.]*)/g;
-
-/** A literal shorter than this is masked only if it is a whole secret: any secret holds a letter or two of it. */
-const SHORTEST_PART = 4;
-
-/**
- * Masks a literal that is given to a field named like a sensitive one, or that holds or is part of a recorded
- * secret. Line numbers stay as they are.
- */
-function maskerFor(states: readonly State[]): (text: string) => string {
-  if (states.length === 0) return (text) => text;
-  const names = new Set(
-    states.flatMap(({ providers }) =>
-      [...providers.values()].flatMap(({ omitted }) => omitted.map((name) => name.replace(/.*\./, ""))),
-    ),
-  );
-  const secrets = new Set<string>();
-  const values: MarkedValue[] = states.flatMap(({ records, outputs }) => [
-    ...[...records.values()].map(objectOf),
-    ...outputs.values(),
-  ]);
-  for (const { value, sensitive } of values) {
-    for (const path of sensitive) {
-      const leaves = leavesOf(valueAt(value, path) ?? null);
-      for (const leaf of leaves) secrets.add(leaf);
-      if (leaves.length > 0) names.add(String(path.at(-1)));
-    }
-  }
-  const isSecret = (literal: string): boolean => {
-    const pieces = literal.split(/\\\(.*?\)|\\u\w{4}|\\.|["'\n]|^#+|#+$/).map((piece) => piece.trim());
-    const long = (text: string): boolean => text.length >= SHORTEST_PART;
-    return pieces.some((piece) =>
-      [...secrets].some(
-        (secret) =>
-          piece === secret ||
-          (long(piece) && secret.includes(piece)) ||
-          (long(secret) && piece.includes(secret)),
-      ),
-    );
-  };
-  return (text) =>
-    text.replace(LITERAL, (whole, label: string | undefined, literal: string | undefined) => {
-      // Providers end the name of a write-only attribute in `_wo`; its value is in no record.
-      const named = label !== undefined && (names.has(label) || label.endsWith("_wo"));
-      if (literal === undefined || !(named || isSecret(literal))) return whole;
-      return whole.slice(0, -literal.length) + literal.replace(/\S.*/g, SENSITIVE);
-    });
-}
-
-function leavesOf(value: Value): string[] {
-  const plain = unwrap(value);
-  if (typeof plain === "string" || plain instanceof ExactNumber) return plain === "" ? [] : [String(plain)];
-  return [...entriesOf(plain)].flatMap(([, member]) => leavesOf(member));
 }
 
 export function sourceDiffLines(diffs: readonly FileDiff[]): Line[] {

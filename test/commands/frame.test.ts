@@ -75,6 +75,29 @@ describe("the command line", () => {
     expect(help).not.toContain("\u001b");
   });
 
+  /** Runs a script in the command's process before it starts. */
+  const preload = (script: string) => ({
+    NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(script)}`,
+  });
+
+  test("a terminal gets colour unless it is refused", async () => {
+    const root = scratch({}, preload("process.stderr.isTTY = true"));
+    expect((await root.run("aply")).stderr).toContain("\u001b[1;31mError:\u001b[0m");
+    expect((await root.run("--no-color aply")).stderr).toMatch(/^Error:/);
+    expect((await root.run("aply", { env: { NO_COLOR: "1" } })).stderr).toMatch(/^Error:/);
+  });
+
+  test("a bug says that it is one, and shows its trace only with -vv", async () => {
+    const root = scratch(
+      { "a.cue": "a: 1" },
+      preload('Buffer.prototype.equals = () => { throw new TypeError("broken") }'),
+    );
+    const { code, stderr } = await root.run("fmt");
+    expect(code).toBe(1);
+    expect(stderr).toMatch(/^Error: internal error: broken\nHint: This is a bug in pravo\.[^\n]*\n$/);
+    expect((await root.run("fmt -vv")).stderr).toMatch(/TypeError: broken\n +at /);
+  });
+
   test("a reader that goes away is no error", async () => {
     const running = scratch().start("--help");
     running.child.stdout.destroy();

@@ -28,7 +28,9 @@ test("a diff of sources masks the literals that became secrets, however they got
       `db: {user: "admin${n}", password: "\\(base)!", pin: 100${n}}`,
       `key: """\n\tCANARY-line-${n}\n\tsecond\n\t"""`,
       `raw: #"CANARY"raw-${n}"#`,
-      `$cloud: token: "CANARY-token-${n}"`,
+      `$cloud: token: "CANARY-token-${n}" + strings.ToLower(settings.login)`,
+      `settings: {login: "\\(_half)", size: ${n}}`,
+      `_half: *"CANARY-half-${n}" | string`,
       `role: password_wo: "CANARY-once-${n}"`,
     ].join("\n");
   const files = (n: number) =>
@@ -57,5 +59,6 @@ test("a diff of sources masks the literals that became secrets, however they got
   expect(embedded).toEqual({ file: "key.pem", action: "changed", lines: [] });
   expect(lines.join("\n")).not.toMatch(/CANARY|100\d/);
   expect(lines).toContain('+db: {user: "admin2", password: (sensitive), pin: (sensitive)}');
+  expect(lines).toContain("+settings: {login: (sensitive), size: 2}");
   expect(diffSources(files(1), files(2), [])[1].lines).toContain('+base: "CANARY-base-2"');
 });
