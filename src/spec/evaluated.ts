@@ -13,10 +13,11 @@ import { secretsOf, toDatum } from "./datum.ts";
 import { checkAlias } from "./graph/aliases.ts";
 import { checkCase, Declarations, type Declaration } from "./graph/declarations.ts";
 import { Groups, Reads } from "./graph/edges.ts";
+import { outlineOf } from "./graph/outline.ts";
 import { Providers } from "./graph/providers.ts";
 import { surveyFrom, type Findings } from "./graph/survey.ts";
 import { secretFields } from "./graph/taint.ts";
-import { addressAt, provenanceOf } from "./marks.ts";
+import { addressAt, labelAt, provenanceOf } from "./marks.ts";
 import { formatPosition, Mistakes, writtenAt, type Origin, type Secrecy } from "./mistakes.ts";
 import type { Census } from "./root.ts";
 import type { Slots } from "./slots.ts";
@@ -196,6 +197,10 @@ export class EvaluatedRoot implements Specification {
     const deferred = unexpanded.flatMap(({ cursor }) => syntaxAt(cursor));
     if (deferred.length === 0 && this.#unsettledSecrets.size === 0) return;
     const unsettled = [...this.#unsettledSecrets].flatMap(syntaxAt);
+    const { tags } = outlineOf(slots.growth.files);
+    for (const field of this.#unsettledSecrets) {
+      for (const tag of tags.get(String(labelAt(field))) ?? []) conceal(slots.markTag(tag));
+    }
     slots.inputsOf([...secretFields(deferred, slots.growth), ...unsettled]).forEach(conceal);
   }
 

@@ -33,7 +33,8 @@ export interface LoadedProgram {
   readonly files: readonly File[];
 }
 
-const NOT_GENERATED = /^cannot find package "pravo\.dev\//;
+/** "No files" with that package name means that the package is there, and its import lacks the `:NAME`. */
+const NOT_GENERATED = /^(cannot find package "pravo\.dev\/[^"]*"): (?!no files)/;
 
 export async function loadProgram(
   directory: string,
@@ -59,17 +60,13 @@ export async function loadProgram(
     return stray && !mentions(loaded, ENVIRONMENTS_FIELD) ? await load(new Set()) : loaded;
   } catch (error) {
     if (!(error instanceof CueError)) throw error;
-    const missing = error.problems.some(({ message }) => NOT_GENERATED.test(message));
-    const problems = error.problems.map((problem) =>
-      NOT_GENERATED.test(problem.message)
-        ? {
-            ...problem,
-            message: problem.message.replace(/(?<="): (?!no files).*/, ": it has not been generated"),
-            hint: /no files/.test(problem.message) ? problem.hint : undefined,
-          }
-        : problem,
-    );
-    const needsInit = missing && problems.some(({ message }) => message.endsWith("generated"));
+    const problems = error.problems.map((problem) => {
+      const [, lacking] = NOT_GENERATED.exec(problem.message) ?? [];
+      return lacking
+        ? { ...problem, message: `${lacking}: it has not been generated`, hint: undefined }
+        : problem;
+    });
+    const needsInit = error.problems.some(({ message }) => NOT_GENERATED.test(message));
     throw loadFailure(problems, { directory, fileSystem }, needsInit ? 'Run "pravo init".' : undefined);
   }
 }

@@ -119,6 +119,24 @@ test.each([
   expect(message.toLowerCase()).not.toContain("hunter22");
 });
 
+test.each([
+  ['if t == "x" {b: #Box & {name: "b", password: a.token}}', "x"],
+  ['b: #Box & {name: "b", if t == "x" {password: a.token}}', "x"],
+  ["g: {for n in [t] {(n): #Box & {name: n, password: a.token}}}", "x"],
+  ['if t != "" {b: #Box & {name: "b", password: t}}', null],
+  ['b: #Box & {name: "b", if t != "" {password: t}}', null],
+  ['if t != "" {b: #Box & {name: "b", password: u}}, u: "\\(t)!"', null],
+  ['b: #Box & {name: "b", if password != "" {note: "n"}, password: string @tag(t)}', null],
+  ['g: [for k, _ in {(t): 1} {#Box & {name: "b", password: k}}]', null],
+  ['g: [for n in strings.Split(t, ",") {#Box & {name: "b", password: n}}]', null],
+])("a tag that only decides whether a secret is there is no secret: %s", async (text, recorded) => {
+  const { specification, supply } = await specify(`t: string @tag(t), a: #Box & {name: "a"}\n${text}`, {
+    tags: { t: "x" },
+  });
+  supply("a", { token: SECRET }, "token");
+  expect(specification.sources().tags.get("t")).toBe(recorded);
+});
+
 test("any other input is shown in its error", async () => {
   const text = 'k: =~"^[0-9]+$" @tag(k), a: #Box & {name: k, password: "p"}';
   expect(await refusal(text, { tags: { k: "plain" } })).toContain('invalid value "plain"');

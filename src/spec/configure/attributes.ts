@@ -16,6 +16,8 @@ import { notConcrete, undeclaredSource, type OpenShape } from "./openness.ts";
 export interface Zone {
   /** Sensitive or write-only. */
   readonly secret: boolean;
+  /** The outermost secret attribute. */
+  readonly field?: Cursor | undefined;
   readonly takesEphemeral: boolean;
 }
 
@@ -31,7 +33,7 @@ export interface ReadingContext {
   readonly mistakes: Mistakes;
   /** Told of each tag and variable that reaches a secret field. */
   readonly conceal: (input: InputMark) => void;
-  /** Told of each secret field whose value is not known, so that not all that will reach it has shown yet. */
+  /** Told of each secret field whose marks do not settle what reaches it. */
   readonly concealLater: (field: Cursor) => void;
   /** Says what is wrong with a value better than CUE can, and returns whether it did. */
   readonly explain: (cursor: Cursor) => boolean;
@@ -79,7 +81,8 @@ export class Reading {
 
   #attribute(cursor: Cursor, attribute: Attribute, path: Path, outer: Zone): Value {
     const secret = outer.secret || attribute.sensitive || attribute.writeOnly;
-    const zone = { secret, takesEphemeral: outer.takesEphemeral || attribute.writeOnly };
+    const field = outer.field ?? (secret ? cursor : undefined);
+    const zone = { secret, field, takesEphemeral: outer.takesEphemeral || attribute.writeOnly };
     const before = this.#context.mistakes.count;
     if (attribute.computed && this.#leftToProvider(cursor, attribute, path, zone)) return null;
     const value = attribute.nested
@@ -239,7 +242,13 @@ export class Reading {
     const { sensitive, ephemeral, inputs } = provenanceOf(marks);
     if (sensitive) cover(this.sensitive, path);
     if (ephemeral) cover(zone.takesEphemeral ? this.ephemeral : this.misplaced, path);
-    if (zone.secret) for (const input of inputs) this.#context.conceal(input);
+    if (!zone.secret || inputs.length === 0) return;
+    // An input that decides whether a field is there marks it too, and only the text tells if it is also read.
+    const deciders = this.#body.shape().marks;
+    for (const input of inputs) {
+      if (deciders.has(input) && zone.field) this.#context.concealLater(zone.field);
+      else this.#context.conceal(input);
+    }
   }
 
   #refuse(path: Path, complaint: string, at: Cursor, hint?: string): void {

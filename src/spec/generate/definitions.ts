@@ -35,7 +35,7 @@ export const LIFECYCLE: Lines = [
 export const DEPENDS_ON = "$depends_on?: [...]";
 export const FROM = "$from?: string | [...string]";
 
-export const META_FIELDS: Readonly<Record<ProviderMode, Lines>> = {
+const META_FIELDS: Readonly<Record<ProviderMode, Lines>> = {
   managed: [DEPENDS_ON, "$lifecycle?: #Lifecycle", FROM, "$import?: string"],
   data: [DEPENDS_ON, FROM],
   ephemeral: [DEPENDS_ON],
@@ -98,7 +98,7 @@ export function providerFields(source: ProviderSource, schema: ProviderSchema): 
   ];
 }
 
-export function blockFields(block: Block, requiredOnly: boolean): Lines {
+function blockFields(block: Block, requiredOnly: boolean): Lines {
   const attributes = sorted(block.attributes)
     .filter(([, attribute]) => attribute.required || !requiredOnly)
     .flatMap(([name, attribute]) => attributeField(name, attribute, requiredOnly));

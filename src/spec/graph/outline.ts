@@ -34,6 +34,7 @@ function draw(files: readonly File[]): Outline {
   for (const { declarations } of files) {
     walk(declarations, undefined, (node) => {
       if (node.kind === "let" || node.kind === "for") bind(locals, node.name.name, node.value);
+      if (node.kind === "for") bind(locals, node.key?.name, node.value);
       if (node.kind !== "field") return;
       const label = labelOf(node);
       bind(fields, label, node.value);

@@ -58,7 +58,10 @@ function reach(
   const nodes = new Set(start);
   const names = new Set<string>();
   for (const node of nodes) {
-    for (const child of node.kind === "field" ? [node.value] : childrenOf(node)) nodes.add(child);
+    for (const child of node.kind === "field" && labelOf(node) !== undefined
+      ? [node.value]
+      : childrenOf(node))
+      nodes.add(child);
     const name = nameIn(node);
     if (name === undefined || names.has(name)) continue;
     names.add(name);
