@@ -187,12 +187,12 @@ class Presenter {
   }
 
   #concrete(cursor: Cursor, name: string): Datum | undefined {
-    // A node's body is open wherever the provider has the say, so only its value is judged.
-    const open = cursor.slot()
-      ? []
-      : cursor.validate({ concrete: true, skip: (each) => each.slot() !== undefined });
-    const read = open.length > 0 ? { problems: open } : cursor.read();
+    const read = cursor.read();
     try {
+      // A node's body is open wherever the provider has the say, so only its value is judged.
+      if ("problems" in read && !cursor.slot()) {
+        this.#refuse(cursor.validate({ concrete: true, skip: (each) => each.slot() !== undefined }));
+      }
       this.#refuse("problems" in read ? read.problems : unknownsIn(read.datum, parsePath(name) ?? []));
     } catch (error) {
       throw this.#options.concrete && error instanceof PravoError
@@ -208,7 +208,15 @@ class Presenter {
   }
 }
 
+function holds(datum: Datum, test: (part: Datum) => boolean): boolean {
+  if (test(datum)) return true;
+  const parts = datum.kind === "list" ? datum.items : datum.kind === "struct" ? datum.fields.values() : [];
+  for (const part of parts) if (holds(part, test)) return true;
+  return false;
+}
+
 function unknownsIn(datum: Datum, path: Path): Problem[] {
+  if (!holds(datum, ({ kind }) => kind === "unknown")) return [];
   if (datum.kind === "list") return datum.items.flatMap((item, index) => unknownsIn(item, [...path, index]));
   if (datum.kind === "struct")
     return [...datum.fields].flatMap(([name, field]) => unknownsIn(field, [...path, name]));
@@ -225,6 +233,7 @@ const MASKED: Datum = {
 
 function maskedDatum(datum: Datum): Datum {
   if (datum.marks.has(SENSITIVE)) return MASKED;
+  if (!holds(datum, ({ marks }) => marks.has(SENSITIVE))) return datum;
   if (datum.kind === "list") return { ...datum, items: datum.items.map(maskedDatum) };
   if (datum.kind !== "struct") return datum;
   return { ...datum, fields: new Map([...datum.fields].map(([name, field]) => [name, maskedDatum(field)])) };

@@ -127,6 +127,7 @@ function isAllowedBy(
   hopeful: boolean,
 ): boolean {
   const { conjuncts = [], label } = field ?? {};
+  for (const { scope, guard } of conjuncts) if (scope === closer.scope && guard === undefined) return true;
   const allows = ({ scope, guard }: Conjunct): boolean =>
     supports(scope, closer.scope) && applies(machine, guard, true);
   if (conjuncts.some(allows) || vertex.members?.openings?.some(allows) === true) return true;
@@ -166,7 +167,10 @@ function mayDeclare(expr: Expr, key: Key | undefined): boolean {
 }
 
 function refuser(machine: Machine, vertex: Vertex, field?: Vertex): Closer | undefined {
-  return vertex.members?.closers?.find((closer) => !isAllowedBy(machine, vertex, field, closer, true));
+  for (const closer of vertex.members?.closers ?? []) {
+    if (!isAllowedBy(machine, vertex, field, closer, true)) return closer;
+  }
+  return undefined;
 }
 
 /** How many closing scopes would refuse a field, if no disjunction that is still undecided brought it. */
@@ -187,15 +191,18 @@ export function checkAllowed(machine: Machine, field: Vertex): Failure | undefin
   const { parent, label } = field;
   if (parent?.members?.closers === undefined || typeof label !== "string") return undefined;
   const closer = refuser(machine, parent, field);
-  if (closer === undefined) return undefined;
-  const schemas = parent.members.literals.filter(({ scope }) => supports(scope, closer.scope));
+  return closer && notAllowed(machine, parent, field, closer);
+}
+
+function notAllowed(machine: Machine, parent: Vertex, field: Vertex, closer: Closer): Failure {
+  const schemas = membersOf(parent).literals.filter(({ scope }) => supports(scope, closer.scope));
   const spans = [...field.conjuncts, ...schemas].map(({ expr }) => expr.at);
   const failure = new Failure("not-allowed", true, "field not allowed", spans).locate(field);
   failure.hint = () => {
     const allowed = declaredFields(machine, parent)
       .filter((other) => other.presence !== ABSENT && allowsField(machine, parent, other))
       .flatMap((other) => (typeof other.label === "string" ? [other.label] : []));
-    const name = closest(label, allowed);
+    const name = closest(field.name, allowed);
     return name === undefined ? undefined : `did you mean ${formatKey(name)}?`;
   };
   return failure;

@@ -1,6 +1,5 @@
 /** Compiles struct literals and comprehensions, which are what brings names into scope. */
 import type * as ast from "../syntax/ast.ts";
-import type { Span } from "../syntax/source.ts";
 import { compile } from "./compile.ts";
 import {
   type Body,
@@ -16,7 +15,7 @@ import {
   TOP,
 } from "./expr.ts";
 import { type Key, keyOf } from "./key.ts";
-import { type Binding, Lexical } from "./lexical.ts";
+import { type Binding, Lexical, nameOf } from "./lexical.ts";
 import type { FileContext } from "./program.ts";
 
 const PRESENCES = { regular: PRESENT, optional: OPTIONAL, required: REQUIRED } as const;
@@ -48,16 +47,19 @@ export function compileBody(
   nodes: readonly ast.Declaration[],
   yielded: boolean,
 ): Body {
-  const scope = new Lexical(outer);
-  const forwards = new Map<ast.Declaration, Forward>();
+  const scope = new Lexical(outer, nodes);
+  let forwards: Map<ast.Declaration, Forward> | undefined;
   for (const node of nodes) {
-    if (node.kind === "field") declareField(file, scope, node, forwards);
-    else if (node.kind === "let") forwards.set(node, declareLet(file, scope, node));
+    const forward =
+      node.kind === "field"
+        ? declareAlias(file, scope, node)
+        : node.kind === "let" && declareLet(file, scope, node);
+    if (forward) (forwards ??= new Map<ast.Declaration, Forward>()).set(node, forward);
   }
   const declarations: Declaration[] = [];
   let open = false;
   for (const node of nodes) {
-    const forward = forwards.get(node);
+    const forward = forwards?.get(node);
     if (node.kind === "field") declarations.push(compileField(file, scope, node, forward));
     else if (node.kind === "let" && forward !== undefined) forward.expr = compile(file, scope, node.value);
     else if (node.kind === "comprehension") declarations.push(compileComprehension(file, scope, node));
@@ -74,7 +76,7 @@ export function compileBody(
     (one) => one.kind === "static" && typeof one.key === "string" && one.presence !== OPTIONAL,
   );
   return {
-    declarations,
+    declarations: declarations.slice(),
     embeds,
     open,
     isStruct: hasData || !(embeds || yielded),
@@ -104,23 +106,20 @@ function bind(
   refer: Binding["refer"],
 ): void {
   const { name } = declaration;
-  const rival = scope.bindings.get(name);
+  const rival = scope.bindings?.get(name);
   if (name === "_") {
-    if (role !== "variable")
-      file.reject(`cannot use _ as ${role === "field" ? "label" : "alias or let clause"}`, declaration);
-  } else if (rival === undefined) scope.bindings.set(name, { declaration, role, used: false, refer });
-  else if ((role === "field") !== (rival.role === "field")) {
-    file.reject(
-      `cannot have both alias and field with name "${name}" in same scope`,
-      declaration,
-      rival.declaration,
-    );
-  } else if (role === "alias")
+    if (role === "alias") file.reject("cannot use _ as alias or let clause", declaration);
+  } else if (scope.hasField(name)) {
+    file.reject(`cannot have both alias and field with name "${name}" in same scope`, declaration);
+  } else if (rival === undefined) {
+    (scope.bindings ??= new Map<string, Binding>()).set(name, { declaration, role, used: false, refer });
+  } else if (role === "alias") {
     file.reject(`alias "${name}" redeclared in same scope`, declaration, rival.declaration);
+  }
 }
 
 function checkUse(file: FileContext, scope: Lexical): void {
-  for (const { role, used, declaration } of scope.bindings.values()) {
+  for (const { role, used, declaration } of scope.bindings?.values() ?? []) {
     if (role === "alias" && !used)
       file.reject(`unreferenced alias or let clause ${declaration.name}`, declaration);
   }
@@ -131,28 +130,23 @@ function staticKey(file: FileContext, { label }: ast.Field): Key | undefined {
   return label.kind === "string" ? label.value.normalize() : undefined;
 }
 
-function declareField(
-  file: FileContext,
-  scope: Lexical,
-  node: ast.Field,
-  forwards: Map<ast.Declaration, Forward>,
-): void {
+/** Gives what to fill in with the label, if that is computed. */
+function declareAlias(file: FileContext, scope: Lexical, node: ast.Field): Forward | undefined {
   const { label, alias } = node;
+  if (alias === undefined || label.kind === "pattern") return undefined;
   const key = staticKey(file, node);
   if (key !== undefined) {
-    const refer = (up: number, at: Span): Expr => ({ kind: "field", at, up, key });
-    if (label.kind === "identifier") bind(file, scope, label, "field", refer);
-    if (alias !== undefined) bind(file, scope, alias, "alias", refer);
-  } else if (alias !== undefined && label.kind !== "pattern") {
-    const forward = { expr: literal(TOP, label) };
-    forwards.set(node, forward);
-    bind(file, scope, alias, "alias", (up, at) => ({
-      kind: "computedField",
-      at,
-      up,
-      label: () => forward.expr,
-    }));
+    bind(file, scope, alias, "alias", (up, at) => ({ kind: "field", at, up, key }));
+    return undefined;
   }
+  const forward = { expr: literal(TOP, label) };
+  bind(file, scope, alias, "alias", (up, at) => ({
+    kind: "computedField",
+    at,
+    up,
+    label: () => forward.expr,
+  }));
+  return forward;
 }
 
 function declareLet(
@@ -175,6 +169,7 @@ function compileField(
 ): Declaration {
   const { label } = node;
   if (label.kind === "pattern") return compilePattern(file, scope, node, label);
+  if (nameOf(node) === "_") file.reject("cannot use _ as label", label);
   const presence = PRESENCES[node.presence];
   const key = staticKey(file, node);
   const value = compileValue(file, scope, node);

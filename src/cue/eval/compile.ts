@@ -16,7 +16,7 @@ export function compile(file: FileContext, scope: Lexical, node: ast.Expression)
   switch (node.kind) {
     case "identifier":
       if (node.name === "_") return literal(TOP, at);
-      return scope.resolve(node.name, at) ?? file.resolve(node, scope);
+      return scope.resolve(node.name, file.package.importPath, at) ?? file.resolve(node, scope);
     case "bottom":
       return { kind: "error", at, message: "explicit error (_|_ literal) in source", fatal: true };
     case "null":
@@ -83,7 +83,7 @@ function compileList(file: FileContext, scope: Lexical, node: ast.List): Expr {
 function compileSelection(file: FileContext, scope: Lexical, node: ast.Selection): Expr {
   const { target, selector } = node;
   const name = selector.kind === "string" ? selector.value.normalize() : selector.name;
-  if (target.kind === "identifier" && scope.find(target.name) === undefined) {
+  if (target.kind === "identifier" && !scope.declares(target.name)) {
     const member = file.builtin(target.name, name, node);
     if (member !== undefined) return member;
   }

@@ -1,5 +1,5 @@
 /** Converts between vertices and the values that cross to and from the host. */
-import type { Datum, DatumContent } from "../host.ts";
+import type { Datum } from "../host.ts";
 import { parseNumber } from "../number/text.ts";
 import { toDecimal } from "../number/decimal.ts";
 import type { Scalar } from "../stdlib/builtin.ts";
@@ -17,14 +17,15 @@ import { checkLevel, isOpen, notConcrete } from "./validate.ts";
 import { UNKNOWN } from "./value.ts";
 import type { Vertex } from "./vertex.ts";
 
-type ScalarContent = Exclude<DatumContent, { readonly kind: "list" | "struct" | "unknown" }>;
-
-export function contentOf(scalar: Scalar): ScalarContent {
-  if (scalar === null) return { kind: "null" };
-  if (typeof scalar === "boolean") return { kind: "bool", value: scalar };
-  if (typeof scalar === "string") return { kind: "string", value: scalar };
-  if (scalar instanceof Uint8Array) return { kind: "bytes", value: scalar };
-  return { kind: typeof scalar === "bigint" ? "int" : "float", text: String(scalar) };
+export function datumOf(
+  scalar: Scalar,
+  marks: Datum["marks"],
+): Exclude<Datum, { readonly kind: "list" | "struct" | "unknown" }> {
+  if (scalar === null) return { kind: "null", marks };
+  if (typeof scalar === "boolean") return { kind: "bool", value: scalar, marks };
+  if (typeof scalar === "string") return { kind: "string", value: scalar, marks };
+  if (scalar instanceof Uint8Array) return { kind: "bytes", value: scalar, marks };
+  return { kind: typeof scalar === "bigint" ? "int" : "float", text: String(scalar), marks };
 }
 
 export function expressionOfDatum(datum: Datum, at: Span): Expr {
@@ -105,32 +106,41 @@ export class DatumReader {
     }
     machine.step(named.span);
     machine.marks = inherited;
-    const content = this.#content(named, depth);
+    const datum = this.#level(named, depth);
     this.marks = union(this.marks, machine.marks);
-    if (content.kind === "unknown") this.sawUnknown = true;
-    if (content.kind === "string" || content.kind === "bytes")
-      machine.allocate(content.value.length, named.span);
-    return Object.assign(content, { marks: markSet(machine.marks) });
+    return datum;
   }
 
-  #fail(failure: Failure): DatumContent {
+  #fail(failure: Failure): Datum {
     this.failures.push(failure.marked(this.#machine.marks));
-    return { kind: "null" };
+    return datumOf(null, markSet(undefined));
   }
 
-  #content(named: Vertex, depth: number): DatumContent {
+  #unknown(): Datum {
+    this.sawUnknown = true;
+    return { kind: "unknown", marks: markSet(this.#machine.marks) };
+  }
+
+  #level(named: Vertex, depth: number): Datum {
     const machine = this.#machine;
     let vertex = settle(machine, named, named.span);
     const slot = vertex.type === "vertex" ? machine.slots?.of(vertex) : undefined;
     if (slot !== undefined) vertex = choose(machine, slot.value, named.span);
     if (vertex.type === "failure") return this.#fail(vertex);
     machine.note(vertex.marks);
-    if (vertex.state !== "done") return { kind: "unknown" };
+    if (vertex.state !== "done") return this.#unknown();
     const obstacle = checkLevel(machine, vertex, true);
     if (obstacle?.type === "failure") return this.#fail(obstacle);
-    if (vertex.scalar !== undefined) return contentOf(vertex.scalar);
+    const { scalar } = vertex;
+    if (typeof scalar === "string" || scalar instanceof Uint8Array)
+      machine.allocate(scalar.length, named.span);
+    if (scalar !== undefined) return datumOf(scalar, markSet(machine.marks));
     if (isAmbiguous(vertex) || isOpen(vertex)) return this.#fail(notConcrete(machine, named));
-    if (!vertex.isStruct && !vertex.isList) return { kind: "unknown" };
+    return vertex.isStruct || vertex.isList ? this.#container(named, vertex, depth) : this.#unknown();
+  }
+
+  #container(named: Vertex, vertex: Vertex, depth: number): Datum {
+    const machine = this.#machine;
     const listing = listMembers(machine, vertex, named.span);
     if (listing.failure !== undefined) return this.#fail(listing.failure);
     const unfinished = isUnfinished(listing);
@@ -138,24 +148,22 @@ export class DatumReader {
     const own = machine.marks;
     const outer = this.marks;
     this.marks = undefined;
-    const read = (member: Vertex): Datum => {
-      const refusal = checkAllowed(machine, member);
+    const items = vertex.isList
+      ? listing.members.map((item) => this.read(item, undefined, depth + 1))
+      : undefined;
+    const fields = new Map<string, Datum>();
+    for (const field of items === undefined ? inExportOrder(machine, vertex, listing.members) : []) {
+      const refusal = checkAllowed(machine, field);
       if (refusal !== undefined) this.#fail(refusal);
-      return this.read(member, undefined, depth + 1);
-    };
-    const content: DatumContent = vertex.isList
-      ? { kind: "list", items: listing.members.map(read) }
-      : {
-          kind: "struct",
-          fields: new Map(
-            inExportOrder(machine, vertex, listing.members).map((field) => [field.name, read(field)]),
-          ),
-        };
+      fields.set(field.name, this.read(field, undefined, depth + 1));
+    }
     // A container that is referred to, and holds something marked, is used as a whole.
     const whole =
       this.marks !== undefined && vertex.place !== named ? machine.slots?.wholeMarks(vertex) : undefined;
     machine.marks = union(unfinished ? union(own, this.marks) : own, whole);
     this.marks = union(outer, this.marks);
-    return unfinished ? { kind: "unknown" } : content;
+    if (unfinished) return this.#unknown();
+    const marks = markSet(machine.marks);
+    return items === undefined ? { kind: "struct", fields, marks } : { kind: "list", items, marks };
   }
 }

@@ -19,9 +19,6 @@ export function exportJson(evaluation: Evaluation, expression?: string): string 
 
 /** JSON in the layout of `cue export`. Throws `CueError` at an unknown. */
 export function formatDatum(datum: Datum, margin = ""): string {
-  const inner = margin + INDENT;
-  const block = (open: string, lines: readonly string[], close: string): string =>
-    lines.length === 0 ? open + close : `${open}\n${inner}${lines.join(`,\n${inner}`)}\n${margin}${close}`;
   switch (datum.kind) {
     case "null":
       return "null";
@@ -33,21 +30,31 @@ export function formatDatum(datum: Datum, margin = ""): string {
       return datum.text;
     case "bytes":
       return `"${Buffer.from(datum.value).toString("base64")}"`;
-    case "list":
+    case "list": {
+      const inner = margin + INDENT;
       return block(
         "[",
         datum.items.map((item) => formatDatum(item, inner)),
         "]",
+        margin,
       );
-    case "struct":
-      return block(
-        "{",
-        [...datum.fields].map(([name, field]) => `${JSON.stringify(name)}: ${formatDatum(field, inner)}`),
-        "}",
+    }
+    case "struct": {
+      const inner = margin + INDENT;
+      const lines: string[] = [];
+      datum.fields.forEach((field, name) =>
+        lines.push(`${JSON.stringify(name)}: ${formatDatum(field, inner)}`),
       );
+      return block("{", lines, "}", margin);
+    }
     case "unknown":
       throw new CueError([
         { code: "incomplete", path: "", message: "value is not known yet", positions: [] },
       ]);
   }
+}
+
+function block(open: string, lines: readonly string[], close: string, margin: string): string {
+  const start = `\n${margin}${INDENT}`;
+  return lines.length === 0 ? open + close : `${open}${start}${lines.join(`,${start}`)}\n${margin}${close}`;
 }

@@ -14,7 +14,7 @@ import { Conjunct, Env } from "./conjunct.ts";
 import { type Body, type Expr, literal, PRESENT, referenceTo } from "./expr.ts";
 import { expressionOf } from "./handle.ts";
 import { keyOf } from "./key.ts";
-import { Lexical } from "./lexical.ts";
+import { Lexical, nameOf } from "./lexical.ts";
 import type { Library } from "./library.ts";
 import { singleMark } from "./marks.ts";
 import { predeclared } from "./predeclared.ts";
@@ -48,10 +48,7 @@ export class Compiler {
     const root = new Vertex(undefined, loaded === this.main ? "" : { identifier: loaded.importPath }, false);
     root.presence = PRESENT;
     this.#roots.set(loaded, root);
-    const names = new Set<string>();
-    for (const node of loaded.files.flatMap(({ declarations }) => declarations)) {
-      if (node.kind === "field" && node.label.kind === "identifier") names.add(node.label.name);
-    }
+    const names = new Set(loaded.files.flatMap(({ declarations }) => declarations.map(nameOf)));
     const env = new Env(undefined, root, undefined, false);
     // The files are one struct literal: what one embeds allows the fields of the others.
     const files = loaded.files.length > 1 ? group(undefined) : undefined;

@@ -1,7 +1,7 @@
 /** One level of a value, as the host sees it. */
 import type { Openness, Shape } from "../host.ts";
 import { missingField } from "./data.ts";
-import { contentOf } from "./datum.ts";
+import { datumOf } from "./datum.ts";
 import { PRESENT, REQUIRED } from "./expr.ts";
 import { type Failure, problemOf, problemsOf, shownPath } from "./failure.ts";
 import type { Machine } from "./machine.ts";
@@ -36,7 +36,7 @@ export function shapeOf(machine: Machine, vertex: Vertex): Shape {
   machine.note(vertex.marks);
   const obstacle = checkLevel(machine, vertex, false);
   if (obstacle?.type === "failure") return failedShape(machine, obstacle);
-  if (vertex.scalar !== undefined) return { ...contentOf(vertex.scalar), marks: markSet(machine.marks) };
+  if (vertex.scalar !== undefined) return datumOf(vertex.scalar, markSet(machine.marks));
   if (isAmbiguous(vertex) || isOpen(vertex)) {
     const problem = problemOf(machine, notConcrete(machine, vertex));
     const marks = markSet(machine.marks);
