@@ -10,9 +10,9 @@ const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "ut
 
 /**
  * oclif loads these on every start, for what pravo does not use: plugins, finding commands by glob, rc files,
- * templates, spinners and its own check of Node's version. They are a third of the code that `--help` loads.
+ * templates and its own check of Node's version. They are a quarter of the code that `--help` loads.
  */
-const UNUSED_BY_OCLIF = /^(minimatch|tinyglobby|lilconfig|ejs|cli-spinners|ansi-escapes|semver)$/;
+const UNUSED_BY_OCLIF = /^(minimatch|tinyglobby|lilconfig|ejs|semver)$/;
 
 const trimOclif = {
   name: "trim-oclif",

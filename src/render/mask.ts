@@ -1,3 +1,4 @@
+import { remembered } from "../model/memo.ts";
 import type { MarkedValue, Path } from "../model/path.ts";
 import { mapMembers, SetValue, unwrap, type Value } from "../model/value.ts";
 
@@ -14,14 +15,24 @@ export function maskOf({ reveal }: Secrecy, ...versions: readonly (MarkedValue |
   return reveal ? [] : versions.flatMap((version) => version?.sensitive ?? []);
 }
 
+const ANY_MEMBER = Symbol("any member");
+
+/** Each list of paths is split once, since it is asked about for every member of a value. */
+const splits = new WeakMap<readonly Path[], Map<Path[number] | typeof ANY_MEMBER, Path[]>>();
+
 /** The paths that lead through one member of `container`, from that member on. */
 export function below(paths: readonly Path[], container: Value, step: string | number): readonly Path[] {
   if (paths.length === 0) return paths;
+  let split = splits.get(paths);
+  if (!split) {
+    splits.set(paths, (split = new Map()));
+    for (const [first, ...rest] of paths) {
+      if (first === undefined) continue;
+      for (const key of [first, ANY_MEMBER] as const) remembered(split, key, (): Path[] => []).push(rest);
+    }
+  }
   // A set's members change places between versions, so what holds for one holds for all.
-  const anyMember = unwrap(container) instanceof SetValue;
-  return paths
-    .filter((path) => path.length > 0 && (anyMember || path[0] === step))
-    .map((path) => path.slice(1));
+  return split.get(unwrap(container) instanceof SetValue ? ANY_MEMBER : step) ?? [];
 }
 
 /** A null holds no secret. A string is hidden also where another version had secrets inside it. */

@@ -81,7 +81,10 @@ describe("the command line", () => {
   });
 
   test("a terminal gets colour unless it is refused", async () => {
-    const root = scratch({}, preload("process.stderr.isTTY = true"));
+    const root = scratch(
+      {},
+      preload("Object.assign(process.stderr, { isTTY: true, getWindowSize: () => [80, 24] })"),
+    );
     expect((await root.run("aply")).stderr).toContain("\u001b[1;31mError:\u001b[0m");
     expect((await root.run("--no-color aply")).stderr).toMatch(/^Error:/);
     expect((await root.run("aply", { env: { NO_COLOR: "1" } })).stderr).toMatch(/^Error:/);
