@@ -25,7 +25,8 @@ export function below(paths: readonly Path[], container: Value, step: string | n
   if (paths.length === 0) return paths;
   let split = splits.get(paths);
   if (!split) {
-    splits.set(paths, (split = new Map()));
+    split = new Map();
+    splits.set(paths, split);
     for (const [first, ...rest] of paths) {
       if (first === undefined) continue;
       for (const key of [first, ANY_MEMBER] as const) remembered(split, key, (): Path[] => []).push(rest);
