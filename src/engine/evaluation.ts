@@ -50,8 +50,16 @@ export async function compute({
   configuration,
   subject,
 }: Evaluation): Promise<MarkedValue<ObjectValue>> {
-  if (node.mode !== "call") return derived(configuration, await run.input(node, configuration.value));
-  run.pool.secrets.remember(configuration);
+  const { secrets } = run.pool;
+  secrets.remember(configuration);
+  if (node.mode !== "call") {
+    const value = await run.input(node, configuration.value).catch((error: unknown) => {
+      if (!(error instanceof PravoError)) throw error;
+      const hint = error.hint && secrets.mask(error.hint);
+      throw new PravoError(error.kind, secrets.mask(error.message), { hint });
+    });
+    return derived(configuration, value);
+  }
   const { source, localName } = instanceServing(node);
   const session = await run.pool.unconfigured(source, localName);
   const args = elementsOf(configuration.value.get("args") ?? null) ?? [];

@@ -145,11 +145,13 @@ function supplyRecords(evaluation: Evaluation, records: Records, growth: Growth,
 class Presenter {
   readonly #evaluation: Evaluation;
   readonly #options: Presentation;
+  readonly #secrecy: Secrecy | undefined;
   readonly #mistakes: Mistakes;
 
   constructor(evaluation: Evaluation, origin: Origin, options: Presentation, secrecy?: Secrecy) {
     this.#evaluation = evaluation;
     this.#options = options;
+    this.#secrecy = secrecy;
     this.#mistakes = new Mistakes(origin, secrecy);
   }
 
@@ -176,8 +178,10 @@ class Presenter {
   #show(cursor: Cursor, name: string): string {
     const { json, concrete = false, optional = false, showSensitive } = this.#options;
     const datum = json || concrete ? this.#concrete(cursor, name) : undefined;
-    if (datum && json) return `${formatDatum(showSensitive ? datum : maskedDatum(datum))}\n`;
-    const mask = (marks: Datum["marks"]): string | undefined => (marks.has(SENSITIVE) ? MASK : undefined);
+    const secrets = [SENSITIVE, ...(this.#secrecy?.inputs?.() ?? [])];
+    const isHidden = (marks: Datum["marks"]): boolean => secrets.some((mark) => marks.has(mark));
+    if (datum && json) return `${formatDatum(showSensitive ? datum : maskedDatum(datum, isHidden))}\n`;
+    const mask = (marks: Datum["marks"]): string | undefined => (isHidden(marks) ? MASK : undefined);
     try {
       return printValue(cursor, { concrete, optional, ...(showSensitive ? {} : { mask }) });
     } catch (error) {
@@ -231,10 +235,11 @@ const MASKED: Datum = {
   marks: NO_MARKS,
 };
 
-function maskedDatum(datum: Datum): Datum {
-  if (datum.marks.has(SENSITIVE)) return MASKED;
-  if (!holds(datum, ({ marks }) => marks.has(SENSITIVE))) return datum;
-  if (datum.kind === "list") return { ...datum, items: datum.items.map(maskedDatum) };
+function maskedDatum(datum: Datum, isHidden: (marks: Datum["marks"]) => boolean): Datum {
+  if (isHidden(datum.marks)) return MASKED;
+  if (!holds(datum, ({ marks }) => isHidden(marks))) return datum;
+  const masked = (member: Datum): Datum => maskedDatum(member, isHidden);
+  if (datum.kind === "list") return { ...datum, items: datum.items.map(masked) };
   if (datum.kind !== "struct") return datum;
-  return { ...datum, fields: new Map([...datum.fields].map(([name, field]) => [name, maskedDatum(field)])) };
+  return { ...datum, fields: new Map([...datum.fields].map(([name, field]) => [name, masked(field)])) };
 }

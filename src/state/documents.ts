@@ -43,7 +43,7 @@ export function digestsDocument({ configHash, providerConfig }: Digests): Fields
   return { config_hash: configHash, provider_config: providerConfig };
 }
 
-/** A provider's private data may hold anything, so it counts as sensitive. */
+/** A provider's private data may hold anything, so it counts as sensitive. An identity may repeat any attribute. */
 export function objectDocument(object: StoredObject, masking: Masking): Fields {
   if (object.purged) return { attributes: PURGED };
   return {
@@ -52,7 +52,8 @@ export function objectDocument(object: StoredObject, masking: Masking): Fields {
     sensitive_paths: unlessEmpty(object.sensitive),
     private:
       object.private && (masking.showSensitive ? Buffer.from(object.private).toString("base64") : MASK),
-    identity: object.identity,
+    identity:
+      object.identity && (masking.showSensitive || object.sensitive.length === 0 ? object.identity : MASK),
   };
 }
 

@@ -190,16 +190,21 @@ class ResourcePlan {
 
   #prior(): Promise<StoredObject | null> | null {
     const { run, refresher, calls } = this.#pass;
-    const { node, record, warnings } = this.#visit;
+    const { node, record, configuration, warnings } = this.#visit;
     const subject = subjectOf(run, node, warnings);
     const id = this.#importId;
     if (id === undefined) return record ? refresher.current(record, this.#setup, subject) : null;
-    return calls.imports.once(
+    const imported = calls.imports.once(
       node.address,
       () => id,
       async () =>
         refresher.limit(async () => importObject(await run.pool.configured(this.#setup), subject, id)),
     );
+    // The provider does not know which of its attributes the specification fills with a secret.
+    return imported.then((object) => ({
+      ...object,
+      sensitive: marked(blockOf(run, node), object.attributes, configuration).sensitive,
+    }));
   }
 
   /** Undefined if the provider cannot plan until its own configuration is known. */
