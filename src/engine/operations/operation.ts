@@ -17,6 +17,7 @@ import { withDoubtWarnings } from "./doubts.ts";
 import { inputsOf } from "./inputs.ts";
 import { labelsOf } from "./labels.ts";
 import { findPlugin, importedProviders, schemasOf, type RootProvider } from "./plugins.ts";
+import { withFormerSecrets } from "./secret-inputs.ts";
 
 const STOP_GRACE_MS = 30_000;
 
@@ -180,7 +181,7 @@ export class Operation {
       await (await this.transaction()).record(...planner.reads());
       throw error;
     });
-    const sources = this.sources(run, planner.inputs());
+    const sources = await withFormerSecrets(this.store, this.sources(run, planner.inputs()));
     // What a plan has not evaluated may yet carry any tag into a secret place.
     const whole =
       request.goal === "apply" && request.targets.length === 0 && made.report.deferred.length === 0;

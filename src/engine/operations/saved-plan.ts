@@ -15,6 +15,7 @@ import type { Run } from "../run.ts";
 import type { Workspace } from "../workspace.ts";
 import { Application } from "./apply.ts";
 import { Operation, type Planned } from "./operation.ts";
+import { withSecretsOf } from "./secret-inputs.ts";
 
 export async function savePlan(
   workspace: Workspace,
@@ -74,7 +75,8 @@ export async function applySaved(
       const isInput = work === "none" && value && run.specification.node(address)?.provider === undefined;
       return isInput ? [[address, value.value] as const] : [];
     });
-    const planned = { plan, run, sources: operation.sources(run, new Map(inputs)) };
+    const known = { tags: new Map(Object.entries(file.tags)), env: new Map(Object.entries(body.env)) };
+    const planned = { plan, run, sources: withSecretsOf(known, operation.sources(run, new Map(inputs))) };
     const application = new Application(operation, options);
     await application.approve(planned, 1);
     const postponed = await application.apply(planned, file.txn);
