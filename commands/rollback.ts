@@ -3,7 +3,7 @@ import { oneLine, toned } from "../src/render/text.ts";
 import { formatTime } from "../src/render/time.ts";
 import { runApply } from "./frame/apply.ts";
 import { PravoCommand } from "./frame/command.ts";
-import { approvalFlags, planningFlags, planOptionsOf, specificationFlags } from "./frame/flags.ts";
+import { approvalFlags, planningFlags, planOptionsOf, stateFlags } from "./frame/flags.ts";
 
 export class Rollback extends PravoCommand {
   static override summary = "Return the infrastructure to an earlier apply.";
@@ -14,7 +14,7 @@ export class Rollback extends PravoCommand {
     write: Flags.boolean({ summary: "Restore the working files too." }),
     ...approvalFlags,
     ...planningFlags,
-    ...specificationFlags,
+    ...stateFlags,
   };
   static override examples = [
     { description: "Undo the last change", command: "pravo rollback --to head~1" },

@@ -1,7 +1,7 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import type { Address } from "../../model/address.ts";
-import { PravoError } from "../../model/diagnostic.ts";
+import { messageOf, PravoError } from "../../model/diagnostic.ts";
 import type { Sources } from "../../model/sources.ts";
 import type { AppliedSources, History, TransactionRecord } from "../../state/history.ts";
 import { guard } from "../../state/workflow.ts";
@@ -32,7 +32,9 @@ export async function rollback(workspace: Workspace, options: RollbackOptions): 
     });
   }
   options.onFound?.(applied.transaction);
-  const writes = options.write ? await plannedWrites(workspace, store, applied.sources) : undefined;
+  const writes = async (): Promise<Writes> =>
+    options.write ? plannedWrites(workspace, store, applied.sources) : new Map();
+  await writes();
   const recorded = await withSecrets(workspace, applied.sources, options.askSecret);
   const tags = new Map(
     [...recorded.tags].flatMap(([name, value]) => (value === null ? [] : [[name, value] as const])),
@@ -47,17 +49,34 @@ export async function rollback(workspace: Workspace, options: RollbackOptions): 
     ...requestOf(options),
     rollback: { moved: whereabouts(applied), inputs: recorded.inputs },
   };
+  // The files may be edited at the prompt, or while the apply runs, so they are looked at again after each.
+  const approve: ApplyOptions["approve"] = async (...asked) => {
+    const approved = await options.approve(...asked);
+    if (approved) await writes();
+    return approved;
+  };
   const result = await applyInRounds(
     { workspace, loaded, store, recordedInputs: recorded.inputs },
     "rollback",
     request,
-    options,
+    { ...options, approve },
   );
-  for (const [path, content] of writes ?? []) {
+  await writes()
+    .then(writeAll)
+    .catch((error: unknown) =>
+      workspace.options.onWarning?.(`the working files were not restored: ${messageOf(error)}`),
+    );
+  return result;
+}
+
+/** The content of each file, or null to delete it. */
+type Writes = ReadonlyMap<string, Uint8Array | null>;
+
+async function writeAll(writes: Writes): Promise<void> {
+  for (const [path, content] of writes) {
     if (content) await mkdir(dirname(path), { recursive: true }).then(() => writeFile(path, content));
     else await rm(path, { force: true });
   }
-  return result;
 }
 
 /** Today's address of each record that has moved since, by its address then. */
@@ -99,12 +118,8 @@ async function withSecrets(
   return { ...sources, tags, env: await fill("variable", sources.env, (name) => workspace.env[name]) };
 }
 
-/** What `--write` would put in each file, or null to delete it. Refuses to lose text that no apply recorded. */
-async function plannedWrites(
-  workspace: Workspace,
-  history: History,
-  then: Sources,
-): Promise<Map<string, Uint8Array | null>> {
+/** What `--write` would do. Refuses to lose text that no apply recorded. */
+async function plannedWrites(workspace: Workspace, history: History, then: Sources): Promise<Writes> {
   const { workingFiles } = await import("../../spec/root.ts");
   const writes = new Map<string, Uint8Array | null>();
   const unrecorded: string[] = [];

@@ -46,7 +46,11 @@ export class Moves {
     const [former, second] = this.#formerAddresses(node).flatMap((address) => records.get(address) ?? []);
     if (!former) return node.address;
     const refuse = (why: string, hint: string): PravoError =>
-      new PravoError("failure", `cannot move ${former.address} to ${node.address}: ${why}`, { hint });
+      new PravoError("failure", `cannot move ${former.address} to ${node.address}: ${why}`, {
+        hint: this.#rollback
+          ? `It was ${node.address} then. Put it back with "pravo state mv", after moving aside any record in its way.`
+          : hint,
+      });
     const rival = records.get(node.address) ?? second;
     if (rival) {
       const hint = 'Remove the $from, or forget one of the records with "pravo state rm".';
@@ -67,10 +71,12 @@ export class Moves {
     return former.address;
   }
 
-  #formerAddresses({ address, formerAddresses }: Node): readonly Address[] {
+  #formerAddresses({ address, type, formerAddresses }: Node): readonly Address[] {
     if (this.#rollback) {
       const today = this.#rollback.moved.get(address);
-      return today === undefined || today === address ? [] : [today];
+      return today !== undefined && today !== address && this.#state.records.get(today)?.type === type
+        ? [today]
+        : [];
     }
     if (this.#groups.size === 0) return formerAddresses;
     const addresses = new Set([address, ...formerAddresses]);
