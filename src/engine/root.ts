@@ -13,15 +13,15 @@ import type { RollbackOptions } from "./operations/rollback.ts";
 import type * as Options from "./options.ts";
 import type { TfstateExport, TfstateExportOptions } from "./tfstate/export.ts";
 import type { TfstateImport, TfstateImportOptions } from "./tfstate/import.ts";
-import { Workspace } from "./workspace.ts";
+import { Workspace, type StandIns } from "./workspace.ts";
 
 /** All that can be done with a root. Each operation loads its code when called, so that commands start fast. */
 export class Root {
   /** @internal The directory, environment and loaded specification, for the commands. */
   readonly workspace: Workspace;
 
-  constructor(options: Options.RootOptions = {}) {
-    this.workspace = new Workspace(options);
+  constructor(options: Options.RootOptions = {}, standIns?: StandIns) {
+    this.workspace = new Workspace(options, standIns);
   }
 
   /** The state, now and at any earlier point. Reading never creates one. */

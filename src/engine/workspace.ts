@@ -1,13 +1,14 @@
 import { createHash } from "node:crypto";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { PravoError } from "../model/diagnostic.ts";
 import { remembered } from "../model/memo.ts";
 import type { Sources } from "../model/sources.ts";
+import type { createPlugin } from "../provider/plugins.ts";
 import type { LoadedRoot } from "../spec/root.ts";
 import type { StateLocation } from "../spec/specification.ts";
-import type { OpenedState } from "../state/open.ts";
+import type { OpenedState, openState } from "../state/open.ts";
 import type { RootOptions } from "./options.ts";
 
 /** What to evaluate in place of the working files and the caller's tags. */
@@ -18,6 +19,12 @@ export interface Substitution {
   readonly recorded?: Sources;
 }
 
+/** What a simulation puts in place of the real state and providers. */
+export interface StandIns {
+  readonly openState?: typeof openState;
+  readonly createPlugin?: typeof createPlugin;
+}
+
 /** A root's directory, specification and state, each opened on first need. */
 export class Workspace {
   readonly options: RootOptions;
@@ -25,11 +32,13 @@ export class Workspace {
   readonly root: string;
   readonly env: NonNullable<RootOptions["env"]>;
   readonly home: string;
+  readonly standIns: StandIns;
   #loaded: Promise<LoadedRoot> | undefined;
   readonly #states = new Map<string, Promise<OpenedState>>();
 
-  constructor(options: RootOptions) {
+  constructor(options: RootOptions, standIns: StandIns = {}) {
     this.options = options;
+    this.standIns = standIns;
     this.root = resolve(options.directory ?? ".");
     this.env = options.env ?? process.env;
     this.home = resolve(this.env.PRAVO_HOME || join(this.env.HOME || homedir(), ".pravo"));
@@ -55,8 +64,12 @@ export class Workspace {
     try {
       location = (await (loaded ?? (await this.loaded())).settings()).state;
     } catch (error) {
-      if (access === "read" && error instanceof PravoError) return this.lastUsedState(error);
-      throw error;
+      if (!(error instanceof PravoError)) throw error;
+      if (access === "read") return this.lastUsedState(error);
+      const path = loaded ? undefined : await this.#lastUsed();
+      if (path === undefined) throw error;
+      const way = `To do without the specification, name the state: the one last used is --state ${relative(this.root, path)}`;
+      throw new PravoError(error.kind, error.message, { hint: error.hint ? `${error.hint}\n${way}` : way });
     }
     if (access === "write" && location.backend === "local") await this.#rememberUse(location.path);
     return this.open(location);
@@ -77,8 +90,8 @@ export class Workspace {
           hint: 'Keep the state in a directory: $settings: state: path: "pravo.state".',
         });
       }
-      const { openState } = await import("../state/open.ts");
-      return openState(location, { env: this.env });
+      const open = this.standIns.openState ?? (await import("../state/open.ts")).openState;
+      return open(location, { env: this.env });
     });
   }
 

@@ -17,8 +17,14 @@ export interface RootProvider extends InstalledProvider, Requirement {
   readonly schema: ProviderSchema;
 }
 
-export function pluginFor({ home, root, env, options }: Workspace, installed: InstalledProvider): Plugin {
-  return createPlugin(installed, { home, cwd: root, env, log: options.providerLog });
+export function pluginFor(workspace: Workspace, installed: InstalledProvider): Plugin {
+  const { home, root, env, options, standIns } = workspace;
+  return (standIns.createPlugin ?? createPlugin)(installed, {
+    home,
+    cwd: root,
+    env,
+    log: options.providerLog,
+  });
 }
 
 /** `installed` is in the order of `requirements`. */
