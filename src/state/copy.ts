@@ -1,22 +1,42 @@
 import { ORIGIN } from "../log/chain.ts";
+import type { Head, StoredEvent } from "../log/log.ts";
 import { PravoError } from "../model/diagnostic.ts";
+import { explain } from "./errors.ts";
 import type { Ledger } from "./ledger.ts";
 import { readBack, transcribe } from "./transcribe.ts";
 
 /** Makes `to` a copy of `from`, if it is empty or an earlier copy. Returns the number of events that it gained. */
-export async function copyHistory(from: Ledger, to: Ledger): Promise<number> {
-  const {
-    marks: { head },
-  } = await from.snapshot();
+export function copyHistory(from: Ledger, to: Ledger, nameOf: (ledger: Ledger) => string): Promise<number> {
+  const faultOf =
+    (ledger: Ledger) =>
+    (error: unknown): never => {
+      throw explain(error, nameOf(ledger));
+    };
+  return copy(from, to, faultOf(from)).catch(faultOf(to));
+}
+
+/** `blameSource` says which of the two states a failure is about. */
+async function copy(from: Ledger, to: Ledger, blameSource: (error: unknown) => never): Promise<number> {
+  const { head } = (await from.snapshot().catch(blameSource)).marks;
   const { cover, reader } = from;
   if (!cover) throw new PravoError("failure", "there is no history to copy");
   if ((await to.log.tip())?.head.hash === head.hash) return 0;
 
   const { keys } = reader;
+  async function* eventsAfter(start: Head): AsyncGenerator<StoredEvent[]> {
+    try {
+      yield* transcribe(reader, start, head.seq, { keys });
+    } catch (error) {
+      blameSource(error);
+    }
+  }
   const gained = await to.log.exclusively(async () => {
     const tip = await to.log.tip();
     const start = tip?.head ?? ORIGIN;
-    if (tip && (start.seq > head.seq || (await reader.at(start.seq)).entry.hash !== start.hash)) {
+    if (
+      tip &&
+      (start.seq > head.seq || (await reader.at(start.seq).catch(blameSource)).entry.hash !== start.hash)
+    ) {
       const why =
         tip.cover.lineage === cover.lineage
           ? "has events that the source lacks"
@@ -27,7 +47,7 @@ export async function copyHistory(from: Ledger, to: Ledger): Promise<number> {
     }
     // What was sealed or purged at the source since must not stay readable in the copy.
     if (tip?.cover.edition !== cover.edition) {
-      const events = transcribe(reader, ORIGIN, head.seq, { keys });
+      const events = eventsAfter(ORIGIN);
       await to.log.rewrite({
         cover,
         events,
@@ -36,7 +56,7 @@ export async function copyHistory(from: Ledger, to: Ledger): Promise<number> {
       return head.seq - start.seq;
     }
     let after = start;
-    for await (const events of transcribe(reader, start, head.seq, { keys })) {
+    for await (const events of eventsAfter(start)) {
       if (!(await to.log.append(events, after)))
         throw new PravoError("failure", "the destination was written to during the copy");
       after = events.at(-1) ?? after;

@@ -67,7 +67,7 @@ export interface CallStarted {
   readonly deposed?: string;
 }
 
-/** The provider refused and left no new object. Ends the doubt; a current record loses its config hash. */
+/** The provider refused and left no new object. Ends this run's doubt; a current record loses its config hash. */
 export interface CallFailed {
   readonly type: "CallFailed";
   readonly address: Address;

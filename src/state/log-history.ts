@@ -39,11 +39,11 @@ const FOLLOW_MS = 300;
 /** Answers questions about the past from a log. */
 export class LogHistory implements History {
   protected readonly ledger: Ledger;
-  readonly #name: string;
+  protected readonly name: string;
 
   constructor(ledger: Ledger, name: string) {
     this.ledger = ledger;
-    this.#name = name;
+    this.name = name;
   }
 
   resolve(rev: string): Promise<Point> {
@@ -101,7 +101,7 @@ export class LogHistory implements History {
         if (!follow || follow.aborted || seen >= to) return;
       }
     } catch (error) {
-      throw explain(error, this.#name);
+      throw explain(error, this.name);
     }
   }
 
@@ -196,7 +196,7 @@ export class LogHistory implements History {
     try {
       return await work();
     } catch (error) {
-      throw explain(error, this.#name);
+      throw explain(error, this.name);
     }
   }
 

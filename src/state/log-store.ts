@@ -233,13 +233,10 @@ export class LogStore extends LogHistory implements StateStore, Maintenance {
     const { copyHistory } = await import("./copy.ts");
     const path = resolve(directory);
     const other = new Ledger(new LevelLog(path), this.ledger.surroundings, path);
-    const [from, to] = direction(other);
     try {
-      // Asked by itself first, so that what is wrong with the other state is told under its name.
-      if (from === other) await new LogHistory(other, path).tags();
-      return await this.explained(() => copyHistory(from, to));
+      return await copyHistory(...direction(other), (ledger) => (ledger === other ? path : this.name));
     } finally {
-      await other.log.release();
+      await Promise.all([other.log.release(), this.ledger.log.release()]);
     }
   }
 }

@@ -79,7 +79,7 @@ async function lastManifest({ reader, tables, durable }: Batch): Promise<Manifes
   return undefined;
 }
 
-export async function contentAt(reader: Reader, [seq, index]: PayloadRef): Promise<Buffer | undefined> {
+async function contentAt(reader: Reader, [seq, index]: PayloadRef): Promise<Buffer | undefined> {
   return reader.payload((await reader.at(seq)).entry, index);
 }
 

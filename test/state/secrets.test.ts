@@ -1,5 +1,5 @@
 import { cpSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Level } from "level";
 import { describe, expect, test } from "vitest";
 import { openState, type OpenedState } from "../../src/state/open.ts";
@@ -203,6 +203,7 @@ test("a history is copied whole, brought up to date, and never onto another", as
   const json = (path: string) => filesIn(path, (name) => name.endsWith(".json"));
   expect(json(empty.path)).toEqual(json(source.path));
 
+  await expect(store.pull(dirname(empty.path))).rejects.toThrow(`${dirname(empty.path)} cannot be used`);
   await apply(await other.open(), { b: {} });
   await expect(store.pull(other.path)).rejects.toThrow("different history");
   await apply(await openState(empty, { env: {} }), { c: {} });
