@@ -80,6 +80,12 @@ export function textField(cursor: Cursor, label: string): string | undefined {
   return shape?.kind === "string" ? shape.value : undefined;
 }
 
+/** Like `cursor.child`, for asking after many fields of which most are absent. */
+export function fieldsOf(cursor: Cursor, shape = cursor.shape()): (label: string) => Cursor | undefined {
+  const labels = shape.kind === "struct" && !shape.unfinished ? shape.labels : undefined;
+  return (label) => (labels?.includes(label) === false ? undefined : cursor.child(label));
+}
+
 /** The members of a list or the regular fields of a struct, in order. */
 export function membersOf(cursor: Cursor, shape = cursor.shape()): Cursor[] {
   if (shape.kind === "struct") return shape.labels.flatMap((label) => cursor.child(label) ?? []);

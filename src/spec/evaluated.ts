@@ -97,6 +97,8 @@ export class EvaluatedRoot implements Specification {
     this.#whole();
     const cursor = address === topLevel ? undefined : this.#declarations.locate(address);
     if (!cursor || cursor.slot() !== cursor) return undefined;
+    const surveyed = this.#declarations.at(cursor);
+    if (surveyed) return surveyed.node;
     return this.#answer((mistakes) => ({ node: this.#declarations.declare(cursor, mistakes)?.node })).node;
   }
 

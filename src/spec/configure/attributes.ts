@@ -4,7 +4,7 @@ import { formatPath, startsWith, type Path } from "../../model/path.ts";
 import type { Attribute, Block, Nested, NestedBlock } from "../../model/schema.ts";
 import { dynamicType, memberType, type Type } from "../../model/type.ts";
 import { distinct, isKnown, SetValue, unknown, type ObjectValue, type Value } from "../../model/value.ts";
-import { levelsOf, membersOf, scalarOf } from "../datum.ts";
+import { fieldsOf, levelsOf, membersOf, scalarOf } from "../datum.ts";
 import { isGenerated } from "../generate/names.ts";
 import type { Reads } from "../graph/edges.ts";
 import { KIND_FIELD } from "../kinds.ts";
@@ -60,9 +60,10 @@ export class Reading {
 
   /** Exactly the block's keys. Without a cursor, those of an absent block. */
   block(cursor: Cursor | undefined, block: Block, path: Path, zone: Zone): ObjectValue {
+    const field = cursor && fieldsOf(cursor);
     const value = new Map<string, Value>();
     for (const [name, attribute] of block.attributes) {
-      const member = cursor?.child(name);
+      const member = field?.(name);
       const conditions = member?.unwritten(isGenerated);
       if (conditions) this.#context.reads.addMarks(conditions);
       value.set(
@@ -74,7 +75,7 @@ export class Reading {
       }
     }
     for (const [name, nested] of block.blocks) {
-      value.set(name, this.#nestedBlock(cursor, name, nested, [...path, name], zone));
+      value.set(name, this.#nestedBlock(cursor, field?.(name), nested, [...path, name], zone));
     }
     return value;
   }
@@ -114,8 +115,13 @@ export class Reading {
     return true;
   }
 
-  #nestedBlock(parent: Cursor | undefined, name: string, nested: NestedBlock, path: Path, zone: Zone): Value {
-    const cursor = parent?.child(name);
+  #nestedBlock(
+    parent: Cursor | undefined,
+    cursor: Cursor | undefined,
+    nested: NestedBlock,
+    path: Path,
+    zone: Zone,
+  ): Value {
     const before = this.#context.mistakes.count;
     const value =
       (cursor ? this.#nested(cursor, nested, path, zone) : null) ?? this.#absent(nested, path, zone);
@@ -130,7 +136,7 @@ export class Reading {
           : Number(value !== null);
     const blocks = (number: number): string => `${number} block${number === 1 ? "" : "s"}`;
     if (count === 0 && minItems === 1)
-      this.#refuse(path, "is required", cursor ?? parent, `Give ${name} a value.`);
+      this.#refuse(path, "is required", cursor ?? parent, `Give ${path.at(-1)} a value.`);
     else if (count < minItems)
       this.#refuse(path, `needs at least ${blocks(minItems)}, and has ${count}`, cursor ?? parent);
     // Members of a set that are not known yet may turn out to be one.

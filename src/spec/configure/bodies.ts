@@ -1,10 +1,11 @@
 // What a node, a provider or an output says, as of the values supplied so far.
-import type { Cursor, Problem } from "../../cue/host.ts";
+import type { Cursor, Problem, Shape } from "../../cue/host.ts";
 import type { Edge } from "../../model/node.ts";
 import { formatPath, type MarkedValue, type Path } from "../../model/path.ts";
 import type { Block } from "../../model/schema.ts";
 import { dynamicType } from "../../model/type.ts";
 import { isObject, type ObjectValue } from "../../model/value.ts";
+import { fieldsOf } from "../datum.ts";
 import type { Declaration } from "../graph/declarations.ts";
 import { Reads, type Groups } from "../graph/edges.ts";
 import { addressAt, isInside } from "../marks.ts";
@@ -28,11 +29,15 @@ export class Body {
   readonly #cursor: Cursor;
   readonly #context: BodyContext;
   readonly #mistakes: Mistakes;
+  readonly #shape: Shape;
+  readonly #field: (label: string) => Cursor | undefined;
   readonly #reads: Reads;
   readonly #reading: Reading;
 
   constructor(cursor: Cursor, context: BodyContext, mistakes: Mistakes) {
     this.#cursor = cursor;
+    this.#shape = cursor.shape();
+    this.#field = fieldsOf(cursor, this.#shape);
     this.#context = context;
     this.#mistakes = mistakes;
     this.#reads = new Reads(context.groups, cursor);
@@ -54,7 +59,13 @@ export class Body {
     });
     declaration.constraints = this.#reading.constraints;
     const { groups, isSupplied } = this.#context;
-    const meta = new Meta(this.#cursor, { reads: this.#reads, groups, mistakes: this.#mistakes, isSupplied });
+    const meta = new Meta(this.#cursor, {
+      field: this.#field,
+      reads: this.#reads,
+      groups,
+      mistakes: this.#mistakes,
+      isSupplied,
+    });
     meta.dependsOn();
     const [lifecycle, importId] = [meta.lifecycle(block), meta.importId()];
     const written = provider && mode !== "call" ? value : withoutNulls(value);
@@ -63,7 +74,8 @@ export class Body {
     );
     // The key to another state says nothing of what is read with it.
     const sensitive = mode === "remote_outputs" ? [] : configuration.sensitive;
-    return { ...configuration, sensitive, lifecycle, ...(importId === undefined ? {} : { importId }) };
+    const { ephemeral, edges, warnings } = configuration;
+    return { value: configuration.value, sensitive, ephemeral, edges, warnings, lifecycle, importId };
   }
 
   ofProvider(block: Block): Configuration | undefined {
@@ -100,16 +112,14 @@ export class Body {
     const cursor = this.#cursor;
     const before = this.#mistakes.count;
     // Lists of references are followed, and never evaluated in depth.
-    const references = [
-      cursor.child("$depends_on"),
-      cursor.child("$lifecycle")?.child("replace_triggered_by"),
-    ];
+    const field = this.#field;
+    const references = [field("$depends_on"), field("$lifecycle")?.child("replace_triggered_by")];
     const skip = (member: Cursor): boolean => references.includes(member) || isSchemaAlone(member);
     const problems = cursor.validate({ concrete: false, skip });
     if (problems.length > 0)
       this.#mistakes.addProblems(problems, (problem) => this.#isInSecret(problem, block));
     else {
-      const shape = cursor.shape();
+      const shape = this.#shape;
       this.#reads.addMarks(shape.marks);
       if (shape.kind === "error") this.#mistakes.addProblems(shape.problems);
       else if (shape.kind === "open") notConcrete(cursor, shape, this.#mistakes);

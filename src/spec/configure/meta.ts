@@ -36,8 +36,7 @@ const NO_LIFECYCLE: Lifecycle = {
 };
 
 /** Any field may yet come to a body with labels that are not known, but a meta field counts only if it is spelt out. */
-function metaField(body: Cursor, label: string): Cursor | undefined {
-  const field = body.child(label);
+function metaField(body: Cursor, field: Cursor | undefined): Cursor | undefined {
   const anyLabel = field ? body.waiting().anyLabel : [];
   if (!field || anyLabel.length === 0) return field;
   return field.conjuncts().some((each) => !isGenerated(each.source.name) && !anyLabel.includes(each))
@@ -47,7 +46,7 @@ function metaField(body: Cursor, label: string): Cursor | undefined {
 
 /** `$from` of a node or group. */
 export function formerAddressesOf(cursor: Cursor, mistakes: Mistakes): Address[] {
-  const from = metaField(cursor, "$from");
+  const from = metaField(cursor, cursor.child("$from"));
   const datum = from && concrete(from, mistakes);
   if (!datum) return [];
   const address = addressAt(cursor);
@@ -79,6 +78,7 @@ function concrete(cursor: Cursor, mistakes: Mistakes): Datum | undefined {
 }
 
 export interface MetaContext {
+  readonly field: (label: string) => Cursor | undefined;
   readonly reads: Reads;
   readonly groups: Groups;
   readonly mistakes: Mistakes;
@@ -97,7 +97,7 @@ export class Meta {
   }
 
   dependsOn(): void {
-    const list = metaField(this.#node, "$depends_on");
+    const list = metaField(this.#node, this.#context.field("$depends_on"));
     if (!list) return;
     const { reads, groups, mistakes } = this.#context;
     reads.add(groups.namedBy(list));
@@ -112,12 +112,12 @@ export class Meta {
   }
 
   importId(): string | undefined {
-    const datum = this.#setting(metaField(this.#node, "$import"));
+    const datum = this.#setting(metaField(this.#node, this.#context.field("$import")));
     return datum?.kind === "string" && datum.value !== "" ? datum.value : undefined;
   }
 
   lifecycle(block: Block): Lifecycle {
-    const cursor = metaField(this.#node, "$lifecycle");
+    const cursor = metaField(this.#node, this.#context.field("$lifecycle"));
     if (!cursor) return NO_LIFECYCLE;
     const shape = cursor.shape();
     this.#context.reads.addMarks(shape.marks);
