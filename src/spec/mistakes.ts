@@ -182,8 +182,14 @@ const LITERAL = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?<![\w.])-?\d(?:[\d.]|e[+-
 const PLAIN_WORDING =
   /^(?:conflicting values|invalid value|invalid operands?|incomplete value|cannot use|index out of range)\b/;
 
-export function masked({ code, path, message, positions }: Problem): Problem {
-  if (code === "not-allowed" || DISJUNCTION.test(message)) {
+/** Wordings that show a name and no value. Only an index can make a name of a value. */
+const NAMING =
+  /^(?:invalid interpolation: )?(?:undefined field|cannot reference optional field|required field missing):/;
+
+export function masked(problem: Problem): Problem {
+  const { code, path, message, positions, marks = NO_MARKS } = problem;
+  if (NAMING.test(message) && !isSecret(marks) && provenanceOf(marks).inputs.length === 0) return problem;
+  if (code === "not-allowed" || code === "cycle" || DISJUNCTION.test(message)) {
     return { code, path, message, positions };
   }
   const shown = PLAIN_WORDING.test(message)

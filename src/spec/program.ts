@@ -1,7 +1,6 @@
 // A root's files, parsed once and evaluated any number of times.
 import { join, resolve } from "node:path";
 import { CueError } from "../cue/error.ts";
-import { evaluate } from "../cue/eval/evaluation.ts";
 import type { Evaluation, Host } from "../cue/host.ts";
 import { disk, memoryFiles, mounted, type FileSystem } from "../cue/load/file-system.ts";
 import { loadPackage } from "../cue/load/load.ts";
@@ -99,6 +98,8 @@ export async function evaluateProgram(
   { program, origin }: Omit<LoadedProgram, "files">,
   options: { readonly host?: Host; readonly expressions?: readonly string[] },
 ): Promise<Evaluation> {
+  // A command that only reads the state of a root without settings evaluates nothing.
+  const { evaluate } = await import("../cue/eval/evaluation.ts");
   try {
     return await evaluate(program, options);
   } catch (error) {

@@ -137,6 +137,13 @@ test.each([
   expect(specification.sources().tags.get("t")).toBe(recorded);
 });
 
+test.each([
+  ["o: pravo.#Output & {value: {a: a.token}, sensitive: true}", "cycle"],
+  ['b: #Box & {name: "b", password: a.tokne}', "undefined field: tokne"],
+])("an error in a secret field still says what shows no value: %s", async (text, message) => {
+  expect(await refusal(`a: #Box & {name: "a"}, ${text}`)).toContain(message);
+});
+
 test("any other input is shown in its error", async () => {
   const text = 'k: =~"^[0-9]+$" @tag(k), a: #Box & {name: k, password: "p"}';
   expect(await refusal(text, { tags: { k: "plain" } })).toContain('invalid value "plain"');
