@@ -9,6 +9,8 @@ test.each([
   ["a: (*1 | int) & (*2 | int) & (*3 | int)", "error"],
   ["a: (*1 | int) & (*2 | 1) & (*2 | 1)", "error"],
   ["a: (1 | *3 | 2) & (*2 | 1 | 3) & (1 | *3)", { a: 3 }],
+  ['_d: {}, a: (*"x" | string) & (*_d.s | string)', { a: "x" }],
+  ['_d: {}, a: (*_d.s | string) & (*"x" | string)', { a: "x" }],
 ])("%s", async (files, expected) => {
   expect(await exported(...files.split("|||").map((text) => `package p\n${text}`))).toEqual(expected);
 });

@@ -178,6 +178,11 @@ function fingerprintOf(machine: Machine, vertex: Vertex): unknown {
     .join();
 }
 
+/** It has no fields, so no disjunction still to be decided can bring what it lacks. */
+function isBare({ members }: Vertex): boolean {
+  return members === undefined || members.literals.length === 0;
+}
+
 class Search {
   readonly failures: Failure[] = [];
   readonly #machine: Machine;
@@ -205,9 +210,11 @@ class Search {
             : this.#choose(left, next, [...later, ...rest]);
         for (const right of rights) pairs.push([left, right]);
       }
+      // A default that cannot be computed, such as a missing field, is as good as eliminated.
+      const viable = pairs.filter(([, { vertex }]) => vertex.failure === undefined || !isBare(vertex));
       // A side whose defaults have all been eliminated has no say. One that was only contradicted still has.
-      const leftCounts = pairs.some(([left]) => left.rank === "default" || left.starred === true);
-      const rightCounts = pairs.some(([, right]) => right.rank === "default");
+      const leftCounts = viable.some(([left]) => left.rank === "default" || left.starred === true);
+      const rightCounts = viable.some(([, right]) => right.rank === "default");
       disjuncts = this.#distinct(
         pairs.map(([left, right]) => {
           const preferred =
