@@ -35,10 +35,9 @@ test("absent blocks become empty, and attributes stay as they are", () => {
   );
 });
 
-test("an unknown block becomes one of unknowns", () => {
-  const blank = item({ text: unknown, id: unknown, key: unknown });
+test("an unknown block stays unknown, since its provider would create a stand-in", () => {
   const normalized = normalizeObject(schema, object({ single: unknown, list: unknown, set: unknown }));
-  expect(["single", "list", "set"].map((path) => at(normalized, path))).toEqual([blank, [blank], set(blank)]);
+  expect(["single", "list", "set"].map((path) => at(normalized, path))).toEqual([unknown, unknown, unknown]);
 });
 
 test("leftover unknowns are named and nulled", () => {

@@ -14,14 +14,15 @@ import { mapObjects, memberOf } from "./nested.ts";
 
 /**
  * Gives blocks the one form that a configuration would: legacy providers return null for "none". Attributes are
- * left alone, since there null and empty differ.
+ * left alone, since there null and empty differ. So is an unknown block: a plan goes back to its provider, which
+ * would take an element of unknowns for one to create.
  */
 export function normalizeObject(block: Block, value: ObjectValue): ObjectValue {
   if (block.blocks.size === 0) return value;
   const normalized = new Map(value);
   for (const [name, nested] of block.blocks) {
     const given = memberOf(value, name);
-    const present = given === null ? noBlocks(nested) : given === unknown ? unknownBlocks(nested) : given;
+    const present = given === null ? noBlocks(nested) : given;
     normalized.set(
       name,
       mapObjects(nested, present, (object) => normalizeObject(nested.block, object)),
@@ -51,7 +52,7 @@ function noBlocks({ nesting, block }: Nested): Value {
     case "single":
       return null;
     case "group":
-      return filled(block, null);
+      return new Map([...block.attributes.keys(), ...block.blocks.keys()].map((name) => [name, null]));
     case "list":
       return [];
     case "set":
@@ -59,23 +60,4 @@ function noBlocks({ nesting, block }: Nested): Value {
     case "map":
       return new Map();
   }
-}
-
-function unknownBlocks({ nesting, block }: Nested): Value {
-  switch (nesting) {
-    case "single":
-    case "group":
-      return filled(block, unknown);
-    case "list":
-      return [filled(block, unknown)];
-    case "set":
-      return new SetValue([filled(block, unknown)]);
-    case "map":
-      // No key could stand for the real ones.
-      return unknown;
-  }
-}
-
-function filled({ attributes, blocks }: Block, value: Value): ObjectValue {
-  return new Map([...attributes.keys(), ...blocks.keys()].map((name) => [name, value]));
 }
