@@ -35,7 +35,8 @@ export type DatumContent =
   | { readonly kind: "bytes"; readonly value: Uint8Array }
   | { readonly kind: "list"; readonly items: readonly Datum[] }
   | { readonly kind: "struct"; readonly fields: ReadonlyMap<string, Datum> }
-  | { readonly kind: "unknown" };
+  /** `scalar` says what it will be unless it is null, if that much is known. */
+  | { readonly kind: "unknown"; readonly scalar?: "bool" | "number" | "string" };
 
 /** One mistake in a CUE program. */
 export interface Problem {

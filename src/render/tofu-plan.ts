@@ -181,7 +181,9 @@ function shown(value: Value, mask: Mask): Value | undefined {
   const plain = unwrap(value);
   if (plain === unknown) return undefined;
   if (hides(mask, plain)) return typeof plain === "string" ? "(sensitive)" : null;
-  const known = isObject(plain) ? new Map([...plain].filter(([, member]) => member !== unknown)) : plain;
+  const known = isObject(plain)
+    ? new Map([...plain].filter(([, member]) => unwrap(member) !== unknown))
+    : plain;
   return mapMembers(known, (member, step) => shown(member, below(mask, plain, step)) ?? null);
 }
 

@@ -2,27 +2,40 @@
 import type { Cursor, Datum, Mark } from "../cue/host.ts";
 import { ExactNumber } from "../model/number.ts";
 import { valueAt, type MarkedValue, type Path } from "../model/path.ts";
-import { elementsOf, entriesOf, isObject, unknown, unwrap, type Value } from "../model/value.ts";
+import { dynamicType, memberType, type Type } from "../model/type.ts";
+import {
+  DynamicValue,
+  elementsOf,
+  entriesOf,
+  isObject,
+  unknown,
+  unwrap,
+  type Value,
+} from "../model/value.ts";
 import { NO_MARKS, SENSITIVE } from "./marks.ts";
 
 const SENSITIVE_MARKS: ReadonlySet<Mark> = new Set([SENSITIVE]);
 
 /** Each level of a sensitive part is marked, so that no way of taking it apart loses the mark. */
-export function toDatum({ value, sensitive }: MarkedValue): Datum {
-  return convert(value, sensitive, 0);
+export function toDatum({ value, sensitive }: MarkedValue, type = dynamicType): Datum {
+  return convert(value, type, sensitive, 0);
 }
 
 /** `sensitive` holds the paths that agree with this value's own as far as both go. */
-function convert(value: Value, sensitive: readonly Path[], depth: number): Datum {
+function convert(value: Value, declared: Type, sensitive: readonly Path[], depth: number): Datum {
+  const type = value instanceof DynamicValue ? value.type : declared;
   const marks = sensitive.some((path) => path.length <= depth) ? SENSITIVE_MARKS : NO_MARKS;
   const member = (inner: Value, step: string | number): Datum => {
     const below =
       sensitive.length === 0 ? sensitive : sensitive.filter((path) => (path[depth] ?? step) === step);
-    return convert(inner, below, depth + 1);
+    return convert(inner, memberType(type, step) ?? dynamicType, below, depth + 1);
   };
   const plain = unwrap(value);
   if (plain === null) return { kind: "null", marks };
-  if (plain === unknown) return { kind: "unknown", marks };
+  if (plain === unknown) {
+    const isScalar = type.kind === "string" || type.kind === "number" || type.kind === "bool";
+    return isScalar ? { kind: "unknown", scalar: type.kind, marks } : { kind: "unknown", marks };
+  }
   if (typeof plain === "string") return { kind: "string", value: plain, marks };
   if (typeof plain === "boolean") return { kind: "bool", value: plain, marks };
   if (plain instanceof ExactNumber) {

@@ -4,7 +4,7 @@ import { topLevel, type Address } from "../model/address.ts";
 import type { Edge } from "../model/node.ts";
 import type { MarkedValue } from "../model/path.ts";
 import type { ProviderSource } from "../model/provider-source.ts";
-import type { ProviderSchema } from "../model/schema.ts";
+import { typeOfBlock, type ProviderSchema } from "../model/schema.ts";
 import { entriesOf, type ObjectValue } from "../model/value.ts";
 import { Body, type BodyContext } from "./configure/bodies.ts";
 import { formerAddressesOf } from "./configure/meta.ts";
@@ -120,7 +120,8 @@ export class EvaluatedRoot implements Specification {
   supply(node: Node, value: MarkedValue<ObjectValue>): void {
     const declaration = this.#declarations.of(node);
     declaration.supplied = value;
-    this.#slots.supply(this.#evaluation, declaration.cursor, toDatum(value));
+    const block = this.#declarations.blockAt(declaration.cursor);
+    this.#slots.supply(this.#evaluation, declaration.cursor, toDatum(value, block && typeOfBlock(block)));
   }
 
   checkResult(node: Node, result: MarkedValue<ObjectValue>): readonly string[] {

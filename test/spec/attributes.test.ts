@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { formatJson } from "../../src/model/json.ts";
+import { typeToJson } from "../../src/model/type.ts";
 import { SetValue } from "../../src/model/value.ts";
+import { inferType } from "../../src/provider/codec/types.ts";
 import { failure, marked, UNKNOWN, useModule } from "./support.ts";
 
 const { specify, refusal } = useModule();
@@ -58,6 +60,17 @@ describe("classification", () => {
     ["t: int, a: pravo.#Output & {value: t + 1}", "a.value: value depends on t"],
   ])("an open value is never null: %s", async (text, message) => {
     expect(await refusal(text)).toContain(`exit 1: ${message}, which is not concrete (is a -t tag missing?)`);
+  });
+
+  test("an unknown inside a dynamic value keeps the type that it will have", async () => {
+    const { configuration, supply } = await specify(`
+      a: #Box & {name: "a"}
+      w: $cloud.#Resource.wall & {ports: [], extra: [a.id, a.size, a.size > 1, "\\(a.size)", a.zones]}`);
+    supply("a", { id: UNKNOWN, size: UNKNOWN, zones: UNKNOWN });
+    expect(typeToJson(inferType(configuration("w").value.get("extra")!))).toEqual([
+      "tuple",
+      ["string", "number", "bool", "string", "dynamic"],
+    ]);
   });
 
   test("an unknown wins over a default, for its own element only", async () => {

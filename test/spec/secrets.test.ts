@@ -144,6 +144,13 @@ test.each([
   expect(await refusal(`a: #Box & {name: "a"}, ${text}`)).toContain(message);
 });
 
+test("a sensitive #Env is secret in a field that is not", async () => {
+  const text = 'e: pravo.#Env & {name: "E", sensitive: true}, a: #Box & {name: "a", note: "=\\(e.value)"}';
+  const { specification, sensitive } = await specify(text, { env: { E: "hunter22" } });
+  expect(sensitive("a")).toEqual(["note"]);
+  expect(Object.fromEntries(specification.sources().env)).toEqual({ E: null });
+});
+
 test("any other input is shown in its error", async () => {
   const text = 'k: =~"^[0-9]+$" @tag(k), a: #Box & {name: k, password: "p"}';
   expect(await refusal(text, { tags: { k: "plain" } })).toContain('invalid value "plain"');

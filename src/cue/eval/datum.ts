@@ -14,8 +14,10 @@ import { isUnfinished, listMembers } from "./members.ts";
 import { choose, isAmbiguous, settle } from "./operand.ts";
 import { inExportOrder } from "./order.ts";
 import { checkLevel, isOpen, notConcrete } from "./validate.ts";
-import { UNKNOWN } from "./value.ts";
+import { ANY, BOOL, type Kinds, NULL, NUMBER, STRING, unknownOf } from "./value.ts";
 import type { Vertex } from "./vertex.ts";
+
+const SCALARS = { bool: BOOL, number: NUMBER, string: STRING } as const;
 
 export function datumOf(
   scalar: Scalar,
@@ -38,7 +40,7 @@ function bareExpression(datum: Datum, at: Span): Expr {
     case "null":
       return literal(null, at);
     case "unknown":
-      return literal(UNKNOWN, at);
+      return literal(unknownOf(datum.scalar ? SCALARS[datum.scalar] | NULL : ANY), at);
     case "int":
       return literal(parseNumber(datum.text), at);
     case "float":
@@ -64,8 +66,9 @@ export function sameDatum(left: Datum, right: Datum | undefined): boolean {
     return false;
   switch (left.kind) {
     case "null":
-    case "unknown":
       return right.kind === left.kind;
+    case "unknown":
+      return right.kind === left.kind && right.scalar === left.scalar;
     case "int":
     case "float":
       return right.kind === left.kind && right.text === left.text;
@@ -116,9 +119,13 @@ export class DatumReader {
     return datumOf(null, markSet(undefined));
   }
 
-  #unknown(): Datum {
+  #unknown(kinds: Kinds = ANY): Datum {
     this.sawUnknown = true;
-    return { kind: "unknown", marks: markSet(this.#machine.marks) };
+    const marks = markSet(this.#machine.marks);
+    const [scalar, other] = (["bool", "number", "string"] as const).filter(
+      (name) => (kinds & ~NULL & ~SCALARS[name]) === 0,
+    );
+    return scalar && !other ? { kind: "unknown", scalar, marks } : { kind: "unknown", marks };
   }
 
   #level(named: Vertex, depth: number): Datum {
@@ -136,7 +143,9 @@ export class DatumReader {
       machine.allocate(scalar.length, named.span);
     if (scalar !== undefined) return datumOf(scalar, markSet(machine.marks));
     if (isAmbiguous(vertex) || isOpen(vertex)) return this.#fail(notConcrete(machine, named));
-    return vertex.isStruct || vertex.isList ? this.#container(named, vertex, depth) : this.#unknown();
+    return vertex.isStruct || vertex.isList
+      ? this.#container(named, vertex, depth)
+      : this.#unknown(vertex.kinds);
   }
 
   #container(named: Vertex, vertex: Vertex, depth: number): Datum {

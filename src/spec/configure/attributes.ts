@@ -3,7 +3,15 @@ import type { Cursor, Datum, Mark, Shape } from "../../cue/host.ts";
 import { formatPath, startsWith, type Path } from "../../model/path.ts";
 import type { Attribute, Block, Nested, NestedBlock } from "../../model/schema.ts";
 import { dynamicType, memberType, type Type } from "../../model/type.ts";
-import { distinct, isKnown, SetValue, unknown, type ObjectValue, type Value } from "../../model/value.ts";
+import {
+  distinct,
+  DynamicValue,
+  isKnown,
+  SetValue,
+  unknown,
+  type ObjectValue,
+  type Value,
+} from "../../model/value.ts";
 import { fieldsOf, levelsOf, membersOf, scalarOf } from "../datum.ts";
 import { isGenerated } from "../generate/names.ts";
 import type { Reads } from "../graph/edges.ts";
@@ -210,19 +218,20 @@ export class Reading {
   #convert(datum: Datum, type: Type, path: Path, zone: Zone): Value {
     this.#note(datum.marks, path, zone);
     if (datum.kind === "string") return normal(datum.value);
+    const member = (inner: Datum, step: string | number): Value => {
+      const value = this.#convert(inner, memberType(type, step) ?? dynamicType, [...path, step], zone);
+      // A dynamic value travels with its type, and providers refuse one in which an unknown has none.
+      const kind = type.kind === "dynamic" && inner.kind === "unknown" ? inner.scalar : undefined;
+      return kind ? new DynamicValue({ kind }, value) : value;
+    };
     if (datum.kind === "list") {
-      const items = datum.items.map((item, index) =>
-        this.#convert(item, memberType(type, index) ?? dynamicType, [...path, index], zone),
-      );
+      const items = datum.items.map(member);
       return type.kind === "set" ? this.#set(items, path) : items;
     }
     if (datum.kind !== "struct") return scalarOf(datum);
     const fields = new Map<string, Value>();
     if (type.kind === "object") for (const name of type.attributes.keys()) fields.set(name, null);
-    for (const [label, field] of datum.fields) {
-      const name = normal(label);
-      fields.set(name, this.#convert(field, memberType(type, name) ?? dynamicType, [...path, name], zone));
-    }
+    for (const [label, field] of datum.fields) fields.set(normal(label), member(field, normal(label)));
     return fields;
   }
 
