@@ -6,16 +6,7 @@ import * as wire from "../../src/provider/wire/messages_gen.ts";
 import { receiveObject, sendObject } from "../../src/provider/wire/values.ts";
 import type { Lease, ProviderDefinition } from "./definition.ts";
 import { required } from "./diagnostics.ts";
-import {
-  apply,
-  identityTypes,
-  importObject,
-  parseStored,
-  plan,
-  read,
-  sendIdentity,
-  upgrade,
-} from "./resources.ts";
+import { apply, identityTypes, importObject, plan, read, upgrade } from "./resources.ts";
 import { sendSchema, sendType } from "./schema.ts";
 
 type Methods = typeof wire.Protocol6;
@@ -69,9 +60,6 @@ export function handlersOf<Api>(definition: ProviderDefinition<Api>): Handlers {
       return {};
     },
     UpgradeResourceState: (request) => upgrade(resource(request), request),
-    UpgradeResourceIdentity: (request) => ({
-      upgradedIdentity: sendIdentity(resource(request), parseStored(request.rawIdentity)),
-    }),
     ReadResource: (request) => read(api(), resource(request), request),
     PlanResourceChange: (request) => plan(api(), resource(request), request),
     ApplyResourceChange: (request) => apply(api(), resource(request), request),

@@ -15,17 +15,14 @@ export function identityTypes<Api>({ schema, identity = [] }: ResourceType<Api>)
   return new Map(identity.map((name) => [name, schema.attributes.get(name)?.type ?? stringType]));
 }
 
-export function sendIdentity<Api>(
-  type: ResourceType<Api>,
-  object: ObjectValue | null,
-): wire.Identity | undefined {
+function sendIdentity<Api>(type: ResourceType<Api>, object: ObjectValue | null): wire.Identity | undefined {
   const values = new Map<string, Value>(type.identity?.map((name) => [name, object?.get(name) ?? null]));
   if (values.size === 0 || [...values.values()].some((value) => value === null || value === unknown))
     return undefined;
   return { identityData: sendValue({ kind: "object", attributes: identityTypes(type) }, values) };
 }
 
-export function parseStored(stored: wire.Stored | undefined): ObjectValue {
+function parseStored(stored: wire.Stored | undefined): ObjectValue {
   const value = parseJson(Buffer.from(required(stored, "stored object").json).toString());
   return required(isObject(value) ? value : undefined, "stored object");
 }

@@ -1,4 +1,4 @@
-// What a very large provider costs: pravo against OpenTofu on eight AWS resources, served by moto.
+// What a very large provider costs: pravo against OpenTofu on eleven AWS resources, served by moto.
 import { join } from "node:path";
 import { files } from "../../test/servers/aws-estate.ts";
 import { AWS_PROVIDER, MOTO, startMoto } from "../../test/servers/moto.ts";
@@ -30,7 +30,7 @@ export async function aws(setting: Setting): Promise<void> {
       for (const bench of benches) bench.write(name, content);
     }
     await pravo.run("init");
-    await pravo.run("apply --auto-approve", /8 added/);
+    await pravo.run("apply --auto-approve", /11 added/);
     if (tofu) {
       await pravo.run(["state", "export-tfstate", join(tofu.directory, "terraform.tfstate")]);
       await tofu.run(["init", `-plugin-dir=${pluginDir}`]);

@@ -32,7 +32,10 @@ import {
 /** Providers switch features by the version of Terraform that they believe is calling. */
 const TERRAFORM_VERSION = "1.13.0";
 
-const clientCapabilities: wire.ClientCapabilities = { writeOnlyAttributesAllowed: true };
+const clientCapabilities: wire.ClientCapabilities = {
+  deferralAllowed: false,
+  writeOnlyAttributesAllowed: true,
+};
 
 type Identity = RemoteObject["identity"];
 
@@ -124,7 +127,8 @@ export class GrpcProvider implements Provider {
     );
   }
 
-  async plan({ type, prior, proposed, configuration, private: carried }: PlanRequest): Promise<PlanAnswer> {
+  async plan(request: PlanRequest): Promise<PlanAnswer> {
+    const { type, prior, proposed, configuration, private: carried, mayDefer = false } = request;
     const { block } = this.#entry(this.schema.resources, type);
     return this.#ask(
       this.#methods.PlanResourceChange,
@@ -134,13 +138,14 @@ export class GrpcProvider implements Provider {
         proposedNewState: sendObject(block, proposed),
         priorPrivate: carried ?? prior?.private,
         priorIdentity: this.#sendIdentity(type, prior?.identity),
-        clientCapabilities,
+        clientCapabilities: { ...clientCapabilities, deferralAllowed: mayDefer },
       }),
-      ({ plannedState, plannedPrivate, plannedIdentity, requiresReplace, legacyTypeSystem }) => ({
+      ({ plannedState, plannedPrivate, plannedIdentity, requiresReplace, legacyTypeSystem, deferred }) => ({
         object: this.#receive(type, block, plannedState, plannedPrivate, plannedIdentity),
         ...receivePrivate(plannedPrivate),
         requiresReplace: requiresReplace.map(receivePath),
         legacy: legacyTypeSystem,
+        ...(mayDefer && deferred && { deferred: true }),
       }),
     );
   }
@@ -255,6 +260,8 @@ export class GrpcProvider implements Provider {
     const current = this.schema.identities.get(type);
     if (!stored || !current) return { diagnostics: [] };
     if (stored.version > current.version) return this.#tooNew("identity", stored.version, current.version);
+    // The plugin framework takes a request to upgrade from the current version for a bug, and refuses it.
+    if (stored.version === current.version) return { diagnostics: [], identity: stored };
     return this.#ask(
       this.#methods.UpgradeResourceIdentity,
       () => ({ typeName: type, version: stored.version, rawIdentity: storedJson(stored.value) }),

@@ -62,12 +62,16 @@ export interface PlanRequest {
   readonly configuration: ObjectValue | null;
   /** For the second plan of a replacement, which has no prior object to carry them. */
   readonly private?: Uint8Array;
+  /** The provider may answer that it can plan only after other changes are applied. */
+  readonly mayDefer?: boolean;
 }
 
 export interface PlanAnswer extends ObjectAnswer {
   /** Also present when the planned object is null. */
   readonly private?: Uint8Array;
   readonly requiresReplace: readonly Path[];
+  /** It has put the plan off, and the rest of the answer means nothing. */
+  readonly deferred?: boolean;
   /** The provider's SDK cannot keep the plan rules, and asks for tolerance. */
   readonly legacy: boolean;
 }

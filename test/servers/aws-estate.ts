@@ -44,6 +44,17 @@ aws_security_group: web: $aws.#Resource.aws_security_group & {
 	ingress: [for port in ${ports} {protocol: "tcp", from_port: port, to_port: port, cidr_blocks: [aws_vpc.main.cidr_block]}]
 	egress: [{protocol: "-1", from_port: 0, to_port: 0, cidr_blocks: ["0.0.0.0/0"]}]
 }
+aws_security_group: db: $aws.#Resource.aws_security_group & {name: "db", vpc_id: aws_vpc.main.id}
+// On the plugin framework, with an identity.
+aws_vpc_security_group_ingress_rule: db: $aws.#Resource.aws_vpc_security_group_ingress_rule & {
+	security_group_id: aws_security_group.db.id
+	cidr_ipv4:         "10.1.0.0/16"
+	ip_protocol:       "tcp"
+	from_port:         5432
+	to_port:           5432
+}
+// Its plan leaves a whole set of blocks unknown.
+aws_secretsmanager_secret: key: $aws.#Resource.aws_secretsmanager_secret & {name: "key", recovery_window_in_days: 0}
 aws_iam_role: worker: $aws.#Resource.aws_iam_role & {name: "worker", assume_role_policy: json.Marshal(${TRUST})}
 aws_s3_bucket: assets: $aws.#Resource.aws_s3_bucket & {bucket: "assets"}
 aws_s3_bucket_versioning: assets: $aws.#Resource.aws_s3_bucket_versioning & {
@@ -96,6 +107,21 @@ resource "aws_security_group" "web" {
     cidr_blocks = ["0.0.0.0/0"]
   }
 }
+resource "aws_security_group" "db" {
+  name   = "db"
+  vpc_id = aws_vpc.main.id
+}
+resource "aws_vpc_security_group_ingress_rule" "db" {
+  security_group_id = aws_security_group.db.id
+  cidr_ipv4         = "10.1.0.0/16"
+  ip_protocol       = "tcp"
+  from_port         = 5432
+  to_port           = 5432
+}
+resource "aws_secretsmanager_secret" "key" {
+  name                    = "key"
+  recovery_window_in_days = 0
+}
 resource "aws_iam_role" "worker" {
   name               = "worker"
   assume_role_policy = jsonencode(${TRUST})
@@ -118,4 +144,3 @@ output "network" { value = aws_vpc.main.id }
 `,
   };
 }
-

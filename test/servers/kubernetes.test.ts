@@ -16,6 +16,35 @@ const TOKEN = "token-5e0c77d1";
 const CONFIG_MAPS = "/api/v1/namespaces/default/configmaps";
 const DEPLOYMENTS = "/apis/apps/v1/namespaces/default/deployments";
 
+/** An unknown string can be planned in a manifest. The result of a function has no type yet, and must wait. */
+const ROUNDS = `import "encoding/json"
+
+#Manifest: $k8s.#Resource.kubernetes_manifest
+#Map: {apiVersion: "v1", kind: "ConfigMap", metadata: {name: string, namespace: "default"}, data: {...}}
+
+definition: #Manifest & {
+	manifest: {
+		apiVersion: "apiextensions.k8s.io/v1"
+		kind:       "CustomResourceDefinition"
+		metadata: name: "widgets.example.com"
+		spec: {group: "example.com", scope: "Namespaced", names: {plural: "widgets", kind: "Widget"}}
+		spec: versions: [{
+			name: "v1", served: true, storage: true
+			schema: openAPIV3Schema: type: "object"
+			schema: openAPIV3Schema: properties: spec: {type: "object", "x-kubernetes-preserve-unknown-fields": true}
+		}]
+	}
+	wait: [{condition: [{type: "Established", status: "True"}]}]
+}
+widget: #Manifest & {
+	manifest: {apiVersion: "example.com/v1", kind: "Widget", metadata: {name: "first", namespace: "default"}}
+	manifest: spec: {ratio: 0.1, mixed: [1, "x"]}
+	$depends_on: [definition]
+}
+origin: $k8s.#Resource.kubernetes_config_map_v1 & {metadata: [{name: "origin"}]}
+typed: #Manifest & {manifest: #Map & {metadata: name: "typed", data: uid: origin.metadata[0].uid}}
+encoded: #Manifest & {manifest: #Map & {metadata: name: "encoded", data: uid: json.Marshal(origin.metadata[0].uid)}}`;
+
 let servers: Servers | undefined;
 
 async function start(): Promise<Estate> {
@@ -138,6 +167,17 @@ provider "kubernetes" {
       "kubernetes_config_map_v1.settings": "update",
       "kubernetes_manifest.flags": "create",
       "kubernetes_manifest.web": "update",
+    },
+    inRounds: {
+      cue: ROUNDS,
+      deferred: ["widget", "encoded"],
+      async observe() {
+        const { metadata, spec } = await api("GET", "/apis/example.com/v1/namespaces/default/widgets/first");
+        const { typed, encoded } = await byName(CONFIG_MAPS, ({ data }) => data);
+        const { uid } = (await api("GET", `${CONFIG_MAPS}/origin`)).metadata;
+        return [metadata.name, spec, typed.uid === uid, encoded.uid === JSON.stringify(uid)];
+      },
+      observed: ["first", { ratio: 0.1, mixed: [1, "x"] }, true, true],
     },
     stranger: {
       create: () => api("POST", CONFIG_MAPS, { metadata: { name: "visitor" }, data: { from: "outside" } }),

@@ -25,6 +25,8 @@ export interface Estate {
   driftActions: Record<string, string>;
   /** An object made by hand, and its declaration. */
   stranger: { create(): Promise<unknown>; address: string; id: string; cue: string };
+  /** Resources that OpenTofu cannot create in one apply, and the addresses that the first plan defers. */
+  inRounds?: { cue: string; deferred: string[]; observe(): Promise<unknown>; observed: unknown };
   /** The variables for the specification generated from OpenTofu's state. */
   generatedInputs?: Record<string, string>;
 }
@@ -121,6 +123,14 @@ export async function describeLifecycle(
       await expectSettled();
     });
 
+    test("plans again for what the provider could not plan at first", async ({ skip }) => {
+      const { cue, deferred, observed } = estate.inRounds ?? skip("the provider defers nothing");
+      root.write({ "rounds.cue": `package estate\n${cue}\n` });
+      expect((await root.json("plan")).deferred.map(({ addr }) => addr)).toEqual(deferred);
+      await root.ok("apply --auto-approve");
+      expect(await estate.inRounds?.observe()).toEqual(observed);
+    });
+
     test("destroys everything, and has written no secret", async () => {
       await root.ok("destroy --auto-approve");
       expect(await estate.observe()).toEqual(estate.observed.destroyed);
@@ -153,4 +163,3 @@ export async function describeLifecycle(
     });
   });
 }
-

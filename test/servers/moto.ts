@@ -28,7 +28,7 @@ export async function startMoto(servers: Servers, program: string) {
     env,
     ready: async () => (await fetch(`${url}/moto-api/`)).ok,
   });
-  const endpoints = ["ec2", "iam", "lambda", "s3", "sts"].map((service) => [service, url]);
+  const endpoints = ["ec2", "iam", "lambda", "s3", "secretsmanager", "sts"].map((service) => [service, url]);
   const assignments = (entries: unknown[][], sign: string) =>
     entries.map(([name, value]) => `${name}${sign} ${JSON.stringify(value)}`).join("\n");
 

@@ -5,6 +5,7 @@ import {
   equalValues,
   mapMembers,
   SetValue,
+  unknown,
   unwrap,
   type ObjectValue,
   type Value,
@@ -22,6 +23,14 @@ export function sensitivePaths(block: Block, value: ObjectValue): Path[] {
 /** The write-only attributes that are set. */
 export function writeOnlyPaths(block: Block, value: ObjectValue): Path[] {
   return findAttributes(block, value, ({ writeOnly }) => writeOnly);
+}
+
+/** Whether a dynamic attribute holds an unknown whose type is unknown too, which OpenTofu would rarely send. */
+export function hasUntypedUnknown(block: Block, value: ObjectValue): boolean {
+  const isUntyped = (member: Value): boolean =>
+    member === unknown || [...entriesOf(member)].some(([, inner]) => isUntyped(inner));
+  const dynamic = findAttributes(block, value, ({ type }) => type.kind === "dynamic");
+  return dynamic.some((path) => isUntyped(valueAt(value, path) ?? null));
 }
 
 /** The object with null at each of the paths. */

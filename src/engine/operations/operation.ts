@@ -171,6 +171,7 @@ export class Operation {
 
   /** Plans against the latest state, and records the reads and the plan. */
   async plan(request: PlanRequest): Promise<Planned> {
+    this.#pool.beginRound();
     const [state, run] = await Promise.all([this.store.current(), this.newRun()]);
     const planner = new Planner(
       run,

@@ -1,5 +1,6 @@
 import { isWithin } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
+import type { Edge } from "../../model/node.ts";
 import { valueAt } from "../../model/path.ts";
 import { canonicalText, equalValues } from "../../model/value.ts";
 import { markedOf } from "../../state/codec.ts";
@@ -7,9 +8,9 @@ import type { Binding, ResourceRecord, StoredObject } from "../../state/record.t
 import { declaredBinding } from "../binding.ts";
 import { certain } from "../errors.ts";
 import { pendingValue, rememberSecrets } from "../evaluation.ts";
-import { isTimeBound } from "../lifecycle/attributes.ts";
+import { hasUntypedUnknown, isTimeBound } from "../lifecycle/attributes.ts";
 import { importObject, marked } from "../providers/objects.ts";
-import { proposeChange, type Proposal, type ProposalRequest } from "../providers/proposal.ts";
+import { Deferral, proposeChange, type Proposal, type ProposalRequest } from "../providers/proposal.ts";
 import { isSameInstance, type ProviderSetup } from "../providers/setup.ts";
 import { blockOf, instanceServing, schemaOf, subjectOf } from "../run.ts";
 import type { ConfiguredVisit, Decision } from "./outcome.ts";
@@ -91,12 +92,12 @@ class ResourcePlan {
 
   #causes(record: ResourceRecord, inDoubt: boolean): string[] {
     const { run, request, state } = this.#pass;
-    const { node, edges } = this.#visit;
+    const { node } = this.#visit;
     const causes = causesToReach(record, {
       binding: this.#binding,
       schemaVersion: schemaOf(run, node).version,
       sameInstance: isSameInstance(record, instanceServing(node), state),
-      unknownInputs: () => edges.filter((edge) => this.#pass.standing(edge).pending),
+      unknownInputs: () => this.#pending(),
       inDoubt,
     });
     if (request.full) causes.push(REASONS.full);
@@ -152,8 +153,11 @@ class ResourcePlan {
   }
 
   #awaitProvider(): Decision {
-    const pending = this.#visit.edges.filter((edge) => this.#pass.standing(edge).pending);
-    return { ...this.#absent(), waitsFor: pending };
+    return { ...this.#absent(), waitsFor: this.#pending() };
+  }
+
+  #pending(): Edge[] {
+    return this.#visit.edges.filter((edge) => this.#pass.standing(edge).pending);
   }
 
   async #reach(causes: readonly string[]): Promise<Decision> {
@@ -168,6 +172,7 @@ class ResourcePlan {
       configuration: configuration.value,
       ignored: this.#binding.ignoreChanges,
       force,
+      mayDefer: this.#pending().length > 0,
     } as const;
     const proposal = await this.#propose(request);
     if (!proposal) return this.#awaitProvider();
@@ -207,12 +212,13 @@ class ResourcePlan {
     }));
   }
 
-  /** Undefined if the provider cannot plan until its own configuration is known. */
+  /** Undefined if the provider cannot plan until something that the node reads is applied. */
   async #propose(request: ProposalRequest): Promise<Proposal | undefined> {
     const { run, refresher, calls } = this.#pass;
     const { node, warnings } = this.#visit;
-    const { prior, configuration, force } = request;
-    const inputs = (): string => canonicalText([configuration, prior?.attributes ?? null, force ?? null]);
+    const { prior, configuration, force, mayDefer = false } = request;
+    const inputs = (): string =>
+      canonicalText([configuration, prior?.attributes ?? null, force ?? null, mayDefer]);
     try {
       return await calls.proposals.once(node.address, inputs, () =>
         refresher.limit(async () =>
@@ -220,8 +226,11 @@ class ResourcePlan {
         ),
       );
     } catch (error) {
-      if (error instanceof PravoError && this.#setup.digest === undefined) return undefined;
-      throw error;
+      if (!(error instanceof PravoError)) throw error;
+      if (error instanceof Deferral) run.pool.noteDeferral(this.#setup);
+      else if (this.#setup.digest !== undefined && !hasUntypedUnknown(blockOf(run, node), configuration))
+        throw error;
+      return undefined;
     }
   }
 }

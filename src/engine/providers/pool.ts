@@ -7,6 +7,10 @@ import { Secrets } from "./secrets.ts";
 import { Session } from "./session.ts";
 import type { ProviderSetup } from "./setup.ts";
 
+function identityOf({ source, key, configuration }: ProviderSetup): string {
+  return `${source} ${key} ${canonicalText(configuration)}`;
+}
+
 /** Owns a run's provider processes: one per struct and configuration, started on first need. */
 export class ProviderPool {
   readonly secrets = new Secrets();
@@ -14,6 +18,7 @@ export class ProviderPool {
   readonly #plugins = new Map<ProviderSource, Promise<Plugin>>();
   readonly #bySetup = new Map<ProviderSetup, Promise<Session>>();
   readonly #byConfiguration = new Map<string, Promise<Session>>();
+  readonly #waiting = new Set<string>();
   readonly #processes: Promise<Provider>[] = [];
 
   constructor(findPlugin: (source: ProviderSource) => Promise<Plugin>) {
@@ -23,12 +28,22 @@ export class ProviderPool {
   configured(setup: ProviderSetup): Promise<Session> {
     const { key, source, configuration } = setup;
     return remembered(this.#bySetup, setup, () =>
-      remembered(this.#byConfiguration, `${source} ${key} ${canonicalText(configuration)}`, async () => {
+      remembered(this.#byConfiguration, identityOf(setup), async () => {
         const session = await this.#start(source, key);
         await session.configure(configuration);
         return session;
       }),
     );
+  }
+
+  /** A process that found something missing remembers that, so the next round needs another. */
+  noteDeferral(setup: ProviderSetup): void {
+    this.#waiting.add(identityOf(setup));
+  }
+
+  beginRound(): void {
+    for (const identity of this.#waiting) this.#byConfiguration.delete(identity);
+    this.#waiting.clear();
   }
 
   unconfigured(source: ProviderSource, name: string): Promise<Session> {

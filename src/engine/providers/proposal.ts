@@ -1,3 +1,4 @@
+import { PravoError } from "../../model/diagnostic.ts";
 import type { Path } from "../../model/path.ts";
 import { equalValues, type ObjectValue } from "../../model/value.ts";
 import type { RemoteObject } from "../../provider/provider.ts";
@@ -25,38 +26,38 @@ export interface ProposalRequest {
   readonly ignored: readonly string[];
   /** Replace it whatever the provider says. A tainted object is not even compared. */
   readonly force?: "requested" | "tainted";
+  /** Something that it depends on is about to change, so a later round could plan it. */
+  readonly mayDefer?: boolean;
 }
+
+/** The provider lacks a prerequisite, such as the definition of a custom resource. */
+export class Deferral extends PravoError {}
 
 export async function proposeChange(
   session: Session,
   subject: Subject,
   request: ProposalRequest,
 ): Promise<Proposal> {
-  const { prior, configuration, ignored, force } = request;
+  const { prior, configuration, force } = request;
   await session.ask(subject, (provider) => provider.validate("managed", subject.type, configuration));
   if (!prior || force === "tainted") {
-    const creation = await planObject(session, subject, { prior: null, configuration, ignored });
+    const creation = await planObject(session, subject, { ...request, prior: null });
     return { ...creation, action: prior ? "replace" : "create" };
   }
-  const inPlace = await planObject(session, subject, { prior, configuration, ignored });
+  const inPlace = await planObject(session, subject, request);
   const { requiresReplace, planned } = inPlace;
   if (requiresReplace.length === 0 && !force) {
     return { ...inPlace, action: equalValues(prior.attributes, planned.attributes) ? "no-op" : "update" };
   }
   // The first plan keeps the old object's computed values, which the new one will not have.
-  const creation = await planObject(
-    session,
-    subject,
-    { prior: null, configuration, ignored },
-    planned.private,
-  );
+  const creation = await planObject(session, subject, { ...request, prior: null }, planned.private);
   return { ...creation, requiresReplace, action: "replace" };
 }
 
 async function planObject(
   session: Session,
   subject: Subject,
-  { prior, ignored, ...request }: ProposalRequest,
+  { prior, ignored, mayDefer, ...request }: ProposalRequest,
   privateData?: Uint8Array,
 ): Promise<Omit<Proposal, "action">> {
   const { block } = schemaIn(session.provider.schema.resources, subject);
@@ -67,8 +68,9 @@ async function planObject(
     : request.configuration;
   const proposed = proposeObject(block, before, configuration);
   const { object, legacy, ...answer } = await session.ask(subject, (provider) =>
-    provider.plan({ type: subject.type, prior, proposed, configuration, private: privateData }),
+    provider.plan({ type: subject.type, prior, proposed, configuration, private: privateData, mayDefer }),
   );
+  if (answer.deferred) throw new Deferral("failure", `${subject.address}: its provider cannot plan it yet`);
   if (!object)
     throw session.fault(subject, "an invalid plan", [
       { path: [], message: "is declared, yet planned as null" },

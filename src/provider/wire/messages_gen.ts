@@ -130,13 +130,16 @@ export const Diagnostics: Message<Diagnostics> = {
 };
 
 export interface ClientCapabilities {
+  deferralAllowed: boolean;
   writeOnlyAttributesAllowed: boolean;
 }
 export const ClientCapabilities: Message<ClientCapabilities> = {
   read: (pbf, end) => pbf.readFields<ClientCapabilities>((tag, message) => {
+    if (tag === 1) message.deferralAllowed = pbf.readBoolean();
     if (tag === 2) message.writeOnlyAttributesAllowed = pbf.readBoolean();
-  }, { writeOnlyAttributesAllowed: false }, end),
+  }, { deferralAllowed: false, writeOnlyAttributesAllowed: false }, end),
   write: (message, pbf) => {
+    if (message.deferralAllowed) pbf.writeBooleanField(1, message.deferralAllowed);
     if (message.writeOnlyAttributesAllowed) pbf.writeBooleanField(2, message.writeOnlyAttributesAllowed);
   },
 };
@@ -723,6 +726,7 @@ export interface PlanResponse {
   plannedPrivate: Uint8Array;
   diagnostics: Diagnostic[];
   legacyTypeSystem: boolean;
+  deferred?: Deferred;
   plannedIdentity?: Identity;
 }
 export const PlanResponse: Message<PlanResponse> = {
@@ -732,15 +736,26 @@ export const PlanResponse: Message<PlanResponse> = {
     if (tag === 3) message.plannedPrivate = pbf.readBytes();
     if (tag === 4) message.diagnostics.push(Diagnostic.read(pbf, pbf.readVarint() + pbf.pos));
     if (tag === 5) message.legacyTypeSystem = pbf.readBoolean();
+    if (tag === 6) message.deferred = Deferred.read(pbf, pbf.readVarint() + pbf.pos);
     if (tag === 7) message.plannedIdentity = Identity.read(pbf, pbf.readVarint() + pbf.pos);
-  }, { plannedState: undefined, requiresReplace: [], plannedPrivate: NO_BYTES, diagnostics: [], legacyTypeSystem: false, plannedIdentity: undefined }, end),
+  }, { plannedState: undefined, requiresReplace: [], plannedPrivate: NO_BYTES, diagnostics: [], legacyTypeSystem: false, deferred: undefined, plannedIdentity: undefined }, end),
   write: (message, pbf) => {
     if (message.plannedState !== undefined) pbf.writeMessage(1, Encoded.write, message.plannedState);
     for (const item of message.requiresReplace ?? []) pbf.writeMessage(2, AttributePath.write, item);
     if (message.plannedPrivate) pbf.writeBytesField(3, message.plannedPrivate);
     for (const item of message.diagnostics ?? []) pbf.writeMessage(4, Diagnostic.write, item);
     if (message.legacyTypeSystem) pbf.writeBooleanField(5, message.legacyTypeSystem);
+    if (message.deferred !== undefined) pbf.writeMessage(6, Deferred.write, message.deferred);
     if (message.plannedIdentity !== undefined) pbf.writeMessage(7, Identity.write, message.plannedIdentity);
+  },
+};
+
+export interface Deferred {
+}
+export const Deferred: Message<Deferred> = {
+  read: (pbf, end) => pbf.readFields<Deferred>((tag, message) => {
+  }, {  }, end),
+  write: (message, pbf) => {
   },
 };
 
