@@ -152,9 +152,18 @@ export interface Cursor {
   readsOf(mark: Mark): readonly Position[];
 }
 
+/** In a struct whose slot field is `kind`, all that is read from `field` carries `mark` if `flag` may be true. */
+export interface FlaggedField {
+  readonly kind: string;
+  readonly field: string;
+  readonly flag: string;
+  readonly mark: Mark;
+}
+
 export interface Host {
   /** Only a struct that has this regular field can be a slot. */
   readonly slotField: string;
+  readonly flagged?: FlaggedField;
   /**
    * Asked once for each such struct that is reached from the top through regular fields and list elements,
    * lies in no other slot and is no alias of one. A mark makes it a slot, and all that is read from it

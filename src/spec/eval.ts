@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { collecting, CueError } from "../cue/error.ts";
 import { formatDatum } from "../cue/eval/export.ts";
-import type { Cursor, Datum, Evaluation, Mark, Problem } from "../cue/host.ts";
+import type { Cursor, Datum, Evaluation, Problem } from "../cue/host.ts";
 import { memoryFiles } from "../cue/load/file-system.ts";
 import { loadSources } from "../cue/load/load.ts";
 import { printValue } from "../cue/print/print.ts";
@@ -12,13 +12,13 @@ import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { formatPath, parsePath, type MarkedValue, type Path } from "../model/path.ts";
 import type { ObjectValue } from "../model/value.ts";
-import { membersOf, secretsOf, toDatum, withMarks } from "./datum.ts";
+import { secretsOf, toDatum } from "./datum.ts";
 import { ENVIRONMENTS_FIELD } from "./environments.ts";
 import { isGenerated } from "./generate/names.ts";
 import { Growth } from "./graph/growth.ts";
 import { surveyFrom } from "./graph/survey.ts";
 import { KIND_FIELD } from "./kinds.ts";
-import { addressAt, labelAt, MASK, NO_MARKS, SENSITIVE } from "./marks.ts";
+import { addressAt, MASK, NO_MARKS, SENSITIVE } from "./marks.ts";
 import { Mistakes, type Origin, type Secrecy } from "./mistakes.ts";
 import { evaluateProgram, loadProgram, mentions, type RootOptions } from "./program.ts";
 import { LoadedRoot, workingFiles } from "./root.ts";
@@ -55,7 +55,7 @@ export async function evalRoot(directory: string, options: EvalOptions): Promise
   }
   const loadedRoot = new LoadedRoot(loaded, options);
   const growth = new Growth(loaded.files);
-  const slots = new EvalSlots(() => null, growth);
+  const slots = new Slots(() => null, growth);
   const evaluation = await loadedRoot.evaluation(slots, expressions);
   const records: Records = hasNodes ? await options.records(() => loadedRoot.settings()) : new Map();
   supplyRecords(evaluation, records, growth, loaded.origin);
@@ -101,34 +101,12 @@ async function importsGenerated(root: string): Promise<boolean> {
   return texts.some((text) => /"pravo\.dev\/(?:pravo["/:]|providers\/)/.test(text));
 }
 
-/** A sensitive output is a slot too, so that its value can be given back marked. */
-class EvalSlots extends Slots {
-  override markSlot(cursor: Cursor, kind: string): Mark | undefined {
-    const flag = kind === "output" ? cursor.child("sensitive")?.shape() : undefined;
-    return flag?.kind === "bool" && flag.value ? {} : super.markSlot(cursor, kind);
-  }
-}
-
-function markSensitiveOutput(evaluation: Evaluation, output: Cursor): void {
-  if (output.slot() !== output) return;
-  const fields = membersOf(output).map((field): [string, Datum] => {
-    const read = field.read();
-    const datum: Datum = "datum" in read ? read.datum : { kind: "unknown", marks: NO_MARKS };
-    return [String(labelAt(field)), labelAt(field) === "value" ? withMarks(datum, [SENSITIVE]) : datum];
-  });
-  evaluation.supply(output, {
-    kind: "struct",
-    fields: new Map(fields.filter(([name]) => name !== KIND_FIELD)),
-    marks: NO_MARKS,
-  });
-}
-
 /** Which nodes there are may turn on the records, so it walks until it finds no more. */
 function supplyRecords(evaluation: Evaluation, records: Records, growth: Growth, origin: Origin): void {
   const { root } = evaluation;
   const supplied = new Set<Cursor>();
   for (;;) {
-    const { nodes, outputs, deciders } = surveyFrom(root, { root, growth }, new Mistakes(origin));
+    const { nodes, deciders } = surveyFrom(root, { root, growth }, new Mistakes(origin));
     const before = supplied.size;
     for (const node of nodes) {
       const record = records.get(addressAt(node));
@@ -136,9 +114,7 @@ function supplyRecords(evaluation: Evaluation, records: Records, growth: Growth,
       evaluation.supply(node, toDatum(record));
       supplied.add(node);
     }
-    if (deciders.length > 0 && supplied.size > before) continue;
-    for (const output of outputs) markSensitiveOutput(evaluation, output);
-    return;
+    if (deciders.length === 0 || supplied.size === before) return;
   }
 }
 

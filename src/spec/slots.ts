@@ -17,6 +17,7 @@ export type Lookup = (name: string, secret: boolean) => string | undefined | nul
 
 export class Slots implements Host {
   readonly slotField = KIND_FIELD;
+  readonly flagged = { kind: "output", field: "value", flag: "sensitive", mark: SENSITIVE };
   /** The schema of a node's value, once there are schemas. */
   blockAt: (slot: Cursor) => Block | undefined = () => undefined;
   readonly growth: Growth;

@@ -12,7 +12,8 @@ describe("eval", () => {
     g: {for z in a.zones {(z): #Box & {name: z}}}
     later: #Box & {name: "later"}
     url: "https://\\(a.token)@\\(g.east.id)"
-    pin: pravo.#Output & {value: 1234, sensitive: true}`;
+    pin: pravo.#Output & {value: 1234, sensitive: true}
+    next: pin.value + 1`;
   const records = new Map([
     [parseAddress("a"), marked({ zones: ["east"], token: "t0ken" }, "token")],
     [parseAddress("g.east"), marked({ id: "7" })],
@@ -36,6 +37,9 @@ describe("eval", () => {
 
   test("masks what is sensitive unless asked", async () => {
     expect([await run("url"), await run("pin.value")]).toEqual(["(sensitive)\n", "(sensitive)\n"]);
+    expect(await run("next")).toBe("(sensitive)\n");
+    expect(await run("pin")).toMatch(/value: +\(sensitive\)/);
+    expect(JSON.parse(await run("pin", { json: true })).value).toEqual({ $sensitive: true });
     expect(JSON.parse(await run("a", { json: true }))).toEqual({
       token: { $sensitive: true },
       zones: ["east"],

@@ -25,6 +25,48 @@ describe("sensitivity", () => {
     expect([output("whole").sensitive, output("flagged").sensitive]).toEqual([[["token"]], [[]]]);
   });
 
+  test.each([
+    ["note: t.value.text", "note"],
+    ['note: "\\(t["value"].text)!"', "note"],
+    ["size: len(t.value)", "size"],
+    ["note: t.value.node.id", "note"],
+    ["labels: t.value.map", "labels"],
+    ['labels: t.value.map & {k: string}, note: "plain"', "labels"],
+    ['note: [for k, v in t if k == "value" {v.text}][0]', "note"],
+    ["note: [for v in t.value.map {v}][0]", "note"],
+    ["note: copy.value.text", "note"],
+    ["note: inner.text", "note"],
+    ["note: next.value", "note"],
+    ["note: _hidden.value", "note"],
+    ["note: doubtful.value", "note"],
+    ["note: t.description", undefined],
+    ["note: open.value", undefined],
+    ["note: lookalike.value", undefined],
+  ])("follows what is read from a sensitive output: %s", async (body, place) => {
+    const { sensitive, output } = await withSecret(`
+      t: pravo.#Output & {value: {text: "x", node: a, map: k: "v"}, sensitive: true, description: "d"}
+      copy: t
+      inner: t.value
+      next: pravo.#Output & {value: t.value.text}
+      _hidden: pravo.#Output & {value: "x", sensitive: true}
+      later: #Box & {name: "later"}
+      doubtful: pravo.#Output & {value: "x", sensitive: later.id == "1"}
+      open: pravo.#Output & {value: "x", sensitive: a.id == "2"}
+      lookalike: {value: "x", sensitive: true}
+      b: #Box & {name: "b", ${body}}`);
+    expect(sensitive("b").map((path) => path.split(".")[0])).toEqual(place ? [place] : []);
+    expect(output("next").sensitive).toEqual([[]]);
+  });
+
+  test("a literal in a sensitive output gets the warning", async () => {
+    const root = await load(
+      `o: pravo.#Output & {value: "x", sensitive: true}, b: #Box & {name: "b", password: o.value}`,
+    );
+    expect((await root.validate(SCHEMAS)).warnings.join()).toContain(
+      "b.password is sensitive but written as a literal",
+    );
+  });
+
   test("covers a stated value before its node is planned", async () => {
     const { sensitive } = await specify(`a: #Box & {name: "a", password: "p"}, b: #Box & {name: a.password}`);
     expect(sensitive("b")).toEqual(["name"]);
@@ -43,6 +85,7 @@ describe("sensitivity", () => {
     'b: #Box & {name: "b", (strings.ToUpper(a.token)): 1}',
     'b: #Box & {name: "b", labels: (strings.ToUpper(a.token)): string}',
     'b: #Box & {name: "b", $import: a.token}',
+    `b: #Box & {name: o.value & "other"}, o: pravo.#Output & {value: "${SECRET}", sensitive: true}`,
     'b: #Box & {name: "b"}, c: strings.ToUpper(a.token) + 1',
     'b: #Box & {name: "b"}, c: (strings.ToUpper(a.token)): 1 & 2',
     `b: #Box & {name: "b", password: "${SECRET}" & =~"^x"}`,

@@ -332,6 +332,7 @@ export class Place implements Cursor {
           : above?.type === "unknown"
             ? UNKNOWN
             : undefined;
+      if (member?.type === "vertex") machine.slots?.noteFlag(member);
       found = {
         member,
         marks: machine.marks,

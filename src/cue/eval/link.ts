@@ -73,6 +73,8 @@ export function sharedWith(machine: Machine, vertex: Vertex): Vertex {
 
 /** The vertex at the end of a chain of fields that are nothing but references. */
 export function follow(machine: Machine, vertex: Vertex): Vertex {
+  // Every read of a field by an expression starts here.
+  machine.slots?.noteFlag(vertex);
   if (vertex.link === undefined && (vertex.place !== vertex || soleReference(vertex.conjuncts) === undefined))
     return vertex;
   const link = (vertex.link ??= new Link(vertex));

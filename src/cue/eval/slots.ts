@@ -3,7 +3,7 @@ import type { Cursor, Datum, Host, Mark } from "../host.ts";
 import type { Span } from "../syntax/source.ts";
 import { Conjunct, Env } from "./conjunct.ts";
 import { DatumReader, expressionOfDatum, sameDatum } from "./datum.ts";
-import { type Expr, literal, NOWHERE, PRESENT, structOf, syntaxOf } from "./expr.ts";
+import { ABSENT, type Expr, literal, NOWHERE, OPTIONAL, PRESENT, structOf, syntaxOf } from "./expr.ts";
 import type { Machine } from "./machine.ts";
 import { type Marks, markSet, singleMark } from "./marks.ts";
 import { findField, lookUp, presenceOf, undefinedField } from "./members.ts";
@@ -52,11 +52,13 @@ export class Slots {
   readonly #wholes = new Map<Cursor, Marks>();
   readonly #slotMarks = new Set<Mark>();
   readonly #asking = new Set<Vertex>();
+  readonly #flagMarks: Marks;
 
   constructor(machine: Machine, host: Host, cursorOf: (vertex: Vertex) => Cursor) {
     this.#machine = machine;
     this.#host = host;
     this.#cursorOf = cursorOf;
+    this.#flagMarks = singleMark(host.flagged?.mark);
   }
 
   get field(): string {
@@ -119,6 +121,25 @@ export class Slots {
     if (!holder.regular || holder.members?.fields.has(this.field) === true) return false;
     const patterns = holder.members?.patterns?.map(({ conjunct }) => conjunct.expr) ?? [];
     return this.#host.isNewField?.(syntaxOf([value, ...patterns])) ?? false;
+  }
+
+  /** Notes the host's mark if this is its flagged field, and what decided that. */
+  noteFlag({ label, parent }: Vertex): void {
+    const machine = this.#machine;
+    const { flagged, slotField } = this.#host;
+    if (label !== flagged?.field || parent === undefined) return;
+    const kind = declaredField(machine, parent, slotField);
+    const flag = kind && declaredField(machine, parent, flagged.flag);
+    if (kind === undefined || flag === undefined) return;
+    const scalarOf = (field: Vertex): Vertex["scalar"] => {
+      const value = settle(machine, field, NOWHERE);
+      if (value.type !== "vertex") return undefined;
+      machine.note(value.marks);
+      return value.scalar;
+    };
+    const presence = presenceOf(machine, flag);
+    if (presence === ABSENT || presence === OPTIONAL) return;
+    if (scalarOf(kind) === flagged.kind && scalarOf(flag) !== false) machine.note(this.#flagMarks);
   }
 
   disguise(marks: Marks): string | undefined {

@@ -16,7 +16,7 @@ import { fieldsOf, levelsOf, membersOf, scalarOf } from "../datum.ts";
 import { isGenerated } from "../generate/names.ts";
 import type { Reads } from "../graph/edges.ts";
 import { KIND_FIELD } from "../kinds.ts";
-import { addressAt, provenanceOf, type InputMark } from "../marks.ts";
+import { addressAt, provenanceOf, SENSITIVE, type InputMark } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
 import { notConcrete, undeclaredSource, type OpenShape } from "./openness.ts";
 
@@ -291,7 +291,7 @@ function normal(text: string): string {
 function isLiteral(datum: Datum): boolean {
   const levels = [...levelsOf(datum)];
   return (
-    levels.every(({ marks }) => marks.size === 0) &&
+    levels.every(({ marks }) => [...marks].every((mark) => mark === SENSITIVE)) &&
     levels.some((each) => each.kind === "string" && each.value !== "")
   );
 }
