@@ -26,7 +26,7 @@ hook${suffix}: $null.#Resource.null_resource & {triggers: sum: file${suffix}.con
 }
 
 /** Each takes the number of services and the first one's `max`. */
-const FORMS = {
+export const FORMS = {
   fields: (count: number, max: number) =>
     CUE_HEAD +
     range(count)

@@ -10,7 +10,7 @@ import { SHAPES } from "./shapes.ts";
 const RESOURCES = 1000;
 
 /** Appends applies that each write every record again, and gives the sequence number half-way. */
-async function lengthen(path: string, events: number): Promise<number> {
+export async function lengthen(path: string, events: number): Promise<number> {
   const store = await openState({ path }, { env: {} });
   for (let state = await store.current(); state.seq < events; state = await store.current()) {
     const transaction = await store.begin({ kind: "apply", command: "pravo apply" });
@@ -25,7 +25,7 @@ async function lengthen(path: string, events: number): Promise<number> {
         object,
       })),
     );
-    await transaction.finish("applied", `0 added, ${RESOURCES} changed, 0 destroyed`);
+    await transaction.finish("applied", `0 added, ${state.records.size} changed, 0 destroyed`);
   }
   await store.close();
   return events >> 1;

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
+import { parseFields } from "../log/files.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { remembered } from "../model/memo.ts";
 import type { Sources } from "../model/sources.ts";
@@ -66,32 +67,36 @@ export class Workspace {
     } catch (error) {
       if (!(error instanceof PravoError)) throw error;
       if (access === "read") return this.lastUsedState(error);
-      const path = loaded ? undefined : await this.#lastUsed();
-      if (path === undefined) throw error;
-      const way = `To do without the specification, name the state: the one last used is --state ${relative(this.root, path)}`;
+      const last = loaded ? undefined : await this.#lastUsed();
+      if (last?.backend !== "local") throw error;
+      const way = `To do without the specification, name the state: the one last used is --state ${relative(this.root, last.path)}`;
       throw new PravoError(error.kind, error.message, { hint: error.hint ? `${error.hint}\n${way}` : way });
     }
-    if (access === "write" && location.backend === "local") await this.#rememberUse(location.path);
+    if (access === "write") await this.#rememberUse(location);
     return this.open(location);
   }
 
   /** Throws `failure`, the reason why the specification cannot say, if no state has been used here. */
   async lastUsedState(failure: PravoError): Promise<OpenedState> {
-    const path = await this.#lastUsed();
-    if (path === undefined) throw failure;
-    this.options.onWarning?.(`the specification does not evaluate, so this is the state last used: ${path}`);
-    return this.open({ backend: "local", path });
+    const location = await this.#lastUsed();
+    if (!location) throw failure;
+    const name = (await import("../spec/settings.ts")).identityOf(location);
+    this.options.onWarning?.(`the specification does not evaluate, so this is the state last used: ${name}`);
+    return this.open(location);
   }
 
-  open(location: StateLocation): Promise<OpenedState> {
+  /** `setting` is what messages call the struct that gave the location. */
+  open(location: StateLocation, setting = "$settings.state"): Promise<OpenedState> {
     return remembered(this.#states, JSON.stringify(location), async () => {
-      if (location.backend === "s3") {
-        throw new PravoError("failure", "a state in a bucket is not supported yet", {
-          hint: 'Keep the state in a directory: $settings: state: path: "pravo.state".',
-        });
+      const { env, home } = this;
+      if (location.backend === "local") {
+        const open = this.standIns.openState ?? (await import("../state/open.ts")).openState;
+        return open(location, { env });
       }
-      const open = this.standIns.openState ?? (await import("../state/open.ts")).openState;
-      return open(location, { env: this.env });
+      const { openBucketState } = await import("../state/bucket-store.ts");
+      const { identityOf } = await import("../spec/settings.ts");
+      const { onWarning } = this.options;
+      return openBucketState(location, { env, home, setting, name: identityOf(location), onWarning });
     });
   }
 
@@ -101,19 +106,28 @@ export class Workspace {
     for (const state of states) if (state.status === "fulfilled") await state.value.close();
   }
 
-  get #lastUsedFile(): string {
-    return join(this.home, "roots", createHash("sha256").update(this.root).digest("hex").slice(0, 32));
+  /** A file for what this machine remembers about the root. */
+  noteFile(topic: "last" | "states"): string {
+    return join(
+      this.home,
+      "roots",
+      `${createHash("sha256").update(this.root).digest("hex").slice(0, 32)}.${topic}`,
+    );
   }
 
-  #lastUsed(): Promise<string | undefined> {
-    return readFile(this.#lastUsedFile, "utf8").catch(() => undefined);
+  async #lastUsed(): Promise<StateLocation | undefined> {
+    const text = await readFile(this.noteFile("last"), "utf8").catch(() => "");
+    return parseFields(text) as StateLocation | undefined;
   }
 
-  async #rememberUse(path: string): Promise<void> {
-    if ((await this.#lastUsed()) === path) return;
+  async #rememberUse(location: StateLocation): Promise<void> {
+    // Credentials are never noted, and a state that needs them is of no use without.
+    const text =
+      location.backend === "s3" && location.accessKey !== undefined ? "" : JSON.stringify(location);
+    if (JSON.stringify(await this.#lastUsed()) === text) return;
     try {
-      await mkdir(dirname(this.#lastUsedFile), { recursive: true });
-      await writeFile(this.#lastUsedFile, path);
+      await mkdir(dirname(this.noteFile("last")), { recursive: true });
+      await writeFile(this.noteFile("last"), text);
     } catch {
       // Only a convenience, so a read-only home must not stop an apply.
       this.options.log?.(`could not note the state's location in ${this.home}`);

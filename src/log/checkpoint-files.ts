@@ -5,27 +5,30 @@ import type { CheckpointName } from "./log.ts";
 
 const FILE_NAME = /^(\d{12})\.(lasting|latest)$/;
 
-function fileName({ seq, lasting }: CheckpointName): string {
+export function checkpointFileName({ seq, lasting }: CheckpointName): string {
   return `${String(seq).padStart(12, "0")}.${lasting ? "lasting" : "latest"}`;
 }
 
 export function listCheckpoints(directory: string): CheckpointName[] {
-  return namesIn(directory)
-    .sort()
-    .flatMap((name) => {
-      const [, seq, kind] = FILE_NAME.exec(name) ?? [];
-      return seq === undefined ? [] : { seq: Number(seq), lasting: kind === "lasting" };
-    });
+  return checkpointsAmong(namesIn(directory));
+}
+
+/** Oldest first. */
+export function checkpointsAmong(fileNames: readonly string[]): CheckpointName[] {
+  return fileNames.toSorted().flatMap((name) => {
+    const [, seq, kind] = FILE_NAME.exec(name) ?? [];
+    return seq === undefined ? [] : { seq: Number(seq), lasting: kind === "lasting" };
+  });
 }
 
 export function readCheckpoint(directory: string, name: CheckpointName): Uint8Array | undefined {
-  return readIfPresent(join(directory, fileName(name)));
+  return readIfPresent(join(directory, checkpointFileName(name)));
 }
 
 export function writeCheckpoint(directory: string, name: CheckpointName, bytes: Uint8Array): void {
   mkdirSync(directory, { recursive: true });
-  replaceFile(join(directory, fileName(name)), bytes);
+  replaceFile(join(directory, checkpointFileName(name)), bytes);
   for (const other of listCheckpoints(directory)) {
-    if (!other.lasting && other.seq < name.seq) remove(join(directory, fileName(other)));
+    if (!other.lasting && other.seq < name.seq) remove(join(directory, checkpointFileName(other)));
   }
 }

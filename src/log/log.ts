@@ -78,6 +78,8 @@ export interface Rewrite {
 
 /** An append-only run of events, shared between processes. */
 export interface Log extends LogSource {
+  /** Where it is, unless that is a local directory. Such a log has no JSON files beside it. */
+  readonly url?: string;
   readonly checkpoints: Checkpoints;
   /** The store's clock, in milliseconds since 1970. */
   now(): number;
@@ -95,15 +97,18 @@ export interface Log extends LogSource {
   release(): Promise<void>;
 }
 
-export type LogErrorCode = "damaged" | "newer-format" | "busy" | "rewritten" | "key" | "io";
+export type LogErrorCode = "damaged" | "newer-format" | "busy" | "rewritten" | "key" | "io" | "unreachable";
 
 export class LogError extends Error {
   override readonly name = "LogError";
   readonly code: LogErrorCode;
+  /** Where the store knows better what to do than its code says. */
+  readonly hint: string | undefined;
 
-  constructor(code: LogErrorCode, message: string, options?: ErrorOptions) {
+  constructor(code: LogErrorCode, message: string, options?: ErrorOptions & { readonly hint?: string }) {
     super(message, options);
     this.code = code;
+    this.hint = options?.hint;
   }
 }
 

@@ -88,6 +88,11 @@ export class LoadedRoot {
     return settings;
   }
 
+  /** The files that were loaded, without generated packages. */
+  files(): ReadonlyMap<string, Uint8Array> {
+    return new Map([...this.#loaded.program.files].filter(([name]) => !isGenerated(name)));
+  }
+
   /** Every imported provider, by local name. */
   requirements(): Promise<readonly Requirement[]> {
     return (this.#requirements ??= this.#findRequirements());
@@ -259,7 +264,7 @@ export class LoadedRoot {
       checksEphemerals: purpose === "plan",
       conceal: this.#conceal,
       sources: () => ({
-        files: new Map([...program.files].filter(([name]) => !isGenerated(name))),
+        files: this.files(),
         tags: masked(row === undefined ? tags : [...tags, [ENVIRONMENT_TAG, row]], this.#concealed.tag),
         ...(switches.length > 0 ? { switches } : {}),
         variables: program.variables,

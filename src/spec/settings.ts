@@ -14,7 +14,12 @@ const CREDENTIALS = ["access_key", "secret_key"];
 const S3_KEYS = ["bucket", "prefix", "region", "endpoint", "path_style", "profile", ...CREDENTIALS];
 
 export function defaultSettings(directory: string): Settings {
-  return { state: { backend: "local", path: resolve(directory, DEFAULT_STATE) }, refresh: 0, full: false };
+  return {
+    state: { backend: "local", path: resolve(directory, DEFAULT_STATE) },
+    stateInputs: [],
+    refresh: 0,
+    full: false,
+  };
 }
 
 /** Undefined if a mistake was found, or if the settings turn on something unknown. */
@@ -48,7 +53,24 @@ export function readSettings(
     else if (ephemeral)
       mistakes.refuse(`$settings.state.${key} is shown, and so cannot come from a #SecretEnv`, cursor);
   }
-  return mistakes.attempt(cursor, () => settingsOf(plainValue(datum), context.directory));
+  const stateInputs = inputsChoosing(datum, state);
+  return mistakes.attempt(cursor, () => ({
+    ...settingsOf(plainValue(datum), context.directory),
+    stateInputs,
+  }));
+}
+
+function inputsChoosing(settings: Datum, state: Datum | undefined): string[] {
+  const fields = state?.kind === "struct" ? [...state.fields] : [];
+  const inputsOf = (parts: readonly (Datum | undefined)[]): string[] =>
+    parts
+      .flatMap((part) => (part ? provenanceOf(part.marks).inputs : []))
+      .map(({ origin, name }) => `${origin}:${name}`);
+  const secret = inputsOf(fields.map(([key, field]) => (CREDENTIALS.includes(key) ? field : undefined)));
+  const all = inputsOf([settings, state, ...fields.map(([, field]) => field)]);
+  return [...new Set(all)]
+    .filter((input) => !secret.includes(input) && !input.startsWith("secret_env:"))
+    .sort();
 }
 
 function plainValue(datum: Datum): Value {
@@ -57,7 +79,7 @@ function plainValue(datum: Datum): Value {
   return new Map([...datum.fields].map(([name, field]) => [name, plainValue(field)]));
 }
 
-function settingsOf(value: Value, directory: string): Settings {
+function settingsOf(value: Value, directory: string): Omit<Settings, "stateInputs"> {
   const fields = new Fields("$settings", value, ["state", "refresh", "full"]);
   const age = fields.text("refresh") ?? "always";
   const refresh = parseRefreshAge(age);

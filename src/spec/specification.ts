@@ -107,6 +107,8 @@ export interface Lifecycle {
 
 export interface Settings {
   readonly state: StateLocation;
+  /** The inputs that choose the state, as `tag:NAME` or `env:NAME`. */
+  readonly stateInputs: readonly string[];
   readonly refresh: RefreshAge;
   readonly full: boolean;
 }

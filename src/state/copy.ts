@@ -63,6 +63,8 @@ async function copy(from: Ledger, to: Ledger, blameSource: (error: unknown) => n
     }
     return head.seq - start.seq;
   });
+  // Folding the copy leaves it with checkpoints.
+  await to.inTurn(() => to.catchUp());
   await to.inTurn(() => to.project());
   return gained;
 }

@@ -5,7 +5,7 @@ import { PravoError } from "../model/diagnostic.ts";
 export function explain(error: unknown, where: string): unknown {
   const failure = (kind: PravoError["kind"], verdict: string, hint: string): PravoError =>
     new PravoError(kind, `the state in ${where} ${verdict}: ${(error as Error).message}`, {
-      hint,
+      hint: (error instanceof LogError && error.hint) || hint,
       cause: error,
     });
   const isOfDisk = error instanceof Error && "errno" in error;
@@ -38,6 +38,8 @@ export function explain(error: unknown, where: string): unknown {
         "cannot be used",
         "Check the path, its permissions and the free space there.",
       );
+    case "unreachable":
+      return failure("failure", "cannot be reached", "Run the command again.");
     case undefined:
       return error;
   }

@@ -69,6 +69,7 @@ export class Ledger {
 
   /** Brings the JSON files up to date; with `rebuild`, without trusting any of them. Call it in turn. */
   project({ rebuild = false } = {}): Promise<void> {
+    if (this.log.url !== undefined) return Promise.resolve();
     return ifPossible(() =>
       this.log.exclusively(async () => {
         await this.catchUp();

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { LevelLog } from "../log/level/level-log.ts";
-import { FORMAT } from "../log/log.ts";
+import { FORMAT, LogError } from "../log/log.ts";
 import { Keys } from "../log/seal.ts";
 import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
@@ -198,11 +198,12 @@ export class LogStore extends LogHistory implements StateStore, Maintenance {
         const batch = ledger.newBatch(new Reader(log, keys));
         batch.add(txn, { type: "StateCreated", lineage });
         const cover = { format: FORMAT, lineage, created: batch.time, edition: 1, keyring };
-        await log.rewrite({
-          cover,
-          events: [batch.stored],
-          check: (written) => new Reader(written, keys).at(1),
-        });
+        await log
+          .rewrite({ cover, events: [batch.stored], check: (written) => new Reader(written, keys).at(1) })
+          .catch((error: unknown) => {
+            // Another machine has created it first.
+            if (!(error instanceof LogError && error.code === "rewritten")) throw error;
+          });
       }),
     );
     await ledger.inTurn(() => ledger.catchUp());

@@ -47,7 +47,7 @@ export async function repair(ledger: Ledger, run: Run): Promise<Repair> {
       ledger.cover = undefined;
       await ledger.catchUp();
       await ledger.project({ rebuild: true });
-      return { problems, keptAside: ledger.files.pathOf(keptAside), ...mending.report() };
+      return { problems, keptAside: log.url ?? ledger.files.pathOf(keptAside), ...mending.report() };
     } finally {
       for (const salvage of salvages) await salvage.close();
     }

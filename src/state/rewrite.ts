@@ -68,7 +68,8 @@ export async function rewrite(
       },
     });
     await ledger.catchUp();
-    await ledger.files.rebuild(cover.edition + 1, ledger.reader, ledger.projection);
+    if (log.url === undefined)
+      await ledger.files.rebuild(cover.edition + 1, ledger.reader, ledger.projection);
   };
   await ledger.inTurn(() => log.exclusively(swap));
 }

@@ -33,13 +33,21 @@ export class Run {
 
   async record(facts: readonly Fact[]): Promise<void> {
     let fenced = false;
+    let stagedAt = 0;
     await this.#ledger.commit(async (batch) => {
+      stagedAt = batch.now;
       fenced = !(await this.enter(batch));
       if (fenced) return facts.forEach((fact) => stageStray(batch, this.id, fact));
       await this.#clearWay(batch, { write: facts.flatMap(addressesWrittenBy), read: [] });
       for (const fact of facts) await stageFact(batch, this.id, fact);
     });
     if (fenced) throw this.#lost();
+    // A process that was paused during the write may have lost its claims since, and must not go on to the call.
+    const startsCall = facts.some(({ type }) => type === "CallStarted");
+    if (startsCall && this.#ledger.log.now() - stagedAt > LAPSE_MS / 2) {
+      await this.#renew();
+      await this.record([]);
+    }
   }
 
   async claim({ write, read, timeoutMs, signal, onWait }: ClaimRequest): Promise<void> {

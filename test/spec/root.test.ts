@@ -12,7 +12,7 @@ describe("$settings", () => {
   test("defaults to a directory in the root", async () => {
     const root = await load("");
     const state = { backend: "local", path: join(root.directory, "pravo.state") };
-    expect(await root.settings()).toEqual({ state, refresh: 0, full: false });
+    expect(await root.settings()).toEqual({ state, stateInputs: [], refresh: 0, full: false });
   });
 
   test("may read tags and variables, and needs nothing else to evaluate", async () => {
@@ -24,6 +24,7 @@ describe("$settings", () => {
       $settings: pravo.#Settings & {state: path: "\\(home.value)/\\(tier)", refresh: "2h", full: true}`;
     expect(await settings(text, { tags: { tier: "lab" }, env: { STATES: "/srv" } })).toEqual({
       state: { backend: "local", path: "/srv/lab" },
+      stateInputs: ["env:STATES", "tag:tier"],
       refresh: 7_200_000,
       full: true,
     });

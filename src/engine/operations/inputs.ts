@@ -36,7 +36,7 @@ export function inputsOf(
 
 async function remoteOutputs(workspace: Workspace, fields: ObjectValue): Promise<ObjectValue> {
   const location = stateLocationOf(fields.get("state") ?? null, "state", workspace.root);
-  const state = await (await workspace.open(location)).current();
+  const state = await (await workspace.open(location, "state")).current();
   if (state.lineage === undefined) {
     throw new PravoError("failure", `there is no state at ${identityOf(location)}`, {
       hint: "Apply that root first, or correct the location.",

@@ -1,6 +1,7 @@
 import { isWithin, type Address } from "../../model/address.ts";
 import type { Change, PlanReport } from "../../model/change.ts";
 import { PravoError } from "../../model/diagnostic.ts";
+import { requireNoFormerState } from "../former-state.ts";
 import { Readers } from "../graph/readers.ts";
 import type { PlanOptions, PlanResult, SaveOptions } from "../options.ts";
 import type { PlanRequest } from "../plan/plan.ts";
@@ -9,7 +10,9 @@ import { Operation, type Subjects } from "./operation.ts";
 
 export async function workingSubjects(workspace: Workspace): Promise<Subjects> {
   const loaded = await workspace.loaded();
-  return { workspace, loaded, store: await workspace.state("write", loaded) };
+  const store = await workspace.state("write", loaded);
+  if (workspace.options.stateDirectory === undefined) await requireNoFormerState(workspace, loaded);
+  return { workspace, loaded, store };
 }
 
 export function requestOf({

@@ -1,0 +1,203 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { namesIn, parseFields, readIfPresent, remove, syncDirectory } from "../log/files.ts";
+import type { Runner } from "../log/runner.ts";
+import { PravoError } from "../model/diagnostic.ts";
+import type { Batch } from "./batch.ts";
+import { conflictsOf, interrupt } from "./claims.ts";
+import { decodeObject, encodeObject, type EncodedObject } from "./codec.ts";
+import type { CallFailed, Fact, ObjectDestroyed, ObjectRecorded } from "./events.ts";
+import type { Ledger } from "./ledger.ts";
+import type { TransactionId } from "./record.ts";
+import { Run } from "./run.ts";
+import { stageFact, stageStray } from "./stage-fact.ts";
+
+/** An outcome that the log is this slow to take goes to disk, in case the process is ended while it waits. */
+const SLOW_MS = 1000;
+
+type Outcome = ObjectRecorded | ObjectDestroyed | CallFailed;
+type EncodedOutcome =
+  | Exclude<Outcome, ObjectRecorded>
+  | (Omit<ObjectRecorded, "object"> & { object: EncodedObject });
+
+/** One file of the outbox. */
+interface Letter {
+  readonly lineage: string | undefined;
+  readonly txn: TransactionId;
+  readonly address: string;
+  /** The head of the log, and the record's revision, before the first attempt to record it. */
+  readonly after: number;
+  readonly revision: number;
+  /** JSON, sealed if the state is. */
+  readonly outcome: string;
+  readonly isSealed: boolean;
+  /** The process that is still trying. */
+  readonly runner?: Runner;
+  /** The transactions that have tried to deliver it. */
+  readonly carriers: readonly TransactionId[];
+}
+
+/** Keeps on local disk what providers did while the log was out of reach, until it can be recorded. */
+export class Outbox {
+  readonly #ledger: Ledger;
+  readonly #directory: string;
+  readonly #onWarning: ((message: string) => void) | undefined;
+
+  constructor(ledger: Ledger, directory: string, onWarning?: (message: string) => void) {
+    this.#ledger = ledger;
+    this.#directory = directory;
+    this.#onWarning = onWarning;
+  }
+
+  /** Runs `record`, and keeps the outcome among the facts if that fails. */
+  async guard(txn: TransactionId, facts: readonly Fact[], record: () => Promise<void>): Promise<void> {
+    const outcome = facts.find(isOutcome);
+    if (!outcome) return record();
+    const { projection, reader, surroundings } = this.#ledger;
+    const { address } = outcome;
+    const { lineage, seq: after } = projection;
+    const revision = projection.records.get(address)?.revision ?? 0;
+    let name: string | undefined;
+    const keep = (runner?: Runner): boolean => {
+      const text = JSON.stringify(
+        "object" in outcome ? { ...outcome, object: encodeObject(outcome.object) } : outcome,
+      );
+      const content = { outcome: reader.keys?.sealText(text) ?? text, isSealed: reader.keys !== undefined };
+      name ??= `${txn}-${randomBytes(6).toString("hex")}.json`;
+      try {
+        this.#write(name, { lineage, txn, address, after, revision, ...content, runner, carriers: [] });
+        return true;
+      } catch {
+        return false;
+      }
+    };
+    const slow = setTimeout(() => keep(surroundings.runner), SLOW_MS);
+    try {
+      await record();
+    } catch (error) {
+      if (!(error instanceof PravoError) || !keep()) throw error;
+      // A run that has lost its claims has recorded the outcome as a stray object.
+      if (error.kind !== "locked") {
+        name = undefined;
+        throw new PravoError(error.kind, `${address}: ${error.message}`, {
+          hint: `The outcome of its call is kept in ${this.#directory}, and the next pravo command on this machine delivers it. ${error.hint ?? ""}`.trim(),
+          cause: error,
+        });
+      }
+      throw error;
+    } finally {
+      clearTimeout(slow);
+      if (name !== undefined) remove(join(this.#directory, name));
+    }
+  }
+
+  /** Records what earlier runs have left. It makes no request if there is nothing. */
+  async deliver(newId: () => TransactionId): Promise<void> {
+    const ledger = this.#ledger;
+    const isAlive = (runner: Runner | undefined): boolean =>
+      (runner && ledger.surroundings.isAlive(runner)) === true;
+    const waiting = this.#letters().filter(([, { runner }]) => !isAlive(runner));
+    if (waiting.length === 0) return;
+    const { lineage, open } = await ledger.snapshot();
+    const run = new Run(ledger, { kind: "edit", command: "(delivery of kept outcomes)" }, newId());
+    const due = waiting.flatMap(([name, kept]) => {
+      if (kept.lineage !== lineage || isAlive(open.get(kept.txn)?.runner)) return [];
+      const outcome = this.#open(name, kept);
+      const letter = { ...kept, carriers: [...kept.carriers, run.id] };
+      if (outcome) this.#write(name, letter);
+      return outcome ? { name, letter, outcome } : [];
+    });
+    if (due.length === 0) return;
+
+    let notes: string[] = [];
+    await ledger.commit(async (batch) => {
+      notes = [];
+      for (const { letter, outcome } of due) {
+        if (await hasArrived(batch, letter, outcome)) continue;
+        await run.enter(batch);
+        notes.push(await stageDelivery(batch, run.id, letter, outcome));
+      }
+      run.leave(
+        batch,
+        "applied",
+        `delivered the outcomes of calls that were kept on ${ledger.surroundings.host}`,
+      );
+    });
+    for (const { name } of due) remove(join(this.#directory, name));
+    for (const note of notes) this.#onWarning?.(note);
+  }
+
+  #letters(): [name: string, letter: Letter][] {
+    return namesIn(this.#directory).flatMap((name): [string, Letter][] => {
+      const text = name.endsWith(".json")
+        ? readIfPresent(join(this.#directory, name))?.toString()
+        : undefined;
+      const fields = parseFields(text ?? "");
+      return Array.isArray(fields?.["carriers"]) ? [[name, fields as unknown as Letter]] : [];
+    });
+  }
+
+  #open(name: string, { outcome, isSealed, address }: Letter): Outcome | undefined {
+    const text = isSealed ? this.#ledger.reader.keys?.unsealText(outcome) : outcome;
+    const encoded = parseFields(text ?? "") as EncodedOutcome | undefined;
+    if (encoded) return "object" in encoded ? { ...encoded, object: decodeObject(encoded.object) } : encoded;
+    const path = join(this.#directory, name);
+    this.#onWarning?.(
+      `${address}: the outcome kept in ${path} is altered or sealed under an earlier key; settle the doubt and delete it`,
+    );
+    return undefined;
+  }
+
+  #write(name: string, letter: Letter): void {
+    const path = join(this.#directory, name);
+    mkdirSync(this.#directory, { recursive: true, mode: 0o700 });
+    writeFileSync(`${path}~${process.pid}`, JSON.stringify(letter), { mode: 0o600, flush: true });
+    renameSync(`${path}~${process.pid}`, path);
+    syncDirectory(this.#directory);
+  }
+}
+
+function isOutcome(fact: Fact): fact is Outcome {
+  if (fact.type === "ObjectRecorded") return ["create", "update", "replace"].includes(fact.action);
+  return fact.type === "ObjectDestroyed" || fact.type === "CallFailed";
+}
+
+/** A write that went unanswered may have arrived all the same. */
+async function hasArrived(
+  { reader, durable }: Batch,
+  letter: Letter,
+  { type, address }: Outcome,
+): Promise<boolean> {
+  const writers = new Set([letter.txn, ...letter.carriers]);
+  for await (const page of reader.pages(letter.after, durable)) {
+    for (const { header } of page) {
+      const isAlike = (header.type === type || header.type === "StrayReported") && header.address === address;
+      if (isAlike && writers.has(header.txn)) return true;
+    }
+  }
+  return false;
+}
+
+/** The outcome becomes the record only if no other run has touched or claimed the address since. */
+async function stageDelivery(
+  batch: Batch,
+  carrier: TransactionId,
+  letter: Letter,
+  outcome: Outcome,
+): Promise<string> {
+  const { tables } = batch;
+  const { address } = outcome;
+  const sender = tables.open.get(letter.txn);
+  if (sender) interrupt(batch, sender, "closed", carrier);
+  const isUntouched =
+    tables.doubts.get(address)?.some(({ txn }) => txn === letter.txn) &&
+    (tables.records.get(address)?.revision ?? 0) === letter.revision &&
+    conflictsOf(tables, carrier, { write: [address], read: [] }).length === 0;
+  if (isUntouched) {
+    await stageFact(batch, carrier, outcome);
+    return `${address}: recorded the outcome that ${letter.txn} could not deliver`;
+  }
+  stageStray(batch, carrier, outcome);
+  return `${address}: another run has taken it over since ${letter.txn} was cut off; "pravo status" lists any stray object`;
+}

@@ -1,0 +1,300 @@
+// The commands on a state in a bucket, against MinIO.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { keyOf, LOG } from "../../src/log/bucket/layout.ts";
+import { scratch, type Scratch } from "../support/cli.ts";
+import { initialisedFiles } from "../support/initialised.ts";
+import {
+  machineEnv,
+  Minio,
+  minioProgram,
+  objectsAt,
+  Proxy,
+  stateSetting,
+  type Place,
+} from "../support/minio.ts";
+import { freePorts, LOOPBACK } from "../support/server.ts";
+import { cloudOf, withTestProvider } from "../support/test-provider.ts";
+
+const program = await minioProgram();
+const INITIALISED = await initialisedFiles();
+const APPLY = "apply --auto-approve";
+const PATIENTLY = { timeout: 120_000 };
+
+const values = (input: string) => `package main
+import "pravo.dev/pravo"
+web: pravo.#Value & {input: "${input}"}
+id: pravo.#Output & {value: web.id}
+`;
+
+const object = (name: string, more = "") =>
+  `${name}: $test.#Resource.test_object & {name: "${name}", ${more}}\n`;
+
+function checkout(host: string, place: Place, main: string): Scratch {
+  return scratch(
+    { ...INITIALISED, "main.cue": main, "state.cue": `package main\n${stateSetting(place)}` },
+    machineEnv(host),
+  );
+}
+
+async function eventsOf(root: Scratch) {
+  return (await root.ok("state events"))
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+}
+
+/** All that lies in the bucket and in these machines' homes. */
+async function everyByte(place: Place, ...roots: Scratch[]): Promise<string> {
+  const objects = objectsAt(place);
+  const stored = await Promise.all((await objects.list("")).map(({ key }) => objects.get(key)));
+  const files = roots.flatMap(({ env }) => readdirSync(env.HOME!, { recursive: true, withFileTypes: true }));
+  const copies = files
+    .filter((file) => file.isFile())
+    .map((file) => readFileSync(join(file.parentPath, file.name)));
+  return [...stored, ...copies].join("\n");
+}
+
+describe.skipIf(!program)("a state in a bucket", () => {
+  const minio = new Minio();
+  beforeAll(() => minio.start(program!));
+  afterAll(() => minio.stop());
+
+  async function proxied() {
+    const proxy = await Proxy.before(minio);
+    onTestFinished(() => proxy.stop());
+    return { proxy, place: proxy.to(await minio.newBucket()) };
+  }
+
+  test("two machines share one history, and a plan of no changes makes few requests", async () => {
+    const { proxy, place } = await proxied();
+    const [ana, ben] = [checkout("ana", place, values("one")), checkout("ben", place, values("two"))];
+    expect(await ana.run(APPLY)).toMatchObject({ code: 0, stderr: "" });
+    expect(await ben.ok(APPLY)).toContain("0 added, 1 changed");
+    proxy.requests.length = 0;
+    expect(await ben.ok("plan")).toContain("No changes");
+    expect(proxy.requests.length).toBeLessThanOrEqual(6);
+    expect(ana.exists("pravo.state")).toBe(false);
+
+    const newcomer = checkout("cem", place, values("two"));
+    const answers = {
+      "state log": /ben[^]*ana|1 changed[^]*1 added/,
+      "state diff head~1": /"one" -> "two"/,
+      "state show web --at head~1": /"one"/,
+      "state blame web": /input/,
+      "state machine": /apply/,
+      "state replay": /apply/,
+      status: /applied|planned/,
+    };
+    await Promise.all(
+      Object.entries(answers).map(async ([line, answer]) => expect(await newcomer.ok(line)).toMatch(answer)),
+    );
+    await ana.ok("state tag before head~1");
+    expect(await ben.ok("rollback --to before --auto-approve")).toContain("1 changed");
+    expect(await ana.ok("state show web")).toContain('"one"');
+    await newcomer.ok("state verify");
+
+    const { bucket, prefix, endpoint } = place;
+    const reader = scratch(
+      {
+        ...INITIALISED,
+        "main.cue": `package main
+import "pravo.dev/pravo"
+theirs: pravo.#RemoteOutputs & {state: ${JSON.stringify({ bucket, prefix, endpoint })}}
+id: pravo.#Output & {value: theirs.outputs.id}`,
+      },
+      machineEnv("dan"),
+    );
+    proxy.requests.length = 0;
+    const read = await reader.ok(APPLY);
+    expect(proxy.requests.filter((request) => !request.startsWith("GET"))).toEqual([]);
+    expect(read).toContain((await ana.ok("output id")).trim());
+  });
+
+  test("purging and sealing erase from the bucket, and from each replica at its next use", async () => {
+    const place = await minio.newBucket();
+    const [ana, ben] = [checkout("ana", place, values("one")), checkout("ben", place, values("one"))];
+    const applied = async (flags: string) => /^\s*id: "(.+)"$/m.exec(await ana.ok(`${APPLY} ${flags}`))![1]!;
+    const [old, current] = [await applied(""), await applied("--replace web")];
+    expect(await ben.ok("state show web --at head~1")).toContain(old);
+    expect(await everyByte(place)).toContain(old);
+
+    await ana.ok("state purge web --before head");
+    expect(await ben.ok("state show web --at head~1")).toContain("(purged)");
+    expect(await everyByte(place, ana, ben)).not.toContain(old);
+    expect(await everyByte(place)).toContain(current);
+
+    const env = { PRAVO_STATE_KEY: "a passphrase" };
+    await ana.ok("state seal", { env });
+    expect(await ben.run("state list")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("is sealed"),
+    });
+    expect(await ben.ok("state show web", { env })).toContain(current);
+    expect(await everyByte(place, ana, ben)).not.toContain(current);
+    await ben.ok("state verify", { env });
+  });
+
+  test("damage in the bucket is found, and repaired from a replica", async () => {
+    const place = await minio.newBucket();
+    const [ana, ben] = [checkout("ana", place, values("one")), checkout("ben", place, values("one"))];
+    await ana.ok(APPLY);
+    await objectsAt(place).put(keyOf(LOG, 2), Buffer.from("junk"));
+    for (const result of await Promise.all([ben.run("state list"), ana.run("state verify")]))
+      expect(result).toMatchObject({ code: 7, stderr: expect.stringContaining("event 2") });
+    await ana.ok("state repair");
+    await ben.ok("state verify");
+    expect(await ben.ok("plan")).toContain("No changes");
+    expect((await eventsOf(ben)).map(({ type }) => type)).not.toContain("EventLost");
+  });
+
+  test("a wrong bucket, region, credential or endpoint gives one message that names the setting", async () => {
+    const place = await minio.newBucket();
+    const [closed] = await freePorts(1);
+    const mistakes: [Record<string, string>, string, Record<string, string | undefined>?][] = [
+      [{ bucket: "misspelt" }, "$settings.state.bucket"],
+      [{ region: "eu-west-3" }, "$settings.state.region"],
+      [{}, "$settings.state.region", { AWS_REGION: "eu-west-3" }],
+      [{ access_key: "nobody", secret_key: "hunter22" }, "$settings.state.access_key"],
+      [{ access_key: "testing", secret_key: "hunter22" }, "$settings.state.secret_key"],
+      [{}, "AWS_SECRET_ACCESS_KEY", { AWS_SECRET_ACCESS_KEY: "hunter22" }],
+      [{}, "AWS_ACCESS_KEY_ID", { AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined }],
+      [{ profile: "absent" }, "$settings.state.profile"],
+      [{ endpoint: `http://${LOOPBACK}:${closed}` }, "$settings.state.endpoint"],
+    ];
+    await Promise.all(
+      mistakes.map(async ([settings, named, env]) => {
+        const root = scratch(
+          { ...INITIALISED, "main.cue": values("one") + stateSetting(place, settings) },
+          machineEnv("ana"),
+        );
+        const { code, stdout, stderr } = await root.run("plan", { env });
+        expect({ code, stdout }).toEqual({ code: 1, stdout: "" });
+        expect(stderr.trim().split("\n").filter(Boolean)).toEqual([
+          expect.stringMatching(/^Error: /),
+          expect.stringContaining(named),
+        ]);
+        expect(stderr).not.toContain("hunter22");
+      }),
+    );
+  });
+
+  test("a root that is pointed at an empty bucket stops, and moves its history with push", async () => {
+    const place = await minio.newBucket();
+    const root = scratch({ ...INITIALISED, "main.cue": values("one") }, machineEnv("ana"));
+    await root.ok(APPLY);
+    root.write({ "state.cue": `package main\n${stateSetting(place)}` });
+    const refusal = await root.run(APPLY);
+    expect(refusal).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(`pravo state push ${root.path("pravo.state")}`),
+    });
+    expect(await objectsAt(place).list("")).toEqual([]);
+    await root.ok("state push pravo.state");
+    expect(await root.ok("plan")).toContain("No changes");
+    await root.ok("state pull copy");
+    await root.ok("state verify --state copy");
+
+    root.edit("state.cue", place.prefix, "misspelt");
+    expect(await root.run("plan")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("pravo state pull"),
+    });
+  });
+
+  /** An apply on `ana` whose call for `slow` is under way. `after` waits for that. */
+  async function midApply() {
+    const { proxy, place } = await proxied();
+    const main = withTestProvider(
+      object("base") + object("slow", "$depends_on: [base]") + object("after", "$depends_on: [slow]"),
+    );
+    const [ana, ben] = [checkout("ana", place, main), checkout("ben", place, main)];
+    await Promise.all([ana.ok("init"), ben.ok("init")]);
+    const cloud = cloudOf(ana);
+    cloud.misbehave("slow", "apply-waits");
+    const running = ana.start(APPLY, { env: { AWS_MAX_ATTEMPTS: "3" } });
+    await expect.poll(() => cloud.calls(), PATIENTLY).toContain("create slow");
+    const created = () => cloud.calls().filter((call) => call.startsWith("create"));
+    return { proxy, ana, ben, cloud, running, created };
+  }
+
+  test.each(["drop", "lose-answer"] as const)(
+    "an outcome outlasts a bucket that goes away (%s)",
+    async (fault) => {
+      const { proxy, ana, cloud, running, created } = await midApply();
+      proxy.fault = () => fault;
+      cloud.misbehave("slow", undefined);
+      const failure = await running.done;
+      expect(failure).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining("The outcome of its call is kept"),
+      });
+      expect(created()).toEqual(["create base", "create slow"]);
+
+      proxy.fault = () => undefined;
+      expect(await ana.ok(APPLY)).toContain("1 added, 0 changed, 0 destroyed");
+      expect(created()).toEqual(["create base", "create slow", "create after"]);
+      const events = (await eventsOf(ana)).filter(({ type }) => /ObjectRecorded|Stray/.test(type));
+      expect(events.map(({ type }) => type)).toEqual(Array(3).fill("ObjectRecorded"));
+    },
+  );
+
+  test("an outcome that waits for the bucket outlasts a kill, and yields to a run that took over", async () => {
+    const { proxy, ana, ben, cloud, running } = await midApply();
+    proxy.fault = () => new Promise(() => {});
+    cloud.misbehave("slow", undefined);
+    const kept = () =>
+      readdirSync(ana.env.PRAVO_HOME!, { recursive: true }).filter((path) =>
+        /^outbox.*json$/.test(String(path)),
+      );
+    await expect.poll(kept, PATIENTLY).toHaveLength(1);
+    running.signal("SIGKILL");
+    await running.done;
+    Object.assign(proxy, { fault: () => undefined, aheadMs: 120_000 });
+    await ben.ok(APPLY);
+    const theirs = await ben.ok("state show slow");
+    expect(await ana.ok("status")).toMatch(/stray/i);
+    expect(await ana.ok("state show slow")).toBe(theirs);
+    expect(kept()).toEqual([]);
+  });
+
+  test("a holder that dies is named while its claims last, and taken over when they lapse", async () => {
+    const { proxy, ben, cloud, running } = await midApply();
+    const [list, log, refusal] = await Promise.all([
+      ben.ok("state list"),
+      ben.ok("state log"),
+      ben.run(APPLY),
+    ]);
+    expect(list).toBe("base\n");
+    expect(log).toContain("running");
+    expect(refusal).toMatchObject({ code: 4, stderr: expect.stringMatching(/is locked by .* on ana/) });
+
+    running.signal("SIGKILL");
+    cloud.misbehave("slow", undefined);
+    const waiting = ben.start(`${APPLY} --lock-timeout 5m`);
+    await waiting.waitFor("is locked by");
+    proxy.aheadMs = 61_000;
+    expect(await waiting.done).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("after: Creation complete"),
+    });
+    expect(await eventsOf(ben)).toContainEqual(
+      expect.objectContaining({ type: "TransactionInterrupted", cause: "lapsed" }),
+    );
+  });
+
+  test("a holder that was only paused starts no call and changes no record after a takeover", async () => {
+    const { proxy, ben, cloud, running, created } = await midApply();
+    running.signal("SIGSTOP");
+    proxy.aheadMs = 62_000;
+    await ben.ok(APPLY);
+    const theirs = await ben.ok("state show slow");
+    cloud.misbehave("slow", undefined);
+    running.signal("SIGCONT");
+    expect(await running.done).toMatchObject({ code: 4, stderr: expect.stringContaining("lock lost") });
+    expect(created()).toEqual(["create base", "create slow"]);
+    expect(await ben.ok("state show slow")).toBe(theirs);
+    expect(await ben.ok("status")).toMatch(/stray/i);
+  });
+});

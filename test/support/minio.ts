@@ -1,0 +1,143 @@
+// MinIO on loopback, and a proxy in front of it that counts, delays and spoils requests.
+import { createServer, request, Agent, type IncomingMessage, type Server } from "node:http";
+import { once } from "node:events";
+import type { AddressInfo } from "node:net";
+import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
+import { Bucket, type BucketSettings } from "../../src/log/bucket/bucket.ts";
+import { freePorts, LOOPBACK, Servers } from "./server.ts";
+import { condaProgram } from "./tools.ts";
+
+export const ACCESS_KEY = "testing";
+export const SECRET_KEY = "testing-secret";
+const REGION = "us-east-1";
+
+/** For every process that may speak S3: dummy keys, and nowhere else to look for any. */
+export const AWS_ENV = {
+  AWS_ACCESS_KEY_ID: ACCESS_KEY,
+  AWS_SECRET_ACCESS_KEY: SECRET_KEY,
+  AWS_EC2_METADATA_DISABLED: "true",
+  // The proxy moves the clock that answers tell, and MinIO checks signatures by the real one.
+  AWS_DISABLE_CLOCK_SKEW_CORRECTION: "true",
+};
+
+export const minioProgram = () => condaProgram("minio-server=2025.01.20.14.49.07", "minio");
+
+export class Minio {
+  readonly #servers = new Servers();
+  #buckets = 0;
+  port = 0;
+
+  async start(program: string): Promise<void> {
+    Object.assign(process.env, AWS_ENV, { AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true" });
+    [this.port = 0] = await freePorts(1);
+    await this.#servers.start(program, ["server", "data", "--address", `${LOOPBACK}:${this.port}`], {
+      env: {
+        MINIO_ROOT_USER: ACCESS_KEY,
+        MINIO_ROOT_PASSWORD: SECRET_KEY,
+        MINIO_SITE_REGION: REGION,
+        MINIO_UPDATE: "off",
+        MINIO_BROWSER: "off",
+        MINIO_CALLHOME_ENABLE: "off",
+      },
+      ready: () => this.newBucket(),
+    });
+  }
+
+  get client(): S3Client {
+    const credentials = { accessKeyId: ACCESS_KEY, secretAccessKey: SECRET_KEY };
+    return new S3Client({ endpoint: this.#endpoint, region: REGION, forcePathStyle: true, credentials });
+  }
+
+  async newBucket(): Promise<Place> {
+    const bucket = `bucket-${++this.#buckets}`;
+    await this.client.send(new CreateBucketCommand({ Bucket: bucket }));
+    const keys = { accessKey: ACCESS_KEY, secretKey: SECRET_KEY };
+    return { bucket, prefix: "team/a b", endpoint: this.#endpoint, region: REGION, pathStyle: true, ...keys };
+  }
+
+  stop(): Promise<void> {
+    return this.#servers.stop();
+  }
+
+  get #endpoint(): string {
+    return `http://${LOOPBACK}:${this.port}`;
+  }
+}
+
+export type Place = BucketSettings & { readonly endpoint: string };
+
+export function objectsAt(place: Place): Bucket {
+  return new Bucket(place, { setting: "test" });
+}
+
+/** The line of CUE that keeps a root's state there. The keys come from the environment. */
+export function stateSetting({ bucket, prefix, endpoint }: Place, more: Record<string, string> = {}): string {
+  return `$settings: state: ${JSON.stringify({ bucket, prefix, endpoint, ...more })}\n`;
+}
+
+/** `drop` loses the request, and `lose-answer` only the answer. A number is a status to answer with. */
+export type Fault = "drop" | "lose-answer" | "unconditional" | number;
+
+export class Proxy {
+  /** Each as `METHOD PATH`. */
+  readonly requests: string[] = [];
+  delayMs = 0;
+  /** Added to the store's clock. */
+  aheadMs = 0;
+  fault: (request: IncomingMessage, body: Buffer) => Fault | undefined | Promise<Fault | undefined> = () =>
+    undefined;
+  readonly #agent = new Agent({ keepAlive: true });
+  readonly #server: Server;
+
+  private constructor(port: number) {
+    this.#server = createServer({ keepAliveTimeout: 60_000 }, (asked, reply) => {
+      const serve = async () => {
+        const body = await buffer(asked);
+        this.requests.push(`${asked.method} ${asked.url}`);
+        const fault = await this.fault(asked, body);
+        if (this.delayMs > 0) await sleep(this.delayMs);
+        if (fault === "drop") return asked.socket.destroy();
+        const date = new Date(Date.now() + this.aheadMs).toUTCString();
+        if (typeof fault === "number")
+          return reply.writeHead(fault, { date }).end("<Error><Code>Spoilt</Code></Error>");
+        const { method, url: path, headers } = asked;
+        const onward = request({ host: LOOPBACK, port, method, path, headers, agent: this.#agent });
+        const [answer] = (await once(onward.on("error", () => {}).end(body), "response")) as [
+          IncomingMessage,
+        ];
+        const content = await buffer(answer);
+        if (fault === "lose-answer") return asked.socket.destroy();
+        if (fault === "unconditional" && answer.statusCode === 412)
+          return reply.writeHead(200, { date }).end();
+        return reply.writeHead(answer.statusCode ?? 502, { ...answer.headers, date }).end(content);
+      };
+      serve().catch(() => asked.socket.destroy());
+    });
+  }
+
+  static async before(minio: Minio): Promise<Proxy> {
+    const proxy = new Proxy(minio.port);
+    await once(proxy.#server.listen(0, LOOPBACK), "listening");
+    return proxy;
+  }
+
+  /** The same place, reached through the proxy. */
+  to(place: Place): Place {
+    return { ...place, endpoint: `http://${LOOPBACK}:${(this.#server.address() as AddressInfo).port}` };
+  }
+
+  stop(): void {
+    this.#server.close().closeAllConnections();
+    this.#agent.destroy();
+  }
+}
+
+/** The environment of a command that runs on a machine of that name. */
+export function machineEnv(host: string) {
+  const preloads = ["offline.mjs", "other-machine.mjs"].map(
+    (name) => `--import=${new URL(name, import.meta.url)}`,
+  );
+  return { ...AWS_ENV, PRAVO_TEST_HOST: host, NODE_OPTIONS: preloads.join(" ") };
+}
