@@ -3,10 +3,10 @@ import { PravoError } from "../model/diagnostic.ts";
 import type { MarkedValue } from "../model/path.ts";
 import { canonicalText } from "../model/value.ts";
 import { encodeFrame, markedOf } from "./codec.ts";
-import type { Fact } from "./events.ts";
+import type { Fact, ObjectRecorded } from "./events.ts";
 import { PURGED_VALUE } from "./evolve.ts";
 import { publicPart } from "./evolve-node.ts";
-import type { Binding, ResourceRecord } from "./record.ts";
+import type { Binding, ResourceRecord, StoredObject } from "./record.ts";
 import type { State } from "./store.ts";
 import { isSameMarked } from "./stored-plan.ts";
 
@@ -63,8 +63,28 @@ export function restoreFacts(now: State, then: State, addresses: readonly Addres
       );
     else if (current) facts.push({ type: "RecordRemoved", address });
   }
+  for (const fact of facts) if (fact.type === "ObjectRecorded") refuseDeposed(now, fact);
   if (outputs.size > 0) facts.push({ type: "OutputsChanged", outputs });
   return { facts, unmanaged };
+}
+
+/** The next apply would destroy the object that the record had just been returned to. */
+function refuseDeposed({ deposed }: State, { address, binding, object }: ObjectRecorded): void {
+  for (const [holder, objects] of deposed) {
+    if (!objects.some((each) => each.binding.type === binding.type && idOf(each.object) === idOf(object)))
+      continue;
+    throw new PravoError(
+      "failure",
+      `the object that ${address} had then has been replaced, and waits to be destroyed`,
+      {
+        hint: `To keep it, run "pravo state rm ${holder}" and roll back again. Its replacement is then left unmanaged.`,
+      },
+    );
+  }
+}
+
+function idOf({ attributes }: StoredObject): string {
+  return canonicalText(attributes.get("id") ?? attributes);
 }
 
 function protectedError(address: Address): PravoError {
@@ -74,8 +94,8 @@ function protectedError(address: Address): PravoError {
 }
 
 /** Tells one real object from another, as far as its record can. */
-function realObject({ type, generation, object: { attributes } }: ResourceRecord): string {
-  return `${type} ${generation} ${canonicalText(attributes.get("id") ?? attributes)}`;
+function realObject({ type, generation, object }: ResourceRecord): string {
+  return `${type} ${generation} ${idOf(object)}`;
 }
 
 function restored(current: ResourceRecord | undefined, former: ResourceRecord, isGuarded: boolean): Fact[] {

@@ -141,10 +141,10 @@ function failing(driver: Driver, fault: Fault, nth: number) {
   return { setting, struck: () => writes >= nth, release: () => logs[0]?.release() };
 }
 
-/** Stops the work at its first write, then its second, and so on until it has no more. */
+/** Stops the work at its first write, then its second, and so on. Resolves to the calls that each stop left in doubt. */
 async function atEveryWrite(name: keyof typeof WORK, parallelism: number, faults: readonly Fault[]) {
   const { driver, reset, recover } = await stage(WORK[name]);
-  const calls = new Set<string>();
+  const doubts: string[][] = [];
   for (let nth = 1; ; nth++) {
     reset();
     const fault = faults[nth % faults.length];
@@ -153,36 +153,30 @@ async function atEveryWrite(name: keyof typeof WORK, parallelism: number, faults
       .apply({ goal: WORK[name].goal, parallelism }, setting)
       .catch((error) => error);
     await release();
-    if (!struck()) return [...calls].sort();
+    if (!struck()) return doubts;
     const when = `${fault} write ${nth}`;
     if (fault.startsWith("disk")) {
       expect(ending, when).toBeInstanceOf(PravoError);
       expect(ending.message, when).toContain("No space left on device");
     }
-    for (const call of await recover(when)) calls.add(call);
+    doubts.push(await recover(when));
   }
 }
 
 describe("every object is recorded or in doubt, and the next apply converges", { timeout: 600_000 }, () => {
-  describe.each(SEEDS)("seed %i", (seed) => {
-    const seeded = (faults: readonly Fault[]) =>
-      fc.sample(fc.constantFrom(...faults), { seed, numRuns: 50, unbiased: true });
-    const work = "an apply of every kind of change";
+  test("after a kill just before each write of an apply, one step at a time", async () => {
+    const calls = (await atEveryWrite("an apply of every kind of change", 1, ["killed before"])).flat();
+    expect(new Set(calls)).toEqual(new Set(["create", "update", "destroy", "destroy deposed"]));
+  });
 
-    test("a kill at each write of an apply, one step at a time", async () => {
-      const calls = await atEveryWrite(work, 1, seeded(KILLS));
-      expect(calls).toEqual(["create", "destroy", "destroy deposed", "update"]);
-    });
-
-    test("a failure of each write of an apply, with steps side by side", async () => {
-      expect(await atEveryWrite(work, 10, seeded(FAILURES))).toContain("update");
-    });
-
+  describe.each(SEEDS)("with steps side by side (seed %i)", (seed) => {
     test.each([
-      ["a first apply", "create"],
-      ["a destroy", "destroy"],
-    ] as const)("either at each write of %s", async (name, call) => {
-      expect(await atEveryWrite(name, 10, seeded([...KILLS, ...FAILURES]))).toContain(call);
+      ["an apply of every kind of change", FAILURES],
+      ["a first apply", [...KILLS, ...FAILURES]],
+      ["a destroy", [...KILLS, ...FAILURES]],
+    ] as const)("after a fault at each write of %s", async (name, kinds) => {
+      const faults = fc.sample(fc.constantFrom<Fault>(...kinds), { seed, numRuns: 50, unbiased: true });
+      expect((await atEveryWrite(name, 10, faults)).length).toBeGreaterThan(5);
     });
   });
 

@@ -1,7 +1,10 @@
 import { expect, test, vi } from "vitest";
+import { scratch } from "../support/cli.ts";
 import { estate } from "../support/estate.ts";
 import { providerTest } from "../support/providers.ts";
+import { cloudOf } from "../support/test-provider.ts";
 import { approve, Driver } from "./driver.ts";
+import { declare } from "./objects.ts";
 
 const FIRST = `
 a: $local.#Resource.local_file & {filename: "a.txt", content: "1"}
@@ -178,4 +181,39 @@ test("a rollback to an address that another record has taken says how to make ro
   await driver.run((each) => each.move("a", "aside"));
   expect(await rollback("head~3")).toMatchObject({ added: 0, changed: 0, destroyed: 1 });
   expect(root.record("a").attributes.id).toBe(id);
+});
+
+test("a record is never returned to an object that the next apply would destroy", async () => {
+  const root = scratch();
+  const driver = new Driver(root);
+  const cloud = cloudOf(root);
+  const wish = (name: string) => declare(root, { db: { name, value: "1", createFirst: true } });
+  wish("old");
+  await driver.init();
+  const { txn: to } = await driver.apply();
+  wish("new");
+  cloud.misbehave("old", "delete-fails");
+  await expect(driver.apply()).rejects.toThrow("in use");
+  cloud.misbehave("old", undefined);
+  const restore = () => driver.run((each) => each.restore({ to, approve }));
+
+  await expect(restore()).rejects.toMatchObject({ hint: expect.stringContaining("pravo state rm db") });
+  await driver.run((each) => each.forget("db"));
+  await restore();
+  wish("old");
+  expect(await driver.apply()).toMatchObject({ added: 0, changed: 0, destroyed: 0 });
+  expect(cloud.objects().map(({ name }) => name)).toEqual(["new", "old"]);
+});
+
+providerTest("a fresh checkout can roll back to a provider that it no longer imports", async () => {
+  const root = await estate("name: $random.#Resource.random_pet");
+  const driver = new Driver(root);
+  await driver.apply();
+  root.write({ "providers.cue": null, "cue.mod/gen": null, "../home/.pravo": null });
+  root.declare("");
+  await driver.init();
+  await driver.apply();
+
+  await root.ok("rollback --to head~1 --auto-approve");
+  expect(root.record("name").type).toBe("random_pet");
 });

@@ -3,12 +3,16 @@ import { dirname, resolve } from "node:path";
 import type { Address } from "../../model/address.ts";
 import { messageOf, PravoError } from "../../model/diagnostic.ts";
 import type { Sources } from "../../model/sources.ts";
+import { installProviders } from "../../provider/install/install.ts";
+import { ensureModule, writeProviderPackage } from "../../spec/generate/packages.ts";
 import type { AppliedSources, History, TransactionRecord } from "../../state/history.ts";
 import { guard } from "../../state/workflow.ts";
 import type { ApplyOptions, ApplyResult } from "../options.ts";
 import type { Workspace } from "../workspace.ts";
 import { applyInRounds } from "./apply.ts";
+import { requirementsOf, unlessRefused } from "./init.ts";
 import { requestOf } from "./plan.ts";
+import { pluginFor } from "./plugins.ts";
 
 export interface RollbackOptions extends Omit<ApplyOptions, "goal"> {
   /** A point in history. */
@@ -39,6 +43,7 @@ export async function rollback(workspace: Workspace, options: RollbackOptions): 
   const tags = new Map(
     [...recorded.tags].flatMap(([name, value]) => (value === null ? [] : [[name, value] as const])),
   );
+  await provideDropped(workspace, recorded.providers);
   const loaded = await workspace.load({
     tags,
     switches: recorded.switches,
@@ -67,6 +72,20 @@ export async function rollback(workspace: Workspace, options: RollbackOptions): 
       workspace.options.onWarning?.(`the working files were not restored: ${messageOf(error)}`),
     );
   return result;
+}
+
+/** In a fresh checkout, `init` has left out the providers that the specification no longer imports. */
+async function provideDropped(workspace: Workspace, then: Sources["providers"]): Promise<void> {
+  const { root, home, env } = workspace;
+  const imported = await unlessRefused(() => requirementsOf(workspace));
+  if (!imported) return;
+  for (const [source, version] of then) {
+    if (version === "dev" || imported.some((each) => each.source === source)) continue;
+    for (const installed of await installProviders([{ source }], { root, home, env })) {
+      const schema = await pluginFor(workspace, installed).schema();
+      await writeProviderPackage((await ensureModule(root)).moduleRoot, { ...installed, schema });
+    }
+  }
 }
 
 /** The content of each file, or null to delete it. */
