@@ -23,6 +23,17 @@ names: pravo.#Output & {value: index.output}`);
   expect(steps(await root.apply("--replace zones"))).toEqual(["zones destroying", "zones creating"]);
 });
 
+test("a deferred key that turns out to be a sibling's adds nothing to it without approval", async () => {
+  const root = await estate(`
+key: pravo.#Value & {input: "epoch"}
+times: epoch: $time.#Resource.time_static & {$depends_on: [key]}
+times: (key.output): $time.#Resource.time_static & {rfc3339: "2001-01-01T00:00:00Z"}
+reader: pravo.#Value & {input: times.epoch.year}`);
+  const { stdout } = await root.run("apply", { input: "yes\nno\n" });
+  expect(stdout.split("What was deferred")[1]).toContain('rfc3339: "2001-01-01T00:00:00Z"');
+  expect(await root.addresses()).toEqual(["key"]);
+});
+
 test("members of one collection may read each other, and a real cycle is refused with its edges", async () => {
   const root = await estate(`
 ids: [for i in [0, 1, 2] {$random.#Resource.random_id & {

@@ -2,15 +2,17 @@ import { isWithin, type Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import { remembered } from "../../model/memo.ts";
 import type { Edge } from "../../model/node.ts";
-import { isKnown } from "../../model/value.ts";
+import { isKnown, type ObjectValue } from "../../model/value.ts";
 import type { Node, NodeConfiguration, ProviderInstance, Survey } from "../../spec/specification.ts";
 import type { OutputsChanged } from "../../state/events.ts";
 import { isSameMarked } from "../../state/stored-plan.ts";
 import { certain, interrupted, throwAll } from "../errors.ts";
 import { schedule, type Task } from "../graph/scheduler.ts";
+import { withoutPaths } from "../lifecycle/attributes.ts";
+import { incompatibilities } from "../lifecycle/compatibility.ts";
 import { changesObject, type Plan, type PlannedNode, type Removal } from "../plan/plan.ts";
 import { instanceOf } from "../providers/setup.ts";
-import { instanceServing } from "../run.ts";
+import { blockOf, instanceServing } from "../run.ts";
 import { Executor, type Execution } from "./executor.ts";
 import { FIRMNESS, Order } from "./order.ts";
 import { stillUnknown } from "./steps.ts";
@@ -125,6 +127,9 @@ export class Applier {
       work === "open" && !unopened ? edges.filter((edge) => this.#isEphemeral(edge)) : edges;
     let edges: readonly Edge[] | undefined;
     let configuration: NodeConfiguration | undefined;
+    const approved = this.#mayBeRedeclared(planned)
+      ? specification.configuration(this.#node(address))
+      : undefined;
     const task: Task = {
       preference: { firmness: FIRMNESS.changeAfterDestroy, follows: () => this.#order.beforeChange(planned) },
       needs: () => {
@@ -143,10 +148,25 @@ export class Applier {
         const evaluated = certain(configuration, `the configuration of ${address}`);
         configuration = undefined;
         if (this.#postpone(address, edges ?? [])) return undefined;
+        if (approved && this.#departs(address, approved, evaluated)) return void this.#postponed.add(address);
         return this.#executor.settle(this.#node(address), planned, evaluated);
       },
     };
     return task;
+  }
+
+  /** A key of a deferred collection may turn out to be this node's, and add to what was planned for it. */
+  #mayBeRedeclared({ address, work }: PlannedNode): boolean {
+    return (
+      changesObject(work) && this.#plan.report.deferred.some((place) => isWithin(address, place.address))
+    );
+  }
+
+  /** The provider's second plan would not show a setting for an attribute that its first left unknown. */
+  #departs(address: Address, approved: NodeConfiguration, actual: NodeConfiguration): boolean {
+    const lasting = ({ value }: NodeConfiguration): ObjectValue => withoutPaths(value, approved.ephemeral);
+    const block = blockOf(this.#execution.run, this.#node(address));
+    return incompatibilities(block, lasting(approved), lasting(actual)).length > 0;
   }
 
   /** A group, or a node that the plan does not have. */
