@@ -11,6 +11,7 @@ test.each([
   ["a: (1 | *3 | 2) & (*2 | 1 | 3) & (1 | *3)", { a: 3 }],
   ['_d: {}, a: (*"x" | string) & (*_d.s | string)', { a: "x" }],
   ['_d: {}, a: (*_d.s | string) & (*"x" | string)', { a: "x" }],
+  ["a: 1 | (*1 | _), a: 1 | (*1 | _)", { a: 1 }],
 ])("%s", async (files, expected) => {
   expect(await exported(...files.split("|||").map((text) => `package p\n${text}`))).toEqual(expected);
 });

@@ -217,8 +217,11 @@ class Search {
       const rightCounts = viable.some(([, right]) => right.rank === "default");
       disjuncts = this.#distinct(
         pairs.map(([left, right]) => {
+          // A default stays one through an option that is neither marked nor passed over.
           const preferred =
-            (!leftCounts || left.rank === "default") && (!rightCounts || right.rank === "default");
+            left.rank === "default"
+              ? !rightCounts || right.rank !== "other"
+              : !leftCounts && (!rightCounts || right.rank === "default");
           return {
             ...right,
             rank: !leftCounts && !rightCounts ? "neutral" : preferred ? "default" : "other",
