@@ -60,7 +60,8 @@ export class Keys extends Cipher {
   }
 
   static async unwrap(keyring: string, passphrase: string): Promise<Keys> {
-    const [, N, r, p, salt = "", wrapped = ""] = keyring.split(":");
+    const [scheme, N, r, p, salt = "", wrapped = ""] = keyring.split(":");
+    if (scheme !== "scrypt") throw new LogError("newer-format", `its keys are wrapped by ${scheme}`);
     const cost = { N: Number(N), r: Number(r), p: Number(p) };
     const cipher = await stretch(passphrase, Buffer.from(salt, "base64url"), cost);
     const keys = cipher.unseal(Buffer.from(wrapped, "base64url"));

@@ -56,7 +56,10 @@ function valuesOf(header: Header, json: (index: number) => unknown, count: numbe
   const shown = (show: () => Document): Document => (first === undefined ? PURGED : show());
   switch (header.type) {
     case "TransactionBegun":
-      return { command: shown(() => String(first)) };
+      return {
+        command: shown(() => String(first)),
+        reason: count > 1 ? ((json(1) as string | undefined) ?? PURGED) : undefined,
+      };
     case "TransactionFinished":
       return { summary: shown(() => String(first)) };
     case "CallFailed":

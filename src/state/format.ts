@@ -41,7 +41,7 @@ interface Ending {
 /** The fields of each type's header. The comments name its payloads. */
 interface Fields {
   StateCreated: { readonly lineage: string };
-  /** The command line. */
+  /** The command line, and the reason if one was given. */
   TransactionBegun: {
     readonly kind: TransactionKind;
     readonly started: Timestamp;
@@ -49,7 +49,7 @@ interface Fields {
     readonly host: string;
     readonly runner: Runner;
     readonly actor?: string;
-    readonly reason?: string;
+
     readonly gitRevision?: string;
   };
   /** The summary. */

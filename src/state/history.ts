@@ -220,7 +220,10 @@ export interface History {
   /** One for each round; none if it made no plan. */
   plans(txn: TransactionId): Promise<readonly PlanReport[]>;
   events(filter?: EventFilter): AsyncIterable<EventDocument>;
-  /** The last complete, untargeted apply at or before a point, which defaults to now. */
+  /**
+   * The last complete, untargeted apply at or before a point. If its sources were purged it rejects; without a
+   * point it is then undefined, so that a purge never stops everyday commands.
+   */
   appliedSources(point?: Point): Promise<AppliedSources | undefined>;
   /** Whether any apply recorded a file with these bytes. */
   hasSource(content: Uint8Array): Promise<boolean>;

@@ -31,7 +31,7 @@ import { appliedSources, blame, claimsOf, hasSource, plansOf, statusOf } from ".
 import type { TransactionId } from "./record.ts";
 import { ambiguous, isTransactionName, resolve } from "./resolve.ts";
 import type { State } from "./store.ts";
-import { readSources } from "./stored-sources.ts";
+import { readSources, SourcesErased } from "./stored-sources.ts";
 import { listTransactions, locate, pastOf, readTransaction, spanOf, type Past } from "./transactions.ts";
 
 const FOLLOW_MS = 300;
@@ -106,7 +106,12 @@ export class LogHistory implements History {
   }
 
   appliedSources(point?: Point): Promise<AppliedSources | undefined> {
-    return this.ask(async (past) => appliedSources(past, await this.#projectionAt(past, point)));
+    return this.ask(async (past) => appliedSources(past, await this.#projectionAt(past, point))).catch(
+      (error: unknown) => {
+        if (point === undefined && error instanceof SourcesErased) return undefined;
+        throw error;
+      },
+    );
   }
 
   hasSource(content: Uint8Array): Promise<boolean> {

@@ -13,6 +13,7 @@ import { parsePayload, type Logged, type Reader } from "./reader.ts";
 import { rewrite } from "./rewrite.ts";
 import type { Run } from "./run.ts";
 import { subjectsOf, type ChangeDetail, type PlanOutline } from "./stored-plan.ts";
+import { readManifest, type StoredInputs } from "./stored-sources.ts";
 import { Supports } from "./supports.ts";
 import { trailOf } from "./transactions.ts";
 import { refKey } from "./transcribe.ts";
@@ -33,7 +34,7 @@ export async function purge(ledger: Ledger, run: Run, address: Address, point: P
 
 /**
  * The payloads up to `point` that belong to the node or to what has ever read it, or that quote one of its
- * former secrets, except those on which the state at `point` rests.
+ * former values, except those on which the state at `point` rests.
  */
 async function choose(
   ledger: Ledger,
@@ -46,17 +47,23 @@ async function choose(
   const { needed, holders } = await survey(reader, names, point);
   const isOld = (ref: PayloadRef): boolean => ref[0] <= point && !needed.has(refKey(ref));
 
-  const [retired, kept] = [new Set<string>(), new Set<string>()];
-  let isOutdated = false;
+  // A secret that leaks is often one that nothing marked as sensitive, so plain strings are sought too.
+  const [secrets, plain, kept] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  let [isOutdated, hasSecrets] = [false, false];
   for await (const payload of payloadsUpTo(reader, point)) {
     if (payload.subject === undefined || !names.has(payload.subject)) continue;
-    for (const value of valuesIn(payload)) collectSecrets(value, isOld(payload.ref) ? retired : kept);
+    for (const { value, sensitive } of valuesIn(payload)) {
+      hasSecrets ||= sensitive.some((path) => (valueAt(value, path) ?? null) !== null);
+      collectStrings(value, isOld(payload.ref) ? plain : kept);
+      if (isOld(payload.ref))
+        for (const path of sensitive) collectStrings(valueAt(value, path) ?? null, secrets);
+    }
     // The plan that made a record holds the same values as the record.
     isOutdated ||=
       isOld(payload.ref) && (payload.header.type !== "PlanMade" || !projection.records.has(address));
   }
-  for (const secret of kept) retired.delete(secret);
-  if (!isOutdated && retired.size === 0) {
+  for (const text of kept) for (const former of [secrets, plain]) former.delete(text);
+  if (!isOutdated && plain.size === 0) {
     throw new PravoError(
       "failure",
       `the log holds no values of ${address} that were out of date at @${point}`,
@@ -66,25 +73,64 @@ async function choose(
     );
   }
 
-  const spellings = [...retired].flatMap((secret) => [
-    secret,
-    JSON.stringify(secret).slice(1, -1),
-    Buffer.from(secret).toString("base64"),
-  ]);
+  // A plain string that the state still holds, such as a region, is no secret.
+  for await (const { ref, salted } of payloadsUpTo(reader, point)) {
+    if (!isOld(ref)) for (const text of plain) if (quotes(contentOf(salted), [text])) plain.delete(text);
+  }
+  const [soughtSecrets, soughtPlain] = [[...secrets], [...plain]];
+  const inForce = await sourcesInForce(ledger, point);
   const erased: PayloadRef[] = [];
   const survivors = new Set<string>();
-  for await (const { ref, subject, salted } of payloadsUpTo(reader, projection.seq)) {
-    const quotes = spellings.some((secret) => contentOf(salted).includes(secret));
-    if (isOld(ref) && (quotes || (subject !== undefined && holders.has(subject)))) erased.push(ref);
-    else if (quotes) survivors.add(subject ?? `Event ${ref[0]}`);
+  for await (const payload of payloadsUpTo(reader, projection.seq)) {
+    const { ref, subject } = payload;
+    const hasSecret = quotes(contentOf(payload.salted), soughtSecrets);
+    const hasPlain = subject === undefined && ref[0] <= point && quotes(freeTextOf(payload), soughtPlain);
+    const isDue =
+      hasSecret || (subject === undefined ? hasPlain && !inForce.has(refKey(ref)) : holders.has(subject));
+    if (isOld(ref) && isDue) erased.push(ref);
+    else if (hasSecret || hasPlain) survivors.add(subject ?? `Event ${ref[0]} (${payload.header.type})`);
   }
   const warnings = [...survivors].map(
-    (name) => `${name} holds a purged secret at or after that revision, and keeps it.`,
+    (name) => `${name} holds a purged value at or after that revision, and keeps it.`,
   );
-  if (retired.size === 0 && kept.size > 0) {
+  if (hasSecrets && secrets.size === 0 && projection.records.has(address)) {
     warnings.push(`The secrets of ${address} had not changed by that revision, so they remain.`);
   }
   return { erased, warnings };
+}
+
+function quotes(content: Buffer, texts: readonly string[]): boolean {
+  const spellings = (text: string): string[] => [
+    text,
+    JSON.stringify(text).slice(1, -1),
+    Buffer.from(text).toString("base64"),
+  ];
+  return texts.some((text) => spellings(text).some((spelling) => content.includes(spelling)));
+}
+
+/** What people wrote in a payload, without the words of the format, which a plain value may happen to equal. */
+function freeTextOf({ header, ref, salted }: Payload): Buffer {
+  if (header.type === "PlanMade") {
+    const { command, reason, hints, warnings } = parsePayload(salted) as PlanOutline;
+    return Buffer.from(JSON.stringify([command, reason, hints, warnings]));
+  }
+  if (header.type !== "ApplyBegun" || ref[1] > 0) return contentOf(salted);
+  const { tags, variables, env, inputs } = parsePayload(salted) as StoredInputs;
+  return Buffer.from(JSON.stringify([tags, variables, env, inputs]));
+}
+
+/** The payloads that a rollback to `point`, or to any later one, evaluates. */
+async function sourcesInForce(ledger: Ledger, point: Point): Promise<Set<string>> {
+  const { reader, projection } = ledger;
+  const oldest = (await ledger.projectionAt(point)).marks.lastComplete?.begun ?? point;
+  const refs: PayloadRef[] = [];
+  for await (const apply of reader.thread("@applies", projection.threads.get("@applies"), "ApplyBegun")) {
+    if (apply.header.seq < oldest) break;
+    const manifest = await readManifest(reader, apply);
+    if (manifest)
+      refs.push([apply.header.seq, 0], manifest.inputs.files, ...manifest.files.map(({ at }) => at));
+  }
+  return new Set(refs.map(refKey));
 }
 
 /** The payloads that the state at `point` rests on, and every address to which values of `names` may have spread. */
@@ -165,11 +211,8 @@ function valuesIn({ header, salted }: Payload): MarkedValue[] {
   return object ? [markedOf(decodeObject(object))] : planned;
 }
 
-function collectSecrets({ value, sensitive }: MarkedValue, into: Set<string>): void {
-  const collect = (secret: Value): void => {
-    const plain = unwrap(secret);
-    if (typeof plain === "string" && plain.length >= SHORTEST_SECRET) into.add(plain);
-    for (const [, member] of entriesOf(plain)) collect(member);
-  };
-  for (const path of sensitive) collect(valueAt(value, path) ?? null);
+function collectStrings(value: Value, into: Set<string>): void {
+  const plain = unwrap(value);
+  if (typeof plain === "string" && plain.length >= SHORTEST_SECRET) into.add(plain);
+  for (const [, member] of entriesOf(plain)) collectStrings(member, into);
 }

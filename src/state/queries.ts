@@ -9,7 +9,7 @@ import type { OpenTransaction, Projection } from "./projection.ts";
 import { parsePayload, type Logged, type Reader } from "./reader.ts";
 import type { StoredObject, TransactionId } from "./record.ts";
 import { joinPlan, type ChangeDetail, type PlanOutline } from "./stored-plan.ts";
-import { readManifest, readSources } from "./stored-sources.ts";
+import { readManifest, readSources, SourceDigests } from "./stored-sources.ts";
 import {
   endingAt,
   eventsOf,
@@ -37,8 +37,10 @@ export async function appliedBy(past: Past, savedPlan: TransactionId): Promise<T
 }
 
 export async function hasSource(past: Past, digest: string): Promise<boolean> {
+  const digests = new SourceDigests(past.reader);
   for await (const apply of applies(past)) {
-    if ((await readManifest(past.reader, apply))?.files.some((file) => file.digest === digest)) return true;
+    const files = await digests.of(await readManifest(past.reader, apply));
+    if ([...files.values()].includes(digest)) return true;
   }
   return false;
 }

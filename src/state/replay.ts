@@ -12,7 +12,7 @@ import type { Replay, StateMachine, TransactionRecord } from "./history.ts";
 import { Projection } from "./projection.ts";
 import type { Reader } from "./reader.ts";
 import type { TransactionId } from "./record.ts";
-import { readManifest, type Manifest } from "./stored-sources.ts";
+import { readManifest, SourceDigests, type Manifest } from "./stored-sources.ts";
 import { readTransaction, type Past } from "./transactions.ts";
 
 interface Step {
@@ -82,7 +82,8 @@ export async function machineOf(reader: Reader, { steps, initial, final }: Repla
   const visited = new Map([[initial, { resources: 0, visits: 1 }]]);
   const transitions: StateMachine["transitions"][number][] = [];
   let from = initial;
-  let former: Manifest | undefined;
+  const digests = new SourceDigests(reader);
+  let former: Inputs | undefined;
   for (const { transaction, fingerprint: to, resources, apply } of steps) {
     if (to === from) continue;
     const manifest =
@@ -90,7 +91,8 @@ export async function machineOf(reader: Reader, { steps, initial, final }: Repla
     const addresses = transaction.changes
       .filter(({ mode }) => mode === "managed")
       .map(({ address }) => address);
-    const inputs = manifest ? changedInputs(former, manifest) : [];
+    const given = manifest && inputsOf(manifest, await digests.of(manifest));
+    const inputs = given ? changedInputs(former, given) : [];
     transitions.push({
       from,
       to,
@@ -101,7 +103,7 @@ export async function machineOf(reader: Reader, { steps, initial, final }: Repla
     });
     visited.set(to, { resources, visits: (visited.get(to)?.visits ?? 0) + 1 });
     from = to;
-    former = manifest ?? former;
+    former = given ?? former;
   }
   const states = [...visited].map(([fingerprint, counts]) => ({
     fingerprint,
@@ -112,17 +114,16 @@ export async function machineOf(reader: Reader, { steps, initial, final }: Repla
 }
 
 /** For each input, a text that changes with it, and how a change is announced. */
-function inputsOf({
-  files,
-  inputs,
-}: Manifest): Map<string, { readonly version: unknown; readonly label: string }> {
+type Inputs = ReadonlyMap<string, { readonly version: unknown; readonly label: string }>;
+
+function inputsOf({ inputs }: Manifest, files: ReadonlyMap<string, string | undefined>): Inputs {
   const named = (kind: string, pairs: readonly (readonly [string, string | null])[]) =>
     pairs.map(([name, value]) => {
       const label = `${kind} ${name}${value === null ? "" : `=${value}`}`;
       return [`${kind} ${name}`, { version: value, label }] as const;
     });
   return new Map<string, { version: unknown; label: string }>([
-    ...files.map(({ path, digest }) => [path, { version: digest, label: path }] as const),
+    ...[...files].map(([path, digest]) => [path, { version: digest, label: path }] as const),
     ...named("tag", [...inputs.tags, ...(inputs.switches ?? []).map((name) => [name, null] as const)]),
     ...named("variable", inputs.variables),
     ...named("env", inputs.env),
@@ -133,9 +134,7 @@ function inputsOf({
   ]);
 }
 
-function changedInputs(former: Manifest | undefined, manifest: Manifest): string[] {
-  const before = former && inputsOf(former);
-  const after = inputsOf(manifest);
+function changedInputs(before: Inputs | undefined, after: Inputs): string[] {
   const changed = [...after].filter(([name, { version }]) => before?.get(name)?.version !== version);
   const removed = [...(before?.keys() ?? [])].filter((name) => !after.has(name));
   return [...changed.map(([, { label }]) => label), ...removed.map((name) => `${name} (removed)`)];

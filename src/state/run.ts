@@ -97,8 +97,12 @@ export class Run {
     interruptTheDead(batch, this.id, surroundings);
     const { kind, command, actor, reason, gitRevision } = this.#labels;
     const { user, host, runner } = surroundings;
-    const fields = { kind, started: this.#started, user, host, runner, actor, reason, gitRevision };
-    batch.add(this.id, { type: "TransactionBegun", ...fields }, [command]);
+    const fields = { kind, started: this.#started, user, host, runner, actor, gitRevision };
+    batch.add(
+      this.id,
+      { type: "TransactionBegun", ...fields },
+      reason === undefined ? [command] : [command, reason],
+    );
     this.#begun = batch.next - 1;
     return true;
   }

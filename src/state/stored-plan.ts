@@ -29,7 +29,35 @@ export interface ChangeDetail extends Partial<Pick<Change, "reasons" | "warnings
   };
 }
 
-type ChangeOutline = Omit<Change, keyof ChangeDetail> &
+// These are stored under their names in the model. Listing them makes a renaming there an error here.
+type ChangeField =
+  | "address"
+  | "mode"
+  | "type"
+  | "provider"
+  | "action"
+  | "dependencies"
+  | "requiresReplace"
+  | "createFirst"
+  | "deposed"
+  | "movedFrom"
+  | "deferred"
+  | "skipped"
+  | "refreshed"
+  | "marked"
+  | "dependents";
+type PlanField =
+  | "created"
+  | "command"
+  | "actor"
+  | "reason"
+  | "gitRevision"
+  | "goal"
+  | "refresh"
+  | "targets"
+  | "summary";
+
+type ChangeOutline = Pick<Change, ChangeField> &
   Pick<ChangeDetail, "reasons"> & {
     /** Its detail is the next payload. Otherwise both its values, if `recorded`, are those of its record. */
     readonly detailed?: boolean;
@@ -38,10 +66,7 @@ type ChangeOutline = Omit<Change, keyof ChangeDetail> &
 
 type Lists = "deferred" | "hints" | "warnings";
 
-export interface PlanOutline
-  extends
-    Omit<PlanReport, Lists | "changes" | "outputs" | "providers" | "stats">,
-    Partial<Pick<PlanReport, Lists>> {
+export interface PlanOutline extends Pick<PlanReport, PlanField>, Partial<Pick<PlanReport, Lists>> {
   readonly changes?: readonly ChangeOutline[];
   readonly outputs?: readonly Pick<OutputChange, "name" | "action">[];
   /** Each output of the state that `outputs` does not list is in the plan, unchanged. */

@@ -24,9 +24,9 @@ export interface StoredInputs {
   readonly providers: Pairs<ProviderSource, string>;
 }
 
+/** It names no hash of the content, which would outlast a purge of the file. */
 export interface StoredFile {
   readonly path: string;
-  readonly digest: string;
   readonly at: PayloadRef;
 }
 
@@ -36,19 +36,43 @@ export interface Manifest {
   readonly files: readonly StoredFile[];
 }
 
+/** The digests of source files, each read once. A purged file has none. */
+export class SourceDigests {
+  readonly #reader: Reader;
+  readonly #known = new Map<string, string | undefined>();
+
+  constructor(reader: Reader) {
+    this.#reader = reader;
+  }
+
+  /** By path. */
+  async of(manifest: Manifest | undefined): Promise<Map<string, string | undefined>> {
+    const digests = new Map<string, string | undefined>();
+    for (const { path, at } of manifest?.files ?? []) {
+      if (!this.#known.has(at.join())) {
+        const salted = await contentAt(this.#reader, at);
+        this.#known.set(at.join(), salted && digestOf(contentOf(salted)));
+      }
+      digests.set(path, this.#known.get(at.join()));
+    }
+    return digests;
+  }
+}
+
 /** A file that the last apply recorded too is not stored again, nor is a list of files that is the same. */
 export async function stageApply(batch: Batch, txn: TransactionId, fact: ApplyBegun): Promise<void> {
   const { type, partial, savedPlan, sources } = fact;
   if (!sources) return batch.add(txn, { type, partial, savedPlan });
 
   const last = await lastManifest(batch);
-  const known = new Map(last?.files.map(({ digest, at }) => [digest, at]));
+  const digests = await new SourceDigests(batch.reader).of(last);
+  const known = new Map(last?.files.map(({ path, at }) => [digests.get(path), at]));
   const contents: Uint8Array[] = [];
   const files = [...sources.files].map(([path, content]): StoredFile => {
     const digest = digestOf(content);
     const at = known.get(digest) ?? [batch.next, 1 + contents.push(content)];
     known.set(digest, at);
-    return { path, digest, at };
+    return { path, at };
   });
   const listed = JSON.stringify(files) === JSON.stringify(last?.files) ? last?.inputs.files : undefined;
   const inputs: StoredInputs = {
@@ -70,11 +94,7 @@ export async function stageApply(batch: Batch, txn: TransactionId, fact: ApplyBe
 async function lastManifest({ reader, tables, durable }: Batch): Promise<Manifest | undefined> {
   const last = tables.threads.get("@applies") ?? 0;
   for await (const apply of reader.thread("@applies", last > durable ? 0 : last, "ApplyBegun")) {
-    if (!apply.header.sources) continue;
-    const manifest = await readManifest(reader, apply);
-    // A file that was purged must not be leant on.
-    const contents = await Promise.all((manifest?.files ?? []).map(({ at }) => contentAt(reader, at)));
-    return contents.includes(undefined) ? undefined : manifest;
+    if (apply.header.sources) return readManifest(reader, apply);
   }
   return undefined;
 }
@@ -93,11 +113,16 @@ export async function readManifest(
   return inputs && files && { inputs, files };
 }
 
-export async function readSources(reader: Reader, apply: Logged<"ApplyBegun">): Promise<Sources> {
-  const erased = (what: string): PravoError =>
-    new PravoError("failure", `${what} of transaction ${apply.header.txn} is no longer in the log`, {
+export class SourcesErased extends PravoError {
+  constructor(what: string, txn: TransactionId) {
+    super("failure", `${what} of transaction ${txn} is no longer in the log`, {
       hint: "It was purged, or lost to damage. Choose another point in history.",
     });
+  }
+}
+
+export async function readSources(reader: Reader, apply: Logged<"ApplyBegun">): Promise<Sources> {
+  const erased = (what: string): SourcesErased => new SourcesErased(what, apply.header.txn);
   const manifest = await readManifest(reader, apply);
   if (!manifest) throw erased("the specification");
   const files = new Map<string, Uint8Array>();

@@ -3,7 +3,7 @@ import { staleness } from "./claims.ts";
 import { endOf, isEnding, namesOfTransaction, previousIn, type Header } from "./format.ts";
 import type { RecordChange, TransactionFilter, TransactionHead, TransactionRecord } from "./history.ts";
 import type { OpenTransaction, Projection } from "./projection.ts";
-import type { Logged, Reader } from "./reader.ts";
+import { parsePayload, type Logged, type Reader } from "./reader.ts";
 import { PURGED, type TransactionId } from "./record.ts";
 import type { Surroundings } from "./surroundings.ts";
 
@@ -72,8 +72,9 @@ export async function locate(past: Past, name: string): Promise<Located[]> {
 export async function readHead(reader: Reader, id: TransactionId, first: number): Promise<TransactionHead> {
   const { header, entry } = await reader.at(first);
   if (header.type !== "TransactionBegun") return lostHead(id, header);
-  const { kind, user, host, started, actor, reason, gitRevision } = header;
-  const command = textOf(await reader.json(entry));
+  const { kind, user, host, started, actor, gitRevision } = header;
+  const [payloads = []] = await reader.payloads([entry]);
+  const [command = PURGED, reason] = payloads.map((salted) => textOf(parsePayload(salted)));
   return { id, kind, command, user, host, started, actor, reason, gitRevision };
 }
 

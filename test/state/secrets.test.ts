@@ -2,6 +2,7 @@ import { cpSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Level } from "level";
 import { describe, expect, test } from "vitest";
+import { digestOf } from "../../src/log/chain.ts";
 import { openState, type OpenedState } from "../../src/state/open.ts";
 import { PURGED } from "../../src/state/record.ts";
 import { restoreFacts } from "../../src/state/restore.ts";
@@ -177,6 +178,48 @@ describe("purging", () => {
     await transact(store, "plan", () => [{ type: "PlanMade", plan: plan({ changes }) }]);
     await purge();
     expect(JSON.stringify(await eventsOf(store, { showSensitive: true }))).not.toContain(OLD);
+  });
+
+  test("finds a value that nothing marked as sensitive in command lines, reasons, tags and sources", async () => {
+    const { path, open } = scratchState();
+    const store = await open();
+    for (const [literal, tag, zone] of [
+      [OLD, "leaked-tag", "eu-west"],
+      [NEW, "later-tag", "us-east"],
+    ] as const) {
+      const command = `pravo apply -t x=${tag}`;
+      const txn = await store.begin({ kind: "apply", command, reason: `sets ${literal}` });
+      await txn.record(
+        { type: "PlanMade", plan: plan({ command }) },
+        {
+          type: "ApplyBegun",
+          partial: false,
+          sources: sources({ "main.cue": literal, "zones.cue": "eu-west" }, { x: tag }),
+        },
+        recorded(txn, "web", { literal, tag, zone }),
+        recorded(txn, "other", { zone: "eu-west" }),
+      );
+      await txn.finish("applied", "");
+    }
+    expect((await store.purge(at("web"), await store.resolve("head"), labels)).warnings).toEqual([]);
+    const bytes = await readable(path);
+    expect(bytes).not.toMatch(/canary-old|leaked-tag/);
+    expect(bytes).not.toContain(digestOf(OLD));
+    expect((await store.appliedSources())?.sources.files.size).toBe(2);
+    expect((await store.transactions({ kinds: ["apply"] })).map(({ reason }) => reason)).toEqual([
+      `sets ${NEW}`,
+      PURGED,
+    ]);
+  });
+
+  test("erases a secret from the last apply's sources too, after which there are none", async () => {
+    const store = await scratchState().open();
+    await rotate(store, OLD);
+    await transact(store, "destroy", () => [{ type: "ObjectDestroyed", address: at("keys.db") }]);
+    await store.purge(at("keys.db"), await store.resolve("head"), labels);
+    expect(await store.appliedSources()).toBeUndefined();
+    await rotate(store, OLD);
+    expect((await store.appliedSources())?.sources.files.size).toBe(2);
   });
 
   test("reaches a copy at the next pull", async () => {
