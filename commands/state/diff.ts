@@ -51,7 +51,10 @@ export class StateDiff extends PravoCommand {
       const scoped = (state: Contents): Contents =>
         group === undefined ? state : narrowed(state, (address) => isWithin(address, group));
       const [old, fresh] = [scoped(before), scoped(after)];
-      if (group !== undefined && old.records.size + fresh.records.size === 0) {
+      if (
+        group !== undefined &&
+        [old, fresh].every(({ records, outputs }) => records.size + outputs.size === 0)
+      ) {
         throw new PravoError("failure", `${group} is not in state at either point`);
       }
       if (!flags.json) return stdout.print(stateDiff(old, fresh, "was", secrecy));

@@ -1,8 +1,9 @@
 import { Flags } from "@oclif/core";
 import { parseAddress } from "../../src/model/address.ts";
+import { PravoError } from "../../src/model/diagnostic.ts";
 import { transactionLines } from "../../src/render/history.ts";
 import { narrowed, recordDiff, type Contents } from "../../src/render/state-diff.ts";
-import { paragraphs, type Line } from "../../src/render/text.ts";
+import { paragraphs, warningLine, type Line } from "../../src/render/text.ts";
 import type { Secrecy } from "../../src/render/mask.ts";
 import type { History, TransactionRecord } from "../../src/state/history.ts";
 import type { TransactionKind } from "../../src/state/store.ts";
@@ -75,11 +76,21 @@ export class StateLog extends PravoCommand {
   }
 }
 
-async function effectOf(history: History, { changes, first, last }: TransactionRecord): Promise<Effect> {
+/** Undefined where a repair has left a gap, which must not hide the rest of the log. */
+async function effectOf(
+  history: History,
+  { id, changes, first, last }: TransactionRecord,
+): Promise<Effect | undefined> {
   const touched = new Set(changes.flatMap(({ address, from }) => [address, from]));
   const at = async (point: number): Promise<Contents> =>
     narrowed(await history.stateAt(point), (address) => touched.has(address));
-  return { before: await at(first - 1), after: await at(last) };
+  try {
+    return { before: await at(first - 1), after: await at(last) };
+  } catch (error) {
+    if (!(error instanceof PravoError) || error.kind !== "failure") throw error;
+    stderr.print([warningLine(`${id} has no patch: ${error.message}`)]);
+    return undefined;
+  }
 }
 
 function patches({ changes }: TransactionRecord, { before, after }: Effect, secrecy: Secrecy): Line[][] {

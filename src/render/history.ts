@@ -68,7 +68,8 @@ export function whoBegan({ actor, user, host }: TransactionHead): string {
 function causeOf({ action, transaction }: AttributeOrigin): string {
   if (action === "drift" || action === "gone") return "refresh";
   if (action === "import") return "import";
-  return action === "restore" || transaction.kind === "rollback" ? "rollback" : "apply";
+  if (transaction.kind === "rollback") return "rollback";
+  return action === "restore" ? "repair" : "apply";
 }
 
 const BLAMED_WIDTH = 48;

@@ -11,9 +11,11 @@ import { byText, outputLabel } from "./value.ts";
 
 export type Contents = Pick<State, "records" | "outputs">;
 
-/** Only the records that `keep` accepts, and no outputs. */
-export function narrowed({ records }: Contents, keep: (address: Address) => boolean): Contents {
-  return { records: new Map([...records].filter(([address]) => keep(address))), outputs: new Map() };
+/** Only the records and outputs that `keep` accepts. */
+export function narrowed({ records, outputs }: Contents, keep: (address: Address) => boolean): Contents {
+  const kept = <Item>(items: ReadonlyMap<Address, Item>): Map<Address, Item> =>
+    new Map([...items].filter(([address]) => keep(address)));
+  return { records: kept(records), outputs: kept(outputs) };
 }
 
 export function keysOfBoth(...maps: readonly ReadonlyMap<Address, unknown>[]): Address[] {

@@ -1,6 +1,6 @@
 // Refresh the transcript with `npx vitest run commands/history --update`, and read the difference.
 import jsonPatch from "fast-json-patch";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Scratch, scratch } from "../support/cli.ts";
@@ -63,6 +63,25 @@ a: pravo.#Value & {input: {"x/y": [1, 2, 3]}}
     expect(jsonPatch.applyPatch(before, patch, true).newDocument.resources.a).toEqual(
       await attributes("head"),
     );
+  });
+
+  test("an output that an address takes in is shown, also before the state is rolled back", async () => {
+    const change = /~ pin: \(sensitive/;
+    expect(await root.ok("state diff head~1 --addr pin")).toMatch(change);
+    expect((await root.run("state rollback --to head~1 pin", { input: "no\n" })).stdout).toMatch(change);
+  });
+
+  test("after a repair that lost history, the log and blame still answer", async () => {
+    const elsewhere = scratch();
+    await root.ok(`state pull ${elsewhere.path("copy")}`);
+    rmSync(elsewhere.path("copy/log"), { recursive: true });
+    await elsewhere.ok("state repair --state copy");
+    expect(await elsewhere.run("state log --patch --state copy")).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("restore  a"),
+      stderr: expect.stringMatching(/has no patch: .* lost to damage/),
+    });
+    expect((await elsewhere.json("state blame a --state copy"))[0].by).toBe("repair");
   });
 
   test("it can be followed, copied, replayed, verified, sealed and read without a specification", async () => {
