@@ -175,10 +175,11 @@ export class LogHistory implements History {
       if (latest) await save(...latest);
       if (restoresCaches) await ledger.inTurn(() => ledger.project({ rebuild: true }));
       if (out !== undefined) {
-        await new JsonFiles(out).rebuild(0, reader, replayed.projection);
         const apply = replayed.steps.findLast((step) => step.apply !== undefined)?.apply;
+        // First, as it fails where they were purged.
         if (apply)
           writeSources(join(out, "spec"), await readSources(reader, await reader.at(apply, "ApplyBegun")));
+        await new JsonFiles(out).rebuild(0, reader, replayed.projection);
       }
       return summarize(replayed);
     });

@@ -5,7 +5,7 @@ import { PravoError } from "../model/diagnostic.ts";
 import type { Edge } from "../model/node.ts";
 import { valueAt, type MarkedValue } from "../model/path.ts";
 import { entriesOf, unwrap, type Value } from "../model/value.ts";
-import { decodeMarked, decodeObject, markedOf } from "./codec.ts";
+import { decodeMarked, decodeObject, markedOf, type EncodedMarked } from "./codec.ts";
 import type { Header, ObjectPayload } from "./format.ts";
 import type { Point, Purge } from "./history.ts";
 import type { Ledger } from "./ledger.ts";
@@ -42,6 +42,7 @@ async function choose(
   point: Point,
 ): Promise<{ erased: PayloadRef[]; warnings: string[] }> {
   const { reader, projection } = ledger;
+  const isInState = projection.records.has(address) || projection.outputs.has(address);
   const names = new Set([address]);
   for await (const { header } of trailOf(ledger, address)) if ("address" in header) names.add(header.address);
   const { needed, holders } = await survey(reader, names, point);
@@ -59,8 +60,7 @@ async function choose(
         for (const path of sensitive) collectStrings(valueAt(value, path) ?? null, secrets);
     }
     // The plan that made a record holds the same values as the record.
-    isOutdated ||=
-      isOld(payload.ref) && (payload.header.type !== "PlanMade" || !projection.records.has(address));
+    isOutdated ||= isOld(payload.ref) && (payload.header.type !== "PlanMade" || !isInState);
   }
   for (const text of kept) for (const former of [secrets, plain]) former.delete(text);
   if (!isOutdated && plain.size === 0) {
@@ -93,7 +93,7 @@ async function choose(
   const warnings = [...survivors].map(
     (name) => `${name} holds a purged value at or after that revision, and keeps it.`,
   );
-  if (hasSecrets && secrets.size === 0 && projection.records.has(address)) {
+  if (hasSecrets && secrets.size === 0 && isInState) {
     warnings.push(`The secrets of ${address} had not changed by that revision, so they remain.`);
   }
   return { erased, warnings };
@@ -203,7 +203,8 @@ function subjectsIn(header: Header): readonly (Address | undefined)[] {
 }
 
 function valuesIn({ header, salted }: Payload): MarkedValue[] {
-  if (header.type === "CallFailed" || header.type === "OutputsChanged") return [];
+  if (header.type === "CallFailed") return [];
+  if (header.type === "OutputsChanged") return [decodeMarked(parsePayload(salted) as EncodedMarked)];
   const { object, before, after, drift } = parsePayload(salted) as ObjectPayload & ChangeDetail;
   const planned = [before, after, drift?.before, drift?.after].flatMap((side) =>
     side ? decodeMarked(side) : [],

@@ -142,6 +142,17 @@ test("a log that was put back from a backup, with its meta.json, is still known 
   expect(contents(await store.current())).toEqual({ b: {} });
 });
 
+test("resource files alone are the remains of a state, not an empty one", async () => {
+  const { path, open } = scratchState();
+  await apply(await open(), { a: { n: 1 } });
+  for (const name of ["log", "meta.json", "checkpoints", "txn"])
+    rmSync(join(path, name), { recursive: true });
+  const store = await open();
+  await expect(store.current()).rejects.toMatchObject(damaged("log/ is missing"));
+  await store.repair(labels);
+  expect(contents(await store.current())).toEqual({ a: { n: 1 } });
+});
+
 test("an altered cache is reported, and rebuilt without touching the log", async () => {
   const { path, open } = scratchState();
   await apply(await open(), { a: { n: 1 } });

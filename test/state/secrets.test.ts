@@ -222,6 +222,28 @@ describe("purging", () => {
     expect((await store.appliedSources())?.sources.files.size).toBe(2);
   });
 
+  test("keeps the current value of an output, and the sources that hold it", async () => {
+    const store = await scratchState().open();
+    await rotate(store, OLD);
+    for (const secret of [OLD, NEW]) {
+      await transact(store, "apply", () => [
+        { type: "ApplyBegun", partial: false, sources: sources({ "main.cue": secret }) },
+        {
+          type: "PlanMade",
+          plan: plan({
+            outputs: [{ name: at("secret"), action: "update", after: { value: secret, sensitive: [[]] } }],
+          }),
+        },
+        outputs({ secret }),
+      ]);
+    }
+    await store.purge(at("secret"), await store.resolve("head"), labels);
+    expect((await store.appliedSources())?.sources).toEqual(sources({ "main.cue": NEW }));
+    const out = scratchDirectory();
+    await expect(store.replay({ to: await store.resolve("head~1"), out })).rejects.toThrow("main.cue");
+    expect(readdirSync(out)).toEqual([]);
+  });
+
   test("reaches a copy at the next pull", async () => {
     const store = await scratchState().open();
     const copy = join(scratchDirectory(), "copy");

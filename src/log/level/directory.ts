@@ -64,7 +64,8 @@ export class LogDirectory {
 
   /** Whether a log is here, or signs that one was. */
   get isUsed(): boolean {
-    const signs = [this.database, this.#ready, this.#meta, this.checkpoints, join(this.path, "txn")];
+    const projected = ["txn", ".projected", ".recovery"].map((name) => join(this.path, name));
+    const signs = [this.database, this.#ready, this.#meta, this.checkpoints, ...projected];
     return signs.some((sign) => existsSync(sign));
   }
 
