@@ -94,7 +94,9 @@ describe("import-tfstate", () => {
 
   test("replaces a state only with --force, and the history keeps the old one", async () => {
     const root = scratch({
-      "1.tfstate": tfstate([valueResource("a"), valueResource("b")], { o: { value: 1, type: "number" } }),
+      "1.tfstate": tfstate([valueResource("a", [{}, { deposed: "00000001" }]), valueResource("b")], {
+        o: { value: 1, type: "number" },
+      }),
       "2.tfstate": tfstate([valueResource("b", [{ attributes: { id: "second" } }])]),
     });
     const { txn } = await root.json("state import-tfstate 1.tfstate --generate main.cue");
@@ -111,6 +113,13 @@ describe("import-tfstate", () => {
     expect(resources).toMatchObject([{ name: "b", instances: [{ attributes: { id: "second" } }] }]);
     expect(outputs).toEqual({});
     expect(await root.ok(`state export-tfstate --at ${txn}`)).toBe(first);
+
+    const applied = /\[txn (.*)\]/.exec(await root.ok("apply --auto-approve"))![1];
+    const shown = JSON.parse(await root.ok(`show ${applied} --format tofu`));
+    expect(shown.resource_changes).toMatchObject([
+      { address: "terraform_data.a", change: { actions: ["create"], after_unknown: { id: true } } },
+      { address: "terraform_data.b", change: { actions: ["no-op"], after: { id: "second" } } },
+    ]);
   });
 
   test.each([

@@ -51,7 +51,9 @@ export function causesToReach(record: ResourceRecord, declared: Declared): strin
   else if (isMarked(record)) causes.push(REASONS.marked);
   else if (record.configHash === undefined) causes.push(whyUnhashed(record));
   if (record.timeBound) causes.push("it holds a time that lay in the future when it was applied");
-  if (record.providerConfig !== binding.providerConfig) causes.push(REASONS.providerConfig);
+  // A record from a state file has neither digest nor hash, and its import is the cause.
+  const isComparable = (record.providerConfig ?? record.configHash) !== undefined;
+  if (isComparable && record.providerConfig !== binding.providerConfig) causes.push(REASONS.providerConfig);
   return causes;
 }
 

@@ -127,7 +127,7 @@ function newFileIn(root: string, name: string): string {
 }
 
 function clearingFacts(state: State): Fact[] {
-  return [...occupied(state)].map((address) => ({ type: "RecordRemoved", address }));
+  return [...occupied(state)].map((address) => ({ type: "RecordRemoved", address, deposed: true }));
 }
 
 /** An object becomes deposed when the next one is recorded over it, so the current one comes last. */
