@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { datumOf, hosted, UNKNOWN } from "./eval-support.ts";
+import type { Place } from "../../src/cue/eval/cursor.ts";
+import { datumOf, exported, hosted, UNKNOWN } from "./eval-support.ts";
 
 describe("slots", () => {
   test("others see the supplied value, and the body sees itself", async () => {
@@ -107,6 +108,42 @@ describe("slots", () => {
   });
 });
 
+describe("a supply costs what it changes", () => {
+  const count = 300;
+  const slots = `import "list"\nrs: {for i in list.Range(0, ${count}, 1) {"r\\(i)": #R & {name: "r\\(i)"}}}`;
+
+  test.each([
+    ["readers of one slot each", "out: {for k, r in rs {(k): v: r.id}}"],
+    ["labels that a supply confirms", "out: {for r in rs {(r.name): v: r.id}}"],
+    ["conditions that a supply confirms", 'out: {for k, r in rs if r.name != "" {(k): v: r.id}}'],
+    ["the same at the top level", 'for k, r in rs if r.name != "" {(k): r.id, out: (k): v: r.id}'],
+    [
+      "readers of the container",
+      "#App: {all: _, k: string, v: all[k].id}, out: {for K, _ in rs {(K): #App & {all: rs, k: K}}}",
+    ],
+    ["a fan-in that nobody asks for yet", "ids: [for r in rs {r.id}], out: {for k, r in rs {(k): v: r.id}}"],
+  ])("%s", async (_, text) => {
+    const { read, supply, evaluation } = await hosted(`${slots}\n${text}`, { stating: true });
+    const steps = () => (evaluation.root as Place).withVertex((machine) => machine.steps);
+    expect(evaluation.root.validate({ concrete: true })).toEqual([]);
+    for (let index = 0; index < count; index++) {
+      supply(`rs.r${index}`, { name: `r${index}`, id: index });
+      expect(read(`out.r${index}.v`)).toBe(index);
+      expect(steps()).toBeLessThan(count / 2);
+    }
+  });
+
+  test("a label or condition that turns out otherwise builds the collection again", async () => {
+    const text = 'a: #R & {name: "x"}, out: {(a.name): 1, for k in ["k"] if a.name == "x" {(k): 2}}';
+    const { read, supply, marks, named } = await hosted(text, { stating: true });
+    expect(read("out")).toEqual({ x: 1, k: 2 });
+    supply("a", { name: "x" }, new Set([named("secret")]));
+    expect(marks("out.k")).toEqual(["a", "secret"]);
+    supply("a", { name: "y" });
+    expect(read("out")).toEqual({ y: 1 });
+  });
+});
+
 describe("unknowns", () => {
   test.each([
     ["x: a.n + 1", UNKNOWN, 2],
@@ -116,6 +153,8 @@ describe("unknowns", () => {
     ["x: *0 | a.n", 0, 0],
     ["x: a.missing != _|_", UNKNOWN, false],
     ["x: [if a.n == 1 {1}, 2]", UNKNOWN, [1, 2]],
+    ["x: y != _|_, y: n: a.n", true, true],
+    ["x: {n: a.n & 2} != _|_", UNKNOWN, false],
     ["x: [a.n, 2]", [UNKNOWN, 2], [1, 2]],
     ["x: *0 | int, if a.n == 1 {x: 5}", UNKNOWN, 5],
     ["x: *0 | int, if a.n == 1 {y: 5}", 0, 0],
@@ -195,7 +234,24 @@ describe("marks", () => {
   });
 });
 
+test("a host does not change the order in which a comprehension meets fields", async () => {
+  const text =
+    "_a: p: 1, a: _a, _b: q: 1, b: _b & {}, x: [for k, _ in b & a {k}], y: [for k, _ in a & _b {k}]";
+  const { read } = await hosted(text);
+  expect(await exported(text)).toMatchObject({ x: read("x"), y: read("y") });
+});
+
 describe("cursors", () => {
+  test("a read is placed in the branch that was taken", async () => {
+    const { at } = await hosted(`a: #R
+      b: #R & {
+        if false {x: a.first}
+        if true {x: a.second}
+      }`);
+    const [mark] = at("b.x").shape().marks;
+    expect(at("b").readsOf(mark!)).toMatchObject([{ line: 4 }]);
+  });
+
   test("origins lead through aliases to what was selected", async () => {
     const { at, pathOf } = await hosted(`p: #T: t: {v: int}, alias: p, r: alias.#T.t & {v: 1}`);
     const origins = (path: string) =>

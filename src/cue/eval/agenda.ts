@@ -3,6 +3,7 @@
  * not matter, yet a conjunct may read a field that another adds to. So whatever fails for want of something is
  * tried again, and if one turns out to have read too early, the vertex starts over in a better order.
  */
+import type { Span } from "../syntax/source.ts";
 import { append } from "./append.ts";
 import type { Conjunct } from "./conjunct.ts";
 import type { Undecided } from "./disjunction.ts";
@@ -20,6 +21,8 @@ class Task implements Errand {
   readonly root: Expr;
   readonly #queue: Task[];
   succeeded = false;
+  /** The fields of its own vertex that it has looked up. */
+  read: Vertex[] | undefined;
   failure: Failure | undefined;
 
   constructor(conjunct: Conjunct, root: Expr, queue: Task[]) {
@@ -47,6 +50,8 @@ export class Agenda {
   /** The expressions to take up before all others. */
   urgent: Set<Expr> | undefined;
   mustRestart = false;
+  /** The dynamic fields whose labels are references to other fields of the vertex, and where those are written. */
+  selfNamed: Map<Vertex, Span> | undefined;
   /** A task that succeeded is being performed again. */
   repeating = false;
   /** One of its own comprehensions has gone over its fields, so it can have no more. */
@@ -119,7 +124,13 @@ export class Agenda {
     return this.#stalled ?? [];
   }
 
+  /** The vertex's own fields that the running task has looked up. */
+  get read(): readonly Vertex[] {
+    return this.#running?.read ?? [];
+  }
+
   noteRead(field: Vertex): void {
+    if (this.#running !== undefined) this.#running.read = append(this.#running.read, field);
     if (this.#running === undefined || this.#firstReaders?.has(field) === true) return;
     (this.#firstReaders ??= new Map<Vertex, Task>()).set(field, this.#running);
   }

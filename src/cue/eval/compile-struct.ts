@@ -23,6 +23,9 @@ const PRESENCES = { regular: PRESENT, optional: OPTIONAL, required: REQUIRED } a
 /** A struct with more fields than this gives them vertices only as they are looked up. */
 const MOST_EAGER_FIELDS = 32;
 
+/** In the path of an error, a label that is not known while compiling. */
+const UNNAMED: Key = { identifier: "[]" };
+
 /** An expression that may be referred to before it has been compiled. */
 interface Forward {
   expr: Expr;
@@ -172,7 +175,9 @@ function compileField(
   if (nameOf(node) === "_") file.reject("cannot use _ as label", label);
   const presence = PRESENCES[node.presence];
   const key = staticKey(file, node);
+  file.path.push(key ?? UNNAMED);
   const value = compileValue(file, scope, node);
+  file.path.pop();
   if (key !== undefined) return { kind: "static", at: node, key, presence, value };
   const computed = compile(file, scope, label);
   if (forward !== undefined) forward.expr = computed;
@@ -199,7 +204,10 @@ function compilePattern(
     }));
   }
   const constraint = compile(file, scope, pattern.constraint);
-  return { kind: "pattern", at: node, constraint, binds, value: compileValue(file, inner, node) };
+  file.path.push(UNNAMED);
+  const value = compileValue(file, inner, node);
+  file.path.pop();
+  return { kind: "pattern", at: node, constraint, binds, value };
 }
 
 function compileValue(file: FileContext, scope: Lexical, node: ast.Field): Expr {

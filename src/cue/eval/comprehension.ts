@@ -2,6 +2,7 @@
 import { type Conjunct, Env } from "./conjunct.ts";
 import { mayRecur } from "./cycles.ts";
 import { describe } from "./describe.ts";
+import { addDynamicField } from "./dynamic.ts";
 import type { Clause, Comprehension, Expr } from "./expr.ts";
 import { evaluate } from "./expression.ts";
 import { conflict, Failure, incomplete } from "./failure.ts";
@@ -9,8 +10,9 @@ import { formatKey } from "./key.ts";
 import { Cell, type Machine } from "./machine.ts";
 import { type Marks, union } from "./marks.ts";
 import { type Listing, listMembers } from "./members.ts";
-import { concrete, settle, whole } from "./operand.ts";
-import { addDynamicField, addPattern, addUnknown } from "./struct.ts";
+import { settle, whole } from "./operand.ts";
+import { probe } from "./probe.ts";
+import { addPattern, addUnknown } from "./struct.ts";
 import { add } from "./unify.ts";
 import { formatKinds, INT, isObstacle, isVertex, kindsOf, STRING, UNKNOWN, unknownOf } from "./value.ts";
 import type { Vertex } from "./vertex.ts";
@@ -155,7 +157,7 @@ function runClause(machine: Machine, clause: Clause, branch: Branch, next: Branc
 function test(machine: Machine, condition: Expr, branch: Branch, next: Branch[]): Failure | undefined {
   const { env } = branch;
   const { at } = condition;
-  const value = concrete(machine, evaluate(machine, condition, env), { env, at }, "if");
+  const value = probe(machine, condition, env, "if");
   const { marks } = machine;
   if (value === true) next.push(marks === branch.marks ? branch : { ...branch, marks });
   else if (value === false) {

@@ -23,7 +23,7 @@ import { failedShape, requiredShape, shapeOf, unknownShape } from "./shape.ts";
 import type { Slot } from "./slots.ts";
 import { validate } from "./validate.ts";
 import { isVertex, type Obstacle, UNKNOWN, type Unknown } from "./value.ts";
-import { INLINE, Vertex } from "./vertex.ts";
+import { INLINE, isSupplied, Vertex } from "./vertex.ts";
 
 /** All the places of one evaluation. */
 export class Places {
@@ -366,8 +366,4 @@ export class Place implements Cursor {
     for (const { marks } of field?.conjuncts ?? []) machine.note(marks);
     return field && { ...UNKNOWN, field };
   }
-}
-
-function isSupplied(vertex: Vertex): boolean {
-  return vertex.parent === undefined ? vertex.inline : isSupplied(vertex.parent);
 }

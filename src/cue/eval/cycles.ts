@@ -93,7 +93,9 @@ export function extendTrail(
   const kept: Trail[] = [];
   let step = via.trail;
   for (; step !== undefined && !encloses(step.into, target, vertex); step = step.up) kept.push(step);
-  if (step === undefined) return { trail: stepTo(target, into, entry, via.trail), cyclic: via.cyclic };
+  // What a vertex takes from its own field has been through all that the field has.
+  if (step === undefined && !isWithin(target, vertex))
+    return { trail: stepTo(target, into, entry, via.trail), cyclic: via.cyclic };
   let up = source.trail;
   for (const earlier of kept.reverse()) up = stepTo(earlier.target, earlier.into, entry, up);
   return { trail: stepTo(target, into, entry, up), cyclic: source.cyclic || (via.cyclic && kept.length > 0) };

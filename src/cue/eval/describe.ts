@@ -33,7 +33,7 @@ export function describe(machine: Machine, value: Value, depth = 0): string {
     case "function":
       return value.name;
     case "validator":
-      if (value.arguments.length === 0) return value.name;
+      if (value.arguments.length === 0 || value.opens) return value.name;
       return `${value.name}(${value.arguments.map((argument) => describe(machine, argument, depth)).join(", ")})`;
     case "vertex":
       return describeVertex(machine, value, depth);

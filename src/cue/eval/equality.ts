@@ -8,6 +8,7 @@ import type { Machine } from "./machine.ts";
 import { presenceOf } from "./members.ts";
 import { sameScalar } from "./operators.ts";
 import { declaredField, declaredFields } from "./struct.ts";
+import { isGeneratedSchema } from "./validate.ts";
 import { type Constraint, isScalar, type Value } from "./value.ts";
 import { INLINE, Vertex } from "./vertex.ts";
 
@@ -155,7 +156,7 @@ class Comparison {
     for (const [field, presence] of mine) {
       const other = declaredField(machine, right, field.label) ?? field;
       if (
-        !(presence === OPTIONAL
+        !(presence === OPTIONAL || isGeneratedSchema(field)
           ? this.#sameTemplates(field.conjuncts, other.conjuncts)
           : this.same(field, other))
       )

@@ -16,6 +16,8 @@ export class Link extends Cell {
   /** What the reference names, and the end of the chain that starts there. */
   next: Vertex | undefined;
   target: Vertex | undefined;
+  /** The same, but going on into templates. */
+  source: Vertex | undefined;
 
   constructor(vertex: Vertex) {
     super();
@@ -29,19 +31,21 @@ export class Link extends Cell {
     if (conjunct === undefined || namesDefinition(conjunct.expr)) return;
     machine.note(conjunct.marks);
     const direct = evaluate(machine, conjunct.expr, conjunct.env);
-    // A field that copies a template is the first place where the template's slots exist.
-    if (!isVertex(direct) || (vertex.regular && !direct.regular && machine.slots !== undefined)) return;
-    const target = follow(machine, direct);
+    if (!isVertex(direct)) return;
+    const target = sourceOf(machine, direct);
     // An operand is never exported whole, so it may be infinite as long as what is selected from it is not.
     const harmless = vertex.inline && target !== vertex && isWithin(vertex, target);
     if (!harmless && (cycleOf(vertex, target, conjunct.trail) !== undefined || isWithin(target, vertex)))
       return;
+    this.source = target;
+    // A field that copies a template is the first place where the template's slots exist.
+    if (vertex.regular && !direct.regular && machine.slots !== undefined) return;
     this.next = direct;
-    this.target = target;
+    this.target = follow(machine, direct);
   }
 
   clear(): void {
-    this.next = this.target = undefined;
+    this.next = this.target = this.source = undefined;
   }
 }
 
@@ -73,12 +77,21 @@ export function sharedWith(machine: Machine, vertex: Vertex): Vertex {
 
 /** The vertex at the end of a chain of fields that are nothing but references. */
 export function follow(machine: Machine, vertex: Vertex): Vertex {
+  return endOf(machine, vertex, "target");
+}
+
+/** The vertex whose conjuncts a reference to `vertex` comes down to. It is the same with a host and without. */
+export function sourceOf(machine: Machine, vertex: Vertex): Vertex {
+  return endOf(machine, vertex, "source");
+}
+
+function endOf(machine: Machine, vertex: Vertex, end: "target" | "source"): Vertex {
   // Every read of a field by an expression starts here.
   machine.slots?.noteFlag(vertex);
-  if (vertex.link === undefined && (vertex.place !== vertex || soleReference(vertex.conjuncts) === undefined))
-    return vertex;
+  if (vertex.link === undefined && (vertex.place !== vertex || soleReference(vertex.conjuncts) === undefined)) return vertex;
   const link = (vertex.link ??= new Link(vertex));
-  if (!machine.force(link) || link.target === undefined) return vertex;
+  const found = machine.force(link) ? link[end] : undefined;
+  if (found === undefined) return vertex;
   machine.note(link.marks);
-  return link.target;
+  return found;
 }

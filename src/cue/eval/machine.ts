@@ -38,9 +38,19 @@ export abstract class Cell {
   /** What the result was derived from. */
   marks: Marks;
 
-  /** May be cut short wherever it forces another cell, and is then called again. */
+  /** May be cut short once, wherever it forces another cell, and is then called again. */
   abstract compute(machine: Machine): void;
   abstract clear(): void;
+
+  /** Whether, after a supply, it is worth computing at once to see if its readers can be spared. */
+  get confirmable(): boolean {
+    return false;
+  }
+
+  /** Computes it again. True if its readers would get what they got before. */
+  confirm(_machine: Machine): boolean {
+    return false;
+  }
 }
 
 /** Work of a cell that was begun on behalf of another, and must be put back if it is cut short. */
@@ -154,6 +164,19 @@ export class Machine {
     this.#undo([cell]);
   }
 
+  /** Like `invalidate`, when nothing is running, but stops at cells whose results turn out the same. */
+  revise(cell: Cell): void {
+    const doubted: Cell[] = [];
+    this.#undo([cell], doubted);
+    for (const next of doubted) {
+      const wanted = next.readers?.some(({ state }) => state === "done") === true;
+      if (wanted && next.confirm(this)) continue;
+      const { readers = [] } = next;
+      next.readers = undefined;
+      this.#undo(readers, doubted);
+    }
+  }
+
   /** Runs code that must not be cut short. */
   uninterrupted<T>(action: () => T): T {
     const floor = this.#floor;
@@ -177,10 +200,15 @@ export class Machine {
     }
   }
 
-  #undo(pending: Cell[]): void {
+  #undo(pending: Cell[], doubted?: Cell[]): void {
     this.epoch++;
     for (let cell = pending.pop(); cell !== undefined; cell = pending.pop()) {
       if (cell.state === "running") continue;
+      if (doubted !== undefined && cell.confirmable) {
+        if (cell.state === "done") doubted.push(cell);
+        this.#reset(cell);
+        continue;
+      }
       const { readers } = cell;
       cell.readers = undefined;
       if (cell.state === "done") this.#reset(cell);
@@ -215,7 +243,7 @@ export class Machine {
     const { reader, marks, stack } = this;
     const base = stack.length - 1;
     try {
-      while (stack.length > base) this.#finishTop();
+      for (let begun = false; stack.length > base;) begun = this.#finishTop(begun);
     } finally {
       for (const left of stack.splice(base)) if (left instanceof Cell) this.#reset(left);
       this.#floor = undefined;
@@ -224,18 +252,24 @@ export class Machine {
     }
   }
 
-  #finishTop(): void {
+  /**
+   * False if it was suspended, which leaves a cell on top that has not begun. A cell that has begun is not cut
+   * short a second time, or one that makes new cells on each attempt might never finish.
+   */
+  #finishTop(begun: boolean): boolean {
     const top = this.stack.at(-1);
-    if (top instanceof Cell) {
-      this.#floor = this.stack.length;
-      try {
-        this.#resume(top);
-      } catch (error) {
-        if (error !== SUSPEND) throw error;
-      }
-    } else {
+    if (!(top instanceof Cell)) {
       this.stack.pop();
       top?.putBack();
+      return true;
+    }
+    this.#floor = begun ? undefined : this.stack.length;
+    try {
+      this.#resume(top);
+      return true;
+    } catch (error) {
+      if (error !== SUSPEND) throw error;
+      return false;
     }
   }
 }

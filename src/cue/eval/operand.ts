@@ -93,6 +93,7 @@ function notConcrete(
     if (use === "for") return `cannot range over ${shown} (incomplete type ${formatKinds(value.kinds)})`;
     if (/^\W/.test(use)) return `non-concrete value ${shown} in operand to ${use}`;
     if (use === "dynamic field") return `key value of dynamic field must be concrete, found ${shown}`;
+    if (use === "argument" || use === "data") return `non-concrete value ${shown}`;
     return `non-concrete value ${shown} (type ${formatKinds(value.kinds)})`;
   };
   return incomplete(message, at, ...(isVertex(value) ? [value.span] : []));

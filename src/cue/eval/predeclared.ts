@@ -25,10 +25,12 @@ import {
   isFailure,
   isObstacle,
   isVertex,
+  kindsOf,
   NUMBER,
   type Obstacle,
   type Site,
   STRING,
+  STRUCT,
   UNKNOWN,
   unknownOf,
   type Validator,
@@ -123,7 +125,12 @@ function or(machine: Machine, site: Site, list: Value): Value {
   return Vertex.inline({ kind: "or", at, options }, env);
 }
 
-function close(_machine: Machine, { env, at }: Site, struct: Value): Value {
+function close(machine: Machine, site: Site, struct: Value): Value {
+  const { env, at } = site;
+  if (!isVertex(struct) && !isObstacle(struct)) {
+    if ((kindsOf(struct) & STRUCT) !== 0) return incomplete("struct argument must be concrete", at);
+    return wrongType(machine, struct, "struct", "argument 1 to close", site);
+  }
   return Vertex.inline({ kind: "close", at, value: expressionFor(struct, at) }, env);
 }
 

@@ -13,7 +13,7 @@ import { compileBody } from "./compile-struct.ts";
 import { Conjunct, Env } from "./conjunct.ts";
 import { type Body, type Expr, literal, PRESENT, referenceTo } from "./expr.ts";
 import { expressionOf } from "./handle.ts";
-import { keyOf } from "./key.ts";
+import { formatPath, type Key, keyOf } from "./key.ts";
 import { Lexical, nameOf } from "./lexical.ts";
 import type { Library } from "./library.ts";
 import { singleMark } from "./marks.ts";
@@ -51,7 +51,9 @@ export class Compiler {
     const names = new Set(loaded.files.flatMap(({ declarations }) => declarations.map(nameOf)));
     const env = new Env(undefined, root, undefined, false);
     // The files are one struct literal: what one embeds allows the fields of the others.
-    const files = loaded.files.length > 1 ? group(undefined) : undefined;
+    const embeds = ({ declarations }: ast.File): boolean =>
+      declarations.some(({ kind }) => kind === "embedding" || kind === "comprehension");
+    const files = loaded.files.length > 1 && loaded.files.some(embeds) ? group(undefined) : undefined;
     const field = (name: string, up: number, at: Span): Expr | undefined =>
       names.has(name) ? { kind: "field", at, up, key: keyOf(name, loaded.importPath) } : undefined;
     for (const { source, imports, declarations } of loaded.files) {
@@ -94,6 +96,8 @@ export class FileContext {
   readonly package: LoadedPackage;
   /** By the name that the file uses: a package's vertex, or the path of a standard package. */
   readonly imports = new Map<string, Vertex | string>();
+  /** The labels around what is being compiled. */
+  readonly path: Key[] = [];
   readonly #compiler: Compiler;
   readonly #field: (name: string, up: number, at: Span) => Expr | undefined;
 
@@ -121,8 +125,12 @@ export class FileContext {
   }
 
   reject(message: string, at: Span, ...others: Span[]): Expr {
-    this.#compiler.problems.push(problemAt("syntax", message, [at, ...others]));
+    this.#report(problemAt("syntax", message, [at, ...others]));
     return { kind: "error", at, message, fatal: true };
+  }
+
+  #report(problem: Problem): void {
+    this.#compiler.problems.push({ ...problem, path: formatPath(this.path) });
   }
 
   /** Compiles a body that was put off. Its mistakes are errors of the value, since evaluation has begun. */
@@ -146,7 +154,7 @@ export class FileContext {
     if (found !== undefined) return found;
     const message = `reference "${name}" not found`;
     const meant = closest(name, scope.names());
-    this.#compiler.problems.push(problemAt("syntax", message, [node], meant && `did you mean ${meant}?`));
+    this.#report(problemAt("syntax", message, [node], meant && `did you mean ${meant}?`));
     return { kind: "error", at: node, message, fatal: true };
   }
 

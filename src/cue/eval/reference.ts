@@ -11,7 +11,7 @@ import { flatDisjunction } from "./disjunction.ts";
 import { type Expr, isComposite } from "./expr.ts";
 import { type Failure, structuralCycle } from "./failure.ts";
 import { isDefinition } from "./key.ts";
-import { follow } from "./link.ts";
+import { sourceOf } from "./link.ts";
 import type { Machine } from "./machine.ts";
 import { union } from "./marks.ts";
 import { addConstraint, addKinds, addScalar } from "./scalar.ts";
@@ -46,7 +46,7 @@ export function addReference(
 ): Failure | undefined {
   const { agenda } = vertex;
   if (agenda === undefined) return undefined;
-  const target = follow(machine, direct);
+  const target = sourceOf(machine, direct);
   const cycle = cycleOf(vertex, target, written.trail);
   machine.step(written.expr.at, (written.trail?.length ?? 0) >>> 3);
   if (cycle === "reference") return undefined;

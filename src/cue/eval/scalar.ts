@@ -44,7 +44,7 @@ function shown(scalar: Scalar | undefined, kinds: Kinds, at: Span): string {
   const text = textOf(at).replace(/([:,[{])\s+|\s+(?=[\]}])/g, "$1");
   const plain = text !== "" && text.length <= LONGEST_QUOTE && !text.includes("\n") && !text.includes("//");
   if (!plain) return formatKinds(kinds);
-  return /^[^[{"]*:/.test(text) ? `{${text}}` : text;
+  return /^([^[{"]*|\[[^\]]*\]|"[^"]*"):/.test(text) ? `{${text}}` : text;
 }
 
 export function addScalar(vertex: Vertex, scalar: Scalar, at: Span): void {

@@ -160,8 +160,8 @@ export class Slots {
     slot.datum = datum;
     slot.provisional.clear();
     slot.hold(slot.value, expressionOfDatum(datum, NOWHERE));
-    this.#machine.invalidate(slot.value);
     this.#machine.renewSteps();
+    this.#machine.revise(slot.value);
   }
 
   #stated(slot: Slot, name: string): Datum | undefined {

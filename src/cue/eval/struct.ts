@@ -2,30 +2,18 @@
 import type { Agenda } from "./agenda.ts";
 import { append } from "./append.ts";
 import { embed, group, noteLiteral } from "./closedness.ts";
-import { Clauses, enter, type Guard, outcomeOf } from "./comprehension.ts";
+import { Clauses, enter, outcomeOf } from "./comprehension.ts";
 import { type Conjunct, Env } from "./conjunct.ts";
 import { mayRecur } from "./cycles.ts";
-import { describe } from "./describe.ts";
-import {
-  type Body,
-  DOUBTFUL,
-  type DynamicField,
-  type Expr,
-  literal,
-  type PatternField,
-  PRESENT,
-  type Presence,
-} from "./expr.ts";
-import { evaluate, inlineVertex } from "./expression.ts";
-import { conflict, type Failure, incomplete } from "./failure.ts";
-import { formatKey, type Key } from "./key.ts";
+import { type Body, DOUBTFUL, literal, type PatternField, PRESENT, type Presence } from "./expr.ts";
+import { inlineVertex } from "./expression.ts";
+import { type Failure, incomplete } from "./failure.ts";
+import type { Key } from "./key.ts";
 import type { Machine } from "./machine.ts";
 import { follow } from "./link.ts";
-import { union } from "./marks.ts";
-import { concrete } from "./operand.ts";
 import { addKinds, admits } from "./scalar.ts";
 import { add } from "./unify.ts";
-import { ANY, formatKinds, isObstacle, isScalar, kindsOf, STRING, STRUCT, UNKNOWN } from "./value.ts";
+import { ANY, isScalar, STRING, STRUCT, UNKNOWN } from "./value.ts";
 import { type Bulk, type Members, membersOf, type Pattern, Vertex } from "./vertex.ts";
 
 /**
@@ -125,7 +113,7 @@ export function declaredFields(machine: Machine, vertex: Vertex): readonly Verte
   return (members.order = [...fields]);
 }
 
-function declare(
+export function declare(
   machine: Machine,
   vertex: Vertex,
   key: Key,
@@ -177,65 +165,6 @@ function pull(machine: Machine, field: Vertex, { body, conjunct }: Bulk): void {
   }
 }
 
-/** A `guard` stands for the single branch that this is in, if that branch was not taken for certain. */
-export function addDynamicField(
-  machine: Machine,
-  vertex: Vertex,
-  conjunct: Conjunct,
-  declaration: DynamicField,
-  guard?: Guard,
-): Failure | undefined {
-  const { label, presence, value } = declaration;
-  const { env } = conjunct;
-  const name = concrete(machine, evaluate(machine, label, env), { env, at: label.at }, "dynamic field");
-  const member = conjunct.with(value).under(guard, env, machine.marks);
-  if (typeof name === "string") {
-    if (guard === undefined && presence === PRESENT) addKinds(vertex, STRUCT, label.at);
-    if (
-      vertex.agenda?.iterated === true &&
-      presence === PRESENT &&
-      guard === undefined &&
-      declaredField(machine, vertex, name)?.listed !== true
-    ) {
-      return conflict(
-        `adding field ${formatKey(name)} not allowed as field set was already referenced`,
-        label.at,
-      );
-    }
-    const alive = guard?.type !== "branch" || guard.fate !== "dead";
-    const field = declare(machine, vertex, name, presence, member, alive);
-    const computed = (membersOf(vertex).computedLabels ??= new Map<DynamicField, Map<Env, string>>());
-    computed.set(declaration, (computed.get(declaration) ?? new Map<Env, string>()).set(env, name));
-    if (alive) field.labelMarks = union(field.labelMarks, machine.marks);
-    return undefined;
-  }
-  if (guard?.type === "branch" && guard.fate === "dead") return undefined;
-  if (isObstacle(name)) {
-    if (name.type === "failure" && guard === undefined) return name;
-    const doubt: Guard = { type: "branch", fate: "doubtful", env, marks: member.marks };
-    const matches = couldSpell(label);
-    const apart = machine.slots?.isNewField(vertex, value);
-    return install(machine, vertex, {
-      conjunct: member.under(doubt),
-      binds: false,
-      adds: true,
-      apart,
-      matches,
-    });
-  }
-  if (typeof name === "bigint") return conflict("integer fields not supported", label.at);
-  const found = `(invalid type ${formatKinds(kindsOf(name))})`;
-  return conflict(() => `invalid index ${describe(machine, name)} ${found}`, label.at);
-}
-
-/** The names that an unknown label could turn out to be, going by the text at its ends. */
-function couldSpell(label: Expr): (name: string) => boolean {
-  const textOf = (part: Expr | undefined): string =>
-    part?.kind === "literal" && typeof part.value === "string" ? part.value : "";
-  const parts = label.kind === "interpolation" ? label.parts : [];
-  return (name) => name.startsWith(textOf(parts[0])) && name.endsWith(textOf(parts.at(-1)));
-}
-
 /** An unknown may be a struct with any fields, so each field is unified with an unknown too. */
 export function addUnknown(machine: Machine, vertex: Vertex, conjunct: Conjunct): void {
   vertex.unknown = true;
@@ -276,7 +205,7 @@ export function addPattern(
   });
 }
 
-function install(machine: Machine, vertex: Vertex, pattern: Pattern): undefined {
+export function install(machine: Machine, vertex: Vertex, pattern: Pattern): undefined {
   const members: Members = membersOf(vertex);
   members.patterns = append(members.patterns, pattern);
   for (const field of members.fields.values()) apply(machine, field, pattern);

@@ -4,6 +4,7 @@ import { closeOnce, noteOpening } from "./closedness.ts";
 import { addBranches } from "./comprehension.ts";
 import { type Conjunct, Env } from "./conjunct.ts";
 import { addDisjunction, decide } from "./disjunction.ts";
+import { addDynamicField } from "./dynamic.ts";
 import { evaluate } from "./expression.ts";
 import type { Failure } from "./failure.ts";
 import { addList, finishList } from "./list.ts";
@@ -11,7 +12,7 @@ import { LimitError, type Machine } from "./machine.ts";
 import { union } from "./marks.ts";
 import { addCyclicCopies, addReference, topUpCopies } from "./reference.ts";
 import { addConstraint, addKinds, addScalar, checkScalar } from "./scalar.ts";
-import { addDynamicField, addPattern, addStruct, addUnknown, finishStruct } from "./struct.ts";
+import { addPattern, addStruct, addUnknown, finishStruct } from "./struct.ts";
 import { ANY, isScalar, STRUCT, type Value } from "./value.ts";
 import type { Vertex } from "./vertex.ts";
 

@@ -6,7 +6,7 @@ import { describe } from "./describe.ts";
 import { DOUBTFUL, PRESENT, REQUIRED } from "./expr.ts";
 import { Failure, incomplete, worse } from "./failure.ts";
 import { isDefinition } from "./key.ts";
-import { follow } from "./link.ts";
+import { follow, soleReference } from "./link.ts";
 import { LimitError, type Machine } from "./machine.ts";
 import { type Marks, union } from "./marks.ts";
 import { presenceOf } from "./members.ts";
@@ -14,7 +14,7 @@ import { isAmbiguous, settle } from "./operand.ts";
 import { checkConstraints } from "./scalar.ts";
 import { declaredFields } from "./struct.ts";
 import { ANY, BOOL, isFailure, isScalar, type Obstacle, type Site, unknownOf, type Value } from "./value.ts";
-import type { Vertex } from "./vertex.ts";
+import { isSupplied, type Vertex } from "./vertex.ts";
 
 /** What is wrong with a computed vertex itself: its comprehensions, and with `constraints` its validators. */
 export function checkLevel(machine: Machine, vertex: Vertex, constraints: boolean): Obstacle | undefined {
@@ -99,6 +99,7 @@ class Inspection {
     machine.step(vertex.span);
     machine.note(vertex.marks);
     const { decision } = vertex;
+    if (vertex.unknown && demand === "errors" && isPlainRead(vertex)) return;
     if (vertex.unknown) this.doubtful = true;
     if (decision !== undefined && vertex.place === vertex) {
       this.marks = union(this.marks, machine.marks);
@@ -148,6 +149,12 @@ class Inspection {
     }
     for (const field of later) this.visit(field, typeof field.label === "object" ? lenient : demand);
   }
+}
+
+/** What is taken from a slot as it is may turn out to be missing, but not to be wrong. */
+function isPlainRead(vertex: Vertex): boolean {
+  const [origin] = vertex.origins ?? [];
+  return isSupplied(origin !== undefined && soleReference(vertex.conjuncts) !== undefined ? origin : vertex);
 }
 
 /** Neither concrete nor unknown. */

@@ -143,6 +143,11 @@ export function isWithin(vertex: Vertex | undefined, ancestor: Vertex): boolean 
   return found?.place === ancestor.place;
 }
 
+/** Whether it is, or is inside, a value that the host gave. */
+export function isSupplied(vertex: Vertex): boolean {
+  return vertex.parent === undefined ? vertex.inline : isSupplied(vertex.parent);
+}
+
 /** A large struct literal, as unified into one vertex. */
 export interface Bulk {
   readonly body: Body;

@@ -1,0 +1,139 @@
+// Each expectation is what `cue export` 0.16.1 gives. An error is matched by its first line.
+import { describe, expect, test } from "vitest";
+import { CueError, exportJson } from "../../src/cue/index.ts";
+import { evaluateText, exported } from "./eval-support.ts";
+
+const RULES: Record<string, [string, unknown][]> = {
+  unification: [
+    ["_s: {a: int, b: a + 1}, x: _s & {a: 1}", { a: 1, b: 2 }],
+    ["x: [1, ...int] & [_, 2]", [1, 2]],
+    ["x: [1] & [1, 2]", "x: incompatible list lengths (1 and 2)"],
+    ['x: 1, x: "a"', 'x: conflicting values 1 and "a" (mismatched types int and string)'],
+    ["x: uint8 & 256", "x: invalid value 256 (out of bound <=255)"],
+    ["x: {1, #unit: 2}", 1],
+    ["x: {a?: 1 & 2}", {}],
+    ["x: a!: int", "x.a: field is required but not present"],
+    ["x: {[N=string]: {name: N}, a: {}}", { a: { name: "a" } }],
+    ["_s: X={a: X.b}, x: _s & {b: 1}", { a: 1, b: 1 }],
+    ['x: {K=("k"): 1, let L = K + 1, m: L}', { k: 1, m: 2 }],
+    ["_q: {}, _s: {a: 1, _q.b}, x: _s.a", "_s: undefined field: b"],
+  ],
+  closedness: [
+    ["#A: a: {}, x: #A & {a: b: 1}", "x.a.b: field not allowed"],
+    ["x: close({a: {}}) & {a: b: 1}", { a: { b: 1 } }],
+    ["x: 1 | close(_)", 1],
+    ["#A: a: 1, x: {#A, b: 2}", { a: 1, b: 2 }],
+    ["#A: a: 1, x: {#A & {b: 2}}", "x.b: field not allowed"],
+    ["#A: a: 1, x: {#A, b: c: 2} & {b: d: 3}", "x.b.d: field not allowed"],
+    ["#A: {if false {a: 1}}, x: #A & {a: 1}", "x.a: field not allowed"],
+    ["#A: {matchN(1, [{a: int}])}, x: #A & {a: 1}", { a: 1 }],
+    ["#A: {*{} | {a: int}, *{} | {b: int}}, x: #A & {b: 1}", { b: 1 }],
+    ['import "list"\n#A: a?: int, x: list.MatchN([{b: 1}], 0, #A)', true],
+  ],
+  disjunction: [
+    ["x: (*1 | 2) & (1 | *2)", "x: incomplete value 1 | 2"],
+    ["x: (*1 | 2 | 3) & >1 & (2 | *3)", 3],
+    ["x: 2 | (*1 | 3)", 1],
+    ['x: int & (2 | (*1 | "s"))', "x: incomplete value 2 | 1"],
+    ["x: *1 | int, _y: *2 | int, x: _y, _y: x", /^x: incomplete value/],
+    ["_s: {}, x: *_s.a | 2", 2],
+    ['x: {k: "b"} & ({k: "a", v: 1} | {k: "b", if k == "b" {v: 2}})', { k: "b", v: 2 }],
+    ['x: or(["a", "b"]) & "b"', "b"],
+    ['x: (int | error("must be a count")) & "a"', "x: must be a count"],
+  ],
+  comprehension: [
+    ["x: {if x.b {c: 1}, if a {b: true}, a: true}", { a: true, b: true, c: 1 }],
+    ["x: {a: p: true, if a.p {a: q: 1}}", { a: { p: true, q: 1 } }],
+    ['x: {for k, v in a {(k): v}, for k in ["a"] {(k): z: 1}, a: {}}', { a: { z: 1 }, z: 1 }],
+    ["_a: {c: 1}, x: [for k, _ in _a & {b: 1} {k}]", ["b", "c"]],
+    ["_a: {o?: 1, t: int}, x: [_a.o != _|_, _a.t != _|_, _a != _|_]", [false, false, true]],
+    ["x: {if x.a == _|_ {a: 1}}", "x.a: cyclic reference to field a"],
+  ],
+  cycles: [
+    ["x: {a: b + 1, b: a - 1, b: 1}", { a: 2, b: 1 }],
+    ["x: {a: b & {p: 1}, b: a & {q: 1}}", { a: { p: 1, q: 1 }, b: { p: 1, q: 1 } }],
+    ["x: {a: b + 1, b: a - 1}", /^x\.[ab]: cycle with field/],
+    ["x: a: x", "x.a: structural cycle"],
+    ["#L: next: #L | *null, x: #L & {next: {}}", { next: { next: null } }],
+    ["#T: [string]: t: #T, x: #T & {a: t: b: {}}", { a: { t: { b: { t: {} } } } }],
+    ["#N: {V=v: int, if v > 0 {n: #N & {v: V - 1}}}, x: (#N & {v: 3}).n.n.n.v", 0],
+  ],
+  "field order": [
+    ['import "encoding/json"\nx: json.Marshal({z: 1, c: 1} & {y: 1, b: 1})', '{"y":1,"b":1,"z":1,"c":1}'],
+    ['import "encoding/json"\n_a: z: 1, _a: b: 1, x: json.Marshal(_a)', '{"z":1,"b":1}'],
+    [
+      'import "encoding/json"\nx: json.Marshal({z: 1, c: 1, q: 1} & {c: 1, z: 1, a: 1})',
+      '{"c":1,"z":1,"a":1,"q":1}',
+    ],
+  ],
+  names: [
+    ["x: y", 'x: reference "y" not found'],
+    ["x: {let a = 1}", "x: unreferenced alias or let clause a"],
+  ],
+};
+
+describe.each(Object.entries(RULES))("%s", (_, cases) => {
+  test.each(cases)("%s", async (text, expected) => {
+    const result = await exported(text);
+    if (typeof result !== "string") expect(result).toEqual({ x: expected });
+    else if (expected instanceof RegExp) expect(result).toMatch(expected);
+    else expect(result.split("\n")[0]).toEqual(expected);
+  });
+});
+
+test("all independent errors come in one run, with every position and a hint", async () => {
+  const { root } = await evaluateText(`#S: {port: int}\na: #S & {prot: 1}\nb: 1\nb: 2\nc: b + 1`);
+  expect(root.validate({ concrete: false })).toMatchObject([
+    {
+      path: "a.prot",
+      code: "not-allowed",
+      hint: "did you mean port?",
+      positions: [{ line: 2 }, { line: 1 }],
+    },
+    { path: "b", code: "conflict", positions: [{ line: 3 }, { line: 4 }] },
+  ]);
+});
+
+test("an expression is exported beside an incomplete field, but not beside a conflict", async () => {
+  expect(exportJson(await evaluateText("a: int, b: 1"), "b + 1")).toBe("2\n");
+  const conflicting = await evaluateText("a: 1 & 2, b: 1");
+  expect(() => exportJson(conflicting, "b")).toThrow(CueError);
+});
+
+test("a field that cue would drop in silence is refused", async () => {
+  const { root } = await evaluateText('x: {k: "a", (k): "b", (x.a): 1}');
+  expect(root.validate({ concrete: false })).toMatchObject([{ code: "unsupported", path: "x" }]);
+});
+
+test("a selection from a large struct touches one field, through any number of aliases", async () => {
+  const types = Array.from({ length: 2000 }, (_, index) => `t${index}: {n: ${index}}`);
+  const text = `p: #T: {${types.join("\n")}}\n#C: {of: {...}, r: of.#T.t7}\na: #C & {of: p}\nb: #C & {of: a.of}`;
+  const { root } = await evaluateText(text, { steps: 500 });
+  expect(root.child("b")!.child("r")!.child("n")!.shape()).toMatchObject({ text: "7" });
+});
+
+describe("limits", () => {
+  const lines = (count: number, line: (index: number) => string) =>
+    Array.from({ length: count }, (_, index) => line(index));
+
+  test.each([
+    ["sums", (index: number) => `a${index}: a${index + 1} + 1`, 10_000],
+    ["defaults", (index: number) => `a${index}: *a${index + 1} | int`, 0],
+  ])("a chain of 10,000 %s is within them", async (_, link, first) => {
+    expect(await exported([...lines(10_000, link), "a10000: 0"].join("\n"))).toMatchObject({ a0: first });
+  });
+
+  test.each([
+    ["depth", { depth: 20 }, lines(30, (index) => `a${index + 1}: x: a${index}`)],
+    ["size", { size: 1000 }, lines(30, (index) => `a${index + 1}: a${index} + a${index}`)],
+    ["steps", { steps: 10_000 }, lines(30, (index) => `a${index + 1}: [a${index}, a${index}]`)],
+  ])(
+    "going past that of %s is an error with a position, which no default hides",
+    async (_, limits, program) => {
+      const { root } = await evaluateText([`x: *(a30 == a30) | 1`, 'a0: "x"', ...program].join("\n"), limits);
+      expect(root.child("x")!.validate({ concrete: true })).toMatchObject([
+        { code: "limit", positions: [{ file: "main.cue" }] },
+      ]);
+    },
+  );
+});
