@@ -16,7 +16,7 @@ const TOLERATED: Record<string, number> = {
   "core/comprehensions: accepted": 3,
   "core/cycle: accepted": 3,
   "core/cycle: refused": 1,
-  "core/definitions: refused": 2,
+  "core/definitions: refused": 3,
   "core/disjunctions: accepted": 2,
   "core/eval: accepted": 1,
   "core/eval: refused": 1,

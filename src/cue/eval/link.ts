@@ -88,7 +88,8 @@ export function sourceOf(machine: Machine, vertex: Vertex): Vertex {
 function endOf(machine: Machine, vertex: Vertex, end: "target" | "source"): Vertex {
   // Every read of a field by an expression starts here.
   machine.slots?.noteFlag(vertex);
-  if (vertex.link === undefined && (vertex.place !== vertex || soleReference(vertex.conjuncts) === undefined)) return vertex;
+  if (vertex.link === undefined && (vertex.place !== vertex || soleReference(vertex.conjuncts) === undefined))
+    return vertex;
   const link = (vertex.link ??= new Link(vertex));
   const found = machine.force(link) ? link[end] : undefined;
   if (found === undefined) return vertex;

@@ -224,7 +224,8 @@ function existsSoFar(machine: Machine, value: Value, { env, at }: Site): true | 
   if (obstacle?.type === "failure") return obstacle;
   if (isOpen(vertex))
     return isAmbiguous(vertex) || vertex.kinds === ANY ? true : incomplete("non-concrete value", at);
-  if (vertex.members === undefined) return vertex.unknown ? undefined : true;
+  if (vertex.unknown && !vertex.isStruct && !vertex.isList) return undefined;
+  if (vertex.members === undefined) return true;
   const { failure, doubtful, marks } = judge(machine, vertex, "errors");
   if (failure !== undefined) return failure;
   machine.note(marks);
