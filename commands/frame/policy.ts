@@ -1,3 +1,4 @@
+import type { Address } from "../../src/model/address.ts";
 import type { Change, PlanReport } from "../../src/model/change.ts";
 import { isKnown } from "../../src/model/value.ts";
 import { planValue } from "../../src/render/plan-document.ts";
@@ -6,8 +7,11 @@ import type { Policy } from "../../src/spec/policy.ts";
 /** The `--policy` files of one run. */
 export class Policies {
   readonly #policies: readonly Policy[];
-  /** The plan last judged, with the values that have become known since. */
   #plan: PlanReport | undefined;
+  /** The changes of the plan last judged that hold unknowns. */
+  #open = new Map<Address, Change>();
+  /** What each of those has become. */
+  readonly #known = new Map<Change, Change>();
 
   private constructor(policies: readonly Policy[]) {
     this.#policies = policies;
@@ -27,6 +31,8 @@ export class Policies {
   judge(plan: PlanReport, tell: (line: string) => void = () => {}): void {
     if (this.#policies.length === 0) return;
     this.#plan = plan;
+    const open = plan.changes.filter(({ after }) => after && !isKnown(after.value));
+    this.#open = new Map(open.map((change) => [change.address, change]));
     const value = planValue(plan);
     for (const policy of this.#policies) {
       policy.judge(value);
@@ -36,11 +42,17 @@ export class Policies {
 
   /** Judges again before a change whose values were unknown in the plan. */
   readonly recheck = ({ address, after }: Pick<Change, "address" | "after">): void => {
+    const planned = this.#open.get(address);
+    if (!this.#plan || !planned) return;
     const plan = this.#plan;
-    const open = plan?.changes.find(
-      (each) => each.address === address && each.after && !isKnown(each.after.value),
-    );
-    if (!plan || !open) return;
-    this.judge({ ...plan, changes: plan.changes.map((each) => (each === open ? { ...each, after } : each)) });
+    const change = { ...planned, after };
+    this.#known.set(planned, change);
+    // The whole plan for each of its changes is quadratic, so only a policy that relates changes gets it.
+    for (const policy of this.#policies) {
+      const changes = policy.judgesChangesSingly
+        ? [change]
+        : plan.changes.map((each) => this.#known.get(each) ?? each);
+      policy.judge(planValue({ ...plan, changes }));
+    }
   };
 }

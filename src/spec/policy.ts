@@ -8,7 +8,10 @@ import type { Problem } from "../cue/host.ts";
 import { memoryFiles } from "../cue/load/file-system.ts";
 import { loadSources } from "../cue/load/load.ts";
 import { renderProblems } from "../cue/render.ts";
+import type { File } from "../cue/syntax/ast.ts";
 import { decodeSource } from "../cue/syntax/decode.ts";
+import { parseFile } from "../cue/syntax/parser.ts";
+import { walk, type Node } from "../cue/syntax/walk.ts";
 import { messageOf, PravoError } from "../model/diagnostic.ts";
 import { valueAt, type MarkedValue } from "../model/path.ts";
 import { secretsOf, toDatum } from "./datum.ts";
@@ -19,6 +22,8 @@ export interface Policy {
   readonly file: string;
   /** The first twelve hex digits of the file's SHA-256. */
   readonly digest: string;
+  /** Its rules take the changes one by one, so that a plan passes if it does with each change alone. */
+  readonly judgesChangesSingly: boolean;
   /** Throws if the plan breaks a rule. A rule on an unknown holds until the plan is judged with that value known. */
   judge(plan: MarkedValue): void;
 }
@@ -52,6 +57,7 @@ export async function compilePolicy(file: string, root: string): Promise<Policy>
   return {
     file,
     digest,
+    judgesChangesSingly: judgesChangesSingly(parseFile(decodeSource(file, bytes))),
     judge(plan) {
       const mistakes = new Mistakes(origin);
       mistakes.addProblems(rules.check(toDatum(plan), { concrete: true }).map((each) => naming(each, plan)));
@@ -60,6 +66,26 @@ export async function compilePolicy(file: string, root: string): Promise<Policy>
       throw new PravoError("policy", `the plan violates the policy ${file} (sha256:${digest}):\n${rendered}`);
     },
   };
+}
+
+/** True if the file speaks of the changes only as `changes: [...RULE]` at its top level. */
+function judgesChangesSingly({ declarations }: File): boolean {
+  const labels = new Set<Node>();
+  for (const declaration of declarations) {
+    if (declaration.kind === "let" || declaration.kind === "attribute") continue;
+    if (declaration.kind !== "field" || declaration.label.kind !== "identifier") return false;
+    const { label, alias, valueAlias, value } = declaration;
+    if (label.name !== "changes") continue;
+    if (alias || valueAlias || value.kind !== "list" || !value.rest || value.elements.length > 0)
+      return false;
+    labels.add(label);
+  }
+  let referred = false;
+  walk(declarations, undefined, (node) => {
+    referred ||= node.kind === "identifier" && node.name === "changes" && !labels.has(node);
+    return undefined;
+  });
+  return !referred;
 }
 
 /** An index into `changes` means nothing to whoever reads the plan as text. */
