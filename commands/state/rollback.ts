@@ -58,7 +58,13 @@ export class StateRollback extends PravoCommand {
         );
         return flags["auto-approve"] || session.prompt.confirm("Do you want to roll the state back?");
       };
-      const txn = await root.restore({ to: flags.to, addresses, approve, ...lockOptionsOf(flags) });
+      const txn = await root.restore({
+        to: flags.to,
+        addresses,
+        approve,
+        ...session.signals,
+        ...lockOptionsOf(flags),
+      });
       if (flags.json) stdout.json({ txn: txn ?? null, ...effect });
       else if (txn === undefined)
         session.say([[toned("success", "No changes."), ` The records are as they were at ${flags.to}.`]]);

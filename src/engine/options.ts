@@ -59,6 +59,8 @@ export interface SaveOptions {
 export interface LockOptions {
   /** How long to wait for another run's claims. The default is not to. */
   readonly lockTimeoutMs?: number;
+  /** Once aborted, the wait ends. */
+  readonly signal?: AbortSignal;
 }
 
 export interface ApprovalOptions extends RunOptions, LockOptions {

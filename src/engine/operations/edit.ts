@@ -4,6 +4,7 @@ import type { Fact } from "../../state/events.ts";
 import { restoreFacts } from "../../state/restore.ts";
 import type { State, TransactionKind } from "../../state/store.ts";
 import { staleError } from "../apply/round.ts";
+import { interrupted } from "../errors.ts";
 import type { LockOptions } from "../options.ts";
 import { brokenExpectations, expectationOf } from "../plan/expectations.ts";
 import type { Workspace } from "../workspace.ts";
@@ -22,13 +23,16 @@ export interface Edit {
 export async function editState(
   workspace: Workspace,
   edit: Edit,
-  { lockTimeoutMs = 0 }: LockOptions,
+  { lockTimeoutMs = 0, signal }: LockOptions,
 ): Promise<string> {
   const { kind, basis, addresses, facts, summary } = edit;
   const store = await workspace.state("write");
   const transaction = await store.begin({ ...(await labelsOf(workspace)), kind });
   try {
-    await transaction.claim({ write: addresses, read: [], timeoutMs: lockTimeoutMs });
+    const onWait = (message: string): void =>
+      workspace.options.onProgress?.({ kind: "lock", phase: "start", message }, transaction.id);
+    await transaction.claim({ write: addresses, read: [], timeoutMs: lockTimeoutMs, signal, onWait });
+    if (signal?.aborted) throw interrupted();
     const broken = brokenExpectations(
       addresses.map((address) => expectationOf(basis, address)),
       transaction.state,
