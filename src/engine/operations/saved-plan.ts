@@ -2,11 +2,12 @@ import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { PlanReport } from "../../model/change.ts";
 import { PravoError } from "../../model/diagnostic.ts";
-import { equalValues } from "../../model/value.ts";
+import { equalValues, isKnown } from "../../model/value.ts";
 import type { LoadedRoot } from "../../spec/root.ts";
 import type { OpenedState } from "../../state/open.ts";
 import type { State } from "../../state/store.ts";
 import { staleError, supplyPlanned } from "../apply/round.ts";
+import { configHash } from "../binding.ts";
 import type { ApplyResult, ApprovalOptions } from "../options.ts";
 import { brokenExpectations } from "../plan/expectations.ts";
 import * as planFile from "../plan/plan-file.ts";
@@ -195,10 +196,32 @@ async function whyStale(workspace: Workspace, { file, body, store }: Saved, run:
   if (reasons.length > 0) return reasons;
 
   supplyPlanned(run, body.plan, state);
-  return [...changedVariables(workspace, body, run), ...(await changedDigests(body, run))].map(changedSince);
+  const inputs = [...changedVariables(workspace, body, run), ...(await changedDigests(body, run))];
+  return (inputs.length > 0 ? inputs : changedSecrets(file, body, run)).map(changedSince);
 }
 
-/** A secret variable's value is not saved; a change to it shows when its resource is planned again. */
+/** The value of a secret tag or variable is not saved, so a change to it shows only in what it went into. */
+function changedSecrets({ tags }: PlanFile, { plan, env }: PlanBody, run: Run): string[] {
+  const { specification } = run;
+  const secret = [
+    ...Object.keys(env).flatMap((name) => (env[name] === null ? `variable ${name}` : [])),
+    ...Object.keys(tags).flatMap((tag) => (tags[tag] === null ? `tag ${tag}` : [])),
+  ];
+  if (secret.length === 0) return [];
+  const nodes = plan.nodes.filter(({ address, binding }) => {
+    const node = binding?.configHash === undefined ? undefined : specification.node(address);
+    const hash = node && configHash(run, node, specification.configuration(node));
+    return hash !== undefined && hash !== binding?.configHash;
+  });
+  const outputs = plan.report.outputs.filter(({ name, action, after }) => {
+    if (action === "no-op" || !after || !isKnown(after.value)) return false;
+    return !equalValues(after.value, specification.output(name).value);
+  });
+  return [...nodes.map(({ address }) => address), ...outputs.map(({ name }) => name)].map(
+    (address) => `${address} gets another value from ${secret.join(" or ")}`,
+  );
+}
+
 function changedVariables({ env }: Workspace, body: PlanBody, { specification }: Run): string[] {
   specification.survey();
   const now = new Map(specification.sources().env);
