@@ -113,3 +113,23 @@ out: pravo.#Output & {value: size.output}`);
   expect(output).not.toContain("17017");
   expect(output).toMatch(/out: \{\s+plain: 5\s+secret: \(sensitive\)/);
 });
+
+test("a small edit of a long text or of JSON gives a small diff, in history too", async () => {
+  const text = (changed) =>
+    Array.from({ length: 300 }, (_, n) => `line ${n + 1}${n === 149 ? changed : ""}\n`);
+  const keys = (changed) => Array.from({ length: 50 }, (_, n) => [`key${n}`, n === 25 ? changed : "same"]);
+  const body = (word) => `
+file: $local.#Resource.local_file & {filename: "long", content: ${JSON.stringify(text(` ${word}`).join(""))}}
+job: $null.#Resource.null_resource & {triggers: doc: ${JSON.stringify(JSON.stringify(Object.fromEntries(keys(word))))}}`;
+  const root = await estate(body("before"));
+  await root.apply();
+  root.declare(body("after"));
+  for (const output of [await root.apply(), await root.ok("state diff head~1 head")]) {
+    expect(output).toMatch(/- .*line 150 before\n.*\+ .*line 150 after\n/);
+    expect(output).toContain("line 149");
+    expect(output.match(/line \d+/g).length).toBeLessThan(12);
+    expect(output).toMatch(/key25"?: +"before" -> "after"/);
+    expect(output.match(/key\d+/g)).toEqual(["key25"]);
+    expect(output).toMatch(/49 unchanged/);
+  }
+});
