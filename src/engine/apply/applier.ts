@@ -49,7 +49,7 @@ export class Applier {
 
   /** Resolves to what was postponed. */
   async apply(): Promise<Address[]> {
-    const { run, transaction, leases } = this.#execution;
+    const { run, leases } = this.#execution;
     const { nodes, removals, forgotten, report } = this.#plan;
     const instances = removals.length > 0 ? run.specification.survey().providers : [];
     const tasks = [
@@ -62,9 +62,11 @@ export class Applier {
         .filter(({ action, after }) => action !== "no-op" && after)
         .map(({ name }) => this.#output(name)),
     ];
-    if (forgotten.length > 0) {
-      await transaction.record(...forgotten.map((address) => ({ type: "RecordRemoved", address }) as const));
-    }
+    const isSucceeded = (address: Address): boolean => report.goal === "apply" && this.#nodes.has(address);
+    // An import has already taken the place of the record at its address.
+    await this.#forget(
+      forgotten.filter((address) => isSucceeded(address) && !this.#nodes.get(address)?.imported),
+    );
     const { errors, complete, cycle } = await schedule(tasks, { ...run, keepGoing: false });
     await leases.close();
     if (complete)
@@ -79,9 +81,16 @@ export class Applier {
         hint: 'Run "pravo plan" to see its edges.',
       });
     if (!complete) throw interrupted();
+    // Last, since their edges order the destroys, also those of an apply that follows a failure.
+    await this.#forget(forgotten.filter((address) => !isSucceeded(address)));
     return [...this.#postponed].filter(
       (address) => this.#nodes.has(address) || report.outputs.some(({ name }) => name === address),
     );
+  }
+
+  async #forget(addresses: readonly Address[]): Promise<void> {
+    const facts = addresses.map((address) => ({ type: "RecordRemoved", address }) as const);
+    if (facts.length > 0) await this.#execution.transaction.record(...facts);
   }
 
   async #recordOutputs(): Promise<void> {
@@ -108,9 +117,17 @@ export class Applier {
   /** A node whose value is as planned. It still orders its readers after what it reads. */
   #untouched(planned: PlannedNode): Task {
     return {
-      needs: () => planned.edges.filter((edge) => !this.#isEphemeral(edge)).map((edge) => this.#place(edge)),
+      needs: () => [
+        ...planned.edges.filter((edge) => !this.#isEphemeral(edge)).map((edge) => this.#place(edge)),
+        ...this.#vacate(planned.address),
+      ],
       run: () => (planned.work === "record" ? this.#rebind(planned) : undefined),
     };
+  }
+
+  #vacate(address: Address): Task[] {
+    const vacating = this.#vacating.get(address);
+    return vacating ? [vacating] : [];
   }
 
   async #rebind(planned: PlannedNode): Promise<void> {
@@ -137,10 +154,9 @@ export class Applier {
           configuration = specification.configuration(this.#node(address));
           edges = [...edges, ...awaited(configuration.edges)];
         } else edges = awaited(planned.edges);
-        const vacating = this.#vacating.get(address);
         return [
           ...edges.map((edge) => this.#place(edge)),
-          ...(vacating ? [vacating] : []),
+          ...this.#vacate(address),
           ...(configuration ? [] : [turn()]),
         ];
       },
@@ -247,7 +263,7 @@ export class Applier {
       run: () =>
         late && this.#mustStay(address)
           ? undefined
-          : this.#executor.remove(removal, binding, object, instance),
+          : this.#executor.remove(removal, { binding, object, instance, succeeded }),
     };
     this.#order.add({ address, type: binding.type, late, replaced: false, task });
     if (succeeded && deposed === undefined) this.#vacating.set(address, task);

@@ -1,5 +1,6 @@
 import type { Address } from "../../model/address.ts";
 import type { Change } from "../../model/change.ts";
+import { remembered } from "../../model/memo.ts";
 import type { MarkedValue } from "../../model/path.ts";
 import { equalValues, isKnown, type ObjectValue } from "../../model/value.ts";
 import type { Node, NodeConfiguration, ProviderInstance } from "../../spec/specification.ts";
@@ -16,7 +17,7 @@ import type { StepKind, StepProgress } from "../progress.ts";
 import type { Leases } from "../providers/leases.ts";
 import { idOf, readObject, upgradeObject } from "../providers/objects.ts";
 import { place } from "../providers/session.ts";
-import { mayServe, recordedSetup, type ProviderSetup } from "../providers/setup.ts";
+import { mayServe, providerFacts, recordedSetup, type ProviderSetup } from "../providers/setup.ts";
 import { instanceServing, setupOf, subjectOf, type Run } from "../run.ts";
 import { changeObject, confirmReplacement, destroyObject, replan, stillUnknown, type Step } from "./steps.ts";
 
@@ -33,6 +34,15 @@ export interface Execution {
   readonly tally: Tally;
   /** Sees each change with its values known, and may refuse it by throwing. */
   readonly recheck?: ((change: Pick<Change, "address" | "after">) => Promise<void> | void) | undefined;
+}
+
+interface Leftover {
+  readonly binding: Binding;
+  readonly object: StoredObject;
+  /** The struct to destroy it through, if that may still serve it. */
+  readonly instance: ProviderInstance | undefined;
+  /** A declared node has its address, and is meant to outlive it. */
+  readonly succeeded: boolean;
 }
 
 /** Carries out single steps. Their order is not its concern. */
@@ -202,13 +212,9 @@ export class Executor {
       this.#finished("replace", address, address, idOf(record.object));
   }
 
-  /** Destroys an object that no declared node stands for, through `instance` if that may still serve it. */
-  async remove(
-    { address, deposed }: Removal,
-    binding: Binding,
-    stored: StoredObject,
-    instance?: ProviderInstance,
-  ): Promise<void> {
+  /** Destroys an object that no declared node stands for. */
+  async remove({ address, deposed }: Removal, leftover: Leftover): Promise<void> {
+    const { binding, object: stored, instance, succeeded } = leftover;
     const { run, transaction, tally } = this.#execution;
     const declared = instance && this.#setup(instance);
     const { state } = transaction;
@@ -230,7 +236,7 @@ export class Executor {
       if (prior) await destroyObject(step, prior, { deposed, replacing: false });
       else await transaction.record({ type: "ObjectDestroyed", address, deposed });
       tally.destroyed++;
-      const successor = deposed === undefined || !prior ? undefined : state.records.get(address);
+      const successor = deposed !== undefined && prior && succeeded ? state.records.get(address) : undefined;
       if (
         successor?.type === binding.type &&
         successor.providerKey === binding.providerKey &&
@@ -248,18 +254,11 @@ export class Executor {
   }
 
   #recordProvider(provider: ProviderRecord): Promise<void> {
-    const { transaction } = this.#execution;
-    const recorded = transaction.state.providers.get(provider.key);
-    const current =
-      recorded?.source === provider.source &&
-      recorded.address === provider.address &&
-      recorded.omitted.join() === provider.omitted.join() &&
-      equalValues(recorded.configuration, provider.configuration);
-    const recording =
-      this.#recordedProviders.get(provider.key) ??
-      (current ? Promise.resolve() : transaction.record({ type: "ProviderRecorded", provider }));
-    this.#recordedProviders.set(provider.key, recording);
-    return recording;
+    const { run, transaction } = this.#execution;
+    return remembered(this.#recordedProviders, provider.key, async () => {
+      const facts = providerFacts(provider, transaction.state, run.hash);
+      if (facts.length > 0) await transaction.record(...facts);
+    });
   }
 
   async #step(

@@ -4,10 +4,8 @@ import { markedOf } from "../../state/codec.ts";
 import type { ApplyBegun, Fact } from "../../state/events.ts";
 import type { State } from "../../state/store.ts";
 import { bindingOf } from "../binding.ts";
-import { throwAll } from "../errors.ts";
 import { brokenExpectations } from "../plan/expectations.ts";
 import { changesObject, writesRecord, type Plan, type PlannedNode } from "../plan/plan.ts";
-import { protectionError } from "../plan/resource.ts";
 import type { Run } from "../run.ts";
 import { Applier } from "./applier.ts";
 import type { Execution } from "./executor.ts";
@@ -45,13 +43,6 @@ export async function claimPlan(
 
   const broken = brokenExpectations(plan.expected, transaction.state);
   if (broken.length > 0) throw staleError(broken, saved);
-  // Protection is recorded without a new revision, so the expectations do not cover it.
-  const isProtected = (address: Address): boolean =>
-    transaction.state.records.get(address)?.protected === true;
-  const removed = plan.removals.filter(
-    ({ address, deposed }) => deposed === undefined && isProtected(address),
-  );
-  throwAll(removed.map(({ address }) => protectionError(address, "destroy")));
 }
 
 /** Gives a fresh evaluation the values that the plan was made with. */

@@ -28,6 +28,7 @@ export function applyInRounds(
   return Operation.perform(subjects, kind, options, async (operation) => {
     const application = new Application(operation, options);
     const changes = new Map<Address, Change>();
+    const settled = new Set<Address>();
     for (let round = 1, request = first; ; round++) {
       const planned = await operation.plan(request);
       const { report } = planned.plan;
@@ -46,8 +47,8 @@ export function applyInRounds(
       const replace = first.replace.filter((asked) =>
         left.some((each) => isWithin(asked, each) || isWithin(each, asked)),
       );
-      const refresh = first.refresh === "false" ? "false" : "age";
-      request = { ...first, full: false, refresh, replace, earlier: { txn: operation.id, changes } };
+      for (const { address } of done) settled.add(address);
+      request = { ...first, replace, earlier: { txn: operation.id, changes, settled } };
     }
   });
 }

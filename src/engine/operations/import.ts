@@ -3,6 +3,7 @@ import { PravoError } from "../../model/diagnostic.ts";
 import { claimPlan, importFacts } from "../apply/round.ts";
 import { certain } from "../errors.ts";
 import type { LockOptions, RunOptions } from "../options.ts";
+import { providerFacts } from "../providers/setup.ts";
 import { instanceServing, setupOf } from "../run.ts";
 import type { Workspace } from "../workspace.ts";
 import { Operation } from "./operation.ts";
@@ -29,6 +30,12 @@ export async function importResource(
     } as const;
     const { plan, run } = await operation.plan(request);
     const node = plan.nodes.find(({ imported }) => imported);
+    const move = plan.moves.find(({ to }) => to === address);
+    if (move) {
+      throw new PravoError("failure", `${address} is already in state, as ${move.from}`, {
+        hint: "To import another object there, remove the $from.",
+      });
+    }
     if (!node) {
       const managed = run.specification.node(address)?.mode === "managed";
       throw managed
@@ -47,7 +54,10 @@ export async function importResource(
     );
     const instance = instanceServing(certain(run.specification.node(address), address));
     const provider = setupOf(run, instance, run.specification.providerConfiguration(instance)).record;
-    await transaction.record({ type: "ProviderRecorded", provider }, ...importFacts(node, transaction.id));
+    await transaction.record(
+      ...providerFacts(provider, transaction.state, run.hash),
+      ...importFacts(node, transaction.id),
+    );
     return { status: "applied", summary: `imported ${address}`, result: undefined };
   });
 }

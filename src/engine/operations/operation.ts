@@ -173,11 +173,7 @@ export class Operation {
   async plan(request: PlanRequest): Promise<Planned> {
     this.#pool.beginRound();
     const [state, run] = await Promise.all([this.store.current(), this.newRun()]);
-    const planner = new Planner(
-      run,
-      { ...request, full: request.full || (run.settings.full && !request.earlier) },
-      state,
-    );
+    const planner = new Planner(run, { ...request, full: request.full || run.settings.full }, state);
     const made = await planner.plan().catch(async (error: unknown) => {
       await (await this.transaction()).record(...planner.reads());
       throw error;

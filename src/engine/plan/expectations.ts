@@ -13,6 +13,7 @@ export function expectationOf(state: State, address: Address): Expectation {
     revision: record?.revision ?? 0,
     generation: record?.generation,
     pending: [...doubts, ...deposed].join(", "),
+    protected: record?.protected,
   };
 }
 
@@ -44,6 +45,7 @@ export function brokenExpectations(expected: readonly Expectation[], state: Stat
     if (now.revision !== then.revision)
       return changed(`revision ${now.revision}, plan expected ${then.revision}`);
     if (now.generation !== then.generation) return changed(`created again by ${now.generation}`);
+    if (now.protected && !then.protected) return changed("it is now protected by prevent_destroy");
     return now.pending === then.pending
       ? []
       : changed(`${now.pending || "settled"}, plan expected ${then.pending || "none"}`);

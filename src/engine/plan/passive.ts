@@ -22,12 +22,19 @@ export function planPassive(pass: Pass, visit: ConfiguredVisit): Decision | Prom
   const causes = causesToWait(pass, visit);
   if (causes.length > 0) {
     const value = pendingValue(run, node, configuration);
-    return work === "open" ? { work, unopened: true, value, causes } : { work: "evaluate", value, causes };
+    return work === "open" ? { work, unopened: true, value, causes } : postponed(pass, { value, causes });
   }
   const evaluate = (): Promise<MarkedValue<ObjectValue>> =>
     refresher.limit(() => (setup ? openEphemeral(evaluation, setup, leases) : compute(evaluation)));
   const inputs = (): string => canonicalText(configuration.value);
   return calls.values.once(node.address, inputs, evaluate).then((value) => ({ work, value }));
+}
+
+/** A refresh makes nothing known, so there the node is left alone. */
+function postponed({ request }: Pass, decision: Omit<Decision, "work">): Decision {
+  return request.goal === "refresh"
+    ? { work: "none", skipped: true, value: decision.value }
+    : { ...decision, work: "evaluate" };
 }
 
 function causesToWait(pass: Pass, { node, configuration, edges, setup }: ConfiguredVisit): string[] {
@@ -46,7 +53,7 @@ function planData(pass: Pass, visit: ConfiguredVisit, evaluation: Evaluation): D
   const binding = declaredBinding(run, node, configuration, { setup, dependencies, protected: false });
   const waiting = causesToWait(pass, visit);
   if (waiting.length > 0) {
-    return { work: "evaluate", value: pendingValue(run, node, configuration), binding, causes: waiting };
+    return postponed(pass, { value: pendingValue(run, node, configuration), binding, causes: waiting });
   }
 
   const causes = record

@@ -22,7 +22,12 @@ export interface PlanRequest {
   /** Present for `pravo import`, which plans nothing but has to evaluate the node's provider. */
   readonly importing?: { readonly address: Address; readonly id: string };
   /** Present in the later rounds of an apply. */
-  readonly earlier?: { readonly txn: TransactionId; readonly changes: ReadonlyMap<Address, Change> };
+  readonly earlier?: {
+    readonly txn: TransactionId;
+    readonly changes: ReadonlyMap<Address, Change>;
+    /** Those that `full` and `refresh` have covered already. */
+    readonly settled: ReadonlySet<Address>;
+  };
 }
 
 /** What an apply has to do about a declared node. */
@@ -69,6 +74,8 @@ export interface Expectation {
   readonly generation?: TransactionId;
   /** The doubts and deposed objects, which come and go without a new revision. */
   readonly pending: string;
+  /** Recorded without a new revision too. */
+  readonly protected?: boolean;
 }
 
 /** A plan as plain data: with the specification, all that an apply needs. Addresses are those after the moves. */

@@ -1,5 +1,6 @@
 import { isWithin, topLevel, type Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
+import type { Edge } from "../../model/node.ts";
 import type { Sources } from "../../model/sources.ts";
 import { isKnown } from "../../model/value.ts";
 import type { Survey } from "../../spec/specification.ts";
@@ -20,6 +21,7 @@ import { writesRecord, type Plan, type PlannedNode, type PlanRequest } from "./p
 import { Refresher } from "./refresher.ts";
 import { planRemovals } from "./removals.ts";
 import { buildReport } from "./report.ts";
+import { placesHiding } from "./targets.ts";
 
 /** Decides what an apply would do. It writes nothing: the caller records `reads`, also if planning fails. */
 export class Planner {
@@ -92,7 +94,7 @@ export class Planner {
     const outputs = planOutputs(pass, survey, [...forgotten, ...destroyed.map(({ address }) => address)]);
     const createFirst = spreadCreateFirst(pass);
     const nodes = plannedNodes(pass, createFirst);
-    const moved = [...(request.goal === "apply" ? moves.all : [])]
+    const moved = [...(destroying ? [] : moves.all)]
       .filter(([, to]) => pass.outcomes.has(to) && !pass.outcomes.get(to)?.waitsFor)
       .map(([from, to]) => ({ from, to }));
     const touched = [
@@ -113,19 +115,34 @@ export class Planner {
   }
 
   async #walkToFixedPoint(): Promise<{ pass: Pass; walk: Walk }> {
-    const { run, request, moves } = this.#planning;
+    const { run, request } = this.#planning;
     const targeted = request.targets.length > 0;
-    if (targeted) moves.learn(run.specification.survey());
     const places = request.goal === "destroy" ? [] : targeted ? request.targets : [topLevel];
+    const deciders = new Set<Edge>();
     for (;;) {
       const pass = (this.#pass = new Pass(this.#planning));
       const walk = new Walk(run.specification, pass);
-      const errors = await walk.run({ places }, run);
+      const failures = targeted ? await this.#uncover(walk, places, deciders) : [];
+      const errors = failures.length > 0 ? failures : await walk.run({ places }, run);
       // A failure in a reopened pass may come from a value that has since been found to be out of date.
       if (pass.reopened && !run.signal?.aborted) continue;
       throwAll(errors);
       return { pass, walk };
     }
+  }
+
+  /** A target in a collection exists only once what decides the collection has been planned. */
+  async #uncover(walk: Walk, targets: readonly Address[], deciders: Set<Edge>): Promise<readonly unknown[]> {
+    const { run, moves } = this.#planning;
+    for (let before = -1; deciders.size > before;) {
+      before = deciders.size;
+      const errors = await walk.run({ places: [...deciders] }, run);
+      if (errors.length > 0) return errors;
+      moves.learn(run.specification.survey());
+      for (const { edges } of placesHiding(run.specification, targets))
+        for (const edge of edges) deciders.add(edge);
+    }
+    return [];
   }
 
   /** For a destroy, which plans no declared node: providers' configurations read the records. */

@@ -113,13 +113,22 @@ function deposedObjects(pass: Pass): Candidate[] {
   });
 }
 
-function isTargeted({ request: { targets } }: Pass, address: Address): boolean {
-  return targets.length === 0 || targets.some((target) => isWithin(address, target));
+/** A destroy makes no moves, so a record may still be at the former address of its target. */
+function isTargeted({ request: { targets }, moves }: Pass, address: Address): boolean {
+  const covers = (target: Address): boolean =>
+    isWithin(address, target) || isWithin(moves.destination(address), target);
+  return targets.length === 0 || targets.some(covers);
 }
 
-function isProtected({ run: { specification }, request }: Pass, { address, record }: Candidate): boolean {
+function isProtected(
+  { run: { specification }, request, moves }: Pass,
+  { address, record }: Candidate,
+): boolean {
   if (record?.mode !== "managed") return false;
-  const node = request.goal === "destroy" && !record.protected ? specification.node(address) : undefined;
+  const node =
+    request.goal === "destroy" && !record.protected
+      ? specification.node(moves.destination(address))
+      : undefined;
   try {
     return (
       record.protected ||

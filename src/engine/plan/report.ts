@@ -12,6 +12,7 @@ import type { OutputOutcome } from "./outputs.ts";
 import type { Pass } from "./pass.ts";
 import { isDue } from "./reach.ts";
 import { recordedReaders, type RemovalOutcome } from "./removals.ts";
+import { placesHiding } from "./targets.ts";
 
 const TARGETED = "this plan covers only its targets and what they need; other changes may be pending";
 
@@ -75,9 +76,10 @@ function deferredPlaces(
 ): PlanReport["deferred"] {
   const surveys = pass.groups.has(topLevel) ? [pass.groups.get(topLevel)] : [...pass.groups.values()];
   const unexpanded = new Map(
-    surveys
-      .flatMap((group) => group?.survey.unexpanded ?? [])
-      .map(({ address, edges }) => [address, pass.blockers(edges)]),
+    [
+      ...surveys.flatMap((group) => group?.survey.unexpanded ?? []),
+      ...placesHiding(pass.run.specification, pass.request.targets),
+    ].map(({ address, edges }) => [address, pass.blockers(edges)]),
   );
   return [
     ...[...unexpanded].map(([address, waitsFor]) => ({ address, waitsFor })),

@@ -44,6 +44,7 @@ class ResourcePlan {
   decide(): Decision | Promise<Decision> {
     const { run, request, state, refresher } = this.#pass;
     const { node, record, configuration, age, warnings } = this.#visit;
+    this.#checkTriggers();
     // Reading through a provider that lacks part of its configuration could find the wrong account empty.
     if (this.#setup.digest === undefined && (record || this.#importId !== undefined))
       return this.#awaitProvider();
@@ -52,8 +53,8 @@ class ResourcePlan {
     if (!record) return this.#reach([REASONS.new]);
 
     this.#checkSource(record);
-    if (record.txn === request.earlier?.txn && record.configHash === this.#binding.configHash)
-      return this.#skip(record);
+    const unchanged = record.configHash !== undefined && record.configHash === this.#binding.configHash;
+    if (unchanged && record.txn === request.earlier?.txn) return this.#skip(record);
     const inDoubt = state.doubts.get(record.address)?.some((doubt) => doubt.deposed === undefined) === true;
     const causes = this.#causes(record, inDoubt);
     const proceed = (): Decision | Promise<Decision> => {
@@ -61,7 +62,7 @@ class ResourcePlan {
       return causes.length > 0 || refresher.found(record)?.drifted ? this.#reach(causes) : this.#skip(record);
     };
     const read = shouldRead(record, {
-      mode: request.refresh,
+      mode: this.#settledEarlier && request.refresh !== "false" ? "age" : request.refresh,
       due: isDue(record, age, run.now()),
       involved: causes.length > 0 || configuration.lifecycle.refresh !== undefined,
       suspect: inDoubt || record.providerConfig !== this.#binding.providerConfig,
@@ -75,6 +76,10 @@ class ResourcePlan {
     const { goal, rollback, importing } = this.#pass.request;
     if (importing?.address === node.address) return importing.id;
     return record || rollback || goal !== "apply" ? undefined : configuration.importId;
+  }
+
+  get #settledEarlier(): boolean {
+    return this.#pass.request.earlier?.settled.has(this.#visit.node.address) === true;
   }
 
   get #replaceRequested(): boolean {
@@ -100,11 +105,23 @@ class ResourcePlan {
       unknownInputs: () => this.#pending(),
       inDoubt,
     });
-    if (request.full) causes.push(REASONS.full);
+    if (request.full && !this.#settledEarlier) causes.push(REASONS.full);
     if (this.#replaceRequested) causes.push(REASONS.requested);
     const triggers = this.#triggers();
     if (triggers.length > 0) causes.push(`replacement triggered by a change to ${triggers.join(", ")}`);
     return causes;
+  }
+
+  /** Only a resource's record keeps its old value until an apply, so any other trigger would never fire. */
+  #checkTriggers(): void {
+    const { node, configuration } = this.#visit;
+    for (const { edge } of configuration.lifecycle.replaceTriggeredBy) {
+      if ((this.#pass.outcomes.get(edge)?.node.mode ?? "managed") === "managed") continue;
+      const message = `${node.address}.$lifecycle.replace_triggered_by names ${edge}, which is not a resource`;
+      throw new PravoError("specification", message, {
+        hint: "Put the value in a pravo.#Value's input, and name the #Value.",
+      });
+    }
   }
 
   #triggers(): string[] {
@@ -199,6 +216,7 @@ class ResourcePlan {
     const subject = subjectOf(run, node, warnings);
     const id = this.#importId;
     if (id === undefined) return record ? refresher.current(record, this.#setup, subject) : null;
+    this.#checkVacant();
     const imported = calls.imports.once(
       node.address,
       () => id,
@@ -210,6 +228,16 @@ class ResourcePlan {
       ...object,
       sensitive: marked(blockOf(run, node), object.attributes, configuration).sensitive,
     }));
+  }
+
+  /** A record of another type would be destroyed, and it may well stand for the object that is imported. */
+  #checkVacant(): void {
+    const { address, type } = this.#visit.node;
+    const other = this.#pass.state.records.get(address);
+    if (other?.mode !== "managed") return;
+    throw new PravoError("failure", `cannot import a ${type} to ${address}: it records a ${other.type}`, {
+      hint: `To keep that object, first run "pravo state rm ${address}"; to destroy it, "pravo destroy --target ${address}".`,
+    });
   }
 
   /** Undefined if the provider cannot plan until something that the node reads is applied. */

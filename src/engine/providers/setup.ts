@@ -3,8 +3,9 @@ import { PravoError } from "../../model/diagnostic.ts";
 import { formatPath } from "../../model/path.ts";
 import type { ProviderSource } from "../../model/provider-source.ts";
 import type { Block } from "../../model/schema.ts";
-import { canonicalText, isKnown, type ObjectValue } from "../../model/value.ts";
+import { canonicalText, equalValues, isKnown, type ObjectValue } from "../../model/value.ts";
 import type { Configuration, ProviderInstance } from "../../spec/specification.ts";
+import type { Fact } from "../../state/events.ts";
 import type { Binding, ProviderRecord } from "../../state/record.ts";
 import type { State } from "../../state/store.ts";
 import { sensitivePaths, withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
@@ -51,11 +52,43 @@ function digestOf(configuration: ObjectValue, hash: Hash): string {
   return hash(canonicalText(new Map([...configuration].filter(([, setting]) => setting !== null))));
 }
 
+/**
+ * What brings the record of a provider up to date. A key passes to another struct when that takes the place of
+ * a source's only one; the objects of the former must still be destroyed in their own account, so its record stays.
+ */
+export function providerFacts(provider: ProviderRecord, state: State, hash: Hash): Fact[] {
+  const recorded = state.providers.get(provider.key);
+  const fact: Fact = { type: "ProviderRecorded", provider };
+  if (!recorded) return [fact];
+  const sameSettings = equalValues(recorded.configuration, provider.configuration);
+  if (recorded.address !== provider.address && !sameSettings) {
+    const key = retiredKey(recorded.key, digestOf(recorded.configuration, hash));
+    return [{ type: "ProviderRecorded", provider: { ...recorded, key } }, fact];
+  }
+  const current =
+    sameSettings &&
+    recorded.source === provider.source &&
+    recorded.address === provider.address &&
+    recorded.omitted.join() === provider.omitted.join();
+  return current ? [] : [fact];
+}
+
+function retiredKey(key: string, digest: string | undefined): string {
+  return `${key}@${digest}`;
+}
+
+/** The struct that an object was applied through, as it was last recorded. */
+function recordedProvider(
+  { providerKey, providerConfig }: Binding,
+  { providers }: State,
+): ProviderRecord | undefined {
+  return providers.get(retiredKey(providerKey, providerConfig)) ?? providers.get(providerKey);
+}
+
 /** Whether a record was applied through this struct. Its key changes when a source gains a second struct. */
 export function isSameInstance(binding: Binding, instance: ProviderInstance, state: State): boolean {
   return (
-    binding.providerKey === instance.key ||
-    state.providers.get(binding.providerKey)?.address === instance.address
+    binding.providerKey === instance.key || recordedProvider(binding, state)?.address === instance.address
   );
 }
 
@@ -65,7 +98,7 @@ export function instanceOf(
   instances: readonly ProviderInstance[],
   state: State,
 ): ProviderInstance | undefined {
-  const address = state.providers.get(binding.providerKey)?.address;
+  const address = recordedProvider(binding, state)?.address;
   const candidates = instances.filter(
     ({ source, formerSource }) => source === binding.provider || formerSource === binding.provider,
   );
@@ -78,7 +111,7 @@ export function instanceOf(
 /** Whether `setup` may touch the object: it is wholly known, and the same struct or that struct under another name. */
 export function mayServe(setup: ProviderSetup, binding: Binding, state: State): boolean {
   if (setup.digest === undefined) return false;
-  const recorded = state.providers.get(binding.providerKey);
+  const recorded = recordedProvider(binding, state);
   return !recorded || recorded.address === setup.record.address || setup.digest === binding.providerConfig;
 }
 
@@ -86,7 +119,7 @@ export function mayServe(setup: ProviderSetup, binding: Binding, state: State): 
 export function recordedSetup(binding: Binding, subject: string, state: State, hash: Hash): ProviderSetup {
   const { providerKey: key, provider: source } = binding;
   const builtin = { key, source, address: "", configuration: new Map(), omitted: [] };
-  const record = source === BUILTIN_SOURCE ? builtin : state.providers.get(key);
+  const record = source === BUILTIN_SOURCE ? builtin : recordedProvider(binding, state);
   const refuse = (why: string): PravoError =>
     new PravoError(
       "failure",
