@@ -4,6 +4,8 @@ import { Estate, estate, steps } from "../support/estate.ts";
 import { providerTest } from "../support/providers.ts";
 import { Cloud, cloudOf, withTestProvider } from "../support/test-provider.ts";
 
+const READ_MAIN = '$local.#Data.local_file & {filename: "main.cue"}';
+
 async function rootOf(body) {
   const root = new Estate({ "main.cue": withTestProvider(body) });
   onTestFinished(() => root.dispose());
@@ -13,9 +15,7 @@ async function rootOf(body) {
 
 providerTest("an import takes the place of a data source, and never of another type's object", async () => {
   const imported = `$random.#Resource.random_integer & {min: 1, max: 9, $import: "5,1,9"}`;
-  const root = await estate(
-    `a: $local.#Data.local_file & {filename: "main.cue"}\nb: pravo.#Value\n_later: $random`,
-  );
+  const root = await estate(`a: ${READ_MAIN}\nb: pravo.#Value\n_later: $random`);
   await root.apply();
   root.declare(`a: ${imported}\nb: ${imported}`);
   const { code, stderr } = await root.run("apply --auto-approve");
@@ -28,7 +28,7 @@ providerTest("an import takes the place of a data source, and never of another t
 providerTest(
   "a refresh makes the moves that it shows, and leaves alone what waits for an apply",
   async () => {
-    const root = await estate(`old: $local.#Data.local_file & {filename: "main.cue"}`);
+    const root = await estate(`old: ${READ_MAIN}`);
     await root.apply();
     root.declare(`new: $local.#Data.local_file & {filename: "main.cue", $from: "old"}
 name: pravo.#Value
@@ -51,7 +51,7 @@ test("an object is destroyed in its own account after another struct has taken i
   expect([names("east"), names("west")]).toEqual([[], ["new"]]);
 });
 
-providerTest("a destroy that fails keeps the data sources that order what is left", async () => {
+providerTest("a destroy that fails keeps its record, and the data sources that order it", async () => {
   const root = await estate(
     `base: $local.#Resource.local_file & {filename: "base", content: "x"}
 link: $local.#Data.local_file & {filename: base.filename}`,
@@ -66,6 +66,10 @@ link: $local.#Data.local_file & {filename: base.filename}`,
   cloudOf(root).misbehave("top", "delete-fails");
   expect((await root.run("destroy --auto-approve")).code).toBe(1);
   expect(await root.ok("state graph")).toBe("link -> base\ntop -> link\n");
+
+  root.edit("top.cue", '$test.#Resource.test_object & {name: "top", value: link.id}', READ_MAIN);
+  expect((await root.run("apply --auto-approve")).code).toBe(1);
+  expect(root.record("top").type).toBe("test_object");
 });
 
 test("a saved plan is stale, before any destroy, once a secret variable differs", async () => {
