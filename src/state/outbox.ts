@@ -5,7 +5,7 @@ import { namesIn, parseFields, readIfPresent, remove, syncDirectory } from "../l
 import type { Runner } from "../log/runner.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import type { Batch } from "./batch.ts";
-import { conflictsOf, interrupt } from "./claims.ts";
+import { conflictsOf, interrupt, staleness } from "./claims.ts";
 import { decodeObject, encodeObject, type EncodedObject } from "./codec.ts";
 import type { CallFailed, Fact, ObjectDestroyed, ObjectRecorded } from "./events.ts";
 import type { Ledger } from "./ledger.ts";
@@ -102,7 +102,11 @@ export class Outbox {
     const { lineage, open } = await ledger.snapshot();
     const run = new Run(ledger, { kind: "edit", command: "(delivery of kept outcomes)" }, newId());
     const due = waiting.flatMap(([name, kept]) => {
-      if (kept.lineage !== lineage || isAlive(open.get(kept.txn)?.runner)) return [];
+      const sender = open.get(kept.txn);
+      // Its other calls may still be running.
+      const isAtWork =
+        sender && isAlive(sender.runner) && !staleness(sender, ledger.log.now(), ledger.surroundings);
+      if (kept.lineage !== lineage || isAtWork) return [];
       const outcome = this.#open(name, kept);
       const letter = { ...kept, carriers: [...kept.carriers, run.id] };
       if (outcome) this.#write(name, letter);

@@ -74,6 +74,27 @@ describe.skipIf(!program)("MinIO", () => {
     expect((await objectsAt(place).list("")).map(({ key }) => key)).toEqual(["probe"]);
   });
 
+  test("a writer that never rests lets in one that has to catch up first", async () => {
+    const { place, proxy, log } = await created();
+    proxy.delayMs = 30;
+    const other = open(proxy.to(place));
+    let isIn = false;
+    const busy = async () => {
+      for (let head = await headOf(log); !isIn;) {
+        const events = eventsAfter(head, "busy");
+        head = (await log.append(events, head)) ? events[0]! : await headOf(log);
+      }
+    };
+    const patient = async () => {
+      while (!isIn) {
+        const head = await headOf(other);
+        isIn = await other.append(eventsAfter(head, "patient"), head);
+      }
+    };
+    await Promise.all([busy(), patient()]);
+    expect(await open(place).find("patient")).toHaveLength(1);
+  });
+
   test("the clock is the store's", async () => {
     const { proxy, log } = await created();
     proxy.aheadMs = 600_000;

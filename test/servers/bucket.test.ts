@@ -6,6 +6,8 @@ import { keyOf, LOG } from "../../src/log/bucket/layout.ts";
 import { scratch, type Scratch } from "../support/cli.ts";
 import { initialisedFiles } from "../support/initialised.ts";
 import {
+  ACCESS_KEY,
+  SECRET_KEY,
   machineEnv,
   Minio,
   minioProgram,
@@ -160,6 +162,7 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
       [{ access_key: "testing", secret_key: "hunter22" }, "$settings.state.secret_key"],
       [{}, "AWS_SECRET_ACCESS_KEY", { AWS_SECRET_ACCESS_KEY: "hunter22" }],
       [{}, "AWS_ACCESS_KEY_ID", { AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined }],
+      [{ endpoint: `${LOOPBACK}:${closed}` }, "$settings.state.endpoint"],
       [{ profile: "absent" }, "$settings.state.profile"],
       [{ endpoint: `http://${LOOPBACK}:${closed}` }, "$settings.state.endpoint"],
     ];
@@ -178,6 +181,37 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
         expect(stderr).not.toContain("hunter22");
       }),
     );
+  });
+
+  test("credentials may come from a profile, a process or a #SecretEnv, and are not recorded", async () => {
+    const place = await minio.newBucket();
+    const root = checkout("ana", place, values("one"));
+    Object.assign(root.env, { AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined });
+    root.write({
+      "keys.json": JSON.stringify({ Version: 1, AccessKeyId: ACCESS_KEY, SecretAccessKey: SECRET_KEY }),
+      "aws.ini": `[default]\naws_access_key_id = ${ACCESS_KEY}\naws_secret_access_key = ${SECRET_KEY}
+[profile helper]\ncredential_process = cat keys.json\n`,
+    });
+    await root.ok(APPLY, { env: { AWS_CONFIG_FILE: "aws.ini" } });
+    expect(await root.ok("state list", { env: { AWS_CONFIG_FILE: "aws.ini", AWS_PROFILE: "helper" } })).toBe(
+      "web\n",
+    );
+    root.edit(
+      "main.cue",
+      "web:",
+      `key: pravo.#SecretEnv & {name: "KEY"}\n$settings: state: {access_key: "${ACCESS_KEY}", secret_key: key.value}\nweb:`,
+    );
+    await root.ok(`${APPLY} --replace web`, { env: { KEY: SECRET_KEY } });
+    expect(await everyByte(place, root)).not.toContain(SECRET_KEY);
+  });
+
+  test("a plan that one machine saved is applied by another, once", async () => {
+    const place = await minio.newBucket();
+    const [planner, applier] = [checkout("ana", place, values("one")), checkout("ben", place, values("one"))];
+    expect(await planner.ok("plan --out live.plan --format markdown")).toContain("1 to add");
+    applier.write({ "live.plan": readFileSync(planner.path("live.plan")) });
+    expect(await applier.ok("apply live.plan --lock-timeout 10m --actor ben")).toContain("1 added");
+    expect((await planner.run("apply live.plan")).code).toBe(3);
   });
 
   test("a root that is pointed at an empty bucket stops, and moves its history with push", async () => {
