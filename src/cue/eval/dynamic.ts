@@ -36,6 +36,7 @@ export function addDynamicField(
       conjunct: member.under(doubt),
       binds: false,
       adds: true,
+      apart: machine.slots?.isNewField(vertex, value),
       matches: couldSpell(label),
     });
   }
