@@ -3,6 +3,7 @@ import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { getProviders } from "../../test/support/setup.ts";
 import { aws } from "./aws.ts";
+import { bucket } from "./bucket.ts";
 import { estate } from "./estate.ts";
 import { evaluation } from "./evaluation.ts";
 import { floor } from "./floor.ts";
@@ -10,7 +11,7 @@ import { history } from "./history.ts";
 import { shapes } from "./shapes.ts";
 import { start } from "./start.ts";
 
-const CASES = new Map(Object.entries({ start, evaluation, shapes, history, estate, floor, aws }));
+const CASES = new Map(Object.entries({ start, evaluation, shapes, history, estate, floor, aws, bucket }));
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
