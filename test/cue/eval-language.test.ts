@@ -88,7 +88,7 @@ test("all independent errors come in one run, with every position and a hint", a
       path: "a.prot",
       code: "not-allowed",
       hint: "did you mean port?",
-      positions: [{ line: 2 }, { line: 1 }],
+      positions: [{ line: 2, column: 10 }, { line: 1 }],
     },
     { path: "b", code: "conflict", positions: [{ line: 3 }, { line: 4 }] },
   ]);

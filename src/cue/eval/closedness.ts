@@ -3,6 +3,7 @@
  * embeddings that it came through. A field is allowed if, for every closing scope among the struct's literals,
  * one of the field's conjuncts lies in that scope or beside an embedding of it.
  */
+import type { Span } from "../syntax/source.ts";
 import { append } from "./append.ts";
 import { type Guard, outcomeOf } from "./comprehension.ts";
 import type { Conjunct } from "./conjunct.ts";
@@ -194,9 +195,22 @@ export function checkAllowed(machine: Machine, field: Vertex): Failure | undefin
   return closer && notAllowed(machine, parent, field, closer);
 }
 
+/** Where the field that brought a conjunct starts, which is at its label. */
+function declarationOf(parent: Vertex, { expr: value }: Conjunct): Span {
+  for (const { expr } of membersOf(parent).literals) {
+    const declarations = expr.kind === "struct" ? expr.body().declarations : [];
+    const found = declarations.find((one) => "value" in one && one.value === value);
+    if (found !== undefined) return found.at;
+  }
+  return value.at;
+}
+
 function notAllowed(machine: Machine, parent: Vertex, field: Vertex, closer: Closer): Failure {
   const schemas = membersOf(parent).literals.filter(({ scope }) => supports(scope, closer.scope));
-  const spans = [...field.conjuncts, ...schemas].map(({ expr }) => expr.at);
+  const spans = [
+    ...field.conjuncts.map((one) => declarationOf(parent, one)),
+    ...schemas.map(({ expr }) => expr.at),
+  ];
   const failure = new Failure("not-allowed", true, "field not allowed", spans).locate(field);
   failure.hint = () => {
     const allowed = declaredFields(machine, parent)
