@@ -12,6 +12,10 @@ test.each([
   ['_d: {}, a: (*"x" | string) & (*_d.s | string)', { a: "x" }],
   ['_d: {}, a: (*_d.s | string) & (*"x" | string)', { a: "x" }],
   ["a: 1 | (*1 | _), a: 1 | (*1 | _)", { a: 1 }],
+  [
+    'import "encoding/json"\n_u: y: 1, _u: b: 1, a: json.Marshal(_u) ||| _u: k: 1',
+    { a: '{"k":1,"y":1,"b":1}' },
+  ],
 ])("%s", async (files, expected) => {
   expect(await exported(...files.split("|||").map((text) => `package p\n${text}`))).toEqual(expected);
 });

@@ -1,7 +1,8 @@
 /**
  * The order in which fields are exported, which shows in the text that `json.Marshal` and the like produce.
  * Each struct literal orders its own fields. Literals written one after another follow each other. Those joined by
- * `&`, or brought by one reference, say nothing of each other's fields. Ties go to the name that sorts first.
+ * `&`, brought by one reference or written in different files say nothing of each other's fields. Ties go to the name
+ * that sorts first.
  */
 import type { Span } from "../syntax/source.ts";
 import { outcomeOf } from "./comprehension.ts";
@@ -42,7 +43,12 @@ export function inExportOrder(
   if (fields.length < 2) return fields;
   const batches = machine.unobserved(() => batchesOf(literalsOf(machine, modelOf(machine, vertex))));
   const identity = batches
-    .map((batch) => (isJoined(batch) ? "&" : "") + batch.map(({ text }) => text).join("&"))
+    .map(
+      (batch, index) =>
+        (opensFile(batches, index) ? "/" : "") +
+        (isJoined(batch) ? "&" : "") +
+        batch.map(({ text }) => text).join("&"),
+    )
     .join("\n");
   const known = knownRanks.get(machine) ?? new Map<string, Ranks>();
   const ranks = known.get(identity) ?? new Map(orderOf(batches).map((label, rank) => [label, rank]));
@@ -70,11 +76,16 @@ function isJoined(batch: readonly Literal[]): boolean {
   return batch.length > 1 || batch[0]?.joined === true;
 }
 
+function opensFile(batches: readonly (readonly Literal[])[], index: number): boolean {
+  return batches[index]?.[0]?.at.source !== batches[index - 1]?.at(-1)?.at.source;
+}
+
 function orderOf(batches: readonly (readonly Literal[])[]): Key[] {
   const edges: (readonly [Key, Key])[] = [];
   const placed = new Set<Key>();
   let previous: readonly Key[] = [];
-  for (const batch of batches) {
+  for (const [index, batch] of batches.entries()) {
+    if (opensFile(batches, index)) previous = [];
     const joined = isJoined(batch);
     const ends = batch.flatMap((literal) => {
       let tails = previous;
