@@ -40,7 +40,8 @@ export function renderProblems(
 
 function problemLines(problem: Problem, lineAt: (position: Position) => string | undefined): string[] {
   const places = [...new Map(problem.positions.map((at) => [`${at.file}:${at.line}:${at.column}`, at]))];
-  const lines = `${headline(problem)}${places.length > 0 ? ":" : ""}`.split("\n");
+  const first = headline(problem);
+  const lines = (places.length === 0 || first.endsWith(":") ? first : `${first}:`).split("\n");
   for (const [place, position] of places.slice(0, shownPositions)) {
     lines.push(`    ${place}`);
     const line = lineAt(position);

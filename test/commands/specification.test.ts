@@ -29,6 +29,35 @@ test("eval needs no init, and takes tags", async () => {
   });
 });
 
+test("files as people save them evaluate and format as clean ones do, and UTF-16 is named", async () => {
+  const clean = 'package main\n\n// Le café\nmenu: """\n\tthé\n\t\\(prix)\n\t"""\nprix: 2\n';
+  const file = "mon café/à la carte.cue";
+  const root = scratch({ [file]: `\uFEFF${clean.trimEnd().replaceAll("\n", "\r\n")}` });
+  expect(await root.json(["-C", "mon café", "eval"])).toEqual({ menu: "thé\n2", prix: 2 });
+  await root.ok(["-C", "mon café", "fmt"]);
+  expect(root.read(file)).toBe(clean);
+
+  root.write({ [file]: Buffer.from(`\uFEFF${clean}`, "utf16le") });
+  const { code, stderr } = await root.run(["-C", "mon café", "eval"]);
+  expect(code).toBe(6);
+  expect(stderr).toMatch(/encoded as UTF-16[^]*à la carte\.cue:1:1/);
+});
+
+test("independent errors come in one run, each with its line", async () => {
+  const text = 'package main\n#S: {replicas?: int}\na: #S & {replcas: 1}\nb: ("x" | "y") & "z"\nc: [1][3]\n';
+  const { code, stderr } = await scratch({ "main.cue": text }).run("eval -c");
+  expect(code).toBe(6);
+  expect(stderr.split("\n")).toEqual(
+    expect.arrayContaining([
+      "a.replcas: field not allowed:",
+      "    Hint: did you mean replicas?",
+      "b: 2 errors in empty disjunction:",
+      "c: index out of range [3] with length 1:",
+    ]),
+  );
+  expect(stderr).toContain("    main.cue:5:4\n        c: [1][3]\n           ^\n");
+});
+
 describeWithProviders("a root with a provider", () => {
   let root: Scratch;
   beforeAll(async () => {

@@ -176,6 +176,13 @@ describe("limits", () => {
     },
   );
 
+  test("a file cannot be endless", () => {
+    expect(refusal(Buffer.alloc(2 ** 27 + 1))).toBe("1:1 file is larger than the limit of 128 MiB");
+    expect(refusal(`a: [${"1,".repeat(2_500_000)}]`)).toMatch(
+      /^1:\d+ file has more than the limit of 5000000 tokens$/,
+    );
+  });
+
   test("a number cannot be endless", () => {
     expect(refusal(`a: ${"9".repeat(10_001)}`)).toBe(
       "1:4 number is longer than the limit of 10000 characters",
