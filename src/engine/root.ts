@@ -20,6 +20,9 @@ export class Root {
   /** @internal The directory, environment and loaded specification, for the commands. */
   readonly workspace: Workspace;
 
+  constructor(options?: Options.RootOptions);
+  /** @internal For simulations. */
+  constructor(options: Options.RootOptions, standIns: StandIns | undefined);
   constructor(options: Options.RootOptions = {}, standIns?: StandIns) {
     this.workspace = new Workspace(options, standIns);
   }
