@@ -26,8 +26,9 @@ class Site extends Estate {
     return this.use((root) => root.apply({ approve: () => true, ...options }));
   }
 
-  async records() {
-    return (await this.use(async (root) => (await root.history()).current())).records;
+  async recorded() {
+    const { records } = await this.use(async (root) => (await root.history()).current());
+    return Array.from(records.keys(), String).sort();
   }
 }
 
@@ -64,7 +65,7 @@ providerTest(
 name: pravo.#Value
 later: $local.#Data.local_file & {filename: name.id}`);
     await site.converge({ goal: "refresh" });
-    expect([...(await site.records()).keys()]).toEqual(["new"]);
+    expect(await site.recorded()).toEqual(["new"]);
   },
 );
 
@@ -88,7 +89,7 @@ providerTest("a destroy that fails keeps its record, and the data sources that o
   await site.converge();
   cloudOf(site).misbehave("top", "delete-fails");
   await expect(site.converge({ goal: "destroy" })).rejects.toThrow("in use");
-  expect([...(await site.records()).keys()].sort()).toEqual(["base", "link", "top"]);
+  expect(await site.recorded()).toEqual(["base", "link", "top"]);
 
   site.edit("test.cue", top, `top: ${READ_MAIN}`);
   await expect(site.converge()).rejects.toThrow("in use");
@@ -133,7 +134,7 @@ test("a target, and a refresh mode, reach into a collection that another resourc
   const site = await siteOf(`keys: pravo.#Value & {input: ["a", "b"]}
 all: {for key in keys.output {(key): pravo.#Value}}`);
   await site.converge({ targets: ["all.a"] });
-  expect([...(await site.records()).keys()].sort()).toEqual(["all.a", "keys"]);
+  expect(await site.recorded()).toEqual(["all.a", "keys"]);
   await expect(site.converge({ targets: ["all.c"] })).rejects.toThrow("--target all.c matches no node");
 
   site.change('"b"', '"c"');
