@@ -47,6 +47,9 @@ const RULES: Record<string, [string, unknown][]> = {
     ['x: {for k, v in a {(k): v}, for k in ["a"] {(k): z: 1}, a: {}}', { a: { z: 1 }, z: 1 }],
     ["_a: {c: 1}, x: [for k, _ in _a & {b: 1} {k}]", ["b", "c"]],
     ["_a: {o?: 1, t: int}, x: [_a.o != _|_, _a.t != _|_, _a != _|_]", [false, false, true]],
+    ["_a: *{z: 1} | {b: 1}, _a: m: 1, x: [for k, _ in _a {k}]", ["m", "z"]],
+    ["x: [for k, _ in close({z: 1, a: 1}) & {a: 1, z: 1} {k}]", ["a", "z"]],
+    ["_l: [...{z: 1}], _l: [{m: 1}], x: [for k, _ in _l[0] {k}]", ["m", "z"]],
     ["x: {if x.a == _|_ {a: 1}}", "x.a: cyclic reference to field a"],
   ],
   cycles: [

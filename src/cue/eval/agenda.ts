@@ -12,7 +12,7 @@ import type { Failure } from "./failure.ts";
 import type { Errand, Machine } from "./machine.ts";
 import { union } from "./marks.ts";
 import type { Copy } from "./reference.ts";
-import { perform } from "./unify.ts";
+import { add, perform } from "./unify.ts";
 import type { Vertex } from "./vertex.ts";
 
 class Task implements Errand {
@@ -21,6 +21,8 @@ class Task implements Errand {
   readonly root: Expr;
   readonly #queue: Task[];
   succeeded = false;
+  /** It needs no evaluation, and only waits its turn. */
+  deferred = false;
   /** The fields of its own vertex that it has looked up. */
   read: Vertex[] | undefined;
   failure: Failure | undefined;
@@ -64,6 +66,7 @@ export class Agenda {
   #earlyTaken = 0;
   /** A stack, so that all that one comprehension yields is in place before the next starts. */
   readonly #late: Task[] = [];
+  #deferred: Task[] | undefined;
   #arrivals: Task[] | undefined;
   #stalled: Task[] | undefined;
   /** An embedded selection that added to the very field it selects from. */
@@ -82,6 +85,13 @@ export class Agenda {
     else this.#arrivals = append(this.#arrivals, new Task(conjunct, root, this.#late));
   }
 
+  /** Has a conjunct added after the plain literals and references, so that its fields come after theirs. */
+  defer(conjunct: Conjunct): void {
+    const task = new Task(conjunct, this.#running?.root ?? conjunct.expr, this.#early);
+    task.deferred = true;
+    this.#deferred = append(this.#deferred, task);
+  }
+
   /** Performs the tasks that have not been started: all of them, or just the early ones. */
   run(machine: Machine, vertex: Vertex, all: boolean): void {
     while (vertex.failure?.fatal !== true) {
@@ -94,7 +104,8 @@ export class Agenda {
       machine.marks = undefined;
       this.#running = task;
       try {
-        task.failure = perform(machine, vertex, task.conjunct);
+        if (task.deferred) add(machine, vertex, task.conjunct);
+        else task.failure = perform(machine, vertex, task.conjunct);
       } finally {
         this.#running = running;
       }
@@ -158,7 +169,8 @@ export class Agenda {
 
   #next(all: boolean): Task | undefined {
     if (this.#earlyTaken < this.#early.length) return this.#early[this.#earlyTaken++];
-    if (!all) return undefined;
+    const deferred = this.#deferred?.shift();
+    if (deferred !== undefined || !all) return deferred;
     const arrivals = this.#arrivals?.reverse();
     this.#arrivals = undefined;
     if (arrivals !== undefined) {

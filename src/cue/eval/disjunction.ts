@@ -16,7 +16,6 @@ import { type Marks, union } from "./marks.ts";
 import { sameScalar } from "./operators.ts";
 import { presenceOf } from "./members.ts";
 import { declaredFields } from "./struct.ts";
-import { add } from "./unify.ts";
 import { judge } from "./validate.ts";
 import { isScalar, type Kinds } from "./value.ts";
 import { Vertex } from "./vertex.ts";
@@ -74,7 +73,6 @@ const sameTurn = (left: Undecided, right: Undecided): boolean =>
   left.disjunction.at === right.disjunction.at && left.turn === right.turn;
 
 export function addDisjunction(
-  machine: Machine,
   vertex: Vertex,
   agenda: Agenda,
   conjunct: Conjunct,
@@ -91,7 +89,7 @@ export function addDisjunction(
     const { value } = disjunction.options[choice.index] ?? {};
     return value === undefined
       ? vertex.fail(circular(vertex, disjunction.at))
-      : add(machine, vertex, conjunct.with(value));
+      : agenda.defer(conjunct.with(value));
   }
   agenda.undecided = append(agenda.undecided, meeting);
   vertex.tentative = true;

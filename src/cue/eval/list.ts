@@ -55,11 +55,11 @@ function addElements(
     return vertex.fail(conflict(`incompatible list lengths (${lengths})`, vertex.at, at));
   }
   machine.step(at, 2 * elements.length);
+  const known = items.length;
   while (items.length < elements.length) {
     const item = new Vertex(vertex, items.length, vertex.inline);
     item.presence = PRESENT;
-    item.conjuncts = members.rest?.slice() ?? [];
-    item.templated = item.conjuncts.length > 0;
+
     items = members.items = append(items, item);
   }
   items.forEach((item, index) => {
@@ -68,6 +68,10 @@ function addElements(
     if (conjunct === rest) item.templated = true;
     else if (!conjunct.cyclic) item.stated = true;
     give(machine, item, conjunct);
+    for (const earlier of index < known ? [] : (members.rest ?? [])) {
+      item.templated = true;
+      give(machine, item, earlier);
+    }
   });
   if (rest === undefined) members.rest = undefined;
   else members.rest &&= append(members.rest, rest);

@@ -98,10 +98,10 @@ export function add(machine: Machine, vertex: Vertex, conjunct: Conjunct): void 
       addValue(machine, vertex, expr.value, conjunct);
       return;
     case "or":
-      return addDisjunction(machine, vertex, agenda, conjunct, expr);
+      return addDisjunction(vertex, agenda, conjunct, expr);
     case "close":
       addKinds(vertex, STRUCT, expr.at);
-      return add(machine, vertex, conjunct.with(expr.value, conjunct.env, closeOnce(conjunct.scope, vertex)));
+      return agenda.defer(conjunct.with(expr.value, conjunct.env, closeOnce(conjunct.scope, vertex)));
     case "aliased": {
       const env = new Env(conjunct.env, vertex, conjunct.trail, conjunct.cyclic);
       return add(machine, vertex, conjunct.with(expr.value, env));
