@@ -259,7 +259,7 @@ describe("last words", () => {
         "\t/src/f.go:7 +0x1",
         "\t/src/g.go:8",
       ),
-    ).toBe("\n  panic: nil map\n  [signal SIGSEGV]\n  at /src/f.go:7");
+    ).toBe("\n  panic: nil map\n  [signal SIGSEGV]\n  in /src/f.go:7");
   });
 
   test("leave out routine logs, logged fields and control characters", () => {

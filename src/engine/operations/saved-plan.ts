@@ -175,7 +175,8 @@ function differences(
 }
 
 /** Where it finds no reason, it leaves `run` with the values that the plan was made with. */
-async function whyStale(workspace: Workspace, { file, body, store }: Saved, run: Run): Promise<string[]> {
+async function whyStale(workspace: Workspace, saved: Saved, run: Run): Promise<string[]> {
+  const { file, body, store, lackedTags } = saved;
   const state = await store.current();
   if (state.lineage !== file.lineage) return [otherState(file, state)];
   const appliedBy = await store.appliedBy(file.txn);
@@ -193,7 +194,8 @@ async function whyStale(workspace: Workspace, { file, body, store }: Saved, run:
     ...versions,
     ...brokenExpectations(body.plan.expected, state),
   ];
-  if (reasons.length > 0) return reasons;
+  // `show` may be run without the secret tags, and then cannot evaluate what reads them.
+  if (reasons.length > 0 || lackedTags.length > 0) return reasons;
 
   supplyPlanned(run, body.plan, state);
   const inputs = [...changedVariables(workspace, body, run), ...(await changedDigests(body, run))];
