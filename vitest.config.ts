@@ -4,7 +4,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["test/servers/**"],
+    exclude: ["test/servers/**", "test/**/*.long.test.ts"],
     globalSetup: ["test/support/setup.ts"],
     setupFiles: ["test/support/offline.mjs"],
     // Tests spend much of their time waiting for the processes that they start.
