@@ -37,6 +37,9 @@ async function supervise(): Promise<void> {
   const broken = outcomes.filter(({ faults }) => faults.length > 0);
   for (const { seed, injury, faults } of broken)
     console.log(`trial ${seed}, ${injury}:\n  ${faults.join("\n  ")}`);
+  for (const { seed, injury, verdict } of outcomes) {
+    if (verdict === "whole") console.log(`trial ${seed}, ${injury}: verify found the state whole`);
+  }
   const reported = outcomes.filter(({ verdict }) => verdict === "damaged").length;
   const refused = outcomes.filter((outcome) => outcome.refused).length;
   console.log(
