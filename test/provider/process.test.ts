@@ -202,8 +202,8 @@ test("reading a cached schema loads no gRPC code", async () => {
     }
   }
   expect([...loaded].join()).toContain("schema-cache.ts");
-  expect([...loaded].join()).not.toContain("@grpc");
-  expect(Object.keys(inputs).join()).toContain("@grpc");
+  expect([...loaded].join()).not.toContain("channel.ts");
+  expect(Object.keys(inputs).join()).toContain("channel.ts");
 });
 
 describe("a provider that cannot start", () => {

@@ -1,4 +1,3 @@
-import { Client, credentials, status, type ChannelCredentials, type ServiceError } from "@grpc/grpc-js";
 import { messageOf, PravoError } from "../../model/diagnostic.ts";
 import { shortSource } from "../../model/provider-source.ts";
 import type { InstalledProvider, PluginOptions } from "../plugin.ts";
@@ -6,7 +5,8 @@ import { decodeMessage, encodeMessage, NO_BYTES, type Method } from "../wire/mes
 import * as wire from "../wire/messages_gen.ts";
 import type { RawSchema } from "../wire/schema.ts";
 import { receiveDiagnostics } from "../wire/values.ts";
-import { CERTIFICATE_NAME, issueCredentials } from "./certificate.ts";
+import { issueCredentials, type Credentials } from "./certificate.ts";
+import { Channel, STATUS, type CallFailure } from "./channel.ts";
 import { Child, within } from "./child.ts";
 import { parseHandshake, type Endpoint } from "./handshake.ts";
 
@@ -14,21 +14,7 @@ const START_LIMIT_MS = 60_000;
 /** How long a process gets to end, after it was asked to or its connection broke. */
 const EXIT_LIMIT_MS = 2000;
 
-const CHANNEL_OPTIONS = {
-  "grpc.max_receive_message_length": -1,
-  "grpc.default_authority": CERTIFICATE_NAME,
-  "grpc.ssl_target_name_override": CERTIFICATE_NAME,
-  // A provider is local, whatever proxy the environment names.
-  "grpc.enable_http_proxy": 0,
-  // To send an Apply twice could create two objects.
-  "grpc.enable_retries": 0,
-  "grpc.enable_channelz": 0,
-  "grpc.use_local_subchannel_pool": 1,
-};
-
-const BROKEN_CONNECTION = new Set([status.UNAVAILABLE, status.CANCELLED, status.INTERNAL]);
-
-const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+const BROKEN_CONNECTION = new Set<number>([STATUS.unavailable, STATUS.cancelled, STATUS.internal]);
 
 /** The gRPC channel to one provider, and its process if pravo started that. */
 export class Connection {
@@ -36,7 +22,7 @@ export class Connection {
   readonly name: string;
   readonly methods: typeof wire.Protocol6;
   readonly #protocol: 5 | 6;
-  readonly #client: Client;
+  readonly #channel: Channel;
   readonly #child: Child | undefined;
   #crash: PravoError | undefined;
   #closing: Promise<void> | undefined;
@@ -46,19 +32,12 @@ export class Connection {
     options: PluginOptions,
   ): Promise<Connection> {
     const name = `provider ${shortSource(source)}${version === "dev" ? "" : ` ${version}`}`;
-    if (location.kind === "reattach") return new Connection(name, location, credentials.createInsecure());
-    const { certificate, key } = issueCredentials();
+    if (location.kind === "reattach") return new Connection(name, location);
+    const credentials = issueCredentials();
     let child: Child | undefined;
     try {
-      child = new Child(location.path, certificate, options);
-      const endpoint = await awaitEndpoint(child);
-      const pems = [endpoint.certificate, key, certificate].map((pem) => Buffer.from(pem));
-      const connection = new Connection(
-        name,
-        endpoint,
-        credentials.createSsl(pems[0], pems[1], pems[2]),
-        child,
-      );
+      child = new Child(location.path, credentials.certificate, options);
+      const connection = new Connection(name, await awaitEndpoint(child), credentials, child);
       connection.#drainPrints(options.log);
       return connection;
     } catch (cause) {
@@ -74,12 +53,12 @@ export class Connection {
     }
   }
 
-  private constructor(name: string, endpoint: Endpoint, security: ChannelCredentials, child?: Child) {
-    const { protocol, network, address } = endpoint;
+  private constructor(name: string, endpoint: Endpoint, credentials?: Credentials, child?: Child) {
+    const { protocol } = endpoint;
     this.name = name;
     this.methods = protocol === 5 ? wire.Protocol5 : wire.Protocol6;
     this.#protocol = protocol;
-    this.#client = new Client(network === "unix" ? `unix:${address}` : address, security, CHANNEL_OPTIONS);
+    this.#channel = new Channel(endpoint, credentials);
     this.#child = child;
   }
 
@@ -87,7 +66,7 @@ export class Connection {
     method: Method<Request, Response>,
     request: Partial<Request>,
   ): Promise<Response> {
-    const answer = await this.#exchange(method.path, encodeMessage(method.request, request));
+    const answer = await this.#channel.call(method.path, encodeMessage(method.request, request));
     if (answer instanceof Error) throw await this.#explain(method.path, answer);
     try {
       return decodeMessage(method.response, answer);
@@ -110,19 +89,19 @@ export class Connection {
   async #shutDown(): Promise<void> {
     if (this.#child) {
       // It exits rather than answer.
-      void this.#exchange(wire.Controller.Shutdown.path, NO_BYTES);
+      void this.#channel.call(wire.Controller.Shutdown.path, NO_BYTES);
       if ((await within(EXIT_LIMIT_MS, this.#child.ended)) === undefined) await this.#child.kill();
     }
-    this.#client.close();
+    this.#channel.close();
   }
 
   async #describe(
     { path, response }: Method<wire.Empty, wire.Diagnostics>,
     isOptional: boolean,
   ): Promise<Uint8Array> {
-    const answer = await this.#exchange(path, NO_BYTES);
+    const answer = await this.#channel.call(path, NO_BYTES);
     if (answer instanceof Error) {
-      if (isOptional && answer.code === status.UNIMPLEMENTED) return NO_BYTES;
+      if (isOptional && answer.status === STATUS.unimplemented) return NO_BYTES;
       throw await this.#explain(path, answer);
     }
     const error = receiveDiagnostics(decodeMessage(response, answer)).find(
@@ -133,21 +112,13 @@ export class Connection {
     throw new PravoError("failure", `${this.name} could not give its schema: ${reason}`);
   }
 
-  #exchange(path: string, request: Uint8Array): Promise<Uint8Array | ServiceError> {
-    return new Promise((resolve) => {
-      this.#client.makeUnaryRequest(path, asBuffer, asBuffer, request, (error, answer) => {
-        resolve(error ?? answer ?? NO_BYTES);
-      });
-    });
-  }
-
   /** All the calls that one crash cuts off fail with the same error, so that it can be reported once. */
-  async #explain(path: string, cause: ServiceError): Promise<PravoError> {
+  async #explain(path: string, cause: CallFailure): Promise<PravoError> {
     const method = path.slice(path.lastIndexOf("/") + 1);
     if (this.#closing)
       return new PravoError("failure", `${this.name} was shut down during ${method}`, { cause });
     const child = this.#child;
-    const isBroken = BROKEN_CONNECTION.has(cause.code);
+    const isBroken = BROKEN_CONNECTION.has(cause.status);
     const ending = isBroken && child ? await within(EXIT_LIMIT_MS, child.ended) : undefined;
     if (child && ending !== undefined) {
       const hint = ending.includes("SIGKILL")
@@ -158,7 +129,7 @@ export class Connection {
     }
     const hint =
       isBroken && !child ? "Check that TF_REATTACH_PROVIDERS names a provider that is running." : undefined;
-    return new PravoError("failure", `${this.name} did not answer ${method}: ${cause.details}`, {
+    return new PravoError("failure", `${this.name} did not answer ${method}: ${cause.message}`, {
       hint,
       cause,
     });
@@ -167,13 +138,11 @@ export class Connection {
   /** What a provider prints once it is serving arrives on a stream, and blocks it if nobody listens. */
   #drainPrints(log: PluginOptions["log"]): void {
     const { path, response } = wire.Stdio.StreamStdio;
-    this.#client
-      .makeServerStreamRequest(path, asBuffer, (bytes) => decodeMessage(response, bytes), NO_BYTES)
-      .on("data", ({ data }: wire.Printed) => {
-        for (const line of asBuffer(data).toString().split("\n")) if (line !== "") log?.(line);
-      })
-      // Old providers have no such stream, and it breaks whenever a provider ends.
-      .on("error", () => {});
+    this.#channel.listen(path, NO_BYTES, (message) => {
+      if (!log) return;
+      const printed = Buffer.from(decodeMessage(response, message).data).toString();
+      for (const line of printed.split("\n")) if (line !== "") log(line);
+    });
   }
 }
 
