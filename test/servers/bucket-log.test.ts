@@ -53,6 +53,16 @@ describe.skipIf(!program)("MinIO", () => {
     },
   );
 
+  test("a connection that the store has closed costs no attempt", async () => {
+    const { place, proxy, events } = await created();
+    const seen = new Set<string>();
+    proxy.fault = ({ method, url }) => (seen.size < seen.add(`${method} ${url}`).size ? "drop" : undefined);
+    const log = open(proxy.to(place), { attempts: 1 });
+    expect(await log.append(eventsAfter(events[0]!, "second"), events[0]!)).toBe(true);
+    proxy.fault = () => "drop";
+    await expect(log.tip()).rejects.toMatchObject({ code: "unreachable" });
+  });
+
   test("a writer whose request was lost does not take another's equal events for its own", async () => {
     const { place, proxy, log, events } = await created();
     const same = eventsAfter(events[0]!, "same");
@@ -184,7 +194,7 @@ describe.skipIf(!program)("MinIO", () => {
     const rewriter = open(proxy.to(place), { attempts: 1 });
     await rewriter.tip();
     proxy.fault = ({ method }, body) => (method === "PUT" && body.length === 0 ? 503 : undefined);
-    await expect(write(rewriter, erased, 2)).rejects.toMatchObject({ code: "unreachable" });
+    await expect(write(rewriter, erased, 2)).rejects.toThrow("it answers 503");
     const old = () => objectsAt(place).get(keyOf(LOG, 2));
     expect(String(await old())).toContain("hunter2");
     expect(await open(place).append(eventsAfter(erased[2]!, "next"), erased[2]!)).toBe(true);

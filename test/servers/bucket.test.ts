@@ -16,7 +16,7 @@ import {
   stateSetting,
   type Place,
 } from "../support/minio.ts";
-import { freePorts, LOOPBACK } from "../support/server.ts";
+import { LOOPBACK } from "../support/server.ts";
 import { cloudOf, withTestProvider } from "../support/test-provider.ts";
 
 const program = await minioProgram();
@@ -153,7 +153,7 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
 
   test("a wrong bucket, region, credential or endpoint gives one message that names the setting", async () => {
     const place = await minio.newBucket();
-    const [closed] = await freePorts(1);
+    const closed = await (await proxied()).proxy.refusingPort();
     const mistakes: [Record<string, string>, string, Record<string, string | undefined>?][] = [
       [{ bucket: "misspelt" }, "$settings.state.bucket"],
       [{ region: "eu-west-3" }, "$settings.state.region"],

@@ -1,7 +1,7 @@
 // MinIO on loopback, and a proxy in front of it that counts, delays and spoils requests.
 import { createServer, request, Agent, type IncomingMessage, type Server } from "node:http";
 import { once } from "node:events";
-import type { AddressInfo } from "node:net";
+import { connect, type AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
@@ -12,6 +12,8 @@ import { condaProgram } from "./tools.ts";
 export const ACCESS_KEY = "testing";
 export const SECRET_KEY = "testing-secret";
 const REGION = "us-east-1";
+const ATTEMPTS = 5;
+const NO_TIMEOUTS = { keepAliveTimeout: 0, headersTimeout: 0, requestTimeout: 0 };
 
 /** For every process that may speak S3: dummy keys, and nowhere else to look for any. */
 export const AWS_ENV = {
@@ -31,6 +33,17 @@ export class Minio {
 
   async start(program: string): Promise<void> {
     Object.assign(process.env, AWS_ENV, { AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true" });
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.#startOnFreePort(program);
+      } catch (error) {
+        // Another process may take the port before MinIO does.
+        if (attempt === ATTEMPTS || !/already in use/.test(String(error))) throw error;
+      }
+    }
+  }
+
+  async #startOnFreePort(program: string): Promise<void> {
     [this.port = 0] = await freePorts(1);
     await this.#servers.start(program, ["server", "data", "--address", `${LOOPBACK}:${this.port}`], {
       env: {
@@ -92,7 +105,7 @@ export class Proxy {
   readonly #server: Server;
 
   private constructor(port: number) {
-    this.#server = createServer({ keepAliveTimeout: 60_000 }, (asked, reply) => {
+    this.#server = createServer(NO_TIMEOUTS, (asked, reply) => {
       const serve = async () => {
         const body = await buffer(asked);
         this.requests.push(`${asked.method} ${asked.url}`);
@@ -102,12 +115,7 @@ export class Proxy {
         const date = new Date(Date.now() + this.aheadMs).toUTCString();
         if (typeof fault === "number")
           return reply.writeHead(fault, { date }).end("<Error><Code>Spoilt</Code></Error>");
-        const { method, url: path, headers } = asked;
-        const onward = request({ host: LOOPBACK, port, method, path, headers, agent: this.#agent });
-        const [answer] = (await once(onward.on("error", () => {}).end(body), "response")) as [
-          IncomingMessage,
-        ];
-        const content = await buffer(answer);
+        const { answer, content } = await this.#forward(port, asked, body);
         if (fault === "lose-answer") return asked.socket.destroy();
         if (fault === "unconditional" && answer.statusCode === 412)
           return reply.writeHead(200, { date }).end();
@@ -115,6 +123,23 @@ export class Proxy {
       };
       serve().catch(() => asked.socket.destroy());
     });
+  }
+
+  /**
+   * MinIO closes a connection unannounced after a 412, and at times before its answer is read. The request is
+   * then sent again, so that a client meets only the faults that its test asks for.
+   */
+  async #forward(port: number, { method, url: path, headers }: IncomingMessage, body: Buffer) {
+    for (let attempt = 1; ; attempt++) {
+      const agent = attempt === 1 && this.#agent;
+      const onward = request({ host: LOOPBACK, port, method, path, headers, agent }).on("error", () => {});
+      try {
+        const [answer] = (await once(onward.end(body), "response")) as [IncomingMessage];
+        return { answer, content: await buffer(answer) };
+      } catch (error) {
+        if (attempt === ATTEMPTS || !this.#server.listening) throw error;
+      }
+    }
   }
 
   static async before(minio: Minio): Promise<Proxy> {
@@ -126,6 +151,13 @@ export class Proxy {
   /** The same place, reached through the proxy. */
   to(place: Place): Place {
     return { ...place, endpoint: `http://${LOOPBACK}:${(this.#server.address() as AddressInfo).port}` };
+  }
+
+  /** A port that refuses connections, and that no other test's server can take before the proxy stops. */
+  async refusingPort(): Promise<number> {
+    const holder = connect((this.#server.address() as AddressInfo).port, LOOPBACK).on("error", () => {});
+    await once(holder, "connect");
+    return holder.localPort!;
   }
 
   stop(): void {

@@ -14,7 +14,7 @@ import { explainFailure, Failure } from "./failure.ts";
 const PAGE = 1000;
 const AT_ONCE = 32;
 const ATTEMPTS = 10;
-/** Enough to get over a stale connection, for where more would only keep a user waiting. */
+/** For where more would only keep a user waiting. */
 const FEW_ATTEMPTS = 3;
 const PATIENCE_MS = 45_000;
 
@@ -147,19 +147,21 @@ export class Bucket {
   #request<Result>(send: () => Promise<Result>): Promise<Result> {
     return this.#limit(async () => {
       const deadline = performance.now() + PATIENCE_MS;
-      for (let attempt = 1; ; attempt++) {
+      for (let attempt = 1, mayBeStale = true; ; mayBeStale = false) {
         try {
           const result = await send();
           this.#contact = "made";
           return result;
         } catch (error) {
           const failure = new Failure(error);
+          // A store may close a kept connection unannounced, as MinIO does after a 412. That was no attempt.
+          if (mayBeStale && failure.isReset) continue;
           const isHopeless =
             this.#contact === "lost" ||
             (this.#contact === "none" && failure.findsNobody) ||
             performance.now() > deadline;
           if (failure.mayPass && attempt < Math.min(this.#attempts, isHopeless ? FEW_ATTEMPTS : Infinity)) {
-            await sleep(Math.min(5000, 50 * 2 ** attempt) * (0.5 + Math.random() / 2));
+            await sleep(Math.min(5000, 50 * 2 ** attempt++) * (0.5 + Math.random() / 2));
             continue;
           }
           if (failure.mayPass) this.#contact = "lost";

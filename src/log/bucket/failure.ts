@@ -37,6 +37,10 @@ export class Failure {
     return NOBODY.has(this.#code);
   }
 
+  get isReset(): boolean {
+    return this.#code === "ECONNRESET" || this.#code === "EPIPE";
+  }
+
   /** Whether the same request may succeed later. A 409 says that another conditional write was under way. */
   get mayPass(): boolean {
     const { status = 0 } = this;
