@@ -72,10 +72,12 @@ export class Run {
     this.#renewal ??= setInterval(() => void this.#renew().catch(() => undefined), LAPSE_MS / 4).unref();
   }
 
+  /** The log lists a run that was taken over as interrupted, so it may not claim to have succeeded. */
   finish(status: Status, summary: string): Promise<void> {
     clearInterval(this.#renewal);
     return this.#ledger.commit(async (batch) => {
       if (await this.enter(batch)) this.leave(batch, status, summary);
+      else if (status === "applied") throw this.#lost(`, after all of its work was recorded (${summary})`);
     });
   }
 
@@ -140,8 +142,8 @@ export class Run {
     });
   }
 
-  #lost(): PravoError {
-    return new PravoError("locked", `lock lost: another run has ended transaction ${this.id}`, {
+  #lost(when = ""): PravoError {
+    return new PravoError("locked", `lock lost: another run has ended transaction ${this.id}${when}`, {
       hint: 'Its claims had lapsed or were unlocked. Run "pravo status" to see what it left, then plan again.',
     });
   }

@@ -53,7 +53,10 @@ export interface Transaction {
   record(...facts: readonly Fact[]): Promise<void>;
   /** Adds to this run's claims, which renew until `finish`. Rejects as `locked`, naming the holder. */
   claim(request: ClaimRequest): Promise<void>;
-  /** Releases the claims and brings checkpoint and JSON files up to date. */
+  /**
+   * Releases the claims and brings checkpoint and JSON files up to date. `applied` rejects as `locked` if
+   * another run has ended the transaction.
+   */
   finish(status: "planned" | "applied" | "rejected" | "failed", summary: string): Promise<void>;
 }
 

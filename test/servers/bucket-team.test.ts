@@ -145,9 +145,10 @@ test.skipIf(!program)(
     }
     const ends = news.filter(({ kind }) => kind === "end");
     const applied = ends.filter(({ code }) => code === 0);
-    // A run that is taken over after its last fact has done all its work, and the takeover is its ending.
-    for (const end of applied)
-      expect(count("TransactionFinished", end) + count("TransactionInterrupted", end)).toBe(1);
+    for (const end of applied) {
+      expect(count("TransactionFinished", end)).toBe(1);
+      expect(count("TransactionInterrupted", end)).toBe(0);
+    }
     // A stale plan (3) and a claim that is held or lost (4) are the only ways to fail.
     expect(ends.filter(({ code }) => ![0, 3, 4].includes(code!))).toEqual([]);
     expect(applied.length).toBeGreaterThan(ROUNDS * 2);
@@ -157,7 +158,7 @@ test.skipIf(!program)(
     console.log(
       `${events.length} events; ${applied.length} of ${ROUNDS * MACHINES} applies succeeded; ${dropped} connections dropped;`,
       `${total("TransactionInterrupted")} takeovers; ${total("StrayReported")} stray outcomes;`,
-      `${applied.filter((end) => count("TransactionInterrupted", end)).length} taken over after their last fact`,
+      `${ends.filter(({ message }) => message?.includes("all of its work")).length} taken over after their last fact`,
     );
   },
 );

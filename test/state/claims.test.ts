@@ -87,6 +87,18 @@ test("a run that was paused past its claims is fenced off, and its late outcome 
   expect((await two.status()).strays).toEqual([]);
 });
 
+test("a run that is taken over after its last fact does not report success", async () => {
+  const { disk, first, second, two } = await twoRuns();
+  await claim(first, ["a"]);
+  await first.record(recorded(first, "a", { n: 2 }));
+  disk.time += 60_001;
+  await claim(second, ["a"]);
+  await expect(first.finish("applied", "1 changed")).rejects.toMatchObject(
+    locked("after all of its work was recorded (1 changed)"),
+  );
+  expect((await two.transaction(first.id))?.status).toBe("interrupted");
+});
+
 test("claims renew while their run lives", async () => {
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
   onTestFinished(() => void vi.useRealTimers());
