@@ -1,4 +1,3 @@
 #!/usr/bin/env node
-import { main } from "../dist/cli.js";
-
-await main(process.argv.slice(2));
+// CommonJS, by the package.json beside it: Node takes a tenth of a short run to set up its module loader.
+require("../dist/launch.cjs");

@@ -1,6 +1,6 @@
-// Bundles pravo into dist/. Each `await import()` in the source becomes a chunk that loads on demand.
-import { readdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+// Bundles the command and the library into dist/. In both, what `await import()` names is run on demand.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { writeLicences } from "./licences.mjs";
 
@@ -24,15 +24,10 @@ const trimOclif = {
   },
 };
 
-const { metafile } = await build({
+const common = {
   absWorkingDir: root,
-  entryPoints: { cli: "commands/index.ts", index: "src/index.ts" },
   outdir,
-  // Chunks lie beside the entry points, so any module finds one relative to `import.meta.url`.
-  chunkNames: "[name]-[hash]",
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20.20",
   // Names are kept for the trace in a bug report.
@@ -41,20 +36,65 @@ const { metafile } = await build({
   lineLimit: 500,
   // oclif asks for the compiler only to run TypeScript sources, which is switched off.
   external: [...Object.keys(dependencies), "typescript"],
+  metafile: true,
+  logLevel: "warning",
+};
+
+const asScript = {
+  ...common,
+  format: "cjs",
+  outExtension: { ".js": ".cjs" },
+  supported: { "dynamic-import": false },
+  // Libraries' notices are in LICENSES.txt.
+  legalComments: "none",
+  banner: { js: '"use strict";const __url=require("node:url").pathToFileURL(__filename).href;' },
+};
+const scriptPlace = {
+  "import.meta.dirname": "__dirname",
+  "import.meta.filename": "__filename",
+  "import.meta.url": "__url",
+};
+
+const library = await build({
+  ...common,
+  entryPoints: ["src/index.ts"],
+  // Chunks lie beside the entry point, so any module finds a file relative to `import.meta.dirname`.
+  chunkNames: "[name]-[hash]",
+  splitting: true,
+  format: "esm",
   // Bundled CommonJS libraries expect these.
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
   define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
-  plugins: [trimOclif],
-  metafile: true,
-  logLevel: "warning",
 });
 
-writeLicences(metafile, root, join(outdir, "LICENSES.txt"));
+// One script, since Node 20 can keep compiled code for scripts and not for modules.
+const command = await build({
+  ...asScript,
+  entryPoints: { cli: "commands/index.ts" },
+  entryNames: "[name]-[hash]",
+  define: scriptPlace,
+  plugins: [trimOclif],
+  write: false,
+});
+
+// It is read as ASCII, which is fastest. esbuild escapes all else but regular expressions.
+const [{ path, text }] = command.outputFiles;
+const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+writeFileSync(path, text.replaceAll(/[\u0080-\uffff]/g, escaped));
+
+const launcher = await build({
+  ...asScript,
+  entryPoints: ["commands/launch.ts"],
+  define: { ...scriptPlace, BUNDLE_NAME: JSON.stringify(basename(path)) },
+});
+
+const outputs = Object.assign({}, ...[library, command, launcher].map(({ metafile }) => metafile.outputs));
+writeLicences({ outputs }, root, join(outdir, "LICENSES.txt"));
 
 // Clearing up afterwards keeps dist/ usable while it is rebuilt.
-const written = new Set(Object.keys(metafile.outputs));
 for (const name of readdirSync(outdir)) {
-  if (name.endsWith(".js") && !written.has(`dist/${name}`)) rmSync(join(outdir, name));
+  const isStale = /\.c?js$/.test(name) && !(`dist/${name}` in outputs);
+  if (isStale || name === "compiled") rmSync(join(outdir, name), { recursive: true });
 }

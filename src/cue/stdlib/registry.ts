@@ -4,7 +4,15 @@ const PACKAGES = new Map<string, () => Promise<BuiltinPackage>>([
   ["strings", async () => (await import("./strings.ts")).members],
   ["list", async () => (await import("./list.ts")).members],
   ["struct", async () => (await import("./struct.ts")).members],
-  ["math", async () => (await import("./math/math.ts")).members],
+  [
+    "math",
+    async () => {
+      await (
+        await import("./math/cephes.ts")
+      ).compiled;
+      return (await import("./math/math.ts")).members;
+    },
+  ],
   ["math/bits", async () => (await import("./math/bits.ts")).members],
   ["regexp", async () => (await import("./regexp.ts")).members],
   ["strconv", async () => (await import("./strconv/strconv.ts")).members],

@@ -84,7 +84,7 @@ export class Channel {
     };
     stream.on("response", onHeaders).on("trailers", onHeaders);
     stream.on("data", unframing(onMessage));
-    stream.on("error", (error) => (this.#breakdown ??= error));
+    stream.on("error", (error: Error) => (this.#breakdown ??= error));
     stream.on("close", () => {
       if (!isOver || !stream.readableEnded) onEnd(this.#cutOff());
     });

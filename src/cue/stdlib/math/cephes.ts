@@ -1,7 +1,8 @@
 // The reference implementation's floats come from the Cephes algorithms, which round otherwise than Node's.
 import * as cephes from "cephes";
 
-await cephes.compiled;
+/** The functions below are WebAssembly, and work once this has settled. */
+export const compiled = cephes.compiled;
 
 /** From here on Cephes loses precision, and the reference too reduces the argument exactly. */
 const LARGEST_ANGLE = 2 ** 29;
