@@ -26,9 +26,33 @@ export const globalFlags = {
 
 export type GlobalFlags = Interfaces.InferredFlags<typeof globalFlags>;
 
+type Flagged = Record<string, unknown>;
+
+/** oclif takes a value such as `-t x` for the next flag. No argument can hold this character, so it can hide the dash. */
+export const SHIELD = "\0";
+
+function shielded(word: string, index: number, argv: readonly string[]): string {
+  return index < argv.indexOf("--") ? word.replace(/^([^=]*=)-/, `$1${SHIELD}-`) : word;
+}
+
+function bared([name, value]: [string, unknown]): [string, unknown] {
+  const bare = (each: unknown): unknown => (typeof each === "string" ? each.replace(SHIELD, "") : each);
+  return [name, Array.isArray(value) ? value.map(bare) : bare(value)];
+}
+
 /** A command prints through the terminal's channels, throws its errors and returns any other exit code. */
 export abstract class PravoCommand extends Command {
   static override baseFlags = globalFlags;
+
+  protected override async parse<F extends Flagged, B extends Flagged, A extends Flagged>(
+    input?: Interfaces.Input<F, B, A>,
+  ): Promise<Interfaces.ParserOutput<F, B, A>> {
+    const parsed = await super.parse(input, this.argv.map(shielded));
+    return {
+      ...parsed,
+      flags: Object.fromEntries(Object.entries(parsed.flags).map(bared)) as typeof parsed.flags,
+    };
+  }
 
   abstract override run(): Promise<number | void>;
 }

@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import packageJson from "../../package.json" with { type: "json" };
 import { messageOf, PravoError } from "../../src/model/diagnostic.ts";
 import { readArguments, splitCommand } from "./argv.ts";
-import { globalFlags } from "./command.ts";
+import { globalFlags, SHIELD } from "./command.ts";
 import { reportFailure, type Reporting } from "./failure.ts";
 import { childrenOf, HelpPages } from "./help.ts";
 import { closest } from "./suggest.ts";
@@ -103,7 +103,7 @@ function unknownCommand(config: Config, path: readonly string[], word: string): 
 
 /** oclif's complaint as one plain sentence. */
 function usageMessage({ message }: Error): string {
-  return stripVTControlCharacters(message)
+  return stripVTControlCharacters(message.replaceAll(SHIELD, ""))
     .replace(/\n+(See more help|Note:)[^]*/, "")
     .replace(/^The following errors? occurred:\s+/, "")
     .replace(/^Missing \d+ required args?:\n(\S+)[^]*/, (_, name: string) => `missing ${name.toUpperCase()}`)

@@ -29,9 +29,14 @@ a: pravo.#Value & {input: {"x/y": [1, 2, 3]}}
     await root.ok("apply --auto-approve");
     root.edit("main.cue", "CANARY-1", "CANARY-2");
     root.edit("main.cue", "1, 2, 3", "1, 4");
-    await root.ok("apply --auto-approve");
+    await root.ok(["apply", "--auto-approve", "--reason", "-t x", "--actor=--json"]);
   });
   afterAll(() => root.dispose());
+
+  test("a flag's value may look like a flag", async () => {
+    expect(await root.json("state log a")).toMatchObject([{ reason: "-t x", actor: "--json" }, {}]);
+    expect((await root.run("state log --kind -v")).stderr).toContain("--kind=-v to be one of");
+  });
 
   test("output hides it in a list, and reveals it by name or as JSON", async () => {
     expect(await root.ok("output")).toBe('pin: (sensitive)\n"site.text": "a\\u001b\\n"\n');
