@@ -4,7 +4,8 @@ import type { Cursor, Datum } from "../cue/host.ts";
 import { isObject, type Value } from "../model/value.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { parseRefreshAge } from "./configure/meta.ts";
-import { levelsOf, scalarOf } from "./datum.ts";
+import { notConcrete, undeclaredIn, type OpenShape } from "./configure/openness.ts";
+import { levelsOf, membersOf, scalarOf } from "./datum.ts";
 import { provenanceOf, type InputMark } from "./marks.ts";
 import type { Mistakes } from "./mistakes.ts";
 import type { Settings, StateLocation } from "./specification.ts";
@@ -32,7 +33,9 @@ export function readSettings(
   if (!cursor) return defaultSettings(context.directory);
   const read = cursor.read();
   if ("problems" in read) {
-    mistakes.addProblems(read.problems, ({ path }) => CREDENTIALS.some((key) => path.endsWith(key)));
+    const [unfilled] = unfilledIn(cursor);
+    if (unfilled) notConcrete(unfilled.cursor, unfilled.shape, mistakes);
+    else mistakes.addProblems(read.problems, ({ path }) => CREDENTIALS.some((key) => path.endsWith(key)));
     return undefined;
   }
   const { datum } = read;
@@ -58,6 +61,13 @@ export function readSettings(
     ...settingsOf(plainValue(datum), context.directory),
     stateInputs,
   }));
+}
+
+/** The settings that read a variable which stands where nothing is declared. */
+function unfilledIn(cursor: Cursor): { cursor: Cursor; shape: OpenShape }[] {
+  const shape = cursor.shape();
+  if (shape.kind !== "open") return membersOf(cursor, shape).flatMap(unfilledIn);
+  return undeclaredIn(cursor, shape) ? [{ cursor, shape }] : [];
 }
 
 function inputsChoosing(settings: Datum, state: Datum | undefined): string[] {

@@ -221,6 +221,11 @@ describe("mistakes", () => {
   test.each([
     ['_e: pravo.#Env & {name: "E"}, a: #Box & {name: _e.value}', "a.name reads _e"],
     ['_e: pravo.#SecretEnv & {name: "E"}, x: _e.value, a: #Box & {name: "n-\\(x)"}', "a.name reads _e"],
+    ['_e: pravo.#Env & {name: "E"}, if _e.value == "x" {a: #Box & {name: "a"}}', "the top level reads _e"],
+    [
+      '_e: pravo.#Env & {name: "E"}, $settings: state: path: "s/\\(_e.value)"',
+      "$settings.state.path reads _e",
+    ],
     ['g: _b: #Box & {name: "b"}, a: #Box & {name: "n-\\(g._b.id)"}', "a.name reads g._b"],
     ['_b: #Box & {name: "b"}, a: #Box & {name: "a", size: _b.size}', "a.size reads _b"],
   ])("reading a node or variable in a hidden field says so: %s", async (text, message) => {

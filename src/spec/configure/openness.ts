@@ -14,7 +14,8 @@ export function isSchemaAlone(cursor: Cursor): boolean {
   return cursor.unwritten(isGenerated) !== undefined;
 }
 
-export function notConcrete(cursor: Cursor, { openness, problem }: OpenShape, mistakes: Mistakes): void {
+export function notConcrete(cursor: Cursor, shape: OpenShape, mistakes: Mistakes): void {
+  const { openness, problem } = shape;
   if (
     openness.why === "required" ||
     !/incomplete|non-concrete|unresolved|invalid interpolation/.test(problem.message)
@@ -22,14 +23,12 @@ export function notConcrete(cursor: Cursor, { openness, problem }: OpenShape, mi
     return mistakes.addProblems([problem]);
   }
   const address = shownAddress(cursor);
-  const blamed = openness.why === "reference" ? placeNamed(cursor, openness.field) : undefined;
-  const template =
-    undeclaredSource(cursor) ?? (blamed && (undeclaredHolder(blamed) ?? undeclaredSource(blamed)));
+  const template = undeclaredIn(cursor, shape);
   if (template) {
     const name = template.path.map(nameOf).join(".");
     const hint = "pravo looks only in regular fields. Give it a name that does not start with _ or #.";
     return mistakes.refuse(
-      `${address} reads ${name}, which declares nothing and so never has a value`,
+      `${address || "the top level"} reads ${name}, which declares nothing and so never has a value`,
       cursor,
       hint,
     );
@@ -38,6 +37,12 @@ export function notConcrete(cursor: Cursor, { openness, problem }: OpenShape, mi
   const subject = address === "" ? "the top level" : `${address}: value`;
   const message = `${subject} depends on ${field}, which is not concrete (is a -t tag missing?)`;
   mistakes.add({ kind: "failure", message, at: cursor });
+}
+
+/** The node or variable that leaves a value open by standing where the walk does not go. */
+export function undeclaredIn(cursor: Cursor, { openness }: OpenShape): Cursor | undefined {
+  const blamed = openness.why === "reference" ? placeNamed(cursor, openness.field) : undefined;
+  return undeclaredSource(cursor) ?? (blamed && (undeclaredHolder(blamed) ?? undeclaredSource(blamed)));
 }
 
 /** The node or variable that a value is selected from, if that stands where the walk does not go. */
@@ -57,8 +62,8 @@ function undeclaredHolder(member: Cursor): Cursor | undefined {
 function placeNamed(from: Cursor, path: string): Cursor | undefined {
   return path
     .split(".")
-    .reduce(
+    .reduce<Cursor | undefined>(
       (place, name) => place?.child(isTemplate(name) ? { identifier: name } : name),
-      ancestorsOf(from).at(-1),
+      ancestorsOf(from).at(-1) ?? from,
     );
 }
