@@ -23,7 +23,9 @@ interface Effect {
 export class StateLog extends PravoCommand {
   static override summary = "List the transactions, newest first.";
   static override args = {
-    addr: operand({ description: "Only those that changed this node, under any address it has had." }),
+    addr: operand({
+      description: "Only those that changed this node or group, under any address it has had.",
+    }),
   };
   static override flags = {
     limit: Flags.string({ helpValue: "N", summary: "At most this many." }),

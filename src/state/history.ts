@@ -65,7 +65,7 @@ export interface TransactionFilter {
   /** Only those that ended after this point. */
   readonly since?: Point;
   readonly kinds?: readonly TransactionKind[];
-  /** Only those that changed this node, under any address it has had. `changes` is narrowed to it. */
+  /** Only those that changed this node or group, under any address a node has had. `changes` is narrowed to it. */
   readonly address?: Address;
 }
 

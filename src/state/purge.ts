@@ -44,7 +44,8 @@ async function choose(
   const { reader, projection } = ledger;
   const isInState = projection.records.has(address) || projection.outputs.has(address);
   const names = new Set([address]);
-  for await (const { header } of trailOf(ledger, address)) if ("address" in header) names.add(header.address);
+  for await (const { header } of trailOf(ledger, [address]))
+    if ("address" in header) names.add(header.address);
   const { needed, holders } = await survey(reader, names, point);
   const isOld = (ref: PayloadRef): boolean => ref[0] <= point && !needed.has(refKey(ref));
 

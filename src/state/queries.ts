@@ -107,7 +107,7 @@ export async function blame(past: Past, address: Address): Promise<AttributeOrig
   // Going back, an attribute's origin moves to each older event until one has another value.
   const unchanged = new Map(record.object.attributes);
   const origins = new Map<string, Header>();
-  for await (const logged of trailOf(past, address)) {
+  for await (const logged of trailOf(past, [address])) {
     const { header } = logged;
     const object = await objectOf(reader, logged);
     if (object === null) continue;

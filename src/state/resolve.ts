@@ -8,7 +8,8 @@ const HEAD = /^head(?:~(\d*))?$/i;
 const EVENT = /^@(\d+)$/;
 const REVISION = /^(.+)@r(\d+)$/;
 const AGO = /^(\d+(?:\.\d+)?) *(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?) +ago$/;
-const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;
+const DATE =
+  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?)(?: ?(Z|UTC|[+-]\d\d(?::?\d\d)?))?)?$/i;
 const TRANSACTION = /^(?:[0-9a-f]+|\d{8}T[\dZ]*(?:-[0-9a-f]*)?)$/;
 const UNIT_MS: Readonly<Record<string, number>> = { s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
 const MOST_CANDIDATES = 5;
@@ -69,7 +70,7 @@ async function resolveRevision(past: Past, rev: string, text: string, revision: 
   if (!path) throw unknown(rev, `${JSON.stringify(text)} is not an address`);
   const address = addressOf(path);
   const seen = new Set<number>();
-  for await (const { header } of trailOf(past, address)) {
+  for await (const { header } of trailOf(past, [address])) {
     const effects = new Effects();
     effects.add(header);
     const [change] = effects.result().changes;
@@ -89,12 +90,18 @@ function parseTime(rev: string, now: number): number | undefined {
   if (amount !== undefined) return now - Number(amount) * (UNIT_MS[unit.charAt(0)] ?? 0);
   const [, date, clock = "23:59:59", zone = ""] = DATE.exec(rev) ?? [];
   if (date === undefined) return undefined;
-  const time = Date.parse(`${date}T${clock}${zone}`);
+  const time = Date.parse(`${date}T${clock.replace(",", ".")}${offsetOf(zone)}`);
   // Date.parse takes the 31st of any month.
   if (Number.isNaN(time) || !new Date(date).toISOString().startsWith(date))
     throw unknown(rev, "there is no such time");
   // Times are shown to the second, and one that is copied from the log must include what happened in it.
   return /^\d\d:\d\d:\d\d$/.test(clock) ? time + 999 : time;
+}
+
+/** As `Date.parse` takes it. `date` and git also print `+0100`, and PostgreSQL `+01`. */
+function offsetOf(zone: string): string {
+  const [, hours, minutes = "00"] = /^([+-]\d\d):?(\d\d)?$/.exec(zone) ?? [];
+  return hours === undefined ? zone && "Z" : `${hours}:${minutes}`;
 }
 
 async function lastAtOrBefore({ reader, projection }: Past, time: number): Promise<Point> {

@@ -1,6 +1,6 @@
-import type { Address } from "../model/address.ts";
+import { isWithin, type Address } from "../model/address.ts";
 import { staleness } from "./claims.ts";
-import { endOf, isEnding, namesOfTransaction, previousIn, type Header } from "./format.ts";
+import { endOf, isEnding, namesOfTransaction, type Header, type Thread } from "./format.ts";
 import type { RecordChange, TransactionFilter, TransactionHead, TransactionRecord } from "./history.ts";
 import type { OpenTransaction, Projection } from "./projection.ts";
 import { parsePayload, type Logged, type Reader } from "./reader.ts";
@@ -142,32 +142,49 @@ async function* everyTransaction(past: Past, since: number): AsyncGenerator<Cand
   }
 }
 
-async function* transactionsOf(past: Past, address: Address, since: number): AsyncGenerator<Candidate> {
-  let own: Header[] = [];
-  for await (const { header } of trailOf(past, address)) {
-    const [later] = own;
-    if (later && later.txn !== header.txn) {
-      yield { located: await ownerOf(past, later), own };
-      if (later.seq <= since) return;
-      own = [];
+/** Runs that work side by side on a group have their events interleaved, so each is kept until its beginning. */
+async function* transactionsOf(past: Past, group: Address, since: number): AsyncGenerator<Candidate> {
+  const members = [...past.projection.trails.keys()].filter((each) => isWithin(each as Address, group));
+  const gathering = new Map<TransactionId, { located: Located; own: Header[] }>();
+  for await (const { header } of trailOf(past, members)) {
+    for (const [id, { located, own }] of gathering) {
+      if (id === header.txn || spanOf(located).first < header.seq) break;
+      gathering.delete(id);
+      yield { located, own: own.reverse() };
     }
-    own.unshift(header);
+    const gathered = gathering.get(header.txn) ?? { located: await ownerOf(past, header), own: [] };
+    if (gathering.size === 0 && spanOf(gathered.located).last <= since) return;
+    gathered.own.push(header);
+    gathering.set(header.txn, gathered);
   }
-  if (own[0]) yield { located: await ownerOf(past, own[0]), own };
+  for (const { located, own } of gathering.values()) yield { located, own: own.reverse() };
 }
 
-/** The events of a node, newest first, following it back through its moves. */
+/** The events of some nodes, newest first, following each back through its moves. */
 export async function* trailOf(
   { reader, projection }: Omit<Past, "isRunning">,
-  address: Address,
+  addresses: readonly Thread[],
 ): AsyncGenerator<Logged> {
-  let thread = address;
-  for (let seq = projection.trails.get(address) ?? 0; seq > 0;) {
+  const due = addresses.map((address) => projection.trails.get(address) ?? 0).sort((a, b) => a - b);
+  for (let seq = due.pop(); seq; seq = due.pop()) {
+    // Both ends of a move lead to it.
+    if (seq === due.at(-1)) continue;
     const logged = await reader.at(seq);
     yield logged;
-    if (logged.header.type === "RecordMoved") thread = logged.header.address;
-    seq = previousIn(thread, logged.header);
+    // A move's first thread is the address that it left.
+    const [previous = 0] = logged.header.after ?? [];
+    if (previous > 0) due.splice(placeIn(due, previous), 0, previous);
   }
+}
+
+function placeIn(ascending: readonly number[], seq: number): number {
+  let [low, high] = [0, ascending.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((ascending[middle] ?? 0) < seq) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 function textOf(payload: unknown): string {

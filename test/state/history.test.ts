@@ -69,6 +69,10 @@ describe("naming a point", () => {
       "@4": 4,
       "2027-03-14T10:15:00Z": ends[1],
       "2027-03-14T11:14:59+01:00": ends[0],
+      "2027-03-14T10:15:00+0000": ends[1],
+      "2027-03-14 04:45:00 -0530": ends[1],
+      "2027-03-14T11:14:59,5+01": ends[0],
+      "2027-03-14 10:15 UTC": ends[1],
       "2027-03-16": ends[4]! + 3,
       "3h ago": ends[2],
       "181 minutes ago": ends[1],
@@ -132,6 +136,21 @@ describe("looking back", () => {
       web: { size: 1, zone: "a", id: "w" },
       db: { size: 9 },
     });
+  });
+
+  test("the log of a group has each run once, also where two worked side by side", async () => {
+    const { store, ids } = await story();
+    const [first, second] = [await begin(store), await begin(store)];
+    await first.record(recorded(first, "app.a", {}), recorded(first, "apple", {}));
+    await second.record(recorded(second, "app.b[0]", {}));
+    await first.record({ type: "RecordMoved", from: at("app.a"), to: at("app.c") });
+    for (const txn of [second, first]) await txn.finish("applied", "done");
+    const log = await store.transactions({ address: at("app") });
+    expect(log.map(({ id }) => id)).toEqual([first.id, second.id, ...ids.slice(0, 4).reverse()]);
+    expect(log.slice(0, 2).map(changesOf)).toEqual([
+      ["create app.a r0 -> r1", "move app.c r1 -> r2"],
+      ["create app.b[0] r0 -> r1"],
+    ]);
   });
 
   test("blame tells an apply from a refresh", async () => {
