@@ -196,7 +196,6 @@ export class EvaluatedRoot implements Specification {
       }
       return findings;
     });
-    const syntaxAt = (cursor: Cursor): SyntaxNode[] => [...cursor.conjuncts(), ...cursor.waiting().anyLabel];
     const deferred = unexpanded.flatMap(({ cursor }) => syntaxAt(cursor));
     if (deferred.length === 0 && this.#unsettledSecrets.size === 0) return;
     const unsettled = [...this.#unsettledSecrets].flatMap(syntaxAt);
@@ -249,7 +248,8 @@ export class EvaluatedRoot implements Specification {
       unexpanded: findings.unexpanded.map(({ cursor, marks }) => {
         const reads = new Reads(this.#groups, cursor);
         reads.addMarks(marks);
-        return { address: addressAt(cursor), edges: reads.edges() };
+        const formerNames = this.#slots.growth.formerNames(syntaxAt(cursor));
+        return { address: addressAt(cursor), edges: reads.edges(), formerNames };
       }),
     };
   }
@@ -308,4 +308,8 @@ export class EvaluatedRoot implements Specification {
       supplied ? secretsOf(node.mode === "ephemeral" ? { ...supplied, sensitive: [[]] } : supplied) : [],
     );
   }
+}
+
+function syntaxAt(cursor: Cursor): SyntaxNode[] {
+  return [...cursor.conjuncts(), ...cursor.waiting().anyLabel];
 }

@@ -47,7 +47,12 @@ export interface Survey {
    * Places that could hold more nodes once something unknown is known. A plain unknown value, which cannot
    * turn out to declare a node, is not among them.
    */
-  readonly unexpanded: readonly { readonly address: Address; readonly edges: readonly Edge[] }[];
+  readonly unexpanded: readonly {
+    readonly address: Address;
+    readonly edges: readonly Edge[];
+    /** A node there may turn out to take, by `$from`, any record whose address starts with one of these. */
+    readonly formerNames: readonly string[];
+  }[];
 }
 
 /** One struct is one process. `pravo.#Value` belongs to the built-in instance, whose address is the top level. */

@@ -71,6 +71,7 @@ export function outlineDocument(record: ResourceRecord, doubts: readonly Doubt[]
     generation: record.generation,
     drifted_at: record.driftedAt,
     gone: record.gone,
+    unapplied: record.unapplied,
     refreshed_at: record.refreshedAt,
     applied_at: record.appliedAt,
     updated_at: record.updatedAt,

@@ -50,9 +50,11 @@ export function evolveNode(
     }
     case "CallFailed": {
       const settled = { ...node, doubts: withoutOwnDoubt(node, event) };
-      return event.deposed === undefined
-        ? change(settled, event, (record) => delete record.configHash)
-        : settled;
+      if (event.deposed !== undefined) return settled;
+      return change(settled, event, (record) => {
+        delete record.configHash;
+        delete record.unapplied;
+      });
     }
     case "ObjectRecorded":
       return recorded(node, event, values);
@@ -77,6 +79,8 @@ export function evolveNode(
         setDigests(record, values);
         if (event.restated) record.object = objectIn(values);
         record.appliedAt = event.time;
+        if (event.unapplied) record.unapplied = event.unapplied;
+        else delete record.unapplied;
         delete record.driftedAt;
         delete record.gone;
       });
@@ -168,6 +172,7 @@ function recorded(
     revision,
     generation,
     ...(event.action !== "restore" && { refreshedAt: time }),
+    ...(event.unapplied && { unapplied: event.unapplied }),
     appliedAt: time,
     updatedAt: time,
     txn,

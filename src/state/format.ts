@@ -30,6 +30,8 @@ interface Subject {
   readonly before: number;
 }
 
+type Unapplied = Pick<ResourceRecord, "unapplied">;
+
 interface Ending {
   readonly kind: TransactionKind;
   /** Its `TransactionBegun`. */
@@ -82,10 +84,11 @@ interface Fields {
   CallFailed: Subject & { readonly deposed?: string };
   /** An `ObjectPayload`. */
   ObjectRecorded: Subject &
+    Unapplied &
     Omit<ObjectRecorded, "type" | "binding" | "object"> & { readonly binding: PublicBinding };
   ObjectDestroyed: Subject & { readonly deposed?: string; readonly replacing?: boolean };
   /** An `ObjectPayload`, which has an object if `restated`. */
-  BindingUpdated: Subject & { readonly binding: PublicBinding; readonly restated?: boolean };
+  BindingUpdated: Subject & Unapplied & { readonly binding: PublicBinding; readonly restated?: boolean };
   RecordMoved: Subject & { readonly to: Address };
   RecordRemoved: Subject & { readonly withDeposed?: boolean };
   /** The configuration. */

@@ -59,6 +59,8 @@ export interface ResourceRecord extends Binding {
   /** The transaction that created the record. */
   readonly generation: TransactionId;
   readonly driftedAt?: Timestamp;
+  /** Why it has no config hash, unless an apply of it did not finish. */
+  readonly unapplied?: "imported" | "restored" | "accepted";
   /** A read found no object; `object` is the last that was seen. */
   readonly gone?: boolean;
   readonly refreshedAt?: Timestamp;

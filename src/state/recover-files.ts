@@ -37,7 +37,10 @@ interface ObjectJson {
 }
 
 interface ResourceJson
-  extends BindingJson, ObjectJson, Pick<ResourceRecord, "revision" | "generation" | "gone" | "txn" | "seq"> {
+  extends
+    BindingJson,
+    ObjectJson,
+    Pick<ResourceRecord, "revision" | "generation" | "gone" | "unapplied" | "txn" | "seq"> {
   readonly addr: Address;
   readonly drifted_at?: string;
   readonly refreshed_at?: string;
@@ -91,7 +94,7 @@ function open(
 }
 
 function nodeFrom(json: ResourceJson, exact: Value): NodeState {
-  const { addr: address, revision, generation, gone, txn, seq } = json;
+  const { addr: address, revision, generation, gone, unapplied, txn, seq } = json;
   const times = {
     driftedAt: json.drifted_at,
     refreshedAt: json.refreshed_at,
@@ -106,6 +109,7 @@ function nodeFrom(json: ResourceJson, exact: Value): NodeState {
       revision,
       generation,
       gone,
+      unapplied,
       ...times,
       txn,
       seq,

@@ -62,7 +62,9 @@ export function stageFact(batch: Batch, txn: TransactionId, fact: Fact): void | 
     case "BindingUpdated": {
       const { type, address, binding, object } = fact;
       const payload: ObjectPayload = { ...digestsIn(binding), object: object && encodeObject(object) };
-      const fields = { binding: publicPart(binding), restated: object && true };
+      const record = binding.configHash === undefined ? tables.records.get(address) : undefined;
+      const unapplied = record?.driftedAt === undefined ? record?.unapplied : "accepted";
+      const fields = { binding: publicPart(binding), restated: object && true, unapplied } as const;
       return batch.add(txn, { type, ...subjectOf(tables, address), ...fields }, [payload]);
     }
     case "RecordMoved":
@@ -131,9 +133,9 @@ function stageObject(batch: Batch, txn: TransactionId, fact: ObjectRecorded): vo
   }
   const subject = { ...subjectOf(tables, address), mode: binding.mode };
   const payload: ObjectPayload = { ...digestsIn(binding), object: encodeObject(fact.object) };
-  batch.add(txn, { type, ...subject, action, revision, generation, binding: publicPart(binding), deposeAs }, [
-    payload,
-  ]);
+  const unapplied = action === "import" ? "imported" : action === "restore" ? "restored" : undefined;
+  const fields = { action, revision, generation, binding: publicPart(binding), deposeAs, unapplied } as const;
+  batch.add(txn, { type, ...subject, ...fields }, [payload]);
 }
 
 export function stageProvider(batch: Batch, txn: TransactionId, provider: ProviderRecord): void {

@@ -80,6 +80,45 @@ test("an object is destroyed in its own account after another struct has taken i
   expect([names("east"), names("west")]).toEqual([[], ["new"]]);
 });
 
+test("a struct that differs from another only in a secret is not taken for it", async () => {
+  const site = await siteOf("", { "test.cue": usingTest(`$test: token: "east"\n${object("old")}`) });
+  await site.converge();
+  const other = usingTest(`$test: token: "west"\n${object("new")}`);
+  site.write({ "test.cue": other.replaceAll("$test", () => "$west") });
+  await expect(site.converge()).rejects.toThrow("secret and never recorded: token");
+  await site.converge({ targets: ["new"] });
+  await expect(site.converge()).rejects.toThrow("secret and never recorded: token");
+  site.edit("test.cue", "\nnew:", `\n$test: test.#Provider & {token: "east"}\nnew:`);
+  await site.converge();
+  expect(await site.recorded()).toEqual(["new"]);
+});
+
+test("a $from in a collection that is still deferred keeps its record, and no other", async () => {
+  const site = await siteOf("old: [pravo.#Value]\nlone: pravo.#Value\nunwanted: pravo.#Value");
+  await site.converge();
+  const ids = [site.record("old%005B0%005D"), site.record("lone")].map(({ attributes }) => attributes.id);
+  site.declare(`seed: pravo.#Value
+#Member: pravo.#Value & {$from: ["lone"]}
+pool: {for i, id in [seed.id] if id != "" {a: pravo.#Value & {$from: "old[\\(i)]"}, b: #Member}}`);
+  expect(await site.actions()).toEqual({ seed: "create", unwanted: "delete" });
+  await site.converge();
+  expect(["pool.a", "pool.b"].map((address) => site.record(address).attributes.id)).toEqual(ids);
+});
+
+test("a record without a hash says why, whatever has been done to it since", async () => {
+  const site = await siteOf("", { "test.cue": usingTest(object("web", 'value: "a"')) });
+  const why = async (address) => (await site.json(`why ${address}`))[0].reasons[0];
+  await site.converge();
+  const { id } = site.record("web").attributes;
+  cloudOf(site).edit(id, { value: "b" });
+  await site.converge({ goal: "refresh" });
+  expect(await why("web")).toBe("its drift was accepted, and it has not been applied since");
+  await site.ok("state rollback --to web@r1 --auto-approve");
+  cloudOf(site).edit(id, { value: "a" });
+  await site.use((root) => root.plan({}));
+  expect(await why("web")).toBe("it was restored, and has not been applied since");
+});
+
 providerTest("a destroy that fails keeps its record, and the data sources that order it", async () => {
   const top = object("top", "value: link.id");
   const site = await siteOf(`base: pravo.#Value\nlink: ${READ_MAIN} & {$depends_on: [base]}`, {

@@ -7,6 +7,9 @@ export const REASONS = {
   full: "-full: every resource is planned",
   requested: "replacement requested with -replace",
   unfinished: "the last apply of it did not finish",
+  imported: "it was imported, and has not been applied since",
+  restored: "it was restored, and has not been applied since",
+  accepted: "its drift was accepted, and it has not been applied since",
   removed: "removed from the specification: the state still records it",
   confirmed: "refreshed because the record is older than its refresh age; no drift",
   fresh: "refresh skipped: the record is within its refresh age",
@@ -49,19 +52,12 @@ export function causesToReach(record: ResourceRecord, declared: Declared): strin
     causes.push("ignore_changes changed");
   if (declared.inDoubt || record.tainted) causes.push(REASONS.unfinished);
   else if (isMarked(record)) causes.push(REASONS.marked);
-  else if (record.configHash === undefined) causes.push(whyUnhashed(record));
+  else if (record.configHash === undefined) causes.push(REASONS[record.unapplied ?? "unfinished"]);
   if (record.timeBound) causes.push("it holds a time that lay in the future when it was applied");
   // A record from a state file has neither digest nor hash, and its import is the cause.
   const isComparable = (record.providerConfig ?? record.configHash) !== undefined;
   if (isComparable && record.providerConfig !== binding.providerConfig) causes.push(REASONS.providerConfig);
   return causes;
-}
-
-function whyUnhashed(record: ResourceRecord): string {
-  if (record.refreshedAt === undefined) return "it was restored, and has not been applied since";
-  return record.txn === record.generation
-    ? "it was imported, and has not been applied since"
-    : REASONS.unfinished;
 }
 
 export function isMarked(record: ResourceRecord): boolean {

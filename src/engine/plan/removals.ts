@@ -88,7 +88,11 @@ function undeclaredTest(pass: Pass, survey: Survey): (record: ResourceRecord) =>
   moves.learn(survey);
   const taken = new Set(survey.nodes.map((node) => moves.recordOf(node)));
   const mayYetBeDeclared = (address: Address): boolean =>
-    !run.specification.node(address) && survey.unexpanded.some((place) => isWithin(address, place.address));
+    !run.specification.node(address) &&
+    survey.unexpanded.some(
+      (place) =>
+        isWithin(address, place.address) || place.formerNames.some((name) => address.startsWith(name)),
+    );
   return (record) => {
     if (taken.has(record)) return false;
     const intended = run.specification.node(record.address) ? undefined : moves.intendedFor(record.address);

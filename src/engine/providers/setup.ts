@@ -37,19 +37,24 @@ export function declaredSetup(
   ];
   secrets.remember({ value, sensitive: hidden });
   const { key, source, address } = instance;
-  const configuration = withoutPaths(value, hidden);
+  const omitted = [...new Set(hidden.map(formatPath))].sort();
+  const record = { key, source, address, configuration: withoutPaths(value, hidden), omitted };
   return {
     key,
     source,
     configuration: value,
-    digest: isKnown(value) ? digestOf(configuration, hash) : undefined,
-    record: { key, source, address, configuration, omitted: [...new Set(hidden.map(formatPath))].sort() },
+    digest: isKnown(value) ? digestOf(record, hash) : undefined,
+    record,
   };
 }
 
-/** Unset settings are left out, so that a provider version that adds one changes no digest. */
-function digestOf(configuration: ObjectValue, hash: Hash): string {
-  return hash(canonicalText(new Map([...configuration].filter(([, setting]) => setting !== null))));
+/**
+ * Unset settings are left out, so that a provider version that adds one changes no digest. A secret may be all
+ * that tells two accounts apart, so a struct that has one is known by its place as well.
+ */
+function digestOf({ address, configuration, omitted }: ProviderRecord, hash: Hash): string {
+  const settings = canonicalText(new Map([...configuration].filter(([, setting]) => setting !== null)));
+  return hash(omitted.length > 0 ? `${address}\n${settings}` : settings);
 }
 
 /**
@@ -60,13 +65,13 @@ export function providerFacts(provider: ProviderRecord, state: State, hash: Hash
   const recorded = state.providers.get(provider.key);
   const fact: Fact = { type: "ProviderRecorded", provider };
   if (!recorded) return [fact];
-  const sameSettings = equalValues(recorded.configuration, provider.configuration);
-  if (recorded.address !== provider.address && !sameSettings) {
-    const key = retiredKey(recorded.key, digestOf(recorded.configuration, hash));
+  const digest = digestOf(recorded, hash);
+  if (recorded.address !== provider.address && digest !== digestOf(provider, hash)) {
+    const key = retiredKey(recorded.key, digest);
     return [{ type: "ProviderRecorded", provider: { ...recorded, key } }, fact];
   }
   const current =
-    sameSettings &&
+    equalValues(recorded.configuration, provider.configuration) &&
     recorded.source === provider.source &&
     recorded.address === provider.address &&
     recorded.omitted.join() === provider.omitted.join();
@@ -134,7 +139,7 @@ export function recordedSetup(binding: Binding, subject: string, state: State, h
   if (record.omitted.length > 0) {
     throw refuse(`these settings of it were secret and never recorded: ${record.omitted.join(", ")}`);
   }
-  const digest = digestOf(record.configuration, hash);
+  const digest = digestOf(record, hash);
   if (binding.providerConfig !== undefined && binding.providerConfig !== digest) {
     throw refuse("the configuration last recorded is not the one that the object was applied with");
   }

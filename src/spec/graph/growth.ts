@@ -34,6 +34,21 @@ export class Growth {
     });
   }
 
+  /** How the former addresses that these values may give with `$from` begin. An empty text stands for any. */
+  formerNames(nodes: readonly Node[]): string[] {
+    const names = new Set<string>();
+    const reached = new Set(nodes);
+    for (const node of reached) {
+      if (node.kind === "field" && labelOf(node) === "$from") {
+        if (node.presence === "regular") for (const name of leadingNames(node.value)) names.add(name);
+        continue;
+      }
+      const parts = this.#partsOf(node);
+      if (parts !== "declares") for (const part of parts) reached.add(part);
+    }
+    return [...names];
+  }
+
   #search(start: Node): boolean {
     const reached = new Set([start]);
     for (const node of reached) {
@@ -92,4 +107,12 @@ export class Growth {
     if (imported && !steps.every((step) => fields.has(step))) return "declares";
     return [...parts, ...templates.flatMap((name) => fields.get(name) ?? [])];
   }
+}
+
+/** No more than the first label, as the rest of an address can be spelt in several ways. */
+function leadingNames(from: Expression): string[] {
+  if (from.kind === "list")
+    return from.elements.flatMap((each) => (each.kind === "comprehension" ? "" : leadingNames(each)));
+  const start = from.kind === "interpolation" ? from.parts[0] : from;
+  return [start?.kind === "string" ? start.value.replace(/\W.*/s, "") : ""];
 }
