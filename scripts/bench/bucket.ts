@@ -1,14 +1,73 @@
 // A state in MinIO, behind a proxy that adds 30 ms to each request.
 import { join } from "node:path";
-import { AWS_ENV, Minio, minioProgram, Proxy, stateSetting, type Place } from "../../test/support/minio.ts";
+import { AWS_ENV, Minio, minioProgram, Proxy, stateSetting } from "../../test/support/minio.ts";
 import { FORMS } from "./estate.ts";
 import { lengthen } from "./history.ts";
-import { race, ratio, spell, table } from "./measure.ts";
-import { pravoBench, type Setting } from "./setting.ts";
+import { race, ratio, spell, table, type Bench } from "./measure.ts";
+import { pravoBench, range, type Setting } from "./setting.ts";
 
 const DELAY_MS = 30;
-const EVENTS_PER_RESOURCE = 10;
+const APPLIED = 1000;
+const OPENED = 10_000;
+const EVENTS = 100_000;
 const APPLY = "apply --auto-approve";
+
+/** Built-in resources, as real providers would take minutes to make so many. */
+function builtIn(count: number): string {
+  const resource = (index: number) =>
+    `value${index}: pravo.#Value & {input: {name: "service-${index}", port: ${index}, sum: "${`${index}`.padStart(64, "0")}"}}`;
+  return `package bench\nimport "pravo.dev/pravo"\n${range(count).map(resource).join("\n")}\n`;
+}
+
+/** The same root twice: with its state in a directory, and in a bucket. */
+class Pair {
+  readonly local: Bench;
+  readonly shared: Bench;
+  readonly #minio: Minio;
+  readonly #proxy: Proxy;
+  readonly #rounds: number;
+
+  constructor(setting: Setting, minio: Minio, proxy: Proxy) {
+    this.local = pravoBench(setting);
+    this.shared = pravoBench(setting, AWS_ENV);
+    this.#minio = minio;
+    this.#proxy = proxy;
+    this.#rounds = setting.rounds;
+  }
+
+  async specify(text: string): Promise<void> {
+    for (const bench of [this.local, this.shared]) {
+      bench.write("main.cue", text);
+      await bench.run("init");
+    }
+  }
+
+  async emptyStates(): Promise<void> {
+    for (const bench of [this.local, this.shared]) bench.remove("pravo.state", "out", ".pravo/roots");
+    const place = this.#proxy.to(await this.#minio.newBucket());
+    this.shared.write("state.cue", `package bench\n${stateSetting(place)}`);
+  }
+
+  /** The cells of a row. The requests are the most that any round made. */
+  async compare(line: string, expected: RegExp, prepare?: () => unknown): Promise<(string | number)[]> {
+    const { requests } = this.#proxy;
+    let most = 0;
+    const [ours, theirs] = await race(
+      this.#rounds,
+      async () => {
+        await prepare?.();
+        return this.local.run(line, expected);
+      },
+      async () => {
+        requests.length = 0;
+        const sample = await this.shared.run(line, expected);
+        most = Math.max(most, requests.length);
+        return sample;
+      },
+    );
+    return [spell(ours), spell(theirs), ratio(theirs, ours), most];
+  }
+}
 
 export async function bucket(setting: Setting): Promise<void> {
   const program = await minioProgram();
@@ -17,56 +76,36 @@ export async function bucket(setting: Setting): Promise<void> {
   await minio.start(program);
   const proxy = await Proxy.before(minio);
   proxy.delayMs = DELAY_MS;
+  const pair = new Pair(setting, minio, proxy);
+  const { local, shared } = pair;
   const row = table(`A state in a bucket, ${DELAY_MS} ms away`, [
     "Resources",
     "Command",
     "Local",
     "Bucket",
-    "Times slower",
+    "Times as long",
     "Requests",
   ]);
   try {
-    for (const size of setting.sizes) {
-      const [local, shared] = [pravoBench(setting), pravoBench(setting, AWS_ENV)];
-      const moveTo = (place: Place) => {
-        shared.remove(".pravo/roots");
-        shared.write("state.cue", `package bench\n${stateSetting(proxy.to(place))}`);
-      };
-      const compare = async (name: string, line: string, expected: RegExp, prepare = async () => {}) => {
-        const [ours, theirs] = await race(
-          setting.rounds,
-          async () => {
-            await prepare();
-            return local.run(line, expected);
-          },
-          () => {
-            proxy.requests.length = 0;
-            return shared.run(line, expected);
-          },
-        );
-        row(size, name, spell(ours), spell(theirs), ratio(theirs, ours), proxy.requests.length);
-      };
-      for (const bench of [local, shared]) {
-        bench.write("main.cue", FORMS.fields(size / 4, 60000));
-        await bench.run("init");
-      }
+    await pair.specify(FORMS.fields(APPLIED / 4, 60000));
+    const first = await pair.compare(APPLY, new RegExp(`${APPLIED} added`), () => pair.emptyStates());
+    row(APPLIED, "First apply", ...first);
+    row(APPLIED, "No-change plan", ...(await pair.compare("plan", /No changes/)));
 
-      await compare("First apply", APPLY, new RegExp(`${size} added`), async () => {
-        for (const bench of [local, shared]) bench.remove("pravo.state", "out");
-        moveTo(await minio.newBucket());
-      });
-      await compare("No-change plan", "plan", /No changes/);
-
-      await lengthen(join(local.directory, "pravo.state"), size * EVENTS_PER_RESOURCE);
-      moveTo(await minio.newBucket());
-      await shared.run(`state push ${join(local.directory, "pravo.state")}`);
-      const name = `\`state list\` after ${size * EVENTS_PER_RESOURCE} events, with no replica`;
-      await compare(name, "state list", new RegExp(`port${size / 4 - 1}\n`), async () =>
-        shared.remove(".pravo/replicas"),
-      );
-      for (const bench of [local, shared]) bench.dispose();
-    }
+    await pair.emptyStates();
+    await pair.specify(builtIn(OPENED));
+    await local.run(APPLY, new RegExp(`${OPENED} added`));
+    const state = join(local.directory, "pravo.state");
+    await lengthen(state, EVENTS);
+    await shared.run(["state", "push", state]);
+    const last = new RegExp(`^value${OPENED - 1}$`, "m");
+    const opened = await pair.compare("state list", last, () => shared.remove(".pravo/replicas"));
+    row(OPENED, `\`state list\` after ${EVENTS} events, with no replica`, ...opened);
+    // A machine's first write probes the store, which is no part of a warm plan.
+    await shared.run("plan", /No changes/);
+    row(OPENED, "No-change plan", ...(await pair.compare("plan", /No changes/)));
   } finally {
+    for (const bench of [local, shared]) bench.dispose();
     proxy.stop();
     await minio.stop();
   }

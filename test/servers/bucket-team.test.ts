@@ -1,6 +1,6 @@
 // Eight machines apply at once while some are killed or paused and connections drop.
 // PRAVO_TEAM_ROUNDS=50 is the long form.
-import { spawn } from "node:child_process";
+import { spawn, type ChildProcess } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -26,7 +26,7 @@ function seededRandom(seed: number) {
 class Machine extends EventEmitter {
   readonly root: Scratch;
   readonly news: News[] = [];
-  #child: ReturnType<typeof spawn> | undefined;
+  #child?: ChildProcess;
 
   constructor(root: Scratch) {
     super();
@@ -44,7 +44,7 @@ class Machine extends EventEmitter {
     this.#child?.kill(name);
   }
 
-  #start() {
+  #start(): ChildProcess {
     const { dir: cwd, env } = this.root;
     const script = join(import.meta.dirname, "bucket-applier.mjs");
     const child = spawn(process.execPath, [script], { cwd, env, stdio: ["pipe", "pipe", "inherit"] });
