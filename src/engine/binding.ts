@@ -62,8 +62,14 @@ export function bindingOf(source: Binding): Binding {
   };
 }
 
+const BINDING_FIELDS = Object.keys(bindingOf({} as Binding)) as (keyof Binding)[];
+
 export function sameBinding(a: Binding, b: Binding): boolean {
-  return JSON.stringify(bindingOf(a)) === JSON.stringify(bindingOf(b));
+  return BINDING_FIELDS.every((field) => {
+    const [ours, theirs] = [a[field], b[field]];
+    if (typeof ours !== "object" || typeof theirs !== "object") return ours === theirs;
+    return ours.length === theirs.length && ours.every((each, index) => each === theirs[index]);
+  });
 }
 
 export function samePaths(a: readonly Path[], b: readonly Path[]): boolean {

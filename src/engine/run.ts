@@ -85,13 +85,13 @@ export async function tracked<Result>(
   work: () => Promise<Result>,
 ): Promise<Result> {
   const started = run.now();
-  run.report({ ...step, phase: "start" });
+  run.report({ phase: "start", ...step });
   try {
     const result = await work();
-    run.report({ ...step, phase: "done", elapsedMs: run.now() - started });
+    run.report({ phase: "done", elapsedMs: run.now() - started, ...step });
     return result;
   } catch (error) {
-    run.report({ ...step, phase: "error", elapsedMs: run.now() - started });
+    run.report({ phase: "error", elapsedMs: run.now() - started, ...step });
     throw error;
   }
 }

@@ -84,7 +84,9 @@ export function mapMembers(value: Value, change: (member: Value, step: string | 
 export function isKnown(value: Value): boolean {
   if (typeof value !== "object" || value === null) return value !== unknown;
   if (value instanceof DynamicValue) return isKnown(value.value);
-  for (const [, member] of entriesOf(value)) if (!isKnown(member)) return false;
+  for (const member of isObject(value) ? value.values() : (elementsOf(value) ?? [])) {
+    if (!isKnown(member)) return false;
+  }
   return true;
 }
 
@@ -111,12 +113,14 @@ export function equalValues(left: Value, right: Value): boolean {
 /** Text that is the same exactly for equal values. Stored hashes rest on it, so it must never change. */
 export function canonicalText(value: Value): string {
   const plain = unwrap(value);
+  if (plain === null) return "null";
   if (plain === unknown) return "?";
   if (plain instanceof ExactNumber) return plain.text;
   if (plain instanceof SetValue) return `<${plain.members.map(canonicalText).sort().join(",")}>`;
   if (isList(plain)) return `[${plain.map(canonicalText).join(",")}]`;
   if (!isObject(plain)) return JSON.stringify(plain);
-  const fields = [...plain].map(([key, member]) => `${JSON.stringify(key)}:${canonicalText(member)}`);
+  const fields: string[] = [];
+  plain.forEach((member, key) => fields.push(`${JSON.stringify(key)}:${canonicalText(member)}`));
   return `{${fields.sort().join(",")}}`;
 }
 

@@ -74,8 +74,8 @@ export class GrpcProvider implements Provider {
       type,
     );
     const request = (): wire.ConfigRequest => ({
-      ...configRequest(type, block, configuration),
       clientCapabilities,
+      ...configRequest(type, block, configuration),
     });
     if (mode === "managed") return this.#ask(this.#methods.ValidateResourceConfig, request, nothing);
     const method = mode === "data" ? "ValidateDataResourceConfig" : "ValidateEphemeralResourceConfig";
@@ -133,7 +133,8 @@ export class GrpcProvider implements Provider {
     return this.#ask(
       this.#methods.PlanResourceChange,
       () => ({
-        ...configRequest(type, block, configuration),
+        typeName: type,
+        config: sendObject(block, configuration),
         priorState: sendObject(block, prior?.attributes ?? null),
         proposedNewState: sendObject(block, proposed),
         priorPrivate: carried ?? prior?.private,
@@ -156,7 +157,8 @@ export class GrpcProvider implements Provider {
     return this.#ask(
       this.#methods.ApplyResourceChange,
       () => ({
-        ...configRequest(type, block, request.configuration),
+        typeName: type,
+        config: sendObject(block, request.configuration),
         priorState: sendObject(block, request.prior),
         plannedState: sendObject(block, request.planned),
         plannedPrivate: request.private,

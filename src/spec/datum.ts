@@ -15,6 +15,7 @@ import {
 import { NO_MARKS, SENSITIVE } from "./marks.ts";
 
 const SENSITIVE_MARKS: ReadonlySet<Mark> = new Set([SENSITIVE]);
+const PLAIN_NULL: Datum = { kind: "null", marks: NO_MARKS };
 
 /** Each level of a sensitive part is marked, so that no way of taking it apart loses the mark. */
 export function toDatum({ value, sensitive }: MarkedValue, type = dynamicType): Datum {
@@ -31,7 +32,7 @@ function convert(value: Value, declared: Type, sensitive: readonly Path[], depth
     return convert(inner, memberType(type, step) ?? dynamicType, below, depth + 1);
   };
   const plain = unwrap(value);
-  if (plain === null) return { kind: "null", marks };
+  if (plain === null) return marks === NO_MARKS ? PLAIN_NULL : { kind: "null", marks };
   if (plain === unknown) {
     const isScalar = type.kind === "string" || type.kind === "number" || type.kind === "bool";
     return isScalar ? { kind: "unknown", scalar: type.kind, marks } : { kind: "unknown", marks };

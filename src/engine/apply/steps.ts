@@ -55,7 +55,7 @@ export async function replan(
           ({ path, message }) => `${place(node, path)} ${message}`,
         );
   if (differences.length === 0)
-    return { ...proposal, value: marked(block, proposal.planned.attributes, configuration) };
+    return { value: marked(block, proposal.planned.attributes, configuration), ...proposal };
   const lines = differences.map((line) => `\n  - ${run.pool.secrets.mask(line)}`).join("");
   throw new PravoError(
     "stale",

@@ -58,17 +58,19 @@ export function findAttributes(
   object: ObjectValue,
   test: (attribute: Attribute) => boolean,
 ): Path[] {
-  const below = (name: string, nested: Nested): Path[] =>
-    objectsIn(nested, memberOf(object, name)).flatMap(([steps, inner]) =>
-      findAttributes(nested.block, inner, test).map((path) => [name, ...steps, ...path]),
-    );
-  const found: Path[][] = [];
-  for (const [name, attribute] of block.attributes) {
-    if (test(attribute)) found.push(memberOf(object, name) === null ? [] : [[name]]);
-    else if (attribute.nested) found.push(below(name, attribute.nested));
-  }
-  for (const [name, nested] of block.blocks) found.push(below(name, nested));
-  return found.flat();
+  const found: Path[] = [];
+  const descend = (name: string, nested: Nested): void => {
+    for (const [steps, inner] of objectsIn(nested, memberOf(object, name))) {
+      for (const path of findAttributes(nested.block, inner, test)) found.push([name, ...steps, ...path]);
+    }
+  };
+  block.attributes.forEach((attribute, name) => {
+    if (test(attribute)) {
+      if (memberOf(object, name) !== null) found.push([name]);
+    } else if (attribute.nested) descend(name, attribute.nested);
+  });
+  block.blocks.forEach((nested, name) => descend(name, nested));
+  return found;
 }
 
 /** The attributes that a path passes through or ends at, outermost first. */

@@ -43,7 +43,9 @@ export class Moves {
 
   #findOrigin(node: Node): Address {
     const { records } = this.#state;
-    const [former, second] = this.#formerAddresses(node).flatMap((address) => records.get(address) ?? []);
+    const [former, second] = this.#formerAddresses(node)
+      .map((address) => records.get(address))
+      .filter((record) => record !== undefined);
     if (!former) return node.address;
     const refuse = (why: string, hint: string): PravoError =>
       new PravoError("failure", `cannot move ${former.address} to ${node.address}: ${why}`, {

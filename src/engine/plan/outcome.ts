@@ -46,6 +46,30 @@ export interface Decision {
 
 export interface Outcome extends Visit, Decision {}
 
+/** Spelt out, so that all outcomes have one shape: a plan reads each of them many times. */
+export function outcomeOf(visit: Visit, decision: Decision): Outcome {
+  return {
+    node: visit.node,
+    edges: visit.edges,
+    dependencies: visit.dependencies,
+    record: visit.record,
+    setup: visit.setup,
+    age: visit.age,
+    warnings: visit.warnings,
+    work: decision.work,
+    value: decision.value,
+    skipped: decision.skipped,
+    waitsFor: decision.waitsFor,
+    unopened: decision.unopened,
+    causes: decision.causes,
+    binding: decision.binding,
+    object: decision.object,
+    requiresReplace: decision.requiresReplace,
+    importId: decision.importId,
+    triggered: decision.triggered,
+  } satisfies Record<keyof Outcome, unknown>;
+}
+
 /** What a reader needs to know of a node or a group. */
 export interface Standing {
   /** Something in it changes, or becomes known, at apply. */

@@ -18,7 +18,14 @@ import type { ProviderSetup } from "../providers/setup.ts";
 import { setupOf, subjectOf, type Run } from "../run.ts";
 import type { Calls } from "./calls.ts";
 import type { Moves } from "./moves.ts";
-import type { ConfiguredVisit, Decision, Outcome, Standing, Visit } from "./outcome.ts";
+import {
+  outcomeOf,
+  type ConfiguredVisit,
+  type Decision,
+  type Outcome,
+  type Standing,
+  type Visit,
+} from "./outcome.ts";
 import { planPassive } from "./passive.ts";
 import { changesObject, type PlanRequest } from "./plan.ts";
 import { isDue } from "./reach.ts";
@@ -94,12 +101,14 @@ export class Pass implements Visitor, Planning {
   }
 
   group(address: Address, survey: Survey): void {
-    const members = survey.nodes.map((node) => this.standing(node.address));
+    const pendingMembers = survey.nodes
+      .map((node) => this.standing(node.address))
+      .filter(({ pending }) => pending);
     const waitsFor = [
       ...survey.unexpanded.flatMap((place) => this.blockers(place.edges)),
-      ...members.flatMap((m) => m.waitsFor),
+      ...pendingMembers.flatMap((member) => member.waitsFor),
     ];
-    const pending = survey.unexpanded.length > 0 || members.some((member) => member.pending);
+    const pending = survey.unexpanded.length > 0 || pendingMembers.length > 0;
     this.groups.set(address, { survey, pending, waitsFor: [...new Set(waitsFor)] });
   }
 
@@ -120,18 +129,18 @@ export class Pass implements Visitor, Planning {
     };
     const settle = (decision: Decision): void => {
       if (this.request.goal === "apply") checkResult(this.run, node, decision.value);
-      this.outcomes.set(node.address, { ...visit, ...decision });
+      this.outcomes.set(node.address, outcomeOf(visit, decision));
       this.run.specification.supply(node, decision.value);
     };
-    const decision = this.#decide({ ...visit, configuration });
+    const decision = this.#decide({ configuration, ...visit });
     return decision instanceof Promise ? decision.then(settle) : settle(decision);
   }
 
   #decide(visit: ConfiguredVisit): Decision | Promise<Decision> {
     const { node, configuration, edges } = visit;
-    const waitsFor = edges.flatMap((edge) => this.standing(edge).waitsFor);
-    if (waitsFor.length === 0)
+    if (edges.every((edge) => this.standing(edge).waitsFor.length === 0))
       return node.mode === "managed" ? planResource(this, visit) : planPassive(this, visit);
+    const waitsFor = edges.flatMap((edge) => this.standing(edge).waitsFor);
     const value = pendingValue(this.run, node, configuration);
     return { work: "none", skipped: true, value, waitsFor: [...new Set(waitsFor)] };
   }
@@ -157,13 +166,13 @@ export class Pass implements Visitor, Planning {
 
   /** `edges` with each node that has no record replaced by what it reads. */
   dependenciesBehind(edges: readonly Edge[]): Edge[] {
-    const behind = edges.flatMap((edge) => {
+    const behind = new Set<Edge>();
+    for (const edge of edges) {
       const outcome = this.outcomes.get(edge);
-      return !outcome || outcome.node.mode === "managed" || outcome.node.mode === "data"
-        ? edge
-        : outcome.dependencies;
-    });
-    return [...new Set(behind)].sort();
+      if (!outcome || outcome.node.mode === "managed" || outcome.node.mode === "data") behind.add(edge);
+      else for (const dependency of outcome.dependencies) behind.add(dependency);
+    }
+    return [...behind].sort();
   }
 
   /** The recorded objects within `edge` that this apply changes, in this round or an earlier one. */

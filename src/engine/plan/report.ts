@@ -31,7 +31,9 @@ export function buildReport(pass: Pass, findings: Findings): PlanReport {
   for (const { node, dependencies } of pass.outcomes.values()) readers.add(node.address, dependencies);
   for (const { change, edges } of outputs) readers.add(change.name, pass.dependenciesBehind(edges));
 
-  const declared = survey.nodes.flatMap((node) => pass.outcomes.get(node.address) ?? []);
+  const declared = survey.nodes
+    .map((node) => pass.outcomes.get(node.address))
+    .filter((each) => each !== undefined);
   const changes = [
     ...declared
       .filter(isServed)
@@ -136,6 +138,7 @@ function count(pass: Pass, { survey, removals }: Findings, changes: readonly Cha
 }
 
 function renameHints(declared: readonly Outcome[], removals: readonly RemovalOutcome[]): string[] {
+  if (removals.length === 0) return [];
   const candidates = new Map<string, Address[]>();
   for (const { record, fate } of removals) {
     if (fate !== "destroy" || record?.configHash === undefined) continue;
@@ -154,6 +157,7 @@ function renameHints(declared: readonly Outcome[], removals: readonly RemovalOut
 }
 
 function changedInputs({ request }: Pass, declared: readonly Outcome[]): string[] {
+  if (!request.rollback) return [];
   return declared.flatMap(({ node, value }) => {
     const then = node.mode === "digest" ? request.rollback?.inputs.get(node.address) : undefined;
     if (then === undefined || equalValues(then, value.value)) return [];

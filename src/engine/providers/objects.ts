@@ -46,10 +46,11 @@ export function storable(
     paths.map((path) => ({ path, message }));
   return {
     object: {
-      ...object,
       schemaVersion: schema.version,
       attributes,
       sensitive: marked(schema.block, attributes, origin).sensitive,
+      ...(object.private && { private: object.private }),
+      ...(object.identity && { identity: object.identity }),
     },
     violations: [
       ...complain(known.paths, "is still unknown"),

@@ -42,35 +42,33 @@ export async function proposeChange(
   await session.ask(subject, (provider) => provider.validate("managed", subject.type, configuration));
   if (!prior || force === "tainted") {
     const creation = await planObject(session, subject, { ...request, prior: null });
-    return { ...creation, action: prior ? "replace" : "create" };
+    return { action: prior ? "replace" : "create", ...creation };
   }
   const inPlace = await planObject(session, subject, request);
   const { requiresReplace, planned } = inPlace;
   if (requiresReplace.length === 0 && !force) {
-    return { ...inPlace, action: equalValues(prior.attributes, planned.attributes) ? "no-op" : "update" };
+    return { action: equalValues(prior.attributes, planned.attributes) ? "no-op" : "update", ...inPlace };
   }
   // The first plan keeps the old object's computed values, which the new one will not have.
   const creation = await planObject(session, subject, { ...request, prior: null }, planned.private);
-  return { ...creation, requiresReplace, action: "replace" };
+  return { action: "replace", ...creation, requiresReplace };
 }
 
 async function planObject(
   session: Session,
   subject: Subject,
-  { prior, ignored, mayDefer, ...request }: ProposalRequest,
+  { prior, ignored, mayDefer, configuration: written }: ProposalRequest,
   privateData?: Uint8Array,
 ): Promise<Omit<Proposal, "action">> {
   const { block } = schemaIn(session.provider.schema.resources, subject);
   const before = prior?.attributes ?? null;
   const ignoring = before && ignored.length > 0;
-  const configuration = ignoring
-    ? ignoreChanges(block, before, request.configuration, ignored)
-    : request.configuration;
+  const configuration = ignoring ? ignoreChanges(block, before, written, ignored) : written;
   const proposed = proposeObject(block, before, configuration);
-  const { object, legacy, ...answer } = await session.ask(subject, (provider) =>
+  const { object, legacy, deferred, requiresReplace } = await session.ask(subject, (provider) =>
     provider.plan({ type: subject.type, prior, proposed, configuration, private: privateData, mayDefer }),
   );
-  if (answer.deferred) throw new Deferral("failure", `${subject.address}: its provider cannot plan it yet`);
+  if (deferred) throw new Deferral("failure", `${subject.address}: its provider cannot plan it yet`);
   if (!object)
     throw session.fault(subject, "an invalid plan", [
       { path: [], message: "is declared, yet planned as null" },
@@ -82,7 +80,7 @@ async function planObject(
   let { attributes } = object;
   if (legacy) attributes = normalizeObject(block, attributes);
   if (legacy && ignoring) attributes = ignorePlannedChanges(block, before, attributes, ignored);
-  const replacement = before && replacePaths(block, before, attributes, answer.requiresReplace);
+  const replacement = before && replacePaths(block, before, attributes, requiresReplace);
   const unfounded = session.breach(subject, "an invalid plan", replacement?.violations ?? []);
   if (unfounded) throw unfounded;
   return { planned: { ...object, attributes }, configuration, requiresReplace: replacement?.paths ?? [] };

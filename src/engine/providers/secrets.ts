@@ -31,6 +31,7 @@ export function echoes(configuration: MarkedValue, result: Value): Path[] {
 }
 
 export function secretTexts({ value, sensitive }: MarkedValue): string[] {
+  if (sensitive.length === 0) return [];
   return sensitive
     .flatMap((path) => [...stringsIn(valueAt(value, path) ?? null, path)])
     .map(({ text }) => text)
