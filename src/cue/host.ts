@@ -138,6 +138,11 @@ export interface Cursor {
   /** The whole value as an expression elsewhere sees it: slots and their aliases give their supplied values. */
   read(): { readonly datum: Datum } | { readonly problems: readonly Problem[] };
   /**
+   * What `read` gives, in the layout of `cue export`, with `{"$sensitive": true}` for each part that `isHidden`
+   * picks. Undefined if there are problems or unknowns, which `read` then shows.
+   */
+  json(isHidden?: (marks: ReadonlySet<Mark>) => boolean): string | undefined;
+  /**
    * Every independent error at or below this place. Unknowns are never errors; open values only if asked.
    * Definitions from `*_gen.cue` files are checked only where they are used.
    */

@@ -2,7 +2,6 @@
 import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { collecting, CueError } from "../cue/error.ts";
-import { formatDatum } from "../cue/eval/export.ts";
 import type { Cursor, Datum, Evaluation, Problem } from "../cue/host.ts";
 import { memoryFiles } from "../cue/load/file-system.ts";
 import { loadSources } from "../cue/load/load.ts";
@@ -18,7 +17,7 @@ import { isGenerated } from "./generate/names.ts";
 import { Growth } from "./graph/growth.ts";
 import { surveyFrom } from "./graph/survey.ts";
 import { KIND_FIELD } from "./kinds.ts";
-import { addressAt, MASK, NO_MARKS, SENSITIVE } from "./marks.ts";
+import { addressAt, MASK, SENSITIVE } from "./marks.ts";
 import { Mistakes, type Origin, type Secrecy } from "./mistakes.ts";
 import { evaluateProgram, loadProgram, mentions, type RootOptions } from "./program.ts";
 import { LoadedRoot, workingFiles } from "./root.ts";
@@ -153,10 +152,11 @@ class Presenter {
 
   #show(cursor: Cursor, name: string): string {
     const { json, concrete = false, optional = false, showSensitive } = this.#options;
-    const datum = json || concrete ? this.#concrete(cursor, name) : undefined;
     const secrets = [SENSITIVE, ...(this.#secrecy?.inputs?.() ?? [])];
     const isHidden = (marks: Datum["marks"]): boolean => secrets.some((mark) => marks.has(mark));
-    if (datum && json) return `${formatDatum(showSensitive ? datum : maskedDatum(datum, isHidden))}\n`;
+    const text = json ? cursor.json(showSensitive ? undefined : isHidden) : undefined;
+    if (text !== undefined) return `${text}\n`;
+    if (json || concrete) this.#requireConcrete(cursor, name);
     const mask = (marks: Datum["marks"]): string | undefined => (isHidden(marks) ? MASK : undefined);
     try {
       return printValue(cursor, { concrete, optional, ...(showSensitive ? {} : { mask }) });
@@ -166,7 +166,7 @@ class Presenter {
     }
   }
 
-  #concrete(cursor: Cursor, name: string): Datum | undefined {
+  #requireConcrete(cursor: Cursor, name: string): void {
     const read = cursor.read();
     try {
       // A node's body is open wherever the provider has the say, so only its value is judged.
@@ -179,7 +179,6 @@ class Presenter {
         ? new PravoError("failure", error.message)
         : error;
     }
-    return "datum" in read ? read.datum : undefined;
   }
 
   #refuse(problems: readonly Problem[]): void {
@@ -188,34 +187,11 @@ class Presenter {
   }
 }
 
-function holds(datum: Datum, test: (part: Datum) => boolean): boolean {
-  if (test(datum)) return true;
-  const parts = datum.kind === "list" ? datum.items : datum.kind === "struct" ? datum.fields.values() : [];
-  for (const part of parts) if (holds(part, test)) return true;
-  return false;
-}
-
 function unknownsIn(datum: Datum, path: Path): Problem[] {
-  if (!holds(datum, ({ kind }) => kind === "unknown")) return [];
   if (datum.kind === "list") return datum.items.flatMap((item, index) => unknownsIn(item, [...path, index]));
   if (datum.kind === "struct")
     return [...datum.fields].flatMap(([name, field]) => unknownsIn(field, [...path, name]));
   if (datum.kind !== "unknown") return [];
   const message = "incomplete value: it is not recorded, and is known only in a plan or after apply";
   return [{ code: "incomplete", path: formatPath(path), message, positions: [] }];
-}
-
-const MASKED: Datum = {
-  kind: "struct",
-  fields: new Map([["$sensitive", { kind: "bool", value: true, marks: NO_MARKS }]]),
-  marks: NO_MARKS,
-};
-
-function maskedDatum(datum: Datum, isHidden: (marks: Datum["marks"]) => boolean): Datum {
-  if (isHidden(datum.marks)) return MASKED;
-  if (!holds(datum, ({ marks }) => isHidden(marks))) return datum;
-  const masked = (member: Datum): Datum => maskedDatum(member, isHidden);
-  if (datum.kind === "list") return { ...datum, items: datum.items.map(masked) };
-  if (datum.kind !== "struct") return datum;
-  return { ...datum, fields: new Map([...datum.fields].map(([name, field]) => [name, masked(field)])) };
 }

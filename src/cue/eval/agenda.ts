@@ -131,8 +131,8 @@ export class Agenda {
     return true;
   }
 
-  stalled(): readonly { readonly conjunct: Conjunct; readonly failure: Failure | undefined }[] {
-    return this.#stalled ?? [];
+  get stalled(): readonly Pick<Task, "conjunct" | "failure">[] | undefined {
+    return this.#stalled;
   }
 
   /** The vertex's own fields that the running task has looked up. */

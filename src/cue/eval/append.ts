@@ -4,7 +4,8 @@
  */
 export function append<T>(list: T[] | undefined, item: T): T[] {
   if (list === undefined || list.length === 0) return [item];
-  if (list.length < 4) return list.toSpliced(list.length, 0, item);
+  if (list.length === 1) return [list[0] as T, item];
+  if (list.length === 2) return [list[0] as T, list[1] as T, item];
   list.push(item);
   return list;
 }

@@ -62,16 +62,17 @@ export function areAlike(left: Scope | undefined, right: Scope | undefined): boo
 }
 
 export function noteLiteral(vertex: Vertex, conjunct: Conjunct, open: boolean): void {
+  if (open) noteOpening(vertex, conjunct);
+  if (conjunct.scope === undefined) return;
   const members = membersOf(vertex);
   const { guard } = conjunct;
-  if (open) noteOpening(vertex, conjunct);
   const close = (scope: Scope): void => {
     if (members.closers?.some((closer) => closer.scope === scope && closer.guard === undefined) === true)
       return;
     members.closers = append(members.closers, { scope, guard });
   };
   let embedded = false;
-  for (let scope = conjunct.scope; scope !== undefined; scope = scope.up) {
+  for (let scope: Scope | undefined = conjunct.scope; scope !== undefined; scope = scope.up) {
     if (scope.kind === "definition" || scope.vertex === vertex) close(scope);
     else if (scope.kind === "group") embedded = true;
   }
@@ -128,7 +129,6 @@ function isAllowedBy(
   hopeful: boolean,
 ): boolean {
   const { conjuncts = [], label } = field ?? {};
-  for (const { scope, guard } of conjuncts) if (scope === closer.scope && guard === undefined) return true;
   const allows = ({ scope, guard }: Conjunct): boolean =>
     supports(scope, closer.scope) && applies(machine, guard, true);
   if (conjuncts.some(allows) || vertex.members?.openings?.some(allows) === true) return true;
@@ -168,10 +168,19 @@ function mayDeclare(expr: Expr, key: Key | undefined): boolean {
 }
 
 function refuser(machine: Machine, vertex: Vertex, field?: Vertex): Closer | undefined {
-  for (const closer of vertex.members?.closers ?? []) {
+  const closers = vertex.members?.closers;
+  if (closers === undefined) return undefined;
+  for (const closer of closers) {
+    if (field !== undefined && isDeclaredIn(field, closer.scope)) continue;
     if (!isAllowedBy(machine, vertex, field, closer, true)) return closer;
   }
   return undefined;
+}
+
+/** The usual reason for which a field is allowed, and the quickest to find. */
+function isDeclaredIn({ conjuncts }: Vertex, closing: Scope): boolean {
+  for (const { scope, guard } of conjuncts) if (scope === closing && guard === undefined) return true;
+  return false;
 }
 
 /** How many closing scopes would refuse a field, if no disjunction that is still undecided brought it. */

@@ -1,5 +1,6 @@
 /** Compiles struct literals and comprehensions, which are what brings names into scope. */
 import type * as ast from "../syntax/ast.ts";
+import { append } from "./append.ts";
 import { compile } from "./compile.ts";
 import {
   type Body,
@@ -22,6 +23,8 @@ const PRESENCES = { regular: PRESENT, optional: OPTIONAL, required: REQUIRED } a
 
 /** A struct with more fields than this gives them vertices only as they are looked up. */
 const MOST_EAGER_FIELDS = 32;
+/** The same, for a struct of nothing but fields, of which so many are optional. */
+const MOST_EAGER_OPTIONALS = 3;
 
 /** In the path of an error, a label that is not known while compiling. */
 const UNNAMED: Key = { identifier: "[]" };
@@ -87,16 +90,24 @@ export function compileBody(
   };
 }
 
+function isWorthIndexing(declarations: readonly Declaration[]): boolean {
+  let optionals = 0;
+  let plain = true;
+  for (const one of declarations) {
+    // The fields of a comprehension take their places among those around it, which an index could not tell.
+    if (one.kind === "comprehension") return false;
+    if (one.kind !== "static") plain = false;
+    else if (one.presence === OPTIONAL) optionals++;
+  }
+  return declarations.length > MOST_EAGER_FIELDS || (plain && optionals > MOST_EAGER_OPTIONALS);
+}
+
 function indexOf(declarations: readonly Declaration[]): Body["index"] {
-  // The fields of a comprehension take their places among those around it, which an index could not tell.
-  if (declarations.length <= MOST_EAGER_FIELDS || declarations.some(({ kind }) => kind === "comprehension"))
-    return undefined;
+  if (!isWorthIndexing(declarations)) return undefined;
   const index = new Map<Key, StaticField[]>();
   for (const declaration of declarations) {
     if (declaration.kind !== "static") continue;
-    const fields = index.get(declaration.key);
-    if (fields === undefined) index.set(declaration.key, [declaration]);
-    else fields.push(declaration);
+    index.set(declaration.key, append(index.get(declaration.key), declaration));
   }
   return index;
 }
@@ -122,7 +133,8 @@ function bind(
 }
 
 function checkUse(file: FileContext, scope: Lexical): void {
-  for (const { role, used, declaration } of scope.bindings?.values() ?? []) {
+  if (scope.bindings === undefined) return;
+  for (const { role, used, declaration } of scope.bindings.values()) {
     if (role === "alias" && !used)
       file.reject(`unreferenced alias or let clause ${declaration.name}`, declaration);
   }

@@ -6,10 +6,11 @@ import { checkAllowed } from "./closedness.ts";
 import { outcomeOf } from "./comprehension.ts";
 import { Conjunct, Env } from "./conjunct.ts";
 import { missingField } from "./data.ts";
-import { DatumReader, expressionOfDatum } from "./datum.ts";
+import { DATUM, expressionOfDatum, ValueReader } from "./datum.ts";
 import { DOUBTFUL, NOWHERE, PRESENT, REQUIRED, syntaxOf } from "./expr.ts";
 import { evaluate } from "./expression.ts";
 import { Failure, positionsOf, problemOf, problemsOf } from "./failure.ts";
+import { JsonBuilder } from "./json.ts";
 import { formatPath, type Key, keyOf } from "./key.ts";
 import { soleReference } from "./link.ts";
 import { LimitError, type Machine } from "./machine.ts";
@@ -40,7 +41,7 @@ export class Places {
   of({ place }: Vertex): Place {
     const { parent, label } = place;
     const above = parent && this.of(parent);
-    if (above !== undefined && (typeof label !== "object" || parent?.members?.fields.get(label) === place))
+    if (above !== undefined && (typeof label !== "object" || parent?.members?.fields?.get(label) === place))
       return above.at(label);
     let pinned = this.#pinned.get(place);
     if (pinned === undefined) this.#pinned.set(place, (pinned = new Place(this, above, label, place)));
@@ -233,12 +234,22 @@ export class Place implements Cursor {
         if (member.type === "failure") return { problems: problemsOf(machine, [member]) };
         if (presenceOf(machine, member) === REQUIRED)
           return { problems: problemsOf(machine, [missingField(member)]) };
-        const reader = new DatumReader(machine);
+        const reader = new ValueReader(machine, DATUM);
         const datum = reader.read(member, machine.marks);
         return reader.failures.length > 0 ? { problems: problemsOf(machine, reader.failures) } : { datum };
       },
       (problems) => ({ problems }),
     );
+  }
+
+  json(isHidden?: (marks: ReadonlySet<Mark>) => boolean): string | undefined {
+    const { machine } = this.#places;
+    return this.#ask(undefined, (vertex) => {
+      if (presenceOf(machine, vertex) === REQUIRED) return undefined;
+      const reader = new ValueReader(machine, new JsonBuilder(isHidden));
+      const text = reader.read(vertex, machine.marks);
+      return reader.failures.length > 0 || reader.sawUnknown ? undefined : text;
+    });
   }
 
   validate({ concrete, skip }: Parameters<Cursor["validate"]>[0]): readonly Problem[] {

@@ -89,46 +89,68 @@ export function sameDatum(left: Datum, right: Datum | undefined): boolean {
   }
 }
 
+/** What a whole value is made into, from the inside out. */
+export interface Builder<T> {
+  scalar(scalar: Scalar, marks: Marks, depth: number): T;
+  unknown(kinds: Kinds, marks: Marks): T;
+  list(items: readonly T[], marks: Marks, depth: number): T;
+  struct(fields: readonly Vertex[], values: readonly T[], marks: Marks, depth: number): T;
+}
+
+export const DATUM: Builder<Datum> = {
+  scalar: (scalar, marks) => datumOf(scalar, markSet(marks)),
+  unknown(kinds, marks) {
+    const [scalar, other] = (["bool", "number", "string"] as const).filter(
+      (name) => (kinds & ~NULL & ~SCALARS[name]) === 0,
+    );
+    return { kind: "unknown", ...(scalar && !other ? { scalar } : {}), marks: markSet(marks) };
+  },
+  list: (items, marks) => ({ kind: "list", items, marks: markSet(marks) }),
+  struct(members, values, marks) {
+    const fields = new Map<string, Datum>();
+    members.forEach(({ name }, index) => fields.set(name, values[index] as Datum));
+    return { kind: "struct", fields, marks: markSet(marks) };
+  },
+};
+
 /** Reads a whole value as an expression outside it would. */
-export class DatumReader {
+export class ValueReader<T> {
   readonly failures: Failure[] = [];
   /** Of all that was read. */
   marks: Marks;
   sawUnknown = false;
   readonly #machine: Machine;
+  readonly #builder: Builder<T>;
 
-  constructor(machine: Machine) {
+  constructor(machine: Machine, builder: Builder<T>) {
+    this.#builder = builder;
     this.#machine = machine;
   }
 
   /** What it gives is of no use if there are failures. */
-  read(named: Vertex, inherited?: Marks, depth = 0): Datum {
+  read(named: Vertex, inherited?: Marks, depth = 0): T {
     const machine = this.#machine;
     if (depth > machine.limits.depth) {
       throw new LimitError(`values nest more than ${machine.limits.depth} levels deep`, named.span);
     }
     machine.step(named.span);
     machine.marks = inherited;
-    const datum = this.#level(named, depth);
+    const value = this.#level(named, depth);
     this.marks = union(this.marks, machine.marks);
-    return datum;
+    return value;
   }
 
-  #fail(failure: Failure): Datum {
+  #fail(failure: Failure): T {
     this.failures.push(failure.marked(this.#machine.marks));
-    return datumOf(null, markSet(undefined));
+    return this.#builder.scalar(null, undefined, 0);
   }
 
-  #unknown(kinds: Kinds = ANY): Datum {
+  #unknown(kinds: Kinds = ANY): T {
     this.sawUnknown = true;
-    const marks = markSet(this.#machine.marks);
-    const [scalar, other] = (["bool", "number", "string"] as const).filter(
-      (name) => (kinds & ~NULL & ~SCALARS[name]) === 0,
-    );
-    return scalar && !other ? { kind: "unknown", scalar, marks } : { kind: "unknown", marks };
+    return this.#builder.unknown(kinds, this.#machine.marks);
   }
 
-  #level(named: Vertex, depth: number): Datum {
+  #level(named: Vertex, depth: number): T {
     const machine = this.#machine;
     let vertex = settle(machine, named, named.span);
     const slot = vertex.type === "vertex" ? machine.slots?.of(vertex) : undefined;
@@ -141,14 +163,14 @@ export class DatumReader {
     const { scalar } = vertex;
     if (typeof scalar === "string" || scalar instanceof Uint8Array)
       machine.allocate(scalar.length, named.span);
-    if (scalar !== undefined) return datumOf(scalar, markSet(machine.marks));
+    if (scalar !== undefined) return this.#builder.scalar(scalar, machine.marks, depth);
     if (isAmbiguous(vertex) || isOpen(vertex)) return this.#fail(notConcrete(machine, named));
     return vertex.isStruct || vertex.isList
       ? this.#container(named, vertex, depth)
       : this.#unknown(vertex.kinds);
   }
 
-  #container(named: Vertex, vertex: Vertex, depth: number): Datum {
+  #container(named: Vertex, vertex: Vertex, depth: number): T {
     const machine = this.#machine;
     const listing = listMembers(machine, vertex, named.span);
     if (listing.failure !== undefined) return this.#fail(listing.failure);
@@ -157,22 +179,21 @@ export class DatumReader {
     const own = machine.marks;
     const outer = this.marks;
     this.marks = undefined;
-    const items = vertex.isList
-      ? listing.members.map((item) => this.read(item, undefined, depth + 1))
-      : undefined;
-    const fields = new Map<string, Datum>();
-    for (const field of items === undefined ? inExportOrder(machine, vertex, listing.members) : []) {
-      const refusal = checkAllowed(machine, field);
+    const { isList } = vertex;
+    const members = isList ? listing.members : inExportOrder(machine, vertex, listing.members);
+    const values = members.map((member) => {
+      const refusal = checkAllowed(machine, member);
       if (refusal !== undefined) this.#fail(refusal);
-      fields.set(field.name, this.read(field, undefined, depth + 1));
-    }
+      return this.read(member, undefined, depth + 1);
+    });
     // A container that is referred to, and holds something marked, is used as a whole.
     const whole =
       this.marks !== undefined && vertex.place !== named ? machine.slots?.wholeMarks(vertex) : undefined;
     machine.marks = union(unfinished ? union(own, this.marks) : own, whole);
     this.marks = union(outer, this.marks);
     if (unfinished) return this.#unknown();
-    const marks = markSet(machine.marks);
-    return items === undefined ? { kind: "struct", fields, marks } : { kind: "list", items, marks };
+    return isList
+      ? this.#builder.list(values, machine.marks, depth)
+      : this.#builder.struct(members, values, machine.marks, depth);
   }
 }

@@ -15,7 +15,7 @@ import type { Machine } from "./machine.ts";
 import { type Marks, union } from "./marks.ts";
 import { sameScalar } from "./operators.ts";
 import { presenceOf } from "./members.ts";
-import { declaredFields } from "./struct.ts";
+import { possibleFields } from "./struct.ts";
 import { judge } from "./validate.ts";
 import { isScalar, type Kinds } from "./value.ts";
 import { Vertex } from "./vertex.ts";
@@ -169,7 +169,7 @@ function emptyDisjunction(vertex: Vertex, found: readonly Disjunct[], failures: 
 function fingerprintOf(machine: Machine, vertex: Vertex): unknown {
   const { scalar } = vertex;
   if (scalar !== undefined) return typeof scalar === "object" ? undefined : scalar;
-  const fields = declaredFields(machine, vertex).filter((field) => presenceOf(machine, field) === PRESENT);
+  const fields = possibleFields(machine, vertex).filter((field) => presenceOf(machine, field) === PRESENT);
   return fields
     .map(({ name }) => name)
     .sort()

@@ -34,7 +34,8 @@ export class LimitError extends Error {
 /** A computation whose result is kept until something that it read changes. */
 export abstract class Cell {
   state: "fresh" | "running" | "done" = "fresh";
-  readers: Cell[] | undefined;
+  /** Most cells have one, which is spared a list. */
+  readers: Cell | Cell[] | undefined;
   /** What the result was derived from. */
   marks: Marks;
 
@@ -51,6 +52,17 @@ export abstract class Cell {
   confirm(_machine: Machine): boolean {
     return false;
   }
+}
+
+function readersOf({ readers }: Cell): Cell[] {
+  return readers === undefined ? [] : Array.isArray(readers) ? readers : [readers];
+}
+
+function addReader(cell: Cell, reader: Cell): void {
+  const { readers } = cell;
+  if (readers === undefined) cell.readers = reader;
+  else if (!Array.isArray(readers)) cell.readers = readers === reader ? readers : [readers, reader];
+  else if (readers.at(-1) !== reader) cell.readers = append(readers, reader);
 }
 
 /** Work of a cell that was begun on behalf of another, and must be put back if it is cut short. */
@@ -127,8 +139,7 @@ export class Machine {
 
   depend(cell: Cell): void {
     const { reader } = this;
-    if (reader === undefined || reader === cell) return;
-    if (cell.readers?.at(-1) !== reader) cell.readers = append(cell.readers, reader);
+    if (reader !== undefined && reader !== cell) addReader(cell, reader);
   }
 
   /** Computes a cell if need be. False if it is already running, which is a cycle. */
@@ -169,9 +180,9 @@ export class Machine {
     const doubted: Cell[] = [];
     this.#undo([cell], doubted);
     for (const next of doubted) {
-      const wanted = next.readers?.some(({ state }) => state === "done") === true;
+      const wanted = readersOf(next).some(({ state }) => state === "done");
       if (wanted && next.confirm(this)) continue;
-      const { readers = [] } = next;
+      const readers = readersOf(next);
       next.readers = undefined;
       this.#undo(readers, doubted);
     }
@@ -209,11 +220,11 @@ export class Machine {
         this.#reset(cell);
         continue;
       }
-      const { readers } = cell;
+      const readers = readersOf(cell);
       cell.readers = undefined;
       if (cell.state === "done") this.#reset(cell);
-      for (const reader of readers ?? []) {
-        if (reader.state === "running") (cell.readers ??= []).push(reader);
+      for (const reader of readers) {
+        if (reader.state === "running") addReader(cell, reader);
         else pending.push(reader);
       }
     }
@@ -245,7 +256,10 @@ export class Machine {
     try {
       for (let begun = false; stack.length > base;) begun = this.#finishTop(begun);
     } finally {
-      for (const left of stack.splice(base)) if (left instanceof Cell) this.#reset(left);
+      while (stack.length > base) {
+        const left = stack.pop();
+        if (left instanceof Cell) this.#reset(left);
+      }
       this.#floor = undefined;
       this.reader = reader;
       this.marks = marks;

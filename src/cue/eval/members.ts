@@ -6,7 +6,7 @@ import { circular, conflict, Failure, incomplete } from "./failure.ts";
 import type { Span } from "../syntax/source.ts";
 import { formatKey, type Key } from "./key.ts";
 import type { Machine } from "./machine.ts";
-import { declaredField, declaredFields, fieldOf } from "./struct.ts";
+import { awaitsFields, declaredField, declaredFields, fieldOf, possibleFields } from "./struct.ts";
 import { closest } from "./suggestion.ts";
 import { type Obstacle, UNKNOWN } from "./value.ts";
 import type { Vertex } from "./vertex.ts";
@@ -41,10 +41,6 @@ export function findField(machine: Machine, vertex: Vertex, key: Key): Vertex | 
   const field = fieldOf(machine, vertex, key);
   agenda.noteRead(field);
   return field;
-}
-
-function awaitsFields({ members }: Vertex): boolean {
-  return members?.patterns?.some(({ adds }) => adds) ?? false;
 }
 
 export function lookUp(machine: Machine, vertex: Vertex, key: Key, at: Span): Vertex | Obstacle {
@@ -108,14 +104,35 @@ export function listMembers(machine: Machine, vertex: Vertex, at: Span): Listing
     machine.watch(vertex);
   }
   machine.note(vertex.marks);
-  const members: Vertex[] = [];
-  const doubtful: Vertex[] = [];
-  const missing: Vertex[] = [];
   let failure = vertex.failure;
   if (vertex.tentative) failure ??= incomplete("unresolved disjunction", at);
   const items = vertex.members?.items;
-  if (items !== undefined) return { members: items, doubtful, unfinished: false, missing, failure };
-  for (const field of declaredFields(machine, vertex)) {
+  if (items !== undefined)
+    return { members: items, doubtful: NONE, unfinished: false, missing: NONE, failure };
+  const fields = possibleFields(machine, vertex);
+  if (!fields.every(isPlainField)) return sortOut(machine, vertex, fields, failure);
+  // A running vertex may still add to its own list.
+  const members = vertex.state === "done" ? fields : fields.slice();
+  return { members, doubtful: NONE, unfinished: awaitsFields(vertex), missing: NONE, failure };
+}
+
+const NONE: readonly Vertex[] = [];
+
+function isPlainField({ label, presence }: Vertex): boolean {
+  return presence === PRESENT && typeof label === "string";
+}
+
+function sortOut(
+  machine: Machine,
+  vertex: Vertex,
+  fields: readonly Vertex[],
+  known: Failure | undefined,
+): Listing {
+  const members: Vertex[] = [];
+  const doubtful: Vertex[] = [];
+  const missing: Vertex[] = [];
+  let failure = known;
+  for (const field of fields) {
     if (typeof field.label !== "string") continue;
     const presence = presenceOf(machine, field);
     if (presence instanceof Failure) failure ??= presence;

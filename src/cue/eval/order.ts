@@ -7,8 +7,8 @@
 import type { Span } from "../syntax/source.ts";
 import { outcomeOf } from "./comprehension.ts";
 import type { Conjunct } from "./conjunct.ts";
-import type { Body, Declaration, Expr } from "./expr.ts";
-import { formatKey, type Key } from "./key.ts";
+import type { Declaration, Expr } from "./expr.ts";
+import type { Key } from "./key.ts";
 import { sharedWith } from "./link.ts";
 import type { Machine } from "./machine.ts";
 import { choose } from "./operand.ts";
@@ -16,13 +16,9 @@ import { declaredField, declaredFields } from "./struct.ts";
 import { sortTopologically } from "./topological.ts";
 import type { Vertex } from "./vertex.ts";
 
-/** The labels of one struct literal in the order written, with a text that is the same for the same labels. */
-interface Sequence {
+interface Literal {
+  /** In the order written. */
   readonly labels: readonly Key[];
-  readonly text: string;
-}
-
-interface Literal extends Sequence {
   readonly at: Span;
   readonly joined: boolean;
   readonly dynamic: boolean;
@@ -30,10 +26,19 @@ interface Literal extends Sequence {
 
 type Ranks = ReadonlyMap<Key, number>;
 
-const sequences = new WeakMap<Body, Sequence>();
+/** Large programs have many structs and few ways of putting them together. Each way is a path through this tree. */
+class Arrangement {
+  ranks: Ranks | undefined;
+  readonly #next = new Map<Key, Arrangement>();
 
-/** Large programs have many structs and few ways of putting them together. */
-const knownRanks = new WeakMap<Machine, Map<string, Ranks>>();
+  after(step: Key): Arrangement {
+    let next = this.#next.get(step);
+    if (next === undefined) this.#next.set(step, (next = new Arrangement()));
+    return next;
+  }
+}
+
+const arrangements = new WeakMap<Machine, Arrangement>();
 
 export function inExportOrder(
   machine: Machine,
@@ -41,20 +46,37 @@ export function inExportOrder(
   fields: readonly Vertex[],
 ): readonly Vertex[] {
   if (fields.length < 2) return fields;
-  const batches = machine.unobserved(() => batchesOf(literalsOf(machine, modelOf(machine, vertex))));
-  const identity = batches
-    .map(
-      (batch, index) =>
-        (opensFile(batches, index) ? "/" : "") +
-        (isJoined(batch) ? "&" : "") +
-        batch.map(({ text }) => text).join("&"),
-    )
-    .join("\n");
-  const known = knownRanks.get(machine) ?? new Map<string, Ranks>();
-  const ranks = known.get(identity) ?? new Map(orderOf(batches).map((label, rank) => [label, rank]));
-  knownRanks.set(machine, known.set(identity, ranks));
-  const rankOf = ({ label }: Vertex): number => ranks.get(label) ?? ranks.size;
-  return fields.toSorted((left, right) => rankOf(left) - rankOf(right));
+  const ranks = machine.unobserved(() => {
+    const model = modelOf(machine, vertex);
+    const literals = literalsOf(machine, model);
+    const only = literals.length === 1 && model === vertex ? literals[0] : undefined;
+    const asWritten = only !== undefined && fields.every(({ label }, index) => label === only.labels[index]);
+    return asWritten && !only.joined ? undefined : ranksOf(machine, batchesOf(literals));
+  });
+  if (ranks === undefined) return fields;
+  const places: (Vertex | undefined)[] = [];
+  const unranked: Vertex[] = [];
+  for (const field of fields) {
+    const rank = ranks.get(field.label);
+    if (rank === undefined) unranked.push(field);
+    else places[rank] = field;
+  }
+  const ordered = places.filter((field) => field !== undefined);
+  return unranked.length === 0 ? ordered : ordered.concat(unranked);
+}
+
+function ranksOf(machine: Machine, batches: readonly (readonly Literal[])[]): Ranks {
+  let known = arrangements.get(machine);
+  if (known === undefined) arrangements.set(machine, (known = new Arrangement()));
+  // No label is a number, so numbers can say where batches and literals begin.
+  for (const [index, batch] of batches.entries()) {
+    known = known.after(1 + Number(opensFile(batches, index)) + 2 * Number(isJoined(batch)));
+    for (const { labels } of batch) {
+      for (const label of labels) known = known.after(label);
+      known = known.after(0);
+    }
+  }
+  return (known.ranks ??= new Map(orderOf(batches).map((label, rank) => [label, rank])));
 }
 
 /** A field that is nothing but a reference has the order of what it refers to, all the way down. */
@@ -139,7 +161,7 @@ function literalsOf(machine: Machine, vertex: Vertex): Literal[] {
     for (const env of environmentsOf(machine, conjunct)) {
       const labelOf = (one: Declaration): Key | undefined =>
         one.kind === "static" ? one.key : one.kind === "dynamic" ? computed?.get(one)?.get(env) : undefined;
-      const { labels, text } = sequenceOf(body, dynamic, labelOf);
+      const labels = body.declarations.map(labelOf).filter((label) => label !== undefined);
       if (labels.length === 0) continue;
       let at = trail?.entry ?? expr.at;
       if (trail === undefined && body.embeds) {
@@ -152,20 +174,10 @@ function literalsOf(machine: Machine, vertex: Vertex): Literal[] {
           if (rank >= latest) [latest, at] = [rank, declaration.at];
         }
       }
-      literals.push({ labels, text, at, joined, dynamic });
+      literals.push({ labels, at, joined, dynamic });
     }
   }
   return literals;
-}
-
-function sequenceOf(body: Body, dynamic: boolean, labelOf: (one: Declaration) => Key | undefined): Sequence {
-  let sequence = dynamic ? undefined : sequences.get(body);
-  if (sequence === undefined) {
-    const labels = body.declarations.map(labelOf).filter((label) => label !== undefined);
-    sequence = { labels, text: labels.map(formatKey).join() };
-    if (!dynamic) sequences.set(body, sequence);
-  }
-  return sequence;
 }
 
 function environmentsOf(machine: Machine, { env, guard }: Conjunct): Conjunct["env"][] {

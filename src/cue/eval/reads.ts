@@ -9,7 +9,7 @@ import type { Machine } from "./machine.ts";
 import { type Marks, markSet } from "./marks.ts";
 import { presenceOf } from "./members.ts";
 import { choose, contents } from "./operand.ts";
-import { declaredFields } from "./struct.ts";
+import { possibleFields } from "./struct.ts";
 import type { Vertex } from "./vertex.ts";
 
 /** The expressions and conditions at or below `top` that read something with `mark`; failing those, `top` itself. */
@@ -43,7 +43,7 @@ export function spansReading(machine: Machine, top: Vertex, mark: Mark): Span[] 
     carried ||= carries(vertex.marks);
     const slot = machine.slots?.of(vertex);
     if (slot !== undefined && slot.body !== vertex && named !== top) return;
-    for (const field of declaredFields(machine, vertex)) {
+    for (const field of possibleFields(machine, vertex)) {
       const presence = presenceOf(machine, field);
       if (typeof field.label === "string" && typeof presence === "number" && presence >= DOUBTFUL)
         visit(field);

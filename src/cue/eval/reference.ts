@@ -140,7 +140,8 @@ function take(machine: Machine, vertex: Vertex, copy: Copy): void {
 
 /** Takes the conjuncts that targets have gained since they were copied. False if there are none. */
 export function topUpCopies(machine: Machine, vertex: Vertex, agenda: Agenda): boolean {
-  for (const [target, copies] of agenda.copies ?? []) {
+  if (agenda.copies === undefined) return false;
+  for (const [target, copies] of agenda.copies) {
     const behind = copies.find(({ taken }) => taken < target.conjuncts.length);
     if (behind === undefined) continue;
     take(machine, vertex, behind);

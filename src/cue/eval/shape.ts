@@ -8,7 +8,7 @@ import type { Machine } from "./machine.ts";
 import { markSet } from "./marks.ts";
 import { isUnfinished, listMembers, presenceOf } from "./members.ts";
 import { isAmbiguous, settle } from "./operand.ts";
-import { declaredFields } from "./struct.ts";
+import { possibleFields } from "./struct.ts";
 import { checkLevel, isOpen, notConcrete } from "./validate.ts";
 import { ANY, kindNames, type Kinds } from "./value.ts";
 import type { Vertex } from "./vertex.ts";
@@ -49,7 +49,7 @@ export function shapeOf(machine: Machine, vertex: Vertex): Shape {
   const fields =
     listing.missing.length === 0
       ? listing.members
-      : declaredFields(machine, vertex).filter((field) => {
+      : possibleFields(machine, vertex).filter((field) => {
           const presence = presenceOf(machine, field);
           return typeof field.label === "string" && (presence === PRESENT || presence === REQUIRED);
         });

@@ -2,7 +2,7 @@
 import type { Cursor, Datum, Host, Mark } from "../host.ts";
 import type { Span } from "../syntax/source.ts";
 import { Conjunct, Env } from "./conjunct.ts";
-import { DatumReader, expressionOfDatum, sameDatum } from "./datum.ts";
+import { DATUM, expressionOfDatum, sameDatum, ValueReader } from "./datum.ts";
 import { ABSENT, type Expr, literal, NOWHERE, OPTIONAL, PRESENT, structOf, syntaxOf } from "./expr.ts";
 import type { Machine } from "./machine.ts";
 import { type Marks, markSet, singleMark } from "./marks.ts";
@@ -118,7 +118,7 @@ export class Slots {
   }
 
   isNewField(holder: Vertex, value: Expr): boolean {
-    if (!holder.regular || holder.members?.fields.has(this.field) === true) return false;
+    if (!holder.regular || holder.members?.fields?.has(this.field) === true) return false;
     const patterns = holder.members?.patterns?.map(({ conjunct }) => conjunct.expr) ?? [];
     return this.#host.isNewField?.(syntaxOf([value, ...patterns])) ?? false;
   }
@@ -169,7 +169,7 @@ export class Slots {
     const body = choose(machine, slot.body.place, NOWHERE);
     const field = body.type === "vertex" ? lookUp(machine, body, name, NOWHERE) : body;
     if (field.type !== "vertex") return undefined;
-    const reader = new DatumReader(machine);
+    const reader = new ValueReader(machine, DATUM);
     const datum = reader.read(field, machine.marks);
     if (reader.failures.length > 0 || reader.sawUnknown) return undefined;
     for (const mark of markSet(reader.marks)) if (this.#slotMarks.has(mark)) return undefined;

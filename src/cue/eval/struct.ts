@@ -5,7 +5,16 @@ import { embed, group, noteLiteral } from "./closedness.ts";
 import { Clauses, enter, outcomeOf } from "./comprehension.ts";
 import { type Conjunct, Env } from "./conjunct.ts";
 import { mayRecur } from "./cycles.ts";
-import { type Body, DOUBTFUL, literal, type PatternField, PRESENT, type Presence } from "./expr.ts";
+import {
+  type Body,
+  DOUBTFUL,
+  literal,
+  OPTIONAL,
+  type PatternField,
+  PRESENT,
+  type Presence,
+  REQUIRED,
+} from "./expr.ts";
 import { inlineVertex } from "./expression.ts";
 import { type Failure, incomplete } from "./failure.ts";
 import type { Key } from "./key.ts";
@@ -31,7 +40,7 @@ export function addStruct(machine: Machine, vertex: Vertex, written: Conjunct, b
   members.literals = append(members.literals, conjunct);
   noteLiteral(vertex, conjunct, body.open);
   const inBulk = body.index !== undefined && conjunct.guard === undefined;
-  if (inBulk) addBulk(machine, vertex, { body, conjunct });
+  if (inBulk) addBulk(machine, vertex, body, conjunct);
   if (inBulk && body.index.size === body.declarations.length) return;
   for (const declaration of body.declarations) {
     switch (declaration.kind) {
@@ -81,11 +90,13 @@ export function finishStruct(machine: Machine, vertex: Vertex, agenda: Agenda): 
 /** The vertex of a field, made on first request, whether or not anything declares it. */
 export function fieldOf(machine: Machine, vertex: Vertex, key: Key): Vertex {
   const members = membersOf(vertex);
-  let field = members.fields.get(key);
-  if (field !== undefined) return field;
-  field = new Vertex(vertex, key, vertex.inline);
+  return members.fields?.get(key) ?? newField(machine, vertex, members, key);
+}
+
+function newField(machine: Machine, vertex: Vertex, members: Members, key: Key): Vertex {
+  const field = new Vertex(vertex, key, vertex.inline);
   machine.step(machine.at, 2);
-  members.fields.set(key, field);
+  (members.fields ??= new Map<Key, Vertex>()).set(key, field);
   if (members.bulks !== undefined) for (const bulk of members.bulks) pull(machine, field, bulk);
   if (members.patterns !== undefined) for (const pattern of members.patterns) apply(machine, field, pattern);
   return field;
@@ -94,23 +105,59 @@ export function fieldOf(machine: Machine, vertex: Vertex, key: Key): Vertex {
 /** The vertex of a field that something declares, perhaps as optional or in a comprehension. */
 export function declaredField(machine: Machine, vertex: Vertex, key: Key): Vertex | undefined {
   const { members } = vertex;
-  const field = members?.fields.get(key);
-  if (field !== undefined || members?.bulks === undefined) return field;
-  return members.bulks.some(({ body }) => body.index?.has(key)) ? fieldOf(machine, vertex, key) : undefined;
+  const field = members?.fields?.get(key);
+  if (field !== undefined || members?.unlisted === undefined) return field;
+  for (const { body } of members.unlisted) {
+    if (body.index?.has(key) === true) return newField(machine, vertex, members, key);
+  }
+  return undefined;
 }
 
 /** Every declared field, in order. */
 export function declaredFields(machine: Machine, vertex: Vertex): readonly Vertex[] {
   const { members } = vertex;
-  if (members === undefined) return [];
-  if (members.order.every((entry) => entry instanceof Vertex)) return members.order;
-  const fields = new Set<Vertex>();
-  for (const entry of members.order) {
-    if (entry instanceof Vertex) fields.add(entry);
-    else for (const key of entry.body.index?.keys() ?? []) fields.add(fieldOf(machine, vertex, key));
+  if (members?.unlisted === undefined) return members?.order ?? [];
+  members.order = withBulks(machine, vertex, OPTIONAL);
+  members.unlisted = members.possible = undefined;
+  for (const field of members.order) field.listed = true;
+  return members.order;
+}
+
+/** Like `declaredFields`, but may leave out fields that are only optional, which are most of a large schema. */
+export function possibleFields(machine: Machine, vertex: Vertex): readonly Vertex[] {
+  const { members } = vertex;
+  if (members?.unlisted === undefined || vertex.state !== "done" || awaitsFields(vertex))
+    return declaredFields(machine, vertex);
+  return (members.possible ??= withBulks(machine, vertex, REQUIRED));
+}
+
+/** An unknown may add fields of which not even the names are known. */
+export function awaitsFields({ members }: Vertex): boolean {
+  return members?.patterns?.some(({ adds }) => adds) ?? false;
+}
+
+/** The order of fields with those of the bulks in their places: all that have a vertex, or the `least` presence. */
+function withBulks(machine: Machine, vertex: Vertex, least: Presence): Vertex[] {
+  const members = membersOf(vertex);
+  const { order, unlisted = [] } = members;
+  // An optional declaration gives a field its place, though another bulk may be what makes it present.
+  for (const { body } of unlisted) {
+    for (const one of body.declarations) {
+      if (one.kind === "static" && one.presence >= least) fieldOf(machine, vertex, one.key);
+    }
   }
-  for (const field of fields) field.listed = true;
-  return (members.order = [...fields]);
+  const fields = new Set<Vertex>();
+  let taken = 0;
+  for (const { body, after } of unlisted) {
+    for (const field of order.slice(taken, after)) fields.add(field);
+    taken = after;
+    for (const one of body.declarations) {
+      const field = one.kind === "static" ? members.fields?.get(one.key) : undefined;
+      if (field !== undefined) fields.add(field);
+    }
+  }
+  for (const field of order.slice(taken)) fields.add(field);
+  return [...fields];
 }
 
 export function declare(
@@ -150,25 +197,30 @@ export function give(machine: Machine, member: Vertex, conjunct: Conjunct): void
   }
 }
 
-function addBulk(machine: Machine, vertex: Vertex, bulk: Bulk): void {
+function addBulk(machine: Machine, vertex: Vertex, body: Body, conjunct: Conjunct): void {
   const members = membersOf(vertex);
+  const bulk = { body, conjunct, after: members.order.length };
   members.bulks = append(members.bulks, bulk);
-  members.order.push(bulk);
-  for (const field of members.fields.values()) pull(machine, field, bulk);
+  members.unlisted = append(members.unlisted, bulk);
+  if (members.fields !== undefined) for (const field of members.fields.values()) pull(machine, field, bulk);
 }
 
 function pull(machine: Machine, field: Vertex, { body, conjunct }: Bulk): void {
-  for (const { presence, value } of body.index?.get(field.label) ?? []) {
+  const declarations = body.index?.get(field.label);
+  if (declarations === undefined) return;
+  for (const { presence, value } of declarations) {
     noteDeclaration(field, presence, conjunct);
     if (presence > field.presence) field.presence = presence;
     give(machine, field, conjunct.with(value));
   }
 }
 
+const anyName = (): boolean => true;
+
 /** An unknown may be a struct with any fields, so each field is unified with an unknown too. */
 export function addUnknown(machine: Machine, vertex: Vertex, conjunct: Conjunct): void {
   vertex.unknown = true;
-  const pattern = { conjunct: unknownLike(conjunct), binds: false, adds: true, matches: () => true };
+  const pattern = { conjunct: unknownLike(conjunct), binds: false, adds: true, matches: anyName };
   if ((vertex.kinds & STRUCT) !== 0) install(machine, vertex, pattern);
 }
 
@@ -183,7 +235,7 @@ export function addPattern(
   { constraint, binds, value }: PatternField,
   certain = true,
 ): Failure | undefined {
-  let matches = (_name: string): boolean => true;
+  let matches: Pattern["matches"] = anyName;
   let known = certain;
   const constant = constraint.kind === "literal" ? constraint.value : null;
   if (isScalar(constant) || constant.type !== "type" || (constant.kinds & STRING) === 0) {
@@ -208,7 +260,8 @@ export function addPattern(
 export function install(machine: Machine, vertex: Vertex, pattern: Pattern): undefined {
   const members: Members = membersOf(vertex);
   members.patterns = append(members.patterns, pattern);
-  for (const field of members.fields.values()) apply(machine, field, pattern);
+  if (members.fields !== undefined)
+    for (const field of members.fields.values()) apply(machine, field, pattern);
 }
 
 function apply(machine: Machine, field: Vertex, pattern: Pattern): void {

@@ -62,16 +62,16 @@ function findMoreWork(machine: Machine, vertex: Vertex, agenda: Agenda): boolean
 }
 
 function restart(machine: Machine, vertex: Vertex, agenda: Agenda): Agenda {
-  for (const field of vertex.members?.fields.values() ?? []) machine.invalidate(field);
+  for (const field of vertex.members?.fields?.values() ?? []) machine.invalidate(field);
   vertex.clear();
   return begin(machine, vertex, agenda.urgent);
 }
 
 function finish(machine: Machine, vertex: Vertex, agenda: Agenda): void {
-  for (const { conjunct, failure } of agenda.stalled()) {
+  agenda.stalled?.forEach(({ conjunct, failure }) => {
     if (failure !== undefined) vertex.fail(failure);
     if (vertex.members !== undefined) noteOpening(vertex, conjunct);
-  }
+  });
   if (vertex.members !== undefined) {
     finishStruct(machine, vertex, agenda);
     finishList(machine, vertex);

@@ -3,7 +3,7 @@ import { checkAllowed } from "./closedness.ts";
 import { outcomeOf } from "./comprehension.ts";
 import { missingField } from "./data.ts";
 import { describe } from "./describe.ts";
-import { DOUBTFUL, PRESENT, REQUIRED } from "./expr.ts";
+import { DOUBTFUL, type Expr, PRESENT, REQUIRED } from "./expr.ts";
 import { Failure, incomplete, worse } from "./failure.ts";
 import { isDefinition } from "./key.ts";
 import { follow, soleReference } from "./link.ts";
@@ -12,14 +12,15 @@ import { type Marks, union } from "./marks.ts";
 import { presenceOf } from "./members.ts";
 import { isAmbiguous, settle } from "./operand.ts";
 import { checkConstraints } from "./scalar.ts";
-import { declaredFields } from "./struct.ts";
+import { awaitsFields, possibleFields } from "./struct.ts";
 import { ANY, BOOL, isFailure, isScalar, type Obstacle, type Site, unknownOf, type Value } from "./value.ts";
 import { isSupplied, type Vertex } from "./vertex.ts";
 
 /** What is wrong with a computed vertex itself: its comprehensions, and with `constraints` its validators. */
 export function checkLevel(machine: Machine, vertex: Vertex, constraints: boolean): Obstacle | undefined {
   let { failure } = vertex;
-  for (const guard of vertex.members?.guards ?? []) {
+  if (vertex.members === undefined) return failure;
+  for (const guard of vertex.members.guards ?? []) {
     const outcome = outcomeOf(machine, guard);
     if (outcome.failure === undefined) continue;
     machine.note(outcome.marks);
@@ -66,7 +67,9 @@ class Inspection {
 
   visit(named: Vertex, demand: Demand): void {
     const machine = this.#machine;
-    if (this.#stopped || (this.#depth > 0 && this.#skip?.(named) === true)) return;
+    if (this.#stopped) return;
+    if (demand !== "concrete" && this.#depth > 0 && cannotFail(named)) return machine.depend(named);
+    if (this.#depth > 0 && this.#skip?.(named) === true) return;
     if (++this.#depth > machine.limits.depth + 1) {
       throw new LimitError(`values nest more than ${machine.limits.depth} levels deep`, named.span);
     }
@@ -118,15 +121,16 @@ class Inspection {
       this.#report(notConcrete(machine, vertex), demand);
     if (vertex.members === undefined) return;
     this.#inspectFields(vertex, demand);
-    for (const item of vertex.members?.items ?? []) this.visit(item, demand);
+    const items = vertex.members?.items;
+    if (items !== undefined) for (const item of items) this.visit(item, demand);
   }
 
   #inspectFields(vertex: Vertex, demand: Demand): void {
     const machine = this.#machine;
     const lenient = demand === "complete" ? demand : "errors";
     const later: Vertex[] = [];
-    if (vertex.members?.patterns?.some(({ adds }) => adds) === true) this.doubtful = true;
-    for (const field of declaredFields(machine, vertex)) {
+    if (awaitsFields(vertex)) this.doubtful = true;
+    for (const field of possibleFields(machine, vertex)) {
       if (this.#stopped) return;
       if (isGeneratedSchema(field)) continue;
       machine.marks = undefined;
@@ -149,6 +153,18 @@ class Inspection {
     }
     for (const field of later) this.visit(field, typeof field.label === "object" ? lenient : demand);
   }
+}
+
+/** A field that is one plain value or type, or a choice of those, need not be computed to be found sound. */
+function cannotFail({ conjuncts }: Vertex): boolean {
+  const only = conjuncts.length === 1 ? conjuncts[0] : undefined;
+  if (only === undefined || only.guard !== undefined || only.marks !== undefined) return false;
+  const { expr } = only;
+  return expr.kind === "or" ? expr.options.every(({ value }) => isPlain(value)) : isPlain(expr);
+}
+
+function isPlain(expr: Expr): boolean {
+  return expr.kind === "literal" && (isScalar(expr.value) || expr.value.type === "type");
 }
 
 /** What is taken from a slot as it is may turn out to be missing, but not to be wrong. */

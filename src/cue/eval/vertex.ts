@@ -148,10 +148,12 @@ export function isSupplied(vertex: Vertex): boolean {
   return vertex.parent === undefined ? vertex.inline : isSupplied(vertex.parent);
 }
 
-/** A large struct literal, as unified into one vertex. */
+/** A struct literal that has an index, as unified into one vertex. */
 export interface Bulk {
   readonly body: Body;
   readonly conjunct: Conjunct;
+  /** How many fields had their place in the order when it came. */
+  readonly after: number;
 }
 
 /** A constraint on the regular fields whose names it matches. */
@@ -162,14 +164,18 @@ export interface Pattern {
   readonly adds: boolean;
   /** What it adds is taken to be no field that is declared otherwise. */
   readonly apart?: boolean;
-  matches(name: string): boolean;
+  readonly matches: (name: string) => boolean;
 }
 
 /** What a vertex has once a struct or list literal has been unified into it. */
 export class Members {
-  readonly fields = new Map<Key, Vertex>();
-  order: (Vertex | Bulk)[] = [];
+  fields: Map<Key, Vertex> | undefined;
+  order: Vertex[] = [];
   bulks: Bulk[] | undefined;
+  /** The bulks whose fields are not in `order` yet. */
+  unlisted: Bulk[] | undefined;
+  /** What `order` would be, less the fields that are only optional in a bulk. */
+  possible: readonly Vertex[] | undefined;
   patterns: Pattern[] | undefined;
   /** The struct literals, each in its own environment. */
   literals: Conjunct[] = [];

@@ -34,7 +34,8 @@ export class Grammar {
       declarations.push(this.#declaration());
       tokens.separator(closer, "struct literal");
     }
-    return declarations;
+    // A copy has no room to spare, and syntax is kept for as long as the program.
+    return declarations.slice();
   }
 
   #declaration(): ast.Declaration {
@@ -310,7 +311,7 @@ export class Grammar {
       tokens.separator(")", "argument list");
     }
     tokens.expect(")");
-    return { kind: "call", source, start, end: tokens.previousEnd, callee, arguments: values };
+    return { kind: "call", source, start, end: tokens.previousEnd, callee, arguments: values.slice() };
   }
 
   #operand(): ast.Expression {
@@ -400,7 +401,7 @@ export class Grammar {
     }
     tokens.expect("]");
     this.#patternAlias = alias;
-    return { kind: "list", source, start, end: tokens.previousEnd, elements, rest };
+    return { kind: "list", source, start, end: tokens.previousEnd, elements: elements.slice(), rest };
   }
 
   #rest(): ast.Ellipsis {
