@@ -14,6 +14,7 @@ import { Providers, ProvidersLock, ProvidersMirror, ProvidersSchema } from "./pr
 import { Refresh } from "./refresh.ts";
 import { Rollback } from "./rollback.ts";
 import { Schema } from "./schema.ts";
+import { Serve } from "./serve.ts";
 import { Show } from "./show.ts";
 import { StateBlame } from "./state/blame.ts";
 import { StatePull, StatePush } from "./state/copy.ts";
@@ -64,6 +65,7 @@ export const commands = {
   refresh: Refresh,
   rollback: Rollback,
   schema: Schema,
+  serve: Serve,
   show: Show,
   "state:blame": StateBlame,
   "state:dependents": StateDependents,

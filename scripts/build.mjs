@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
+import { buildPage } from "./build-page.mjs";
 import { writeLicences } from "./licences.mjs";
 
 const root = join(import.meta.dirname, "..");
@@ -90,7 +91,12 @@ const launcher = await build({
   define: { ...scriptPlace, BUNDLE_NAME: JSON.stringify(basename(path)) },
 });
 
-const outputs = Object.assign({}, ...[library, command, launcher].map(({ metafile }) => metafile.outputs));
+const page = await buildPage(root, outdir);
+
+const outputs = Object.assign(
+  {},
+  ...[library, command, launcher, page].map(({ metafile }) => metafile.outputs),
+);
 writeLicences({ outputs }, root, join(outdir, "LICENSES.txt"));
 
 // Clearing up afterwards keeps dist/ usable while it is rebuilt.

@@ -7,7 +7,7 @@ export const SECTIONS: ReadonlyMap<string, ReadonlyMap<string, readonly string[]
     "",
     new Map([
       ["Change infrastructure", ["init", "plan", "apply", "destroy", "refresh", "import", "rollback"]],
-      ["See how things stand", ["status", "output", "show", "drift", "why", "state"]],
+      ["See how things stand", ["status", "output", "show", "drift", "why", "serve", "state"]],
       ["Work on the specification", ["validate", "eval", "fmt", "schema", "providers", "gen"]],
     ]),
   ],

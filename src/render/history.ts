@@ -65,7 +65,7 @@ export function whoBegan({ actor, user, host }: TransactionHead): string {
   return actor || `${user}@${host}`;
 }
 
-function causeOf({ action, transaction }: AttributeOrigin): string {
+export function causeOf({ action, transaction }: AttributeOrigin): string {
   if (action === "drift" || action === "gone") return "refresh";
   if (action === "import") return "import";
   if (transaction.kind === "rollback") return "rollback";

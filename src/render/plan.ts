@@ -37,6 +37,11 @@ export function planLines(plan: PlanReport, options: PlanOptions = {}): Line[] {
   ]);
 }
 
+/** All that a plan says of one node. */
+export function changeLines(change: Change, secrecy: Secrecy): Line[] {
+  return paragraphs([driftBlock(change, secrecy), actionBlock(change, secrecy)]);
+}
+
 export function planWarnings(plan: PlanReport): string[] {
   const ofNodes = plan.changes.flatMap(({ address, warnings = [] }) =>
     warnings.map((warning) => (warning.startsWith(address) ? warning : `${address}: ${warning}`)),

@@ -23,7 +23,8 @@ export async function labelsOf(
   };
 }
 
-function quote(word: string): string {
+/** One word for a POSIX shell. */
+export function quote(word: string): string {
   return /^[\w@%+=:,./~-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 

@@ -105,7 +105,11 @@ interface Saved {
   readonly lackedTags: readonly string[];
 }
 
-async function openSaved(workspace: Workspace, name: string, access: "read" | "write"): Promise<Saved> {
+export async function openSaved(
+  workspace: Workspace,
+  name: string,
+  access: "read" | "write",
+): Promise<Saved> {
   const file = await planFile.readPlanFile(resolve(workspace.root, name), name);
   const { tags: given = new Map<string, string>(), switches, injectVariables } = workspace.options;
   if (injectVariables || switches?.length || [...given.keys()].some((tag) => file.tags[tag] !== null)) {

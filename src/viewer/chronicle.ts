@@ -1,0 +1,116 @@
+import { whoBegan } from "../render/history.ts";
+import type { History, Point, TransactionRecord } from "../state/history.ts";
+import type { State } from "../state/store.ts";
+import { marksOfRun, tallyOf } from "./marks.ts";
+import { Recent } from "./recent.ts";
+import type { Run } from "./wire.ts";
+
+const FIRST_TRANSACTIONS = 200;
+const KEPT_STATES = 12;
+
+/** A run can die without a word, so one that is silent is looked at again this often. */
+const SILENCE_MS = 2000;
+
+/** The log as last read. It reads only what is new, since each read takes a turn from a running apply. */
+export class Chronicle {
+  readonly history: History;
+  head: Point = 0;
+  /** The latest ones, oldest first, with those that are running at the end. */
+  transactions: readonly TransactionRecord[] = [];
+  hasEarlier = false;
+  version = "";
+  #tags: ReadonlyMap<string, Point> = new Map();
+  #limit = FIRST_TRANSACTIONS;
+  #readAt = 0;
+  #turn: Promise<void> = Promise.resolve();
+  readonly #states = new Recent<Point, State>(KEPT_STATES);
+  readonly #runs = new WeakMap<TransactionRecord, Omit<Run, "tags">>();
+
+  constructor(history: History) {
+    this.history = history;
+  }
+
+  /** `limit` is how many transactions to hold at least, if there are as many. */
+  catchUp(limit = 0): Promise<void> {
+    const read = (): Promise<void> => this.#read(limit);
+    return (this.#turn = this.#turn.then(read, read));
+  }
+
+  stateAt(point: Point): Promise<State> {
+    return this.#states.get(point, () => this.history.stateAt(point));
+  }
+
+  runOf(transaction: TransactionRecord): Run {
+    const run = this.#runs.get(transaction) ?? outline(transaction);
+    this.#runs.set(transaction, run);
+    // A tag of the present may be made after any number of plans, and still names what the last change left.
+    const tags = [...this.#tags].filter(([, point]) => this.lastChangeAt(point)?.id === transaction.id);
+    return { ...run, tags: tags.map(([name]) => name) };
+  }
+
+  lastChangeAt(point: Point): TransactionRecord | undefined {
+    return this.transactions.findLast((each) => each.last <= point && !isQuiet(each));
+  }
+
+  async #read(limit: number): Promise<void> {
+    const head = await this.history.resolve("head");
+    const widens = limit > this.#limit && this.hasEarlier;
+    const mayHaveDied = this.transactions.some(isRunning) && performance.now() - this.#readAt > SILENCE_MS;
+    if (head === this.head && !widens && !mayHaveDied) return;
+    if (widens) this.#limit = limit;
+    const transactions = (!widens && (await this.#extended(head))) || (await this.#afresh());
+    this.#tags = await this.history.tags();
+    this.transactions = transactions.sort(
+      (a, b) => Number(isRunning(a)) - Number(isRunning(b)) || a.last - b.last,
+    );
+    this.head = transactions.reduce((most, { last }) => Math.max(most, last), head);
+    this.version = [this.head, transactions.length, transactions.filter(isRunning).length].join("-");
+    this.#readAt = performance.now();
+  }
+
+  /** Undefined if the past may have changed: a purge, a seal and a repair are all edits. */
+  async #extended(head: Point): Promise<TransactionRecord[] | undefined> {
+    const known = this.transactions;
+    if (known.length === 0 || head < this.head) return undefined;
+    const since = Math.min(this.head, ...known.filter(isRunning).map(({ last }) => last - 1));
+    const fresh = await this.history.transactions({ since });
+    if (fresh.some(({ kind }) => kind === "edit")) return undefined;
+    const ids = new Set(fresh.map(({ id }) => id));
+    return [...known.filter(({ id }) => !ids.has(id)), ...fresh];
+  }
+
+  async #afresh(): Promise<TransactionRecord[]> {
+    const found = await this.history.transactions({ limit: this.#limit + 1 });
+    this.#states.clear();
+    this.hasEarlier = found.length > this.#limit;
+    return found.slice(0, this.#limit);
+  }
+}
+
+export function isRunning({ status }: TransactionRecord): boolean {
+  return status === "running";
+}
+
+function isQuiet({ changes, outputs, kind, status }: TransactionRecord): boolean {
+  const isAboutTo = status === "running" && (kind === "apply" || kind === "destroy" || kind === "rollback");
+  return changes.length + outputs.length === 0 && !isAboutTo;
+}
+
+function outline(transaction: TransactionRecord): Omit<Run, "tags"> {
+  const { id, kind, status, started, finished, command, reason, gitRevision, summary, last } = transaction;
+  return {
+    id,
+    kind,
+    status,
+    started,
+    finished,
+    who: whoBegan(transaction),
+    command,
+    reason,
+    gitRevision,
+    summary,
+    last,
+    tally: tallyOf(marksOfRun(transaction).values()),
+    quiet: isQuiet(transaction),
+  };
+}

@@ -1,0 +1,134 @@
+import type { VNode } from "preact";
+import { remembered } from "../../model/memo.ts";
+import type { Detail, Origin, Subject } from "../wire.ts";
+import { useAnswer } from "./ask.ts";
+import { Badge, Glyph, spellCount, wordFor } from "./marks.tsx";
+import { Facts, Lines, Problem, Section, shortId, Time } from "./parts.tsx";
+import { readersOf, type Item, type Tree } from "./tree.ts";
+import { showing, type Go, type View } from "./view.ts";
+
+interface DetailProps {
+  readonly address: string;
+  readonly tree: Tree | undefined;
+  readonly subject: Subject | undefined;
+  /** The transaction that the timeline stands at. */
+  readonly run: string | undefined;
+  readonly view: View;
+  readonly version: string;
+  readonly go: Go;
+}
+
+const MOST_NEIGHBOURS = 12;
+
+/** The panel of one resource. */
+export function DetailPanel({ address, tree, subject, run, view, version, go }: DetailProps): VNode {
+  const { at, from, plan } = view;
+  const { answer, failure, waiting } = useAnswer("detail", { address, at, from, plan, version });
+  const resource = tree?.resources.get(address);
+  const neighbours = (items: readonly Item[] = []): VNode | undefined =>
+    items.length > 0 ? <Neighbours items={items} go={go} /> : undefined;
+  return (
+    <aside aria-label="Resource" aria-busy={waiting}>
+      <header>
+        <h2>
+          <span class="address">{address}</span>
+          {resource?.mark && <Badge mark={resource.mark} subject={subject} />}
+          <button class="close" aria-label="Close" onClick={() => go({ select: undefined })}>
+            ×
+          </button>
+        </h2>
+        {tree && !resource && <p class="faint">It is not in state at this point.</p>}
+        <Facts
+          facts={[
+            ["Type", resource?.type && <code>{resource.type}</code>],
+            ...(answer?.facts ?? []),
+            ["Reads", neighbours(resource?.reads)],
+            ["Read by", neighbours(tree && resource && readersOf(tree, resource))],
+          ]}
+        />
+      </header>
+      {failure && <Problem failure={failure} />}
+      {answer && <Body detail={answer} run={run} go={go} />}
+    </aside>
+  );
+}
+
+function Neighbours({ items, go }: { readonly items: readonly Item[]; readonly go: Go }): VNode {
+  return (
+    <span class="neighbours">
+      {items.slice(0, MOST_NEIGHBOURS).map(({ kind, id }) =>
+        kind === "group" ? (
+          <code>{id}</code>
+        ) : (
+          <button class="link code" onClick={() => go({ select: id })}>
+            {id}
+          </button>
+        ),
+      )}
+      {items.length > MOST_NEIGHBOURS && <span>and {spellCount(items.length - MOST_NEIGHBOURS)} more</span>}
+    </span>
+  );
+}
+
+function Body({ detail, run, go }: { readonly detail: Detail } & Pick<DetailProps, "run" | "go">): VNode {
+  const { change, attributes, blame, revisions, hasEarlier } = detail;
+  return (
+    <>
+      {change.length > 0 && (
+        <Section title="Change">
+          <Lines lines={change} />
+        </Section>
+      )}
+      {attributes.length > 0 && (
+        <Section title="Attributes">
+          <Lines lines={attributes} />
+        </Section>
+      )}
+      {revisions.length > 0 && (
+        <Section title="Revisions">
+          {revisions.map((each) => (
+            <button class="revision" aria-current={each.run === run} onClick={() => go(showing(each.run))}>
+              <Glyph mark={each.mark} />
+              <span>
+                <strong>{wordFor(each.mark)}</strong> by {each.who}, <Time time={each.time} />
+                {each.reason && <span class="note">{each.reason}</span>}
+              </span>
+              <code>{each.revision > 0 && `r${each.revision}`}</code>
+            </button>
+          ))}
+          {hasEarlier && <p class="faint">"pravo state log ADDR" lists the earlier ones.</p>}
+        </Section>
+      )}
+      {blame.length > 0 && (
+        <Section title="Blame">
+          <Blame origins={blame} go={go} />
+        </Section>
+      )}
+    </>
+  );
+}
+
+/** The attributes under the change that last set them, the latest first. */
+function Blame({ origins, go }: { readonly origins: readonly Origin[]; readonly go: Go }): VNode {
+  const changes = new Map<string, { readonly origin: Origin; readonly attributes: Origin[] }>();
+  for (const origin of origins.toSorted((a, b) => Date.parse(b.time) - Date.parse(a.time)))
+    remembered(changes, origin.run + origin.cause, () => ({ origin, attributes: [] })).attributes.push(
+      origin,
+    );
+  return (
+    <>
+      {[...changes.values()].map(({ origin: { run, cause, who, time, gitRevision }, attributes }) => (
+        <article class="difference">
+          <button onClick={() => go(showing(run))}>
+            <span>
+              <strong>{cause}</strong> by {who}, <Time time={time} />
+              {gitRevision && <span class="note">commit {gitRevision.slice(0, 12)}</span>}
+            </span>
+            <code>{shortId(run)}</code>
+          </button>
+          <Lines lines={attributes.map(({ attribute, value }) => `${attribute}: ${value}`)} />
+        </article>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,170 @@
+// A scene as nested groups.
+import { addressOf, pathOf, type Address } from "../../model/address.ts";
+import { remembered } from "../../model/memo.ts";
+import { formatPath, type Path } from "../../model/path.ts";
+import { inert } from "../../render/text.ts";
+import type { Mark, Scene, Tally } from "../wire.ts";
+
+interface Member {
+  /** The address of a resource. That of a group is marked, since a group can take a destroyed resource's place. */
+  readonly id: string;
+  readonly label: string;
+  /** The groups that hold it, from the top level in. */
+  holders: readonly Group[];
+}
+
+export interface Resource extends Member {
+  readonly kind: "resource";
+  readonly type: string;
+  readonly mark: Mark | undefined;
+  readonly reads: Item[];
+}
+
+export interface Group extends Member {
+  readonly kind: "group";
+  members: Item[];
+  /** At any depth. */
+  readonly resources: Resource[];
+  readonly tally: Tally;
+  /** For each member, the members that read it or anything in it. */
+  readonly readers: Map<Item, Set<Item>>;
+}
+
+export type Item = Resource | Group;
+
+export interface Tree {
+  readonly top: Group;
+  readonly resources: ReadonlyMap<string, Resource>;
+}
+
+/** A group with more members is cut into ranges, of this size or of a multiple. */
+const [MOST_MEMBERS, RANGE, RANGES_IN_RANGE] = [40, 25, 20];
+
+/** Groups start open while no more cards than this are in view. */
+const CARDS = 30;
+
+const collator = new Intl.Collator("en", { numeric: true });
+
+function newGroup(id: string, label: string, members: Item[] = []): Group {
+  return { kind: "group", id, label, members, holders: [], resources: [], tally: {}, readers: new Map() };
+}
+
+const labelOf = (path: Path): string =>
+  inert(formatPath(path.slice(typeof path.at(-1) === "number" ? -2 : -1)));
+
+export function treeOf(scene: Scene): Tree {
+  const top = newGroup("*", "");
+  const groups = new Map([["", top]]);
+  const groupAt = (path: Path): Group =>
+    remembered(groups, inert(addressOf(path)), () => {
+      const group = newGroup(`${inert(addressOf(path))}.*`, labelOf(path));
+      groupAt(path.slice(0, -1)).members.push(group);
+      return group;
+    });
+  const marks = new Map(scene.marks);
+  const resources = new Map<string, Resource>();
+  const listed = scene.types.map((type, index) => {
+    const id = scene.addresses[index] ?? "";
+    const path = pathOf(id as Address);
+    const resource: Resource = {
+      kind: "resource",
+      id,
+      label: labelOf(path),
+      type: scene.typeNames[type] ?? "",
+      mark: marks.get(index),
+      reads: [],
+      holders: [],
+    };
+    groupAt(path.slice(0, -1)).members.push(resource);
+    resources.set(id, resource);
+    return resource;
+  });
+  for (const group of groups.values()) arrange(group);
+  enrol(top, []);
+  listed.forEach((resource, index) => {
+    for (const read of scene.reads[index] ?? []) {
+      const address = scene.addresses[read] ?? "";
+      const source = resources.get(address) ?? groups.get(address);
+      if (source) link(source, resource);
+    }
+  });
+  return { top, resources };
+}
+
+function arrange(group: Group): void {
+  const members = group.members.sort((a, b) => collator.compare(a.label, b.label));
+  if (members.length <= MOST_MEMBERS) return;
+  // A few groups among many resources stay in sight.
+  const inner = members.filter(({ kind }) => kind === "group");
+  const apart = inner.length <= MOST_MEMBERS / 2 ? inner : [];
+  group.members = [
+    ...apart,
+    ...ranges(
+      group.id,
+      members.filter((member) => !apart.includes(member)),
+      0,
+    ),
+  ];
+}
+
+function ranges(id: string, members: Item[], offset: number): Item[] {
+  if (members.length <= MOST_MEMBERS) return members;
+  let size = RANGE;
+  while (members.length > size * MOST_MEMBERS) size *= RANGES_IN_RANGE;
+  return Array.from({ length: Math.ceil(members.length / size) }, (_, index) => {
+    const part = members.slice(index * size, (index + 1) * size);
+    const [first, last] = [part[0], part.at(-1)];
+    if (first && first === last) return first;
+    const start = offset + index * size;
+    return newGroup(`${id}${start}+${size}`, `${first?.label} … ${last?.label}`, ranges(id, part, start));
+  });
+}
+
+function enrol(item: Item, holders: readonly Group[]): void {
+  item.holders = holders;
+  if (item.kind === "group") {
+    const inner = [...holders, item];
+    for (const member of item.members) enrol(member, inner);
+    return;
+  }
+  for (const { resources, tally } of holders) {
+    resources.push(item);
+    if (item.mark) tally[item.mark] = (tally[item.mark] ?? 0) + 1;
+  }
+}
+
+/** Notes the edge in the innermost group that holds both ends. */
+function link(source: Item, reader: Resource): void {
+  reader.reads.push(source);
+  let depth = 1;
+  while (source.holders[depth] && source.holders[depth] === reader.holders[depth]) depth++;
+  const [from, to] = [source.holders[depth] ?? source, reader.holders[depth] ?? reader];
+  const readers = source.holders[depth - 1]?.readers;
+  if (readers && from !== to) remembered(readers, from, () => new Set<Item>()).add(to);
+}
+
+export function readersOf({ top }: Tree, resource: Resource): Resource[] {
+  const sources = new Set<Item>([resource, ...resource.holders]);
+  return top.resources.filter((each) => each !== resource && each.reads.some((read) => sources.has(read)));
+}
+
+/** Outer and small groups open first. Marks have no say, so that the picture holds still along the timeline. */
+export function openGroups({ top }: Tree, open: readonly string[], shut: readonly string[]): Set<string> {
+  const ids = new Set(open);
+  const groupsIn = ({ members }: Group): Group[] => members.filter((member) => member.kind === "group");
+  let cards = top.members.length;
+  for (let level = groupsIn(top); level.length > 0;) {
+    const bySize = new Map<number, Group[]>();
+    for (const group of level) remembered(bySize, group.members.length, (): Group[] => []).push(group);
+    level = [];
+    // Groups of one size are likely of one kind, and look best all open or all shut.
+    for (const [size, alike] of [...bySize].sort(([a], [b]) => a - b)) {
+      if (cards + (size - 1) * alike.length > CARDS) break;
+      cards += (size - 1) * alike.length;
+      for (const group of alike) ids.add(group.id);
+      level.push(...alike.flatMap(groupsIn));
+    }
+  }
+  for (const id of shut) ids.delete(id);
+  return ids;
+}

@@ -1,0 +1,134 @@
+import { touchesObject, type PlanReport } from "../model/change.ts";
+import { PravoError } from "../model/diagnostic.ts";
+import type { Point, TransactionRecord } from "../state/history.ts";
+import type { State } from "../state/store.ts";
+import { isRunning, type Chronicle } from "./chronicle.ts";
+import { marksBetween, marksOfPlan, marksOfRun, type Marks } from "./marks.ts";
+import { Recent } from "./recent.ts";
+import { SAVED, type Moment, type Subject } from "./wire.ts";
+
+export interface SavedPlan {
+  readonly name: string;
+  /** `stale` holds the reasons why it can no longer be applied. */
+  read(): Promise<{ readonly plan: PlanReport; readonly stale: readonly string[] }>;
+}
+
+/** A moment, looked up: two states, and what lies between them. For a plan both are the state that it changes. */
+export interface Span {
+  readonly subject: Subject;
+  readonly before: State;
+  readonly after: State;
+  /** The latest state, whose secrets are hidden in the past too. */
+  readonly present: State;
+  readonly marks: Marks;
+  readonly transaction?: TransactionRecord;
+  readonly earlier?: TransactionRecord;
+  /** Also that of a running apply. */
+  readonly plan?: PlanReport;
+  readonly stale?: readonly string[];
+}
+
+interface Stop {
+  readonly point: Point;
+  readonly transaction: TransactionRecord | undefined;
+}
+
+type Found = Omit<Span, "present">;
+
+/** Looks moments up. The graph and the panel ask about the same one, so the last few are kept. */
+export class Spans {
+  readonly #chronicle: Chronicle;
+  readonly #saved: SavedPlan | undefined;
+  readonly #spans = new Recent<string, Span>(4);
+  readonly #readings = new Recent<string | undefined, Awaited<ReturnType<SavedPlan["read"]>>>(1);
+  #underWay: { readonly id: string; readonly plan: PlanReport | undefined } | undefined;
+
+  constructor(chronicle: Chronicle, saved: SavedPlan | undefined) {
+    this.#chronicle = chronicle;
+    this.#saved = saved;
+  }
+
+  of({ at, from, plan }: Moment): Promise<Span> {
+    const chronicle = this.#chronicle;
+    return this.#spans.get(JSON.stringify([chronicle.version, at, from, plan]), async () => {
+      const present = await chronicle.stateAt(chronicle.head);
+      if (plan !== undefined) return { present, ...(await this.#plan(plan, present)) };
+      const stop = await this.#stop(at);
+      const found = from === undefined ? this.#run(stop) : this.#range(await this.#stop(from), stop);
+      return { present, ...(await found) };
+    });
+  }
+
+  async #stop(rev: string | undefined): Promise<Stop> {
+    const { history, head, transactions } = this.#chronicle;
+    if (rev === undefined) return { point: head, transaction: this.#chronicle.lastChangeAt(head) };
+    const named = transactions.find(({ id }) => id === rev) ?? (await history.transaction(rev));
+    if (named) return { point: named.last, transaction: named };
+    const point = await history.resolve(rev);
+    return { point, transaction: this.#chronicle.lastChangeAt(point) };
+  }
+
+  async #run({ point, transaction }: Stop): Promise<Found> {
+    const after = await this.#chronicle.stateAt(point);
+    if (!transaction) return { subject: "run", before: after, after, marks: new Map() };
+    const before = await this.#chronicle.stateAt(transaction.first - 1).catch(unlessLost(after));
+    const plan = isRunning(transaction) ? await this.#planUnderWay(transaction) : undefined;
+    const marks = marksOfRun(transaction);
+    for (const { address, action } of plan?.changes ?? []) {
+      const isToCome = [undefined, "drifted", "gone", "moved"].includes(marks.get(address));
+      const isHalfWay = action === "replace" && marks.get(address) === "destroyed";
+      if (touchesObject(action) && (isToCome || isHalfWay)) marks.set(address, "waiting");
+    }
+    return { subject: "run", before, after, marks, transaction, plan };
+  }
+
+  /** Only a plan that defers something is followed by another. */
+  async #planUnderWay({ id }: TransactionRecord): Promise<PlanReport | undefined> {
+    if (this.#underWay?.id !== id || this.#underWay.plan?.deferred.length !== 0)
+      this.#underWay = { id, plan: (await this.#chronicle.history.plans(id)).at(-1) };
+    return this.#underWay.plan;
+  }
+
+  async #range(one: Stop, other: Stop): Promise<Found> {
+    const [start, end] = one.point <= other.point ? [one, other] : [other, one];
+    const [before, after] = [
+      await this.#chronicle.stateAt(start.point),
+      await this.#chronicle.stateAt(end.point),
+    ];
+    const marks = marksBetween(before, after);
+    return {
+      subject: "range",
+      before,
+      after,
+      marks,
+      earlier: start.transaction,
+      transaction: end.transaction,
+    };
+  }
+
+  async #plan(name: string, present: State): Promise<Found> {
+    const chronicle = this.#chronicle;
+    const saved = this.#saved;
+    if (name === SAVED) {
+      if (!saved)
+        throw new PravoError("failure", "no saved plan is served", { hint: 'Run "pravo serve FILE".' });
+      const settled = chronicle.transactions.findLast((each) => !isRunning(each));
+      const { plan, stale } = await this.#readings.get(settled?.id, () => saved.read());
+      return { subject: "plan", before: present, after: present, marks: marksOfPlan(plan), plan, stale };
+    }
+    const transaction = await chronicle.history.transaction(name);
+    const [plan] = transaction ? await chronicle.history.plans(transaction.id) : [];
+    if (!transaction || !plan)
+      throw new PravoError("failure", `${name} is not a transaction that made a plan`);
+    const state = await chronicle.stateAt(transaction.first - 1);
+    return { subject: "plan", before: state, after: state, marks: marksOfPlan(plan), plan, transaction };
+  }
+}
+
+/** A repair can leave points at which the state is not known. The transaction that ends the gap still shows. */
+function unlessLost(fallback: State): (error: unknown) => State {
+  return (error) => {
+    if (error instanceof PravoError && error.kind === "failure") return fallback;
+    throw error;
+  };
+}

@@ -1,0 +1,159 @@
+// What the server tells the page. Both ship together, so none of it is a stored format.
+import type { Line } from "../render/text.ts";
+import type { TransactionStatus } from "../state/history.ts";
+import type { TransactionKind } from "../state/store.ts";
+
+/** What happened to a resource, or in a plan what will. */
+export type Mark =
+  | "created"
+  | "imported"
+  | "changed"
+  | "replaced"
+  | "moved"
+  | "read"
+  | "drifted"
+  | "gone"
+  | "destroyed"
+  | "forgotten"
+  | "failed"
+  | "doubtful"
+  | "working"
+  | "waiting";
+
+export type Tally = Partial<Record<Mark, number>>;
+
+/** A transaction, without its list of changes. */
+export interface Run {
+  readonly id: string;
+  readonly kind: TransactionKind;
+  readonly status: TransactionStatus;
+  readonly started: string;
+  readonly finished?: string;
+  readonly who: string;
+  readonly command: string;
+  readonly reason?: string;
+  readonly gitRevision?: string;
+  readonly summary: string;
+  /** Its last event. */
+  readonly last: number;
+  readonly tally: Tally;
+  /** It changed nothing and is not about to. */
+  readonly quiet: boolean;
+  readonly tags: readonly string[];
+}
+
+export interface Timeline {
+  /** Differs whenever any answer may. */
+  readonly version: string;
+  readonly title: string;
+  /** Oldest first. */
+  readonly runs: readonly Run[];
+  readonly hasEarlier: boolean;
+  readonly savedPlan?: string;
+}
+
+/** The value of `Moment.plan` that stands for the file given to `pravo serve`. */
+export const SAVED = "saved";
+
+/** What to look at: the present if nothing is given. `at` and `from` take every form of REV. */
+export interface Moment {
+  readonly at?: string;
+  readonly from?: string;
+  /** A transaction, or `SAVED`. */
+  readonly plan?: string;
+}
+
+/** Whether marks tell of one transaction, of the difference between two points, or of a plan. */
+export type Subject = "run" | "range" | "plan";
+
+/** The graph in columns, with one entry in each for every resource. */
+export interface Scene {
+  readonly subject: Subject;
+  readonly from: number;
+  readonly to: number;
+  /** The resources, then whatever else they read, such as whole groups. */
+  readonly addresses: readonly string[];
+  readonly typeNames: readonly string[];
+  readonly types: readonly number[];
+  readonly reads: readonly (readonly number[])[];
+  readonly marks: readonly (readonly [resource: number, mark: Mark])[];
+}
+
+export interface Difference {
+  readonly address: string;
+  readonly mark: Mark;
+  readonly lines: readonly Line[];
+}
+
+export interface Summary {
+  readonly subject: Subject;
+  readonly run?: Run;
+  /** The transaction at the start of a range. */
+  readonly earlier?: Run;
+  /** A plan's verdict and warnings. */
+  readonly notes: readonly Line[];
+  readonly differences: readonly Difference[];
+  /** How many more differences there are. */
+  readonly omitted: number;
+  readonly outputs: readonly Line[];
+  readonly rollback?: { readonly command: string } | { readonly obstacle: string };
+}
+
+export interface Origin {
+  readonly attribute: string;
+  readonly value: string;
+  readonly cause: string;
+  readonly run: string;
+  readonly time: string;
+  readonly who: string;
+  readonly gitRevision?: string;
+}
+
+export interface Revision {
+  readonly run: string;
+  readonly time: string;
+  readonly who: string;
+  readonly reason?: string;
+  readonly mark: Mark;
+  /** Zero once there is no record. */
+  readonly revision: number;
+}
+
+export interface Detail {
+  readonly address: string;
+  readonly facts: readonly (readonly [name: string, value: string])[];
+  readonly change: readonly Line[];
+  readonly attributes: readonly Line[];
+  readonly blame: readonly Origin[];
+  /** Newest first. */
+  readonly revisions: readonly Revision[];
+  readonly hasEarlier: boolean;
+}
+
+export interface Machine {
+  readonly states: readonly { readonly id: string; readonly note: string; readonly current: boolean }[];
+  readonly arrows: readonly {
+    readonly from: string;
+    readonly to: string;
+    readonly label: string;
+    readonly run?: string;
+  }[];
+  /** How many earlier transitions there are. */
+  readonly omitted: number;
+}
+
+export interface Failure {
+  readonly message: string;
+  readonly hint?: string;
+}
+
+/** By the name of the question. */
+export interface Answers {
+  /** Null if the asker's version still holds. */
+  readonly timeline: Timeline | null;
+  readonly scene: Scene;
+  readonly summary: Summary;
+  readonly detail: Detail;
+  readonly states: Machine;
+  readonly workflow: Machine;
+}
