@@ -1,7 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
+import { formatSource } from "../../src/cue/format/format.ts";
+import { SourceFile } from "../../src/cue/syntax/source.ts";
 import { parseProviderSource } from "../../src/model/provider-source.ts";
 import { describeType } from "../../src/spec/generate/describe.ts";
 import { importSpecOf } from "../../src/spec/generate/names.ts";
@@ -123,7 +126,7 @@ test.each([
 
 test("a type is described by its definition, the resource before the data source", () => {
   const text = describeType(SOURCE, SCHEMA, "box", { requiredOnly: false })!;
-  expect(text.split("\n").map((line) => line.trim())).toEqual(
+  expect(text.split("\n").map((line) => line.trim().replace(/ +/g, " "))).toEqual(
     expect.arrayContaining([
       '$kind: "resource"',
       "// What it is called.",
@@ -139,4 +142,15 @@ test("a type is described by its definition, the resource before the data source
     /cloud"\n\t\/\/ What.*\n\tname: string\n}\n$/,
   );
   expect(describeType(SOURCE, SCHEMA, "nothing", { requiredOnly: false })).toBeUndefined();
+});
+
+test("generated packages are laid out as cue fmt would", async () => {
+  await writePravoPackage(module);
+  await writeProviderPackage(module, { source: SOURCE, version: "1.0.0", schema: SCHEMA });
+  const files = globSync("cue.mod/gen/**/*.cue", { cwd: module, absolute: true });
+  expect(files.length).toBeGreaterThan(1);
+  for (const file of files) {
+    const text = readFileSync(file, "utf8");
+    expect(formatSource(new SourceFile(file, text))).toBe(text);
+  }
 });

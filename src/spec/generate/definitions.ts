@@ -1,4 +1,5 @@
 // A provider's schema as CUE text. Each function gives lines without a margin, which its caller indents.
+import { layOut } from "../../cue/format/layout.ts";
 import type { ProviderMode } from "../../model/node.ts";
 import type { ProviderSource } from "../../model/provider-source.ts";
 import type {
@@ -44,6 +45,20 @@ const META_FIELDS: Readonly<Record<ProviderMode, Lines>> = {
 
 export function indent(lines: Lines): string[] {
   return lines.map((line) => (line === "" ? line : `\t${line}`));
+}
+
+/** A field whose value holds no struct or list: its margin, label, value and attribute. */
+const SIMPLE_FIELD =
+  /^(\t*)((?:[\w$]+|"(?:[^"\\]|\\.)*")\??:) ((?:[^"[{@]|"(?:[^"\\]|\\.)*")+?)(?: (@pravo\(.*\)))?$/;
+
+/** The text with its values in the columns where `cue fmt` puts them, at a fraction of the cost of parsing it. */
+export function aligned(text: string): string {
+  return layOut(
+    text.split("\n").map((line) => {
+      const [, margin = "", ...cells] = SIMPLE_FIELD.exec(line) ?? [line, "", line];
+      return { indent: margin.length, cells: cells.filter(Boolean), startsBlock: false };
+    }),
+  );
 }
 
 /** Whatever a provider wrote stays inside the comment. */

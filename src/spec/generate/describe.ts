@@ -2,7 +2,7 @@ import { formatLabel } from "../../model/path.ts";
 import type { ProviderSource } from "../../model/provider-source.ts";
 import type { ProviderSchema } from "../../model/schema.ts";
 import { MEMBERS } from "../kinds.ts";
-import { typeDefinition } from "./definitions.ts";
+import { aligned, typeDefinition } from "./definitions.ts";
 import { importPathOf, importSpecOf, labelOf, packageNameOf } from "./names.ts";
 
 /**
@@ -29,7 +29,7 @@ export function describeType(
       `//\tNAME: ${provider}.${member}.${labelOf(type)} & {...}`,
       "",
     ];
-    return `${[...usage, ...definition].join("\n")}\n`;
+    return aligned([...usage, ...definition].join("\n"));
   }
   return undefined;
 }

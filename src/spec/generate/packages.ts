@@ -4,7 +4,7 @@ import { mkdir, open, readFile, rename, writeFile } from "node:fs/promises";
 import { basename, dirname, join, posix, resolve } from "node:path";
 import type { ProviderSource } from "../../model/provider-source.ts";
 import type { ProviderSchema } from "../../model/schema.ts";
-import { comment, indent, LIFECYCLE, providerFields } from "./definitions.ts";
+import { aligned, comment, indent, LIFECYCLE, providerFields } from "./definitions.ts";
 import { importPathOf, packageNameOf, PRAVO_PACKAGE, quoted } from "./names.ts";
 import { DO_NOT_EDIT, pravoPackageText } from "./pravo-package.ts";
 
@@ -63,19 +63,21 @@ export async function writeProviderPackage(
   provider: ImportedProvider & { readonly version: string; readonly schema: ProviderSchema },
 ): Promise<GeneratedPackage & { readonly counts: TypeCounts }> {
   const { source, version, schema } = provider;
-  const definitions = [
-    ...comment(schema.configuration.description),
-    "#Provider: {",
-    indent(providerFields(source, schema)).join("\n"),
-    "}",
-    "",
-    ...LIFECYCLE,
-  ].join("\n");
+  const definitions = aligned(
+    [
+      ...comment(schema.configuration.description),
+      "#Provider: {",
+      indent(providerFields(source, schema)).join("\n"),
+      "}",
+      "",
+      ...LIFECYCLE,
+    ].join("\n"),
+  );
   const header = `${comment(`Provider ${source} v${version}`).join("\n")}\n${DO_NOT_EDIT}`;
   const importPaths = importPathsOf(provider);
   let changed = false;
   for (const importPath of importPaths) {
-    const text = `${header}\n\npackage ${packageNameOf(importPath)}\n\n${definitions}\n`;
+    const text = `${header}\n\npackage ${packageNameOf(importPath)}\n\n${definitions}`;
     if (await writeIfChanged(providerFile(moduleRoot, importPath), text)) changed = true;
   }
   const counts = {
