@@ -1,6 +1,6 @@
 import type { Command, Interfaces } from "@oclif/core";
 import { globalFlags, operand, PravoCommand } from "./frame/command.ts";
-import { splitCommand } from "./frame/argv.ts";
+import { BARE_VALUES, splitCommand } from "./frame/argv.ts";
 import { childrenOf } from "./frame/help.ts";
 import { stdout } from "./frame/terminal.ts";
 
@@ -9,8 +9,13 @@ const SCRIPTS = new Map([
   [
     "bash",
     `_pravo() {
-  local IFS=$'\\n'
-  COMPREPLY=($(pravo __complete -- "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null))
+  # COMP_WORDS is split at each "=", and bash replaces only what follows the last one.
+  # The dot keeps an empty last word.
+  local words
+  read -ra words <<<"\${COMP_LINE:0:COMP_POINT}."
+  words[\${#words[@]}-1]=\${words[\${#words[@]}-1]%.}
+  COMPREPLY=($(pravo __complete -- "\${words[@]:1}" 2>/dev/null))
+  COMPREPLY=("\${COMPREPLY[@]#*=}")
 }
 complete -o default -F _pravo pravo`,
   ],
@@ -25,7 +30,12 @@ compdef _pravo pravo`,
   ],
   [
     "fish",
-    `complete -c pravo -a '(pravo __complete -- (commandline -opc)[2..] (commandline -ct) 2>/dev/null)'`,
+    `function __pravo_offers
+  set -l partial (commandline -ct)
+  set -l offers (pravo __complete -- (commandline -opc)[2..] "$partial" 2>/dev/null)
+  if set -q offers[1]; printf '%s\\n' $offers; else; __fish_complete_path "$partial"; end
+end
+complete -c pravo -f -a '(__pravo_offers)'`,
   ],
 ]);
 
@@ -66,16 +76,28 @@ export class Complete extends PravoCommand {
 }
 
 function offers(config: Interfaces.Config, earlier: readonly string[], partial: string): string[] {
-  const { path, rest } = splitCommand(earlier, config.commandIDs, globalFlags);
+  const { path, rest } = splitCommand(
+    earlier[0] === "help" ? earlier.slice(1) : earlier,
+    config.commandIDs,
+    globalFlags,
+  );
   const id = path.join(":");
   const command = config.findCommand(id);
   const flags = Object.entries<Command.Flag.Cached>(command?.flags ?? globalFlags).filter(
     ([, { hidden }]) => !hidden,
   );
+  const valuesOf = (written = ""): readonly string[] | undefined => {
+    const [, flag] =
+      flags.find(([name, { char }]) => [`--${name}`, `-${name}`, `-${char}`].includes(written)) ?? [];
+    return flag?.type === "option" ? (flag.options ?? []) : undefined;
+  };
+  const [, joined] = /^(-[^=]+)=/.exec(partial) ?? [];
+  if (joined !== undefined) return (valuesOf(joined) ?? []).map((value) => `${joined}=${value}`);
   if (partial.startsWith("-")) return flags.map(([name]) => `--${name}`);
-  const [, awaiting] =
-    flags.find(([name, { char }]) => [`--${name}`, `-${char}`].includes(rest.at(-1) ?? "")) ?? [];
-  if (awaiting?.type === "option") return [...(awaiting.options ?? [])];
+  const previous = rest.at(-1);
+  // A flag whose value is optional takes one only after "=".
+  const values = BARE_VALUES.has(previous?.replace(/^-+/, "") ?? "") ? undefined : valuesOf(previous);
+  if (values) return [...values];
   return [
     ...childrenOf(config, id),
     ...Object.values<Command.Arg.Cached>(command?.args ?? {}).flatMap(

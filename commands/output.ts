@@ -3,6 +3,7 @@ import { addressOf } from "../src/model/address.ts";
 import { PravoError } from "../src/model/diagnostic.ts";
 import { ExactNumber } from "../src/model/number.ts";
 import { parsePath, type MarkedValue } from "../src/model/path.ts";
+import { didYouMean } from "../src/model/suggestion.ts";
 import { unwrap, type Value } from "../src/model/value.ts";
 import { outputsDocument } from "../src/render/plan-document.ts";
 import { outputLabel, outputLines, valueLines } from "../src/render/value.ts";
@@ -10,7 +11,6 @@ import type { State } from "../src/state/store.ts";
 import { operand, PravoCommand } from "./frame/command.ts";
 import { atFlag, stateFlags } from "./frame/flags.ts";
 import { readState, secrecyOf } from "./frame/root.ts";
-import { closest } from "./frame/suggest.ts";
 import { stderr, stdout } from "./frame/terminal.ts";
 
 export class Output extends PravoCommand {
@@ -58,13 +58,12 @@ function outputNamed(outputs: State["outputs"], name: string): MarkedValue {
     (path && outputs.get(addressOf(path))) ?? [...outputs].find(([each]) => outputLabel(each) === name)?.[1];
   if (output) return output;
   const names = [...outputs.keys()].sort();
-  const meant = closest(name, names);
   const known =
     names.length > 0
       ? `The outputs are ${names.join(", ")}.`
       : "No outputs are recorded; an apply records them.";
   throw new PravoError("failure", `there is no output named ${name}`, {
-    hint: meant ? `Did you mean ${meant}?` : known,
+    hint: didYouMean(name, names) ?? known,
   });
 }
 

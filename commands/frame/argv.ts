@@ -1,11 +1,12 @@
 import type { Command } from "@oclif/core";
 import { PravoError } from "../../src/model/diagnostic.ts";
-import { closest } from "./suggest.ts";
+import { closest } from "../../src/model/suggestion.ts";
+import { counterpartHint } from "./counterparts.ts";
 
 type FlagTable = Readonly<Record<string, Pick<Command.Flag.Cached, "type" | "char">>>;
 
 /** Flags whose value is optional, and so needs `=`, with what they mean without one. */
-const BARE_VALUES = new Map([["refresh", "all"]]);
+export const BARE_VALUES = new Map([["refresh", "all"]]);
 
 interface Flag {
   readonly name: string;
@@ -87,5 +88,7 @@ export function readArguments(argv: readonly string[], table: FlagTable): Argume
 function unknownFlag(word: string, table: FlagTable): PravoError {
   const [written = ""] = word.split("=");
   const meant = closest(written.replace(/^-+/, ""), Object.keys(table));
-  return new PravoError("failure", `unknown flag ${written}`, { hint: meant && `Did you mean --${meant}?` });
+  return new PravoError("failure", `unknown flag ${written}`, {
+    hint: counterpartHint(written) ?? (meant && `Did you mean --${meant}?`),
+  });
 }

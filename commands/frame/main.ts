@@ -3,11 +3,12 @@ import { basename, dirname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import packageJson from "../../package.json" with { type: "json" };
 import { messageOf, PravoError } from "../../src/model/diagnostic.ts";
+import { closest } from "../../src/model/suggestion.ts";
 import { readArguments, splitCommand } from "./argv.ts";
 import { globalFlags, SHIELD } from "./command.ts";
+import { counterpartHint } from "./counterparts.ts";
 import { reportFailure, type Reporting } from "./failure.ts";
 import { childrenOf, HelpPages } from "./help.ts";
-import { closest } from "./suggest.ts";
 import { stderr, stdout } from "./terminal.ts";
 
 /** Runs one command line and sets the exit code. `entry` is the module that exports `commands`. */
@@ -95,9 +96,9 @@ function unknownCommand(config: Config, path: readonly string[], word: string): 
   const elsewhere = config.commandIDs.find((id) => id.split(":").at(-1) === word);
   const meant = elsewhere?.replaceAll(":", " ") ?? (sibling && [...path, sibling].join(" "));
   return new PravoError("failure", `unknown command "${[...path, word].join(" ")}"`, {
-    hint: meant
-      ? `Did you mean "pravo ${meant}"?`
-      : `Run "${["pravo", ...path].join(" ")} --help" for a list.`,
+    hint:
+      counterpartHint(word) ??
+      (meant ? `Did you mean "pravo ${meant}"?` : `Run "${["pravo", ...path].join(" ")} --help" for a list.`),
   });
 }
 

@@ -6,11 +6,11 @@ import { describeProviders, type RootProvider } from "../../src/engine/operation
 import type { Root } from "../../src/index.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
 import { parseProviderSource, partsOf, type ProviderSource } from "../../src/model/provider-source.ts";
+import { didYouMean } from "../../src/model/suggestion.ts";
 import { pluginDirectories, type InstallOptions } from "../../src/provider/install/context.ts";
 import { locateProviders } from "../../src/provider/install/locate.ts";
 import { describeType } from "../../src/spec/generate/describe.ts";
 import { unlessRefused } from "./root.ts";
-import { closest } from "./suggest.ts";
 
 type Origin = Pick<InstallOptions, "pluginDirs" | "mirror" | "onProgress">;
 
@@ -70,10 +70,8 @@ export async function definitionOf(
       catalog.names(),
     ),
   );
-  const meant = closest(type, types);
   throw new PravoError("specification", `unknown type ${written}`, {
-    hint: meant
-      ? `Did you mean ${meant}?`
-      : "For a provider that this root does not import, write NAMESPACE/NAME/TYPE.",
+    hint:
+      didYouMean(type, types) ?? "For a provider that this root does not import, write NAMESPACE/NAME/TYPE.",
   });
 }

@@ -1,6 +1,7 @@
 import { Flags } from "@oclif/core";
 import { isWithin, parseAddress } from "../../src/model/address.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
+import { recordHint } from "../../src/model/suggestion.ts";
 import { narrowed, stateDiff, type Contents } from "../../src/render/state-diff.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { stateFlags } from "../frame/flags.ts";
@@ -55,7 +56,8 @@ export class StateDiff extends PravoCommand {
         group !== undefined &&
         [old, fresh].every(({ records, outputs }) => records.size + outputs.size === 0)
       ) {
-        throw new PravoError("failure", `${group} is not in state at either point`);
+        const hint = recordHint(group, [...before.records.keys(), ...after.records.keys()]);
+        throw new PravoError("failure", `${group} is not in state at either point`, { hint });
       }
       if (!flags.json) return stdout.print(stateDiff(old, fresh, "was", secrecy));
       const { statePatch } = await import("../../src/render/state-patch.ts");

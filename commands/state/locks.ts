@@ -1,11 +1,13 @@
 import { Flags } from "@oclif/core";
 import { parseAddress } from "../../src/model/address.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
+import { addressHint } from "../../src/model/suggestion.ts";
 import { claimDocument, claimLines } from "../../src/render/history.ts";
+import { hintLine } from "../../src/render/text.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { stateFlags } from "../frame/flags.ts";
 import { withHistory, withMaintenance } from "../frame/root.ts";
-import { stdout } from "../frame/terminal.ts";
+import { stderr, stdout } from "../frame/terminal.ts";
 
 export class StateLocks extends PravoCommand {
   static override summary = "List the claims that runs hold.";
@@ -40,11 +42,20 @@ export class StateUnlock extends PravoCommand {
     if ((args.addr === undefined) === !flags.stale)
       throw new PravoError("failure", "give either an address or --stale");
     const target = args.addr === undefined ? ({ stale: true } as const) : parseAddress(args.addr);
-    const ended = await withMaintenance(flags, (store, labels) => store.unlock(target, labels));
+    const [ended, held] = await withMaintenance(flags, async (store, labels) => [
+      await store.unlock(target, labels),
+      await store.claims(),
+    ]);
     const lines = [...new Set(ended.map(({ address }) => `Unlocked ${address}`))];
     stdout.answer(flags, {
       lines: lines.length > 0 ? lines : ["Nothing to unlock."],
       document: ended.map(claimDocument),
     });
+    if (ended.length > 0 || typeof target !== "string") return;
+    const hint = addressHint(
+      target,
+      held.map(({ address }) => address),
+    );
+    if (hint) stderr.print([hintLine(hint)]);
   }
 }

@@ -1,9 +1,10 @@
 import { Flags } from "@oclif/core";
 import { parseAddress } from "../../src/model/address.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
+import { addressHint } from "../../src/model/suggestion.ts";
 import { transactionLines } from "../../src/render/history.ts";
 import { narrowed, recordDiff, type Contents } from "../../src/render/state-diff.ts";
-import { paragraphs, warningLine, type Line } from "../../src/render/text.ts";
+import { hintLine, paragraphs, warningLine, type Line } from "../../src/render/text.ts";
 import type { Secrecy } from "../../src/render/mask.ts";
 import type { History, TransactionRecord } from "../../src/state/history.ts";
 import type { TransactionKind } from "../../src/state/store.ts";
@@ -49,14 +50,18 @@ export class StateLog extends PravoCommand {
     const { args, flags } = await this.parse(StateLog);
     const address = args.addr === undefined ? undefined : parseAddress(args.addr);
     const limit = flags.limit === undefined ? undefined : wholeNumber("limit", flags.limit);
-    const entries = await withHistory(flags, async (history) => {
+    const { entries, hint } = await withHistory(flags, async (history) => {
       const since = flags.since === undefined ? undefined : await history.resolveSince(flags.since);
       const found: { transaction: TransactionRecord; effect?: Effect }[] = [];
       for (const transaction of await history.transactions({ address, limit, since, kinds: flags.kind })) {
         const patched = flags.patch && transaction.changes.length > 0;
         found.push({ transaction, effect: patched ? await effectOf(history, transaction) : undefined });
       }
-      return found;
+      const mayBeMistyped = address !== undefined && found.length === 0;
+      return {
+        entries: found,
+        hint: mayBeMistyped && addressHint(address, (await history.current()).records.keys()),
+      };
     });
     const secrecy = secrecyOf(flags);
     if (flags.json) {
@@ -68,7 +73,7 @@ export class StateLog extends PravoCommand {
           patch: effect && statePatch(effect.before, effect.after, secrecy),
         })),
       );
-    } else if (entries.length === 0) stderr.print(["No transactions."]);
+    } else if (entries.length === 0) stderr.print(["No transactions.", ...(hint ? [hintLine(hint)] : [])]);
     else {
       const blocks = entries.map(({ transaction, effect }) =>
         paragraphs([transactionLines(transaction), ...(effect ? patches(transaction, effect, secrecy) : [])]),

@@ -1,17 +1,16 @@
 import { Readers } from "../../src/engine/graph/readers.ts";
 import { parseAddress } from "../../src/model/address.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
+import { recordHint } from "../../src/model/suggestion.ts";
 import type { ResourceRecord } from "../../src/state/record.ts";
 import type { State } from "../../src/state/store.ts";
-import { closest } from "../frame/suggest.ts";
 
 export function recordAt({ records }: State, written: string): ResourceRecord {
   const address = parseAddress(written);
   const record = records.get(address);
   if (record) return record;
-  const meant = closest(address, [...records.keys()]);
   throw new PravoError("failure", `${address} is not in state`, {
-    hint: meant ? `Did you mean ${meant}?` : '"pravo state list" shows the recorded addresses.',
+    hint: recordHint(address, records.keys()),
   });
 }
 

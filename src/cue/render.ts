@@ -47,7 +47,7 @@ function problemLines(problem: Problem, lineAt: (position: Position) => string |
     const line = lineAt(position);
     if (line?.trim()) lines.push(...excerpt(line, position.column - 1).map((text) => `        ${text}`));
   }
-  if (places.length > shownPositions) lines.push(`    and ${places.length - shownPositions} more places`);
+  if (places.length > shownPositions) lines.push(`    and ${places.length - shownPositions} more`);
   if (problem.hint !== undefined) lines.push(`    Hint: ${problem.hint}`);
   return lines;
 }

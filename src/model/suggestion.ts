@@ -1,26 +1,41 @@
+// Hints for a name that was mistyped.
+import editsBetween from "damerau-levenshtein";
+import { groupsOf, pathOf, type Address } from "./address.ts";
+
 /** The candidate that `word` is most likely a slip for, if any is near enough. */
-export function closest(word: string, candidates: readonly string[]): string | undefined {
+export function closest(word: string, candidates: Iterable<string>): string | undefined {
   let best: string | undefined;
-  let least = Math.floor(word.length / 3) + 1;
+  let least = Math.min(Math.floor(word.length / 3), 3) + 1;
   for (const candidate of candidates) {
-    const edits = word.length > 2 && candidate.startsWith(word) ? 1 : distance(word, candidate);
+    const isCutShort = word.length > 2 && candidate.startsWith(word);
+    if (!isCutShort && Math.abs(candidate.length - word.length) >= least) continue;
+    const edits = isCutShort ? 1 : editsBetween(word.toLowerCase(), candidate.toLowerCase()).steps;
     if (edits < least) [best, least] = [candidate, edits];
   }
   return best;
 }
 
-/** Insertions, deletions, substitutions and swaps of neighbours. */
-function distance(a: string, b: string): number {
-  const rows: number[][] = [];
-  const at = (i: number, j: number): number => rows[i]?.[j] ?? Infinity;
-  for (let i = 0; i <= a.length; i++) {
-    const row = [i];
-    rows.push(row);
-    for (let j = 1; j <= b.length; j++) {
-      const swap = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? at(i - 2, j - 2) + 1 : Infinity;
-      const substitute = at(i - 1, j - 1) + (a[i - 1] === b[j - 1] ? 0 : 1);
-      row.push(Math.min(at(i - 1, j) + 1, at(i, j - 1) + 1, substitute, swap));
-    }
-  }
-  return at(a.length, b.length);
+export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
+  const meant = closest(word, candidates);
+  return meant && `Did you mean ${meant}?`;
+}
+
+/**
+ * For an address that names none of `known` nor a group of them; undefined for one that does. Besides slips of the
+ * hand it sees a group too few or too many, such as the `TYPE.` of an OpenTofu address.
+ */
+export function addressHint(address: Address, known: Iterable<Address>): string | undefined {
+  const candidates = new Set([...known].sort().flatMap((each) => [each, ...groupsOf(each)]));
+  if (candidates.has(address)) return undefined;
+  const name = pathOf(address).at(-1);
+  const namesakes = [...candidates].filter((each) => pathOf(each).at(-1) === name).slice(0, 3);
+  return (
+    didYouMean(address, candidates) ??
+    (namesakes.length > 0 ? `Did you mean ${namesakes.join(" or ")}?` : undefined)
+  );
+}
+
+/** What to say of an address that has no record. */
+export function recordHint(address: Address, recorded: Iterable<Address>): string {
+  return addressHint(address, recorded) ?? '"pravo state list" shows the recorded addresses.';
 }

@@ -4,7 +4,7 @@ import type { MarkedValue } from "../model/path.ts";
 import { unknown } from "../model/value.ts";
 import { nodeDiff, valueDiff } from "./diff.ts";
 import type { Secrecy } from "./mask.ts";
-import { hintLine, paragraphs, toned, warningLine, type Line } from "./text.ts";
+import { counted, hintLine, paragraphs, toned, warningLine, type Line } from "./text.ts";
 import { outputLabel, outputLines } from "./value.ts";
 
 export interface PlanOptions extends Secrecy {
@@ -212,12 +212,14 @@ function graphLine({ goal, refresh, stats }: PlanReport): Line {
     [reads ? stats.fresh : 0, "within refresh age"],
     [reads ? stats.notRead : 0, "not read"],
     [stats.opened, "ephemeral opened"],
-    [stats.called, "functions called"],
+    [stats.called, stats.called === 1 ? "function called" : "functions called"],
     [stats.imported, "imported"],
     [stats.moved, "moved"],
   ] as const;
   const scope =
-    goal === "destroy" ? `${stats.total} resources in state` : `planned ${stats.reached} of ${stats.total}`;
+    goal === "destroy"
+      ? `${counted(stats.total, "resource")} in state`
+      : `planned ${stats.reached} of ${stats.total}`;
   const parts = counts.filter(([count]) => count > 0).map(([count, what]) => `${count} ${what}`);
   return [toned("strong", "Graph:"), ` ${[scope, ...parts].join(", ")}.`];
 }

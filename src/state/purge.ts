@@ -4,6 +4,7 @@ import { groupsOf, topLevel, type Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import type { Edge } from "../model/node.ts";
 import { valueAt, type MarkedValue } from "../model/path.ts";
+import { addressHint } from "../model/suggestion.ts";
 import { entriesOf, unwrap, type Value } from "../model/value.ts";
 import { decodeMarked, decodeObject, markedOf, type EncodedMarked } from "./codec.ts";
 import type { Header, ObjectPayload } from "./format.ts";
@@ -44,8 +45,11 @@ async function choose(
   const { reader, projection } = ledger;
   const isInState = projection.records.has(address) || projection.outputs.has(address);
   const names = new Set([address]);
-  for await (const { header } of trailOf(ledger, [address]))
+  let isKnown = false;
+  for await (const { header } of trailOf(ledger, [address])) {
+    isKnown = true;
     if ("address" in header) names.add(header.address);
+  }
   const { needed, holders } = await survey(reader, names, point);
   const isOld = (ref: PayloadRef): boolean => ref[0] <= point && !needed.has(refKey(ref));
 
@@ -69,7 +73,11 @@ async function choose(
       "failure",
       `the log holds no values of ${address} that were out of date at @${point}`,
       {
-        hint: "Current values cannot be purged. Replace or destroy the resource, then purge what came before.",
+        hint:
+          (isKnown
+            ? undefined
+            : addressHint(address, [...projection.records.keys(), ...projection.outputs.keys()])) ??
+          "Current values cannot be purged. Replace or destroy the resource, then purge what came before.",
       },
     );
   }

@@ -1,6 +1,7 @@
 import type { Address } from "../model/address.ts";
 import type { PlanReport } from "../model/change.ts";
 import { PravoError } from "../model/diagnostic.ts";
+import { recordHint } from "../model/suggestion.ts";
 import { equalValues } from "../model/value.ts";
 import { decodeObject } from "./codec.ts";
 import type { Header, ObjectPayload } from "./format.ts";
@@ -103,7 +104,10 @@ function originOf(header: Header): Pick<AttributeOrigin, "action" | "revision"> 
 export async function blame(past: Past, address: Address): Promise<AttributeOrigin[]> {
   const { reader, projection } = past;
   const record = projection.records.get(address);
-  if (!record) throw new PravoError("failure", `${address} is not in state`);
+  if (!record)
+    throw new PravoError("failure", `${address} is not in state`, {
+      hint: recordHint(address, projection.records.keys()),
+    });
   // Going back, an attribute's origin moves to each older event until one has another value.
   const unchanged = new Map(record.object.attributes);
   const origins = new Map<string, Header>();

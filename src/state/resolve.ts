@@ -1,6 +1,7 @@
 import { addressOf } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { parsePath } from "../model/path.ts";
+import { addressHint, didYouMean } from "../model/suggestion.ts";
 import type { Point } from "./history.ts";
 import { locate, newestFirst, spanOf, trailOf, Effects, type Past } from "./transactions.ts";
 
@@ -47,9 +48,11 @@ export async function resolve(past: Past, rev: string, { now, openEnded }: Resol
   return resolveTransaction(past, rev);
 }
 
-function unknown(rev: string, detail: string): PravoError {
+function unknown(rev: string, detail: string, hint?: string): PravoError {
   return new PravoError("failure", `unknown revision ${JSON.stringify(rev)}: ${detail}`, {
-    hint: 'A revision is a transaction id, a tag, head, head~N, @EVENT, ADDR@rN, a time or "2h ago". See "pravo state log".',
+    hint:
+      hint ??
+      'A revision is a transaction id, a tag, head, head~N, @EVENT, ADDR@rN, a time or "2h ago". See "pravo state log".',
   });
 }
 
@@ -78,11 +81,15 @@ async function resolveRevision(past: Past, rev: string, text: string, revision: 
     if (change.afterRevision === revision) return header.seq;
     seen.add(change.afterRevision);
   }
+  if (seen.size === 0) {
+    const hint = addressHint(address, past.projection.records.keys());
+    throw unknown(rev, `${address} has never been in state`, hint);
+  }
   const nearest = [...seen]
     .sort((a, b) => Math.abs(a - revision) - Math.abs(b - revision))
     .slice(0, MOST_CANDIDATES);
   const listed = nearest.map((each) => `${address}@r${each}`).join(", ");
-  throw unknown(rev, seen.size === 0 ? `${address} has never been in state` : `the nearest are ${listed}`);
+  throw unknown(rev, `the nearest are ${listed}`);
 }
 
 function parseTime(rev: string, now: number): number | undefined {
@@ -151,5 +158,6 @@ async function resolveTransaction(past: Past, rev: string): Promise<Point> {
   throw unknown(
     rev,
     candidates.length === 0 ? "nothing has been recorded" : ["the nearest are", ...candidates].join("\n  "),
+    didYouMean(rev, [rev.replace(/^[^~]*/, "head"), ...past.projection.tags.keys()]),
   );
 }

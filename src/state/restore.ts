@@ -1,6 +1,7 @@
 import { isWithin, type Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import type { MarkedValue } from "../model/path.ts";
+import { recordHint } from "../model/suggestion.ts";
 import { canonicalText } from "../model/value.ts";
 import { encodeFrame, markedOf } from "./codec.ts";
 import type { Fact, ObjectRecorded } from "./events.ts";
@@ -26,7 +27,9 @@ export function restoreFacts(now: State, then: State, addresses: readonly Addres
   );
   const absent = addresses.find((group) => ![...known].some((address) => isWithin(address, group)));
   if (absent !== undefined)
-    throw new PravoError("failure", `${absent} is not in state, now or at that revision`);
+    throw new PravoError("failure", `${absent} is not in state, now or at that revision`, {
+      hint: recordHint(absent, known),
+    });
   const chosen = [...known].filter(
     (address) => addresses.length === 0 || addresses.some((group) => isWithin(address, group)),
   );

@@ -52,6 +52,8 @@ describe("the command line", () => {
     ["aply", 'Error: unknown command "aply"\nHint: Did you mean "pravo apply"?\n'],
     ["state lsit", 'Error: unknown command "state lsit"\nHint: Did you mean "pravo state list"?\n'],
     ["blame web", 'Error: unknown command "blame"\nHint: Did you mean "pravo state blame"?\n'],
+    ["taint web", 'Error: unknown command "taint"\nHint: In pravo, use "pravo apply --replace ADDR".\n'],
+    ["plan -var a=1", "Error: unknown flag -var\nHint: In pravo, use -t KEY=VALUE, which fills @tag(KEY).\n"],
     ["plan now", 'Error: unexpected argument: now\nHint: Run "pravo plan --help" for usage.\n'],
     ["state show", 'Error: missing ADDR\nHint: Run "pravo state show --help" for usage.\n'],
     ["-C nowhere plan", "Error: cannot change to the directory nowhere: no such file or directory\n"],
@@ -105,12 +107,5 @@ describe("the command line", () => {
     const running = scratch().start("--help");
     running.child.stdout.destroy();
     expect(await running.done).toMatchObject({ code: 0, stderr: "" });
-  });
-
-  test("completion offers commands, flags and values", async () => {
-    const root = scratch();
-    expect(await root.ok("__complete -- -C dir state lo")).toBe("locks\nlog\n");
-    expect(await root.ok("__complete -- apply --auto")).toBe("--auto-approve\n");
-    expect(await root.ok("__complete -- plan --format m")).toBe("markdown\n");
   });
 });

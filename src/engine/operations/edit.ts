@@ -1,5 +1,6 @@
 import { isWithin, rebase, type Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
+import { recordHint } from "../../model/suggestion.ts";
 import type { Fact } from "../../state/events.ts";
 import { restoreFacts } from "../../state/restore.ts";
 import type { State, TransactionKind } from "../../state/store.ts";
@@ -55,7 +56,7 @@ function recordedWithin(state: State, address: Address): Address[] {
   const found = [...occupied(state)].filter((each) => isWithin(each, address)).sort();
   if (found.length > 0) return found;
   throw new PravoError("failure", `${address} is not in state`, {
-    hint: '"pravo state list" shows the recorded addresses.',
+    hint: recordHint(address, occupied(state)),
   });
 }
 

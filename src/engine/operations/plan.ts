@@ -1,6 +1,7 @@
 import { isWithin, type Address } from "../../model/address.ts";
 import type { Change, PlanReport } from "../../model/change.ts";
 import { PravoError } from "../../model/diagnostic.ts";
+import { addressHint } from "../../model/suggestion.ts";
 import { requireNoFormerState } from "../former-state.ts";
 import { Readers } from "../graph/readers.ts";
 import type { PlanOptions, PlanResult, SaveOptions } from "../options.ts";
@@ -63,6 +64,8 @@ export interface Explanation {
   readonly change?: Change;
   /** Present if it waits for a later round. */
   readonly waitsFor?: readonly Address[];
+  /** What may have been meant by an address that is unknown. */
+  readonly hint?: string;
   /** All that read it, transitively, sorted. */
   readonly reaches: readonly Address[];
 }
@@ -74,12 +77,10 @@ export function explain({ changes, deferred }: PlanReport, addresses: readonly A
   return addresses.flatMap((asked): Explanation[] => {
     const found = changes.filter(({ address }) => isWithin(address, asked));
     if (found.length === 0) {
+      const waitsFor = deferred.find(({ address }) => isWithin(asked, address))?.waitsFor;
+      const known = changes.map(({ address }) => address);
       return [
-        {
-          address: asked,
-          waitsFor: deferred.find(({ address }) => isWithin(asked, address))?.waitsFor,
-          reaches: [],
-        },
+        { address: asked, waitsFor, hint: waitsFor ? undefined : addressHint(asked, known), reaches: [] },
       ];
     }
     return found.map((change) => {

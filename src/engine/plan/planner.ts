@@ -2,6 +2,7 @@ import { isWithin, topLevel, type Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { Edge } from "../../model/node.ts";
 import type { Sources } from "../../model/sources.ts";
+import { addressHint } from "../../model/suggestion.ts";
 import { isKnown } from "../../model/value.ts";
 import type { Survey } from "../../spec/specification.ts";
 import { markedOf } from "../../state/codec.ts";
@@ -185,26 +186,32 @@ function reliedOn(pass: Pass, nodes: readonly PlannedNode[], outputs: readonly O
 /** A mistyped `--target` or `--replace` must not pass for a plan with nothing to do. */
 function checkAddresses({ request, state }: Pass, survey: Survey): void {
   if (request.earlier) return;
-  const check = (flag: string, address: Address, known: () => Address[], what: string): void => {
+  const check = (subject: string, address: Address, known: () => Address[], what: string): void => {
     if (known().some((each) => isWithin(each, address))) return;
     if (
       survey.unexpanded.some((place) => isWithin(address, place.address) || isWithin(place.address, address))
     )
       return;
-    throw new PravoError("failure", `${flag} ${address} matches no ${what}`, {
-      hint: 'An address is a CUE path; "pravo state list" shows the recorded ones.',
+    throw new PravoError("failure", `${subject} matches no ${what}`, {
+      hint:
+        addressHint(address, known()) ??
+        'An address is a CUE path; "pravo state list" shows the recorded ones.',
     });
   };
   const declared = (): Address[] => survey.nodes.map(({ address }) => address);
   const managed = (): Address[] =>
     survey.nodes.filter(({ mode }) => mode === "managed").map(({ address }) => address);
+  if (request.importing) {
+    const { address } = request.importing;
+    return check(address, address, declared, "declared resource");
+  }
   for (const target of request.targets) {
     check(
-      "--target",
+      `--target ${target}`,
       target,
       () => [...declared(), ...state.records.keys(), ...state.deposed.keys()],
       "node or record",
     );
   }
-  for (const address of request.replace) check("--replace", address, managed, "declared resource");
+  for (const address of request.replace) check(`--replace ${address}`, address, managed, "declared resource");
 }

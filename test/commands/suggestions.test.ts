@@ -1,0 +1,50 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { parseAddress } from "../../src/model/address.ts";
+import { addressHint } from "../../src/model/suggestion.ts";
+import { Scratch } from "../support/cli.ts";
+
+test.each([
+  ["site.cahce", "Did you mean site.cache?"],
+  ["Network", "Did you mean network?"],
+  ["stie", "Did you mean site?"],
+  ["aws_vpc.network", "Did you mean network?"],
+  ["cache", "Did you mean lab.cache or site.cache?"],
+  ["site", undefined],
+  ["database", undefined],
+])("the hint for %s is %s", (written, hint) => {
+  const known = ["network", "site.cache", "lab.cache"].map(parseAddress);
+  expect(addressHint(parseAddress(written), known)).toBe(hint);
+});
+
+describe("a mistyped address", () => {
+  const root = new Scratch({
+    "main.cue": 'package main\nimport "pravo.dev/pravo"\ncache: pravo.#Value\n',
+  });
+  beforeAll(async () => {
+    await root.ok("init");
+    await root.ok("apply --auto-approve");
+  });
+  afterAll(() => root.dispose());
+
+  test.each([
+    ["plan --target cahce", 1],
+    ["plan --replace cahce", 1],
+    ["import cahce 1", 1],
+    ["why cahce", 0],
+    ["state show cahce", 1],
+    ["state log cahce", 0],
+    ["state blame cahce", 1],
+    ["state mv cahce other", 1],
+    ["state rollback --to head cahce", 1],
+    ["state purge cahce --before head", 1],
+    ["state diff head~1 --addr cahce", 1],
+    ["state list --at cahce@r1", 1],
+  ])("gets a suggestion from %s", async (argv, code) => {
+    const output = expect.stringContaining("\nHint: Did you mean cache?\n");
+    expect(await root.run(argv)).toMatchObject({ code, output });
+  });
+
+  test("as does a mistyped revision", async () => {
+    expect((await root.run("state list --at haed~1")).stderr).toContain("Hint: Did you mean head~1?\n");
+  });
+});
