@@ -62,6 +62,8 @@ export class EvaluatedRoot implements Specification {
   readonly #unsettledSecrets = new Set<Cursor>();
   /** Of the last walk from the top. */
   #findings: Findings | undefined;
+  /** The survey of everything, until a value is supplied. */
+  #surveyed: Survey | undefined;
 
   constructor(ingredients: Ingredients) {
     const { evaluation, slots, origin, schemas, imported, conceal, checksEphemerals } = ingredients;
@@ -86,7 +88,10 @@ export class EvaluatedRoot implements Specification {
   }
 
   survey(group: Address = topLevel): Survey {
-    if (group !== topLevel) this.#whole();
+    if (group === topLevel) {
+      return (this.#surveyed ??= this.#answer((mistakes) => this.#survey(this.#evaluation.root, mistakes)));
+    }
+    this.#whole();
     return this.#answer((mistakes) => {
       const cursor = this.#declarations.locate(group);
       return cursor ? this.#survey(cursor, mistakes) : NOTHING;
@@ -120,6 +125,7 @@ export class EvaluatedRoot implements Specification {
   supply(node: Node, value: MarkedValue<ObjectValue>): void {
     const declaration = this.#declarations.of(node);
     declaration.supplied = value;
+    this.#surveyed = undefined;
     const block = this.#declarations.blockAt(declaration.cursor);
     this.#slots.supply(this.#evaluation, declaration.cursor, toDatum(value, block && typeOfBlock(block)));
   }
@@ -229,9 +235,9 @@ export class EvaluatedRoot implements Specification {
     if (start === root) this.#findings = findings;
     this.#groups.learn(findings.groups, start === root);
     const structs = findings.providers.flatMap((cursor) => this.#providers.declare(cursor, mistakes) ?? []);
-    const declarations = findings.nodes.flatMap(
-      (cursor) => this.#declarations.declare(cursor, mistakes) ?? [],
-    );
+    const declarations = findings.nodes
+      .map((cursor) => this.#declarations.declare(cursor, mistakes))
+      .filter((declaration) => declaration !== undefined);
     if (start === root) checkCase(declarations, mistakes);
     const nodes = declarations.map(({ node }) => node);
     const deciders = new Reads(this.#groups);
@@ -239,7 +245,9 @@ export class EvaluatedRoot implements Specification {
     return {
       nodes,
       outputs: findings.outputs.map(addressAt),
-      providers: [...new Set([...structs, ...nodes.flatMap(({ provider }) => provider ?? [])])],
+      providers: [...new Set([...structs, ...nodes.map(({ provider }) => provider)])].filter(
+        (provider) => provider !== undefined,
+      ),
       groupMoves: findings.moved.map((cursor) => ({
         to: addressAt(cursor),
         from: formerAddressesOf(cursor, mistakes),

@@ -226,8 +226,8 @@ export class LoadedRoot {
 
   async #findRequirements(): Promise<readonly Requirement[]> {
     const { files, program } = this.#loaded;
-    const literal = literalDemands(program.main.files);
     const written = mentions(this.#loaded, "$version") + mentions(this.#loaded, "$path");
+    const literal = written > 0 ? literalDemands(program.main.files) : [];
     if (literal.length === written) return requirementsOf(files, literal, this.directory);
     const table = await this.#table();
     const asked = this.#options.tags.get(ENVIRONMENT_TAG);

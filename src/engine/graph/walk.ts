@@ -54,16 +54,16 @@ export class Walk {
 
   #place(address: Edge): Task {
     return remembered(this.#places, address, () => {
-      const group = this.#group(address);
       let found: Task | undefined;
+      let group: Task | undefined;
       const task: Task = {
         needs: () => {
           // What decides a collection may turn this place into a node.
           const node = found ? undefined : this.#specification.node(address);
           if (node) found = this.#node(node);
-          return (found ?? group).needs();
+          return (found ?? (group ??= this.#group(address))).needs();
         },
-        run: () => (found ?? group).run(),
+        run: () => (found ?? group)?.run(),
       };
       this.#addresses.set(task, address);
       return task;
