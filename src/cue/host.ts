@@ -105,6 +105,13 @@ export interface Cursor {
   shape(): Shape;
   /** Undefined if absent or merely optional. In an unfinished struct, a field that may yet come is unknown. */
   child(selector: Selector): Cursor | undefined;
+  /** The value of a field, if that is a known string. Cheaper than the shape of a child. */
+  text(label: string): string | undefined;
+  /**
+   * The fields of a struct that something is said of outside the files that `isSchema` picks: every other child is
+   * `unwritten` with no marks. Undefined where that takes asking each child.
+   */
+  writtenLabels(isSchema: (file: string) => boolean): readonly string[] | undefined;
   /** Where each conjunct of this value was written. */
   positions(): readonly Position[];
   /** The syntax of each conjunct written for this place, references not followed. Evaluates nothing of it. */

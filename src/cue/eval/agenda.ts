@@ -49,6 +49,8 @@ export class Agenda {
   /** The disjunctions met, in order, and those of them for which no disjunct has been chosen. */
   disjunctions: Conjunct[] | undefined;
   undecided: Undecided[] | undefined;
+  /** Its kind ruled out all but one option of a disjunction. */
+  narrowed = false;
   /** The expressions to take up before all others. */
   urgent: Set<Expr> | undefined;
   mustRestart = false;

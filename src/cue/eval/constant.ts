@@ -3,12 +3,12 @@
  * once, on its own, and the fields that it constrains use that answer where they can.
  */
 import { Env } from "./conjunct.ts";
-import type { Undecided } from "./disjunction.ts";
+import { Decision, type Undecided } from "./disjunction.ts";
 import type { Disjunction, Expr } from "./expr.ts";
 import type { Machine } from "./machine.ts";
 import { union } from "./marks.ts";
 import { admits } from "./scalar.ts";
-import { ANY, isScalar } from "./value.ts";
+import { ANY, isScalar, kindsOf, NULL } from "./value.ts";
 import { INLINE, Vertex } from "./vertex.ts";
 
 /** Null for a disjunction that is not constant. */
@@ -36,9 +36,34 @@ function decideAlone(machine: Machine, disjunction: Disjunction): Vertex | undef
   return vertex.state === "done" && vertex.failure === undefined ? vertex : undefined;
 }
 
+/** An unknown of a known kind against a choice of kinds, as in `"id-\(r.n)" & (string | null)`. */
+function decideUnknown(vertex: Vertex, undecided: readonly Undecided[]): boolean {
+  const only = undecided.length === 1 && vertex.constraints === undefined ? undecided[0] : undefined;
+  let kinds = 0;
+  let fits = 0;
+  for (const { value, preferred } of only?.disjunction.options ?? []) {
+    const option = value.kind === "literal" && !preferred ? value.value : undefined;
+    if (option === undefined || (option !== null && (isScalar(option) || option.type !== "type")))
+      return false;
+    const shared = kindsOf(option) & vertex.kinds;
+    if (shared !== 0) fits++;
+    kinds |= shared;
+  }
+  if (kinds === 0 || kinds === NULL) return false;
+  if (fits > 1) {
+    vertex.decision = new Decision(undecided, vertex.kinds);
+    vertex.decision.doubtful = true;
+    vertex.decision.flat = false;
+  }
+  vertex.kinds = kinds;
+  vertex.deepMarks = union(vertex.deepMarks, vertex.marks);
+  return true;
+}
+
 /** Settles a vertex that has nothing but a scalar or kind beside its disjunctions. False if that takes a search. */
 export function decideConstant(machine: Machine, vertex: Vertex, undecided: readonly Undecided[]): boolean {
   const { scalar } = vertex;
+  if (vertex.unknown) return scalar === undefined && decideUnknown(vertex, undecided);
   if (scalar !== undefined) {
     return undecided.every(({ disjunction }) =>
       decideAlone(machine, disjunction)?.decision?.disjuncts.some((option) =>

@@ -20,8 +20,9 @@ import { choose, isAmbiguous, settle } from "./operand.ts";
 import { allOrigins } from "./origins.ts";
 import { spansReading } from "./reads.ts";
 import { selectionOf } from "./selection.ts";
-import { failedShape, requiredShape, shapeOf, unknownShape } from "./shape.ts";
+import { failedShape, requiredShape, shapeOf, statedText, unknownShape, writtenLabels } from "./shape.ts";
 import type { Slot } from "./slots.ts";
+import { awaitsFields } from "./struct.ts";
 import { validate } from "./validate.ts";
 import { isVertex, type Obstacle, UNKNOWN, type Unknown } from "./value.ts";
 import { INLINE, isSupplied, Vertex } from "./vertex.ts";
@@ -40,12 +41,16 @@ export class Places {
 
   of({ place }: Vertex): Place {
     const { parent, label } = place;
-    const above = parent && this.of(parent);
+    const above = parent && this.#ofParent(parent);
     if (above !== undefined && (typeof label !== "object" || parent?.members?.fields?.get(label) === place))
       return above.at(label);
     let pinned = this.#pinned.get(place);
     if (pinned === undefined) this.#pinned.set(place, (pinned = new Place(this, above, label, place)));
     return pinned;
+  }
+
+  #ofParent(vertex: Vertex): Place {
+    return vertex.members === undefined ? this.of(vertex) : (vertex.members.cursor ??= this.of(vertex));
   }
 
   /** Runs a host's request, which may come in the middle of evaluation, and turns a limit into a problem. */
@@ -133,6 +138,23 @@ export class Place implements Cursor {
       () => (child.#member() === undefined ? undefined : child),
       () => child,
     );
+  }
+
+  text(label: string): string | undefined {
+    const stated = this.#ask(undefined, (member) => {
+      const holder = this.#level(member);
+      return holder && statedText(this.#places.machine, holder, label);
+    });
+    if (stated !== undefined) return stated;
+    const shape = this.child(label)?.shape();
+    return shape?.kind === "string" ? shape.value : undefined;
+  }
+
+  writtenLabels(isSchema: (file: string) => boolean): readonly string[] | undefined {
+    return this.#ask(undefined, (member) => {
+      const holder = this.#level(member);
+      return holder && writtenLabels(this.#places.machine, holder, isSchema);
+    });
   }
 
   positions(): readonly Position[] {
@@ -313,6 +335,13 @@ export class Place implements Cursor {
     const value = machine.slots && settle(machine, vertex, NOWHERE);
     machine.marks = marks;
     return value?.type === "vertex" ? machine.slots?.of(value) : undefined;
+  }
+
+  /** The struct that this place shows, if its members are its own and all known. */
+  #level(member: Vertex): Vertex | undefined {
+    const vertex = this.#find().enclosed ? undefined : choose(this.#places.machine, member, NOWHERE);
+    const plain = vertex?.type === "vertex" && vertex.state === "done" && vertex.isStruct;
+    return plain && !isAmbiguous(vertex) && !awaitsFields(vertex) ? vertex : undefined;
   }
 
   /** The computed vertex whose level this place shows. */

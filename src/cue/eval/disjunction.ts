@@ -9,7 +9,7 @@ import type { Conjunct } from "./conjunct.ts";
 import { decideConstant } from "./constant.ts";
 import { describeScalar } from "./describe.ts";
 import { sameValue } from "./equality.ts";
-import { type Disjunction, type Option, PRESENT, referenceTo } from "./expr.ts";
+import { type Disjunction, type Expr, type Option, PRESENT, referenceTo } from "./expr.ts";
 import { circular, conflict, Failure } from "./failure.ts";
 import type { Machine } from "./machine.ts";
 import { type Marks, union } from "./marks.ts";
@@ -17,7 +17,7 @@ import { sameScalar } from "./operators.ts";
 import { presenceOf } from "./members.ts";
 import { possibleFields } from "./struct.ts";
 import { judge } from "./validate.ts";
-import { isScalar, type Kinds } from "./value.ts";
+import { ANY, isScalar, type Kinds, kindsOf, LIST, STRUCT } from "./value.ts";
 import { Vertex } from "./vertex.ts";
 
 /** A disjunction as one vertex meets it. Candidates know it by where it is written, and how many from there came before. */
@@ -78,6 +78,11 @@ export function addDisjunction(
   conjunct: Conjunct,
   disjunction: Disjunction,
 ): void {
+  const sole = soleFit(disjunction, vertex.kinds);
+  if (sole !== undefined) {
+    agenda.narrowed = true;
+    return agenda.defer(conjunct.with(sole));
+  }
   const met = (agenda.disjunctions ??= []);
   const earlier = met.filter(({ expr }) => expr.at === disjunction.at);
   // Met again in the same environment, it must be decided the same way.
@@ -95,6 +100,27 @@ export function addDisjunction(
   vertex.tentative = true;
 }
 
+/** The one option that is of the right kind, where that shows unevaluated: the struct in `{a: int} | null`. */
+function soleFit({ options }: Disjunction, kinds: Kinds): Expr | undefined {
+  if (kinds === ANY) return undefined;
+  let fit: Expr | undefined;
+  for (const { value, preferred } of options) {
+    const own = preferred ? undefined : evidentKinds(value);
+    if (own === undefined) return undefined;
+    if ((own & kinds) === 0) continue;
+    if (fit !== undefined) return undefined;
+    fit = value;
+  }
+  return fit;
+}
+
+function evidentKinds(expr: Expr): Kinds | undefined {
+  if (expr.kind === "literal")
+    return isScalar(expr.value) || expr.value.type === "type" ? kindsOf(expr.value) : undefined;
+  if (expr.kind === "struct") return expr.body().embeds ? undefined : STRUCT;
+  return expr.kind === "list" ? LIST : undefined;
+}
+
 /** The disjuncts of a decision with no members, to unify elsewhere without deciding it all again. */
 export function flatDisjunction(decision: Decision, at: Span): Disjunction {
   return (decision.expression ??= {
@@ -107,14 +133,15 @@ export function flatDisjunction(decision: Decision, at: Span): Disjunction {
   });
 }
 
+/** A `bare` vertex has no members and no failure, nor anything that may yet bring them. */
 export function decide(
   machine: Machine,
   vertex: Vertex,
   undecided: readonly Undecided[],
-  plain: boolean,
+  bare: boolean,
 ): void {
   if (
-    plain &&
+    bare &&
     vertex.place === vertex &&
     vertex.decision === undefined &&
     decideConstant(machine, vertex, undecided)
@@ -124,7 +151,7 @@ export function decide(
   }
   const decision = (vertex.decision ??= new Decision(undecided, vertex.kinds));
   if (vertex.place !== vertex) return;
-  decision.plain = plain;
+  decision.plain = bare && !vertex.unknown;
   const search = new Search(machine, vertex, decision);
   const found = search.complete(
     { vertex, rank: "neutral", doubtful: false, incomplete: undefined, marks: undefined },

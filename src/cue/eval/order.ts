@@ -49,34 +49,36 @@ export function inExportOrder(
   const ranks = machine.unobserved(() => {
     const model = modelOf(machine, vertex);
     const literals = literalsOf(machine, model);
-    const only = literals.length === 1 && model === vertex ? literals[0] : undefined;
-    const asWritten = only !== undefined && fields.every(({ label }, index) => label === only.labels[index]);
-    return asWritten && !only.joined ? undefined : ranksOf(machine, batchesOf(literals));
+    return model === vertex && isAsWritten(fields, literals)
+      ? undefined
+      : ranksOf(machine, batchesOf(literals));
   });
   if (ranks === undefined) return fields;
   const places: (Vertex | undefined)[] = [];
-  const unranked: Vertex[] = [];
-  for (const field of fields) {
-    const rank = ranks.get(field.label);
-    if (rank === undefined) unranked.push(field);
-    else places[rank] = field;
-  }
-  const ordered = places.filter((field) => field !== undefined);
-  return unranked.length === 0 ? ordered : ordered.concat(unranked);
+  let beyond = ranks.size;
+  fields.forEach((field) => (places[ranks.get(field.label) ?? beyond++] = field));
+  return places.filter((field) => field !== undefined);
+}
+
+function isAsWritten(fields: readonly Vertex[], literals: readonly Literal[]): boolean {
+  const only = literals.length === 1 ? literals[0] : undefined;
+  if (only === undefined || only.joined) return false;
+  const regular = only.labels.filter((label) => typeof label === "string");
+  return fields.every(({ label }, index) => label === regular[index]);
 }
 
 function ranksOf(machine: Machine, batches: readonly (readonly Literal[])[]): Ranks {
   let known = arrangements.get(machine);
   if (known === undefined) arrangements.set(machine, (known = new Arrangement()));
   // No label is a number, so numbers can say where batches and literals begin.
-  for (const [index, batch] of batches.entries()) {
-    known = known.after(1 + Number(opensFile(batches, index)) + 2 * Number(isJoined(batch)));
-    for (const { labels } of batch) {
-      for (const label of labels) known = known.after(label);
-      known = known.after(0);
-    }
-  }
-  return (known.ranks ??= new Map(orderOf(batches).map((label, rank) => [label, rank])));
+  const found = batches.reduce((before, batch, index) => {
+    const start = before.after(1 + Number(opensFile(batches, index)) + 2 * Number(isJoined(batch)));
+    return batch.reduce(
+      (sofar, { labels }) => labels.reduce((step, label) => step.after(label), sofar).after(0),
+      start,
+    );
+  }, known);
+  return (found.ranks ??= new Map(orderOf(batches).map((label, rank) => [label, rank])));
 }
 
 /** A field that is nothing but a reference has the order of what it refers to, all the way down. */

@@ -1,5 +1,7 @@
 /** One level of a value, as the host sees it. */
 import type { Openness, Shape } from "../host.ts";
+import { checkAllowed } from "./closedness.ts";
+import type { Conjunct } from "./conjunct.ts";
 import { missingField } from "./data.ts";
 import { datumOf } from "./datum.ts";
 import { PRESENT, REQUIRED } from "./expr.ts";
@@ -8,7 +10,7 @@ import type { Machine } from "./machine.ts";
 import { markSet } from "./marks.ts";
 import { isUnfinished, listMembers, presenceOf } from "./members.ts";
 import { isAmbiguous, settle } from "./operand.ts";
-import { possibleFields } from "./struct.ts";
+import { declaredField, possibleFields } from "./struct.ts";
 import { checkLevel, isOpen, notConcrete } from "./validate.ts";
 import { ANY, kindNames, type Kinds } from "./value.ts";
 import type { Vertex } from "./vertex.ts";
@@ -54,6 +56,26 @@ export function shapeOf(machine: Machine, vertex: Vertex): Shape {
           return typeof field.label === "string" && (presence === PRESENT || presence === REQUIRED);
         });
   return { kind: "struct", labels: fields.map(({ name }) => name), unfinished: isUnfinished(listing), marks };
+}
+
+/** A field's value, if that is one string literal and so needs no computing. */
+export function statedText(machine: Machine, vertex: Vertex, label: string): string | undefined {
+  const field = declaredField(machine, vertex, label);
+  if (field?.presence !== PRESENT || field.conjuncts.length !== 1) return undefined;
+  const expr = field.conjuncts[0]?.expr;
+  if (expr?.kind !== "literal" || typeof expr.value !== "string") return undefined;
+  return checkAllowed(machine, field) === undefined ? expr.value : undefined;
+}
+
+export function writtenLabels(
+  machine: Machine,
+  vertex: Vertex,
+  isSchema: (file: string) => boolean,
+): string[] {
+  const isWritten = ({ expr }: Conjunct): boolean => !isSchema(expr.at.source.name);
+  return possibleFields(machine, vertex)
+    .filter(({ label, conjuncts }) => typeof label === "string" && conjuncts.some(isWritten))
+    .map(({ name }) => name);
 }
 
 /** The farthest regular field that a value which is not concrete was taken from. */

@@ -25,12 +25,8 @@ export function unify(machine: Machine, vertex: Vertex): void {
     else finish(machine, vertex, agenda);
   }
   if (agenda.undecided !== undefined && vertex.failure?.fatal !== true) {
-    const plain =
-      vertex.members === undefined &&
-      !vertex.unknown &&
-      vertex.failure === undefined &&
-      !agenda.cyclicCopies?.length;
-    decide(machine, vertex, agenda.undecided, plain);
+    const bare = vertex.members === undefined && vertex.failure === undefined && !agenda.cyclicCopies?.length;
+    decide(machine, vertex, agenda.undecided, bare);
   }
   vertex.agenda = undefined;
 }
@@ -77,6 +73,7 @@ function finish(machine: Machine, vertex: Vertex, agenda: Agenda): void {
     finishList(machine, vertex);
   }
   checkScalar(machine, vertex);
+  if (agenda.narrowed) vertex.deepMarks = union(vertex.deepMarks, vertex.marks);
   agenda.unified = true;
 }
 

@@ -4,6 +4,7 @@ import type { Agenda } from "./agenda.ts";
 import type { Closer } from "./closedness.ts";
 import type { Guard } from "./comprehension.ts";
 import { Conjunct, type Env } from "./conjunct.ts";
+import type { Place } from "./cursor.ts";
 import type { Choice, Decision } from "./disjunction.ts";
 import { ABSENT, type Body, type DynamicField, type Expr, NOWHERE, PRESENT, type Presence } from "./expr.ts";
 import { type Failure, worse } from "./failure.ts";
@@ -191,6 +192,7 @@ export class Members {
   rest: Conjunct[] | undefined;
   /** Null if it is known to be neither a slot nor an alias of one. */
   slot: Slot | null | undefined;
+  cursor: Place | undefined;
 }
 
 export function membersOf(vertex: Vertex): Members {

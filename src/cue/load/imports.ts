@@ -8,8 +8,12 @@ export function checkImportNames(file: File): Problem[] {
   if (file.imports.length === 0) return [];
   const problems: Problem[] = [];
   const declared = new Map<string, Import | Identifier>();
-  for (const name of file.declarations.flatMap(namesDeclaredBy)) declared.set(name.name, name);
-  const used = freeNames(file, new Set(file.imports.map(({ name }) => name)));
+  const imported = new Set(file.imports.map(({ name }) => name));
+  for (const declaration of file.declarations) {
+    for (const name of namesDeclaredBy(declaration))
+      if (imported.has(name.name)) declared.set(name.name, name);
+  }
+  const used = freeNames(file, imported);
   for (const spec of file.imports) {
     const other = declared.get(spec.name);
     declared.set(spec.name, spec);
@@ -43,7 +47,7 @@ function freeNames(file: File, names: ReadonlySet<string>): Set<string> {
       ? new Set([...visible].filter((name) => !hiding.some((other) => other?.name === name)))
       : visible;
 
-  walk(file.declarations, names, (node, outer) => {
+  const visit = (node: Node, outer: ReadonlySet<string>): ReadonlySet<string> => {
     const visible = without(outer, bound.get(node));
     if (node.kind === "identifier" && visible.has(node.name)) used.add(node.name);
     if (node.kind === "struct") return without(visible, node.declarations.flatMap(namesDeclaredBy));
@@ -61,6 +65,8 @@ function freeNames(file: File, names: ReadonlySet<string>): Set<string> {
       bound.set(node.body, sofar);
     }
     return visible;
-  });
+  };
+  // Most imports are used early on, which spares going through the rest of a large file.
+  for (const declaration of file.declarations) if (used.size < names.size) walk([declaration], names, visit);
   return used;
 }

@@ -12,6 +12,9 @@ const keywordContexts = {
 
 /** A scanner with the steps that every rule of the grammar takes. */
 export class Tokens extends Scanner {
+  /** One string for each name, which takes less room and is compared at a glance. */
+  readonly #names = new Map<string, string>();
+
   unexpected(wanted: string, hint?: string): never {
     return this.fail(`expected ${wanted}, found ${describeToken(this)}`, this.start, hint);
   }
@@ -56,7 +59,9 @@ export class Tokens extends Scanner {
   identifier(): Identifier {
     if (!this.at("identifier")) this.unexpected("'IDENT'");
     const { source, start, end } = this;
-    const name = this.spelling();
+    const spelling = this.spelling();
+    let name = this.#names.get(spelling);
+    if (name === undefined) this.#names.set(spelling, (name = spelling));
     this.next();
     return { kind: "identifier", source, start, end, name };
   }
