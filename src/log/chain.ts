@@ -56,7 +56,11 @@ export function checkFollows(entry: Entry, head: Head): void {
 export type Salted = Buffer;
 
 export function salt(content: string | Uint8Array, random: Uint8Array): Salted {
-  return Buffer.concat([random, typeof content === "string" ? Buffer.from(content) : content]);
+  if (typeof content !== "string") return Buffer.concat([random, content]);
+  const salted = Buffer.allocUnsafe(SALT_BYTES + Buffer.byteLength(content));
+  salted.set(random);
+  salted.write(content, SALT_BYTES);
+  return salted;
 }
 
 export function contentOf(salted: Salted): Buffer {
@@ -64,7 +68,11 @@ export function contentOf(salted: Salted): Buffer {
 }
 
 export function storePayload(salted: Salted, keys: Keys | undefined): Uint8Array {
-  return Buffer.concat(keys ? [Buffer.of(SEALED), keys.seal(salted)] : [Buffer.of(PLAIN), salted]);
+  const body = keys ? keys.seal(salted) : salted;
+  const stored = Buffer.allocUnsafe(1 + body.length);
+  stored[0] = keys ? SEALED : PLAIN;
+  stored.set(body, 1);
+  return stored;
 }
 
 /** Stands where a payload was. It names the digest, so that no accident can pass for an erasure. */

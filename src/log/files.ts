@@ -1,12 +1,15 @@
 import {
   closeSync,
+  fstatSync,
   fsyncSync,
+  lstatSync,
   openSync,
   readdirSync,
   readFileSync,
   renameSync,
   rmSync,
   writeFileSync,
+  writeSync,
 } from "node:fs";
 
 /** Such as `ENOENT` or `LEVEL_LOCKED`. */
@@ -42,8 +45,28 @@ export function replaceFile(path: string, content: string | Uint8Array): void {
   renameSync(`${path}~`, path);
 }
 
+/**
+ * For a text that differs from the file's in a few fields of fixed width. A rename over a file makes ext4 write it
+ * out, at thirty times the cost. One of another length is replaced, so a kill or a full disk cuts none short.
+ */
+export function amendFile(path: string, text: string): void {
+  const bytes = Buffer.from(text);
+  const descriptor = ifPresent(() => openSync(path, "r+"));
+  if (descriptor !== undefined) {
+    try {
+      const { size, nlink } = fstatSync(descriptor);
+      // A second link is someone's snapshot.
+      if (size === bytes.length && nlink === 1 && writeSync(descriptor, bytes) === size) return;
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+  replaceFile(path, bytes);
+}
+
 export function remove(path: string): void {
-  rmSync(path, { recursive: true, force: true });
+  // Most calls find nothing, which `rmSync` learns from an exception.
+  if (lstatSync(path, { throwIfNoEntry: false })) rmSync(path, { recursive: true, force: true });
 }
 
 /** Makes the renames in a directory durable. */

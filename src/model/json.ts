@@ -11,32 +11,40 @@ export type Document =
 
 /** JSON with every digit of every number. Keys of values are sorted; an unknown is `{"$unknown":true}`. */
 export function formatJson(document: Document, indent = ""): string {
+  const colon = indent === "" ? ":" : ": ";
+  /** `margin` starts each line at this depth, and so is empty where there is no indent. */
   const write = (node: Document, margin: string): string => {
     if (node === unknown) return write({ $unknown: true }, margin);
     if (typeof node !== "object" || node === null) return JSON.stringify(node);
-    const inner = margin + indent;
-    const join = (open: string, parts: string[], close: string): string => {
-      if (indent === "" || parts.length === 0) return open + parts.join(",") + close;
-      return `${open}\n${inner}${parts.join(`,\n${inner}`)}\n${margin}${close}`;
-    };
-    const object = (entries: (readonly [string, Document | undefined])[]): string => {
-      const parts = entries.flatMap(([key, member]) =>
-        member === undefined
-          ? []
-          : `${JSON.stringify(key)}:${indent === "" ? "" : " "}${write(member, inner)}`,
-      );
-      return join("{", parts, "}");
-    };
-    if (Object.getPrototypeOf(node) === Object.prototype) {
-      return object(Object.entries(node as Record<string, Document | undefined>));
-    }
+    if (Object.getPrototypeOf(node) === Object.prototype)
+      return writeFields(Object.entries(node as Record<string, Document | undefined>), margin);
     const value = unwrap(node as Value);
     if (value instanceof ExactNumber) return value.text;
-    if (isObject(value)) return object([...value].sort(([a], [b]) => (a < b ? -1 : 1)));
-    const items = elementsOf(value)?.map((item) => write(item, inner));
-    return items ? join("[", items, "]") : write(value, margin);
+    if (isObject(value))
+      return writeFields(
+        [...value].sort((a, b) => (a[0] < b[0] ? -1 : 1)),
+        margin,
+      );
+    const inner = margin + indent;
+    const items = elementsOf(value)?.map((item) => inner + write(item, inner));
+    return items ? enclose("[", items, "]", margin) : write(value, margin);
   };
-  return write(document, "");
+  const writeFields = (
+    fields: readonly (readonly [string, Document | undefined])[],
+    margin: string,
+  ): string => {
+    const inner = margin + indent;
+    const parts: string[] = [];
+    for (const [key, member] of fields) {
+      if (member !== undefined) parts.push(inner + JSON.stringify(key) + colon + write(member, inner));
+    }
+    return enclose("{", parts, "}", margin);
+  };
+  return write(document, indent === "" ? "" : "\n");
+}
+
+function enclose(open: string, parts: readonly string[], close: string, margin: string): string {
+  return parts.length === 0 ? open + close : open + parts.join(",") + margin + close;
 }
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/g;

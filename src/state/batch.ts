@@ -49,7 +49,9 @@ export class Batch {
       values: FOLDS_PAYLOADS[body.type] ? salted.map(parsePayload) : [],
     };
     this.stored.push({
-      ...linked,
+      seq: linked.seq,
+      hash: linked.hash,
+      entry: linked.entry,
       payloads: salted.map((each) => storePayload(each, reader.keys)),
       names: namesOf(header),
     });
@@ -61,6 +63,7 @@ export class Batch {
 /** The header of the event that comes next. */
 export function headerOf(tables: Tables, txn: TransactionId, time: Timestamp, body: Body): Header {
   const links = threadsOf(body).map((thread) => threadTable(tables, thread).get(thread) ?? 0);
-  const envelope = { seq: tables.marks.head.seq + 1, txn, time, type: body.type, v: EVENT_VERSION };
-  return { ...envelope, ...body, ...(links.length > 0 && { after: links }) };
+  const { seq } = tables.marks.head;
+  const envelope = { seq: seq + 1, txn, time, type: body.type, v: EVENT_VERSION };
+  return Object.assign(envelope, body, links.length > 0 && { after: links });
 }

@@ -102,11 +102,11 @@ export function decodeFrame(frame: EncodedFrame): Omit<StoredObject, "attributes
 }
 
 export function encodeObject(object: StoredObject): EncodedObject {
-  return { ...encodeFrame(object), attributes: encodeValue(object.attributes) };
+  return Object.assign(encodeFrame(object), { attributes: encodeValue(object.attributes) });
 }
 
 export function decodeObject(encoded: EncodedObject): StoredObject {
-  return { ...decodeFrame(encoded), attributes: decodeFields(encoded.attributes) };
+  return { attributes: decodeFields(encoded.attributes), ...decodeFrame(encoded) };
 }
 
 export function markedOf({ attributes, sensitive }: StoredObject): MarkedValue<ObjectValue> {

@@ -92,10 +92,8 @@ export function contentsDocument(
     ...digestsDocument(binding),
     ...describe(object),
   }));
-  return {
-    ...(record && { ...digestsDocument(record), ...describe(record.object) }),
-    deposed: unlessEmpty(others),
-  };
+  const current = record ? Object.assign(digestsDocument(record), describe(record.object)) : {};
+  return Object.assign(current, { deposed: unlessEmpty(others) });
 }
 
 /** Undefined if the address has no record. */

@@ -31,7 +31,7 @@ const immer = new Immer({ autoFreeze: false });
 
 type RecordDraft = { -readonly [Field in keyof ResourceRecord]: ResourceRecord[Field] };
 
-export function revise(record: ResourceRecord, change: (draft: RecordDraft) => void): ResourceRecord {
+function revise(record: ResourceRecord, change: (draft: RecordDraft) => void): ResourceRecord {
   return immer.produce<ResourceRecord, RecordDraft>(record, change);
 }
 
@@ -152,10 +152,10 @@ export function publicPart(binding: Binding): Omit<Binding, keyof Digests> {
 }
 
 export function digestsIn({ configHash, providerConfig }: Digests = {}): Digests {
-  return {
-    ...(configHash !== undefined && { configHash }),
-    ...(providerConfig !== undefined && { providerConfig }),
-  };
+  const digests: { -readonly [Field in keyof Digests]: string } = {};
+  if (configHash !== undefined) digests.configHash = configHash;
+  if (providerConfig !== undefined) digests.providerConfig = providerConfig;
+  return digests;
 }
 
 function recorded(

@@ -2,7 +2,7 @@ import type { CheckpointName } from "../log/log.ts";
 import type { Address } from "../model/address.ts";
 import type { MarkedValue } from "../model/path.ts";
 import { decodeFields, decodeMarked, type EncodedMarked } from "./codec.ts";
-import { ABSENT, evolveNode, movedNode, revise, withEdgeMoved, type NodeState } from "./evolve-node.ts";
+import { ABSENT, evolveNode, movedNode, withEdgeMoved, type NodeState } from "./evolve-node.ts";
 import {
   isEnding,
   threadsOf,
@@ -12,7 +12,7 @@ import {
   type ObjectPayload,
 } from "./format.ts";
 import { threadTable, type Marks, type OpenTransaction, type Table, type Tables } from "./projection.ts";
-import { PURGED, type Binding } from "./record.ts";
+import { PURGED, type Binding, type ResourceRecord } from "./record.ts";
 import { phaseAfter, wasApply } from "./workflow.ts";
 
 /** An event as the fold takes it. */
@@ -57,6 +57,7 @@ export function evolve(tables: Tables, event: Event, rehash: Rehash): Checkpoint
 /** Roughly what it costs to fold an event, where most cost one. */
 function workOf(header: Header): number {
   if (header.type === "RecordsConfirmed") return Math.ceil(header.addresses.length / 10);
+  if (header.type === "AllConfirmed") return Math.ceil(header.count / 10);
   return header.type === "OutputsChanged" ? 1 + Math.floor(header.outputs.length / 10) : 1;
 }
 
@@ -67,6 +68,18 @@ export function nodeIn(tables: Pick<Tables, "records" | "deposed" | "doubts">, a
     deposed: deposed.get(address) ?? [],
     doubts: doubts.get(address) ?? [],
   };
+}
+
+export function confirmedBy(
+  header: Header<"RecordsConfirmed" | "AllConfirmed">,
+  { records }: Pick<Tables, "records">,
+): ResourceRecord[] {
+  if (header.type === "RecordsConfirmed")
+    return header.addresses.map((address) => records.get(address)).filter((record) => record !== undefined);
+  const except = new Set(header.except);
+  return Array.from(records, ([, record]) => record).filter(
+    ({ address, mode }) => mode === header.mode && !except.has(address),
+  );
 }
 
 function evolveContents(tables: Tables, { header, values }: Event, rehash: Rehash): void {
@@ -91,14 +104,9 @@ function evolveContents(tables: Tables, { header, values }: Event, rehash: Rehas
     case "RecordMoved":
       return move(tables, header);
     case "RecordsConfirmed":
-      for (const address of header.addresses) {
-        const record = tables.records.get(address);
-        if (record)
-          tables.records.set(
-            address,
-            revise(record, (draft) => void (draft.refreshedAt = time)),
-          );
-      }
+    case "AllConfirmed":
+      for (const record of confirmedBy(header, tables))
+        tables.records.set(record.address, { ...record, refreshedAt: time });
       return;
     case "ProviderRecorded": {
       const { key, source, path: address, omitted } = header;

@@ -77,18 +77,14 @@ function wholeObject(object: StoredObject): Fields {
   const annotations: Annotation[] = [];
   annotate(object.attributes, ["attributes"], annotations);
   annotate(object.identity?.value ?? null, ["identity", "value"], annotations);
-  return {
-    ...objectDocument(object, { showSensitive: true }),
-    types: unlessEmpty(annotations) as Document | undefined,
-  };
+  const types = unlessEmpty(annotations) as Document | undefined;
+  return Object.assign(objectDocument(object, { showSensitive: true }), { types });
 }
 
 export function resourceText(projection: Projection, record: ResourceRecord, keys: Keys | undefined): string {
   const node = nodeIn(projection, record.address);
-  return withChecksum({
-    ...outlineDocument(record, node.doubts),
-    ...sealedIf(keys, contentsDocument(node, wholeObject)),
-  });
+  const contents = sealedIf(keys, contentsDocument(node, wholeObject));
+  return withChecksum(Object.assign(outlineDocument(record, node.doubts), contents));
 }
 
 export function transactionText(transaction: TransactionRecord, keys: Keys | undefined): string {

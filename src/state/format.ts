@@ -73,6 +73,8 @@ interface Fields {
   /** With `sources`: the inputs, then the list of files and each file, unless an earlier event holds them. */
   ApplyBegun: { readonly partial: boolean; readonly savedPlan?: TransactionId; readonly sources?: boolean };
   RecordsConfirmed: { readonly addresses: readonly Address[] };
+  /** The same of every record of a mode but those listed, which leaves `count`. */
+  AllConfirmed: { readonly mode: RecordedMode; readonly except: readonly Address[]; readonly count: number };
   /** An `ObjectPayload`, unless it is gone. */
   DriftFound: Subject & { readonly gone?: boolean };
   CallStarted: Subject & {
@@ -158,6 +160,7 @@ export const FOLDS_PAYLOADS: Readonly<Record<EventType, boolean>> = {
   PlanMade: false,
   ApplyBegun: false,
   RecordsConfirmed: false,
+  AllConfirmed: false,
   DriftFound: true,
   CallStarted: false,
   CallFailed: false,

@@ -1,6 +1,14 @@
 import { existsSync, mkdirSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn, parseFields, readIfPresent, remove, replaceFile, writeFile } from "../log/files.ts";
+import {
+  amendFile,
+  namesIn,
+  parseFields,
+  readIfPresent,
+  remove,
+  replaceFile,
+  writeFile,
+} from "../log/files.ts";
 import { LogError } from "../log/log.ts";
 import type { Address } from "../model/address.ts";
 import {
@@ -13,6 +21,7 @@ import {
   withChecksum,
 } from "./file-texts.ts";
 import { OUTPUTS_FILE, RECOVERY_FILE, RESOURCES, TRANSACTIONS } from "./file-texts.ts";
+import { confirmedBy } from "./evolve.ts";
 import { isEnding } from "./format.ts";
 import type { Projection } from "./projection.ts";
 import type { Reader } from "./reader.ts";
@@ -64,20 +73,24 @@ export async function* allFiles(reader: Reader, projection: Projection): AsyncGe
   for await (const located of newestFirst(past)) yield transactionFile(past, located);
 }
 
+interface Changes {
+  readonly changed: readonly ProjectedFile[];
+  /** Those in which only the time of the last read is new. */
+  readonly confirmed: readonly ProjectedFile[];
+}
+
 /** The files that the events after `seq` may have changed. */
-async function* filesChangedAfter(
-  seq: number,
-  reader: Reader,
-  projection: Projection,
-): AsyncGenerator<ProjectedFile> {
+async function changesAfter(seq: number, reader: Reader, projection: Projection): Promise<Changes> {
   const past = timeless(reader, projection);
   const addresses = new Set<Address>();
+  const confirmed = new Set<Address>();
   const movedTo = new Set<Address>();
   const transactions: Located[] = [...projection.open.values()].filter(({ last }) => last > seq);
   for await (const page of reader.pages(seq, projection.seq)) {
     for (const { header, entry } of page) {
       if (isEnding(header)) transactions.push({ header, entry });
-      if (header.type === "RecordsConfirmed") for (const address of header.addresses) addresses.add(address);
+      if (header.type === "RecordsConfirmed" || header.type === "AllConfirmed")
+        for (const { address } of confirmedBy(header, projection)) confirmed.add(address);
       if (header.type === "RecordMoved") movedTo.add(header.to);
       if ("before" in header) addresses.add(header.address);
     }
@@ -88,9 +101,15 @@ async function* filesChangedAfter(
       if (dependencies.some((edge) => movedTo.has(edge))) addresses.add(address);
     }
   }
-  yield* singleFiles(past);
-  for (const address of addresses) yield resourceFile(past, address);
-  for (const located of transactions) yield transactionFile(past, located);
+  const fileOf = (address: Address): ProjectedFile => resourceFile(past, address);
+  return {
+    changed: [
+      ...singleFiles(past),
+      ...Array.from(addresses, fileOf),
+      ...transactions.map((located) => transactionFile(past, located)),
+    ],
+    confirmed: [...confirmed].filter((address) => !addresses.has(address)).map(fileOf),
+  };
 }
 
 /** The JSON projection in a directory. Whoever writes it keeps other processes out. */
@@ -147,10 +166,10 @@ export class JsonFiles {
     if (!marker && this.list().length > 0) return this.rebuild(edition, reader, projection);
     const isUntouched = !marker || this.#isUntouched(marker);
     this.#makeFolders();
-    for await (const file of filesChangedAfter(marker?.seq ?? 0, reader, projection)) {
-      // A rename would double the cost of a first apply's files, and one left half written is still due next time.
-      await this.#write(file, this.#has(file[0]) ? replaceFile : writeFile);
-    }
+    const { changed, confirmed } = await changesAfter(marker?.seq ?? 0, reader, projection);
+    // A rename would double the cost of a first apply's files, and one left half written is still due next time.
+    for (const file of changed) await this.#write(file, writeFile);
+    for (const [path, makeText] of confirmed) amendFile(this.pathOf(path), (await makeText()) ?? "");
     if (!isUntouched) {
       const present = new Set(this.list());
       for await (const file of allFiles(reader, projection))
@@ -171,10 +190,12 @@ export class JsonFiles {
     this.#mark(edition, projection);
   }
 
-  async #write([path, makeText]: ProjectedFile, save = replaceFile): Promise<void> {
+  async #write([path, makeText]: ProjectedFile, create = replaceFile): Promise<void> {
     const text = await makeText();
-    if (text === undefined) remove(this.pathOf(path));
-    else if (!this.#has(path) || text !== this.read(path)) save(this.pathOf(path), text);
+    const file = this.pathOf(path);
+    if (text === undefined) remove(file);
+    else if (!existsSync(file)) create(file, text);
+    else if (text !== this.read(path)) replaceFile(file, text);
   }
 
   /** Undefined unless the files were made from this log. */

@@ -13,6 +13,9 @@ import type { ProviderRecord, TransactionId } from "./record.ts";
 import { stageApply } from "./stored-sources.ts";
 import { stagePlan } from "./stored-plan.ts";
 
+/** So few addresses are listed without a look at the other records. */
+const SHORT_LIST = 16;
+
 /** The addresses that a fact changes, and that no other run may hold. A read that is in the way is dropped. */
 export function addressesWrittenBy(fact: Fact): readonly Address[] {
   if (fact.type === "RecordMoved") return [fact.from, fact.to];
@@ -29,12 +32,8 @@ export function stageFact(batch: Batch, txn: TransactionId, fact: Fact): void | 
       return stagePlan(batch, txn, fact.plan);
     case "ApplyBegun":
       return stageApply(batch, txn, fact);
-    case "RecordsConfirmed": {
-      const addresses = fact.records
-        .filter((read) => isCurrent(tables, txn, read))
-        .map(({ address }) => address);
-      return addresses.length > 0 ? batch.add(txn, { type: fact.type, addresses }) : undefined;
-    }
+    case "RecordsConfirmed":
+      return stageConfirmations(batch, txn, fact.records);
     case "DriftFound": {
       if (!isCurrent(tables, txn, fact.record)) return;
       const subject = { type: fact.type, ...subjectOf(tables, fact.record.address) };
@@ -61,7 +60,7 @@ export function stageFact(batch: Batch, txn: TransactionId, fact: Fact): void | 
     }
     case "BindingUpdated": {
       const { type, address, binding, object } = fact;
-      const payload: ObjectPayload = { ...digestsIn(binding), object: object && encodeObject(object) };
+      const payload: ObjectPayload = { object: object && encodeObject(object), ...digestsIn(binding) };
       const record = binding.configHash === undefined ? tables.records.get(address) : undefined;
       const unapplied = record?.driftedAt === undefined ? record?.unapplied : "accepted";
       const fields = { binding: publicPart(binding), restated: object && true, unapplied } as const;
@@ -122,6 +121,24 @@ function isCurrent(
   );
 }
 
+/** Where most records of a mode were confirmed, the event names the others, so that it is small at any size. */
+function stageConfirmations(batch: Batch, txn: TransactionId, reads: readonly RecordVersion[]): void {
+  const { tables } = batch;
+  const confirmed = new Set(
+    reads.filter((read) => isCurrent(tables, txn, read)).map(({ address }) => address),
+  );
+  for (const mode of confirmed.size > SHORT_LIST ? (["managed", "data"] as const) : []) {
+    const [covered, except]: [Address[], Address[]] = [[], []];
+    for (const [address, record] of tables.records) {
+      if (record.mode === mode) (confirmed.has(address) ? covered : except).push(address);
+    }
+    if (covered.length <= except.length) continue;
+    batch.add(txn, { type: "AllConfirmed", mode, except, count: covered.length });
+    for (const address of covered) confirmed.delete(address);
+  }
+  if (confirmed.size > 0) batch.add(txn, { type: "RecordsConfirmed", addresses: [...confirmed] });
+}
+
 function stageObject(batch: Batch, txn: TransactionId, fact: ObjectRecorded): void {
   const { tables } = batch;
   const { type, address, action, revision, generation, binding, deposeAs } = fact;
@@ -132,7 +149,7 @@ function stageObject(batch: Batch, txn: TransactionId, fact: ObjectRecorded): vo
     if (!follows) return;
   }
   const subject = { ...subjectOf(tables, address), mode: binding.mode };
-  const payload: ObjectPayload = { ...digestsIn(binding), object: encodeObject(fact.object) };
+  const payload: ObjectPayload = { object: encodeObject(fact.object), ...digestsIn(binding) };
   const unapplied = action === "import" ? "imported" : action === "restore" ? "restored" : undefined;
   const fields = { action, revision, generation, binding: publicPart(binding), deposeAs, unapplied } as const;
   batch.add(txn, { type, ...subject, ...fields }, [payload]);

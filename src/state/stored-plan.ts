@@ -147,14 +147,14 @@ function split(plan: PlanReport, state: Recorded): SplitPlan {
     const recorded = record && isSameMarked(before, markedOf(record.object)) && isSameMarked(before, after);
     const isPlain =
       !drift && warnings === undefined && importId === undefined && (recorded || (!before && !after));
-    if (isPlain) return { ...rest, reasons, recorded };
+    if (isPlain) return { reasons, recorded, ...rest };
     const drifted = drift && {
       ...encodeSides(drift),
       before: encodeMarked(drift.before),
       computedOnly: drift.computedOnly,
     };
-    details.push({ ...encodeSides(change), drift: drifted, reasons, warnings, importId });
-    return { ...rest, detailed: true };
+    details.push({ drift: drifted, reasons, warnings, importId, ...encodeSides(change) });
+    return { detailed: true, ...rest };
   });
 
   const isKept = ({ name, action, before, after }: OutputChange): boolean =>

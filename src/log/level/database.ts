@@ -5,7 +5,7 @@ import { codeOf } from "../files.ts";
 import { LogError, type Cover, type LogSource, type PayloadRef, type StoredEvent } from "../log.ts";
 
 /** Under Node, `level` is `classic-level`, which has more than the types that it shares with browsers. */
-type ClassicLevel = Level<string, Uint8Array> & { getProperty(name: string): string };
+type ClassicLevel = Level<string, Buffer> & { getProperty(name: string): string };
 
 const COVER_KEY = "cover";
 const ENTRY_KEY = /^e:(\d{12})(?::\d+)?$/;
@@ -45,8 +45,8 @@ export class Database implements LogSource {
 
   static async open(path: string, { create }: { create: boolean }): Promise<Database> {
     const { Level } = await import("level");
-    const options = { createIfMissing: create, valueEncoding: "view", maxFileSize: 8 << 20 };
-    const level = new Level<string, Uint8Array>(path, options);
+    const options = { createIfMissing: create, valueEncoding: "buffer", maxFileSize: 8 << 20 };
+    const level = new Level<string, Buffer>(path, options);
     await explained(() => level.open());
     return new Database(level as ClassicLevel);
   }
@@ -96,7 +96,7 @@ export class Database implements LogSource {
       for (const { seq, entry, payloads, names } of events) {
         const key = entryKey(seq);
         batch.put(key, Buffer.from(entry));
-        payloads.forEach((payload, index) => batch.put(`${key}:${index}`, payload));
+        payloads.forEach((payload, index) => batch.put(`${key}:${index}`, payload as Buffer));
         for (const name of names) batch.put(`n:${name}`, Buffer.from(String(seq)));
       }
       if (cover) {
@@ -119,7 +119,6 @@ export class Database implements LogSource {
   }
 
   #text(key: string): string | undefined {
-    const bytes = this.#level.getSync(key);
-    return bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+    return this.#level.getSync(key)?.toString();
   }
 }

@@ -11,12 +11,12 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import {
+  amendFile,
   ifPresent,
   namesIn,
   parseFields,
   readIfPresent,
   remove,
-  replaceFile,
   syncDirectory,
 } from "../files.ts";
 import { LogError, refuseNewer, type Tip } from "../log.ts";
@@ -99,7 +99,7 @@ export class LogDirectory {
   }
 
   writeMeta(tip: Tip): void {
-    replaceFile(this.#meta, formatMeta(tip));
+    amendFile(this.#meta, formatMeta(tip));
   }
 
   /** Opening a damaged database deletes what LevelDB cannot place. It never alters a file, so links will do. */

@@ -99,10 +99,9 @@ export class Session implements Held {
 
   async #open(): Promise<Opened> {
     const directory = this.#directory;
-    const meta = directory.readMeta();
     if (!this.#obstacle) {
       try {
-        return await this.#openInPlace(meta);
+        return await this.#openInPlace(directory.readMeta());
       } catch (error) {
         if (!isUnwritable(error)) throw error;
         this.#obstacle = error;
@@ -110,6 +109,7 @@ export class Session implements Held {
     }
     // Without a turn, a writer may replace files under the copy.
     for (let attempt = 1; ; attempt++) {
+      const meta = directory.readMeta();
       this.#copy = directory.copy();
       try {
         return await openChecked(join(this.#copy, "log"), meta);
