@@ -1,8 +1,8 @@
 // A state in MinIO, behind a proxy that adds 30 ms to each request.
 import { join } from "node:path";
 import { AWS_ENV, Minio, minioProgram, Proxy, stateSetting } from "../../test/support/minio.ts";
+import { lengthen } from "../../test/state/lengthen.ts";
 import { FORMS } from "./estate.ts";
-import { lengthen } from "./history.ts";
 import { race, ratio, spell, table, type Bench } from "./measure.ts";
 import { pravoBench, range, type Setting } from "./setting.ts";
 

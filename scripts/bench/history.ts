@@ -1,34 +1,18 @@
 // Whether a long history slows the present.
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { bindingOf } from "../../src/engine/binding.ts";
-import { openState } from "../../src/state/open.ts";
+import { listCheckpoints } from "../../src/log/checkpoint-files.ts";
+import { lengthen } from "../../test/state/lengthen.ts";
 import { race, ratio, spell, table } from "./measure.ts";
 import { pravoBench, type Setting } from "./setting.ts";
 import { SHAPES } from "./shapes.ts";
 
 const RESOURCES = 1000;
 
-/** Appends applies that each write every record again, and gives the sequence number half-way. */
-export async function lengthen(path: string, events: number): Promise<number> {
-  const store = await openState({ path }, { env: {} });
-  for (let state = await store.current(); state.seq < events; state = await store.current()) {
-    const transaction = await store.begin({ kind: "apply", command: "pravo apply" });
-    await transaction.record(
-      ...[...state.records.values()].map(({ address, revision, generation, object, ...binding }) => ({
-        type: "ObjectRecorded" as const,
-        action: "update" as const,
-        address,
-        revision: revision + 1,
-        generation,
-        binding: bindingOf(binding),
-        object,
-      })),
-    );
-    await transaction.finish("applied", `0 added, ${state.records.size} changed, 0 destroyed`);
-  }
-  await store.close();
-  return events >> 1;
+/** The point near `seq` that is furthest from a checkpoint, and so the slowest to open. */
+function worstPointNear(state: string, seq: number): number {
+  const next = listCheckpoints(join(state, "checkpoints")).find((name) => name.seq >= seq);
+  return (next?.seq ?? seq) - 1;
 }
 
 export async function history(setting: Setting): Promise<void> {
@@ -40,7 +24,8 @@ export async function history(setting: Setting): Promise<void> {
   await fresh.run("init");
   await fresh.run("apply --auto-approve");
   cpSync(fresh.directory, old.directory, { recursive: true });
-  const middle = await lengthen(join(old.directory, "pravo.state"), setting.events);
+  const state = join(old.directory, "pravo.state");
+  await lengthen(state, setting.events);
 
   const row = table(`History behind ${RESOURCES} resources`, [
     "Command",
@@ -52,8 +37,9 @@ export async function history(setting: Setting): Promise<void> {
     ["plan", /No changes/],
     ["output", /^last: /],
     ["state show link5", /revision/],
-    ["state list --at @1500", /link5/, `state list --at @${middle}`],
+    ["state list --at @1500", /link5/, `state list --at @${worstPointNear(state, setting.events >> 1)}`],
     ["state log link5 --limit 10", /link5/],
+    ["state log link5", /create +link5/],
   ];
   for (const [command, expected, later = command] of commands) {
     const [short, long] = await race(
