@@ -1,5 +1,6 @@
 // Bundles the command and the library into dist/. In both, what `await import()` names is run on demand.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { buildPage } from "./build-page.mjs";
@@ -22,6 +23,23 @@ const trimOclif = {
       /@oclif[\\/]core/.test(importer) ? { path, namespace: "unused" } : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "" }));
+  },
+};
+
+/**
+ * Finding and compiling the thirty files of `level` is most of the cost of opening a state, so the command takes
+ * only its native part from node_modules. The package carries that with it, so the two are of one version.
+ */
+const inlineLevel = {
+  name: "inline-level",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^level$/ }, ({ kind }) =>
+      kind === "dynamic-import" ? { path: createRequire(import.meta.url).resolve("level") } : undefined,
+    );
+    bundler.onLoad({ filter: /classic-level[\\/]binding\.js$/ }, () => ({
+      contents: `const { createRequire } = require("node:module");
+        module.exports = createRequire(require.resolve("level"))("classic-level/binding.js");`,
+    }));
   },
 };
 
@@ -76,7 +94,7 @@ const command = await build({
   entryPoints: { cli: "commands/index.ts" },
   entryNames: "[name]-[hash]",
   define: scriptPlace,
-  plugins: [trimOclif],
+  plugins: [trimOclif, inlineLevel],
   write: false,
 });
 

@@ -79,7 +79,7 @@ export function withMaintenance<Result>(
 }
 
 export async function stateAt(history: OpenedState, at: string | undefined): Promise<State> {
-  return at === undefined ? history.current() : history.stateAt(await history.resolve(at));
+  return history.stateAt(at === undefined ? undefined : await history.resolve(at));
 }
 
 /** The state now, or as of `--at`. */

@@ -212,7 +212,8 @@ export interface History {
   resolve(rev: string): Promise<Point>;
   /** For `--since`: like `resolve`, but a time before the first event is zero. */
   resolveSince(rev: string): Promise<Point>;
-  stateAt(point: Point): Promise<State>;
+  /** The present by default. Unlike `current`, it prepares nothing for a run. */
+  stateAt(point?: Point): Promise<State>;
   /** Newest first. */
   transactions(filter?: TransactionFilter): Promise<readonly TransactionRecord[]>;
   /** By id, unique prefix or hex suffix. Undefined if none matches. */

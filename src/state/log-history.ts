@@ -54,7 +54,7 @@ export class LogHistory implements History {
     return this.ask((past) => resolve(past, rev, { now: this.ledger.log.now(), openEnded: true }));
   }
 
-  stateAt(point: Point): Promise<State> {
+  stateAt(point?: Point): Promise<State> {
     return this.ask(async (past) => {
       const { projection } = await this.#pastAt(past, point);
       return viewOf(() => projection);

@@ -3,6 +3,11 @@ const LINGER_MS = 40;
 /** How long a busy user keeps it while others wait. */
 const TURN_MS = 250;
 
+/** The first use of `performance` loads a module, which a short command would feel. */
+function uptimeMs(): number {
+  return process.uptime() * 1000;
+}
+
 export interface Held {
   /** Whether another process waits. Also shows that this one is alive. */
   isAwaited(): boolean;
@@ -58,13 +63,13 @@ export class Lease<Lock extends Held> {
     if (Lease.#holding.size === 0) process.on("SIGTSTP", Lease.#suspend);
     Lease.#holding.add(this);
     this.#held = await this.#acquire();
-    this.#turnEnds = performance.now() + TURN_MS;
+    this.#turnEnds = uptimeMs() + TURN_MS;
     return this.#held;
   }
 
   #isTurnOver(): boolean {
-    if (!this.#held || performance.now() < this.#turnEnds) return false;
-    this.#turnEnds = performance.now() + TURN_MS;
+    if (!this.#held || uptimeMs() < this.#turnEnds) return false;
+    this.#turnEnds = uptimeMs() + TURN_MS;
     return this.#held.isAwaited();
   }
 
