@@ -8,7 +8,7 @@ import { readArguments, splitCommand } from "./argv.ts";
 import { globalFlags, SHIELD } from "./command.ts";
 import { counterpartHint } from "./counterparts.ts";
 import { reportFailure, type Reporting } from "./failure.ts";
-import { restrainHeapOfLongRuns } from "./heap.ts";
+import { restrainLargeHeap } from "./heap.ts";
 import { childrenOf, HelpPages } from "./help.ts";
 import { stderr, stdout } from "./terminal.ts";
 
@@ -16,7 +16,7 @@ import { stderr, stdout } from "./terminal.ts";
 export async function runCommandLine(argv: readonly string[], entry: string): Promise<void> {
   const reporting: Reporting = { json: false, trace: false };
   process.on("uncaughtException", (error) => process.exit(reportFailure(error, reporting)));
-  restrainHeapOfLongRuns();
+  restrainLargeHeap();
   try {
     process.exitCode = await dispatch(await loadConfig(entry), argv, reporting);
   } catch (error) {

@@ -88,12 +88,6 @@ export function* levelsOf(datum: Datum): Generator<Datum> {
   if (datum.kind === "struct") for (const field of datum.fields.values()) yield* levelsOf(field);
 }
 
-/** A field's value, if that is a concrete string. */
-export function textField(cursor: Cursor, label: string): string | undefined {
-  const shape = cursor.child(label)?.shape();
-  return shape?.kind === "string" ? shape.value : undefined;
-}
-
 /** Like `cursor.child`, for asking after many fields of which most are absent. */
 export function fieldsOf(cursor: Cursor, shape = cursor.shape()): (label: string) => Cursor | undefined {
   const labels = shape.kind === "struct" && !shape.unfinished ? shape.labels : undefined;

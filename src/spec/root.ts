@@ -8,7 +8,6 @@ import { remembered } from "../model/memo.ts";
 import { parseProviderSource, type ProviderSource } from "../model/provider-source.ts";
 import type { ProviderSchema } from "../model/schema.ts";
 import { notConcrete } from "./configure/openness.ts";
-import { textField } from "./datum.ts";
 import { literalDemands, requirementsOf, type Demand, type Requirement } from "./discover.ts";
 import {
   checkRowsAlike,
@@ -284,7 +283,7 @@ function holdersOf(node: Cursor): Cursor[] {
 }
 
 function isProvider(cursor: Cursor): boolean {
-  return textField(cursor, KIND_FIELD) === "provider";
+  return cursor.text(KIND_FIELD) === "provider";
 }
 
 function demandsOf(struct: Cursor, mistakes: Mistakes): Demand[] {
@@ -294,7 +293,7 @@ function demandsOf(struct: Cursor, mistakes: Mistakes): Demand[] {
     const shape = cursor?.shape();
     if (!cursor || !shape) return [];
     if (shape.kind === "string") {
-      const source = parseProviderSource(textField(struct, "$source") ?? "");
+      const source = parseProviderSource(struct.text("$source") ?? "");
       return [{ source, field, value: shape.value, place: addressAt(struct) }];
     }
     if (shape.kind === "error") mistakes.addProblems(shape.problems);

@@ -4,7 +4,7 @@ import type { Node } from "../cue/syntax/walk.ts";
 import { remembered } from "../model/memo.ts";
 import type { Block } from "../model/schema.ts";
 import { secretNamesOf } from "./configure/blocks.ts";
-import { levelsOf, textField, withMarks } from "./datum.ts";
+import { levelsOf, withMarks } from "./datum.ts";
 import { isGenerated } from "./generate/names.ts";
 import type { Growth } from "./graph/growth.ts";
 import { inputsOf, secretFields } from "./graph/taint.ts";
@@ -159,7 +159,7 @@ export class Slots implements Host {
 
   #valueOf(cursor: Cursor, fallback: Datum | undefined): Datum | undefined {
     const mark = this.#variables.get(cursor);
-    const name = textField(cursor, "name");
+    const name = cursor.text("name");
     if (!mark || name === undefined) return undefined;
     mark.name = name;
     const secret = mark.origin === "secret_env";

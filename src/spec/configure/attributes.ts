@@ -70,8 +70,9 @@ export class Reading {
   block(cursor: Cursor | undefined, block: Block, path: Path, zone: Zone): ObjectValue {
     const field = cursor && fieldsOf(cursor);
     const value = new Map<string, Value>();
+    const written = cursor?.writtenLabels(isGenerated);
     for (const [name, attribute] of block.attributes) {
-      const member = field?.(name);
+      const member = attribute.required || written?.includes(name) !== false ? field?.(name) : undefined;
       const conditions = member?.unwritten(isGenerated);
       if (conditions) this.#context.reads.addMarks(conditions);
       value.set(

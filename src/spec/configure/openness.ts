@@ -1,6 +1,5 @@
 // Values that are neither concrete nor unknown.
 import type { Cursor, Shape } from "../../cue/host.ts";
-import { textField } from "../datum.ts";
 import { isGenerated } from "../generate/names.ts";
 import { isTemplate } from "../graph/outline.ts";
 import { isSlotKind, KIND_FIELD } from "../kinds.ts";
@@ -52,9 +51,7 @@ export function undeclaredSource(cursor: Cursor): Cursor | undefined {
 
 function undeclaredHolder(member: Cursor): Cursor | undefined {
   const holder = member.parent;
-  const kind = holder?.path.some((step) => typeof step === "object")
-    ? textField(holder, KIND_FIELD)
-    : undefined;
+  const kind = holder?.path.some((step) => typeof step === "object") ? holder.text(KIND_FIELD) : undefined;
   return kind !== undefined && isSlotKind(kind) && !holder?.slot() ? holder : undefined;
 }
 

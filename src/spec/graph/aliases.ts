@@ -2,7 +2,7 @@
 import type { Cursor, Datum, Shape } from "../../cue/host.ts";
 import { equalValues } from "../../model/value.ts";
 import { isSchemaAlone } from "../configure/openness.ts";
-import { membersOf, scalarOf, textField } from "../datum.ts";
+import { membersOf, scalarOf } from "../datum.ts";
 import { KIND_FIELD } from "../kinds.ts";
 import { addressAt, labelAt } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
@@ -17,7 +17,7 @@ export function checkAlias(
   supplied: Datum | undefined,
   mistakes: Mistakes,
 ): void {
-  const isProvider = textField(original, KIND_FIELD) === "provider";
+  const isProvider = original.text(KIND_FIELD) === "provider";
   const refuse = (place: Cursor): void => {
     const attribute = addressAt(place).slice(addressAt(alias).length + 1);
     mistakes.refuse(

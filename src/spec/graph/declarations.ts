@@ -8,7 +8,6 @@ import type { Block, ProviderSchema } from "../../model/schema.ts";
 import type { Constraint } from "../configure/attributes.ts";
 import { callBlock, DIGEST, REMOTE_OUTPUTS } from "../configure/blocks.ts";
 import { formerAddressesOf } from "../configure/meta.ts";
-import { textField } from "../datum.ts";
 import { blockOf, catalogOf, isProviderMode, KIND_FIELD, MEMBERS, MODES } from "../kinds.ts";
 import { addressAt } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
@@ -58,7 +57,7 @@ export class Declarations {
     const known = this.#byAddress.get(address)?.cursor;
     let cursor: Cursor | undefined = this.#root;
     for (const step of known?.path ?? pathOf(address)) {
-      if (!known && cursor && textField(cursor, KIND_FIELD) !== undefined) return undefined;
+      if (!known && cursor && cursor.text(KIND_FIELD) !== undefined) return undefined;
       cursor = cursor?.child(step);
     }
     return cursor;
@@ -67,8 +66,8 @@ export class Declarations {
   /** The node that a struct declares. Undefined if a mistake in it has been added. */
   declare(cursor: Cursor, mistakes: Mistakes): Declaration | undefined {
     const known = this.#byCursor.get(cursor);
-    const mode = MODES.get(textField(cursor, KIND_FIELD) ?? "");
-    const type = textField(cursor, "$type") ?? "";
+    const mode = MODES.get(cursor.text(KIND_FIELD) ?? "");
+    const type = cursor.text("$type") ?? "";
     if (!mode || (known?.node.mode === mode && known.node.type === type)) return mode && known;
     const before = mistakes.count;
     const address = addressAt(cursor);
@@ -99,12 +98,12 @@ export class Declarations {
   /** The schema of a body. It asks the struct, so it can answer before the node is declared. */
   blockAt(cursor: Cursor): Block | undefined {
     const node = this.#byCursor.get(cursor)?.node;
-    const mode: Mode | undefined = node?.mode ?? MODES.get(textField(cursor, KIND_FIELD) ?? "");
+    const mode: Mode | undefined = node?.mode ?? MODES.get(cursor.text(KIND_FIELD) ?? "");
     if (!mode) return undefined;
     if (!isProviderMode(mode)) return mode === "digest" ? DIGEST : REMOTE_OUTPUTS;
-    const source = node?.provider?.source ?? (textField(cursor, "$source") as ProviderSource);
+    const source = node?.provider?.source ?? (cursor.text("$source") as ProviderSource);
     const schema = source === BUILTIN_SOURCE ? builtinSchema : this.#schemas.get(source);
-    const type = node?.type ?? textField(cursor, "$type") ?? "";
+    const type = node?.type ?? cursor.text("$type") ?? "";
     if (mode !== "call") return schema && blockOf(schema, mode, type);
     const signature = schema?.functions.get(type);
     const args = cursor.child("args")?.shape();

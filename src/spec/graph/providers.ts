@@ -5,7 +5,6 @@ import { BUILTIN_KEY, BUILTIN_SOURCE } from "../../model/builtin.ts";
 import { remembered } from "../../model/memo.ts";
 import type { ProviderMode } from "../../model/node.ts";
 import { parseProviderSource, shortSource, type ProviderSource } from "../../model/provider-source.ts";
-import { textField } from "../datum.ts";
 import { localNameOf } from "../discover.ts";
 import { importPathOf } from "../generate/names.ts";
 import { KIND_FIELD, MEMBERS } from "../kinds.ts";
@@ -22,8 +21,8 @@ const BUILTIN: ProviderInstance = {
 
 /** The place that declares what `cursor` is an alias of, or else `cursor` itself. */
 export function originalOf(cursor: Cursor, root: Cursor): Cursor {
-  const kind = textField(cursor, KIND_FIELD);
-  const declares = (each: Cursor): boolean => isRegular(each, root) && textField(each, KIND_FIELD) === kind;
+  const kind = cursor.text(KIND_FIELD);
+  const declares = (each: Cursor): boolean => isRegular(each, root) && each.text(KIND_FIELD) === kind;
   return cursor.origins().findLast((origin) => declares(origin.cursor))?.cursor ?? cursor;
 }
 
@@ -59,7 +58,7 @@ export class Providers {
     const known = this.#instances.get(cursor);
     if (known) return known;
     const address = addressAt(cursor);
-    const source = mistakes.attempt(cursor, () => parseProviderSource(textField(cursor, "$source") ?? ""));
+    const source = mistakes.attempt(cursor, () => parseProviderSource(cursor.text("$source") ?? ""));
     if (!source) return undefined;
     if (!this.#imported.includes(source)) {
       const hint = `Import "${importPathOf(source)}", use its #Provider, and run "pravo init".`;
@@ -72,7 +71,7 @@ export class Providers {
     }
     const from = cursor.child("$from");
     const formerSource =
-      from && mistakes.attempt(from, () => parseProviderSource(textField(cursor, "$from") ?? ""));
+      from && mistakes.attempt(from, () => parseProviderSource(cursor.text("$from") ?? ""));
     if (from && !formerSource) return undefined;
     const localName = localNameOf(source, this.#imported);
     const counts = this.#counts;
@@ -102,7 +101,7 @@ export class Providers {
       if (
         struct &&
         isInside(struct, this.#root) &&
-        (this.#originals.has(struct) || textField(struct, KIND_FIELD) === "provider")
+        (this.#originals.has(struct) || struct.text(KIND_FIELD) === "provider")
       ) {
         structs.add(this.#originalOf(struct));
       }
@@ -111,7 +110,7 @@ export class Providers {
     // A hidden struct serves only where it is not the template of a regular one.
     const [first = [...structs].find(isHiddenField), second] = regular;
     if (first && !second) return this.declare(first, mistakes);
-    if (textField(node, "$source") === BUILTIN_SOURCE) return BUILTIN;
+    if (node.text("$source") === BUILTIN_SOURCE) return BUILTIN;
     const address = addressAt(node);
     if (first && second) {
       const message = `${address} was built through two providers, ${addressAt(first)} and ${addressAt(second)}`;

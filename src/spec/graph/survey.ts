@@ -1,6 +1,5 @@
 // The walk: from the top through regular fields and list elements, stopping at each struct with a `$kind`.
 import type { Cursor, Mark, Shape } from "../../cue/host.ts";
-import { textField } from "../datum.ts";
 import { isSlotKind, KIND_FIELD, MODES } from "../kinds.ts";
 import { addressAt, isInside, isRegular, isSecret, labelAt, provenanceOf } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
@@ -88,7 +87,7 @@ class Walk {
 
   #kinded(cursor: Cursor): void {
     const { nodes, outputs, providers, variables, aliases } = this.findings;
-    const kind = textField(cursor, KIND_FIELD) ?? "";
+    const kind = cursor.text(KIND_FIELD) ?? "";
     const isSlot = isSlotKind(kind);
     if (!isSlot && kind !== "provider" && kind !== "output") return this.#unknownKind(cursor, kind);
     const original = isSlot ? (cursor.slot() ?? cursor) : originalOf(cursor, this.#root);
@@ -154,7 +153,7 @@ class Walk {
 
   /** Passing over it would leave its nodes undeclared, and so destroy them. */
   #open(cursor: Cursor, shape: Shape & { readonly kind: "open" }): void {
-    const kind = textField(cursor, KIND_FIELD);
+    const kind = cursor.text(KIND_FIELD);
     if (shape.openness.why === "required" && kind === "provider") {
       const hint = `Pass it a provider struct, as in ${labelAt(cursor)}: $provider.`;
       this.#mistakes.supersede(`provider ${addressAt(cursor)} was not supplied`, cursor, hint);
