@@ -11,7 +11,7 @@ export class StatePull extends PravoCommand {
     dir: operand({ required: true, description: "New, or an earlier copy of this history." }),
   };
   static override flags = stateFlags;
-  static override examples = ["pravo state pull /backup/pravo.state"];
+  static override examples = ["pravo state pull ../backup"];
 
   async run(): Promise<void> {
     const {
@@ -28,7 +28,7 @@ export class StatePush extends PravoCommand {
   static override description = "The state must be empty, or hold an earlier part of the same history.";
   static override args = { dir: operand({ required: true, description: "A state directory." }) };
   static override flags = stateFlags;
-  static override examples = ["pravo state push /backup/pravo.state"];
+  static override examples = ["pravo state push ../backup"];
 
   async run(): Promise<void> {
     const {

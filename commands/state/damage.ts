@@ -9,7 +9,7 @@ export class StateVerify extends PravoCommand {
   static override summary = "Check the whole log, its checkpoints and its JSON files.";
   static override description = "Changes nothing. Exits with 7 if anything is damaged.";
   static override flags = stateFlags;
-  static override examples = ["pravo state verify", "pravo state verify --state /backup/pravo.state"];
+  static override examples = ["pravo state verify", "pravo state verify --state ../backup"];
 
   async run(): Promise<void> {
     const { flags } = await this.parse(StateVerify);

@@ -23,7 +23,7 @@ export class StateDiff extends PravoCommand {
   };
   static override examples = [
     { description: "What the last change did", command: "pravo state diff head~1" },
-    "pravo state diff 2027-03-01 2027-03-14 --addr web",
+    "pravo state diff 2025-03-01 2025-03-14 --addr network",
     { description: "What was edited to bring it about", command: "pravo state diff head~1 --spec" },
   ];
 

@@ -11,7 +11,7 @@ export class StateTag extends PravoCommand {
     rev: operand({ description: "The point. The default is now." }),
   };
   static override flags = stateFlags;
-  static override examples = ["pravo state tag before-upgrade", "pravo state tag last-good head~2"];
+  static override examples = ["pravo state tag release-4", "pravo state tag last-good head~2"];
 
   async run(): Promise<void> {
     const {

@@ -40,6 +40,23 @@ function flagRows(flags: object): string[][] {
     });
 }
 
+/** What test/docs needs, besides its estate, to run a command's examples. */
+const MARKS: Record<string, string[]> = {
+  apply: ["before: pravo plan --replace web --out release.plan"],
+  completion: ["not run: `fish` is another shell"],
+  import: ["before: echo 'assets: $random.#Resource.random_string & {length: 9}' >> main.cue"],
+  "providers:lock": ["not run: it needs a registry, as test/install/registry.test.ts has"],
+  serve: ["before: pravo plan --replace web --out release.plan", "until: Ctrl-C"],
+  show: ["before: pravo plan --out release.plan", "not run: `0a1b2c` is no id in a new log"],
+  "state:events": ["not run: `--follow` never ends"],
+  "state:import-tfstate": [
+    "before: pravo state export-tfstate ../terraform.tfstate; mkdir ../new; cd ../new",
+  ],
+  "state:push": ["before: mv pravo.state ../backup"],
+  "state:rekey": ["before: export old=one new=two; PRAVO_STATE_KEY=$old pravo state seal"],
+  "state:verify": ["before: cp -r pravo.state ../backup"],
+};
+
 function entry(id: string, command): string[] {
   const operands = Object.entries(command.args).map(([name, { required, multiple, description }]) => {
     const word = name.toUpperCase() + (multiple ? "..." : "");
@@ -56,7 +73,12 @@ function entry(id: string, command): string[] {
       ...operands.map(({ word, description }) => [`\`${word}\``, prose(description)]),
       ...flagRows(Object.fromEntries(own)),
     ]),
-    ["```sh", ...examples, "```"].join("\n"),
+    [
+      ...["given: estate", ...(MARKS[id] ?? [])].map((mark) => `<!-- ${mark} -->`),
+      "```sh",
+      ...examples,
+      "```",
+    ].join("\n"),
   ];
 }
 
@@ -88,26 +110,11 @@ const EXIT_CODES = [
   "The log is damaged.",
 ];
 
-const REVISIONS = [
-  [
-    "`20270314T091500Z-0a1b2c`, `0a1b2c`",
-    "The end of a transaction, by its id, a unique start of it or its hex end.",
-  ],
-  ["`head`, `head~2`", "Now, or two changes ago. Plans and refreshes are no changes."],
-  ["`@1841`", "Just after that event."],
-  [
-    "`2027-03-14T09:15:00Z`, `2027-03-14`, `2h ago`",
-    "The last event by then. A date means its end, in local time.",
-  ],
-  ["`web@r3`", "When that record reached that revision."],
-  ["`before-upgrade`", "A name from `pravo state tag`."],
-];
-
 test("docs/commands.md is current", async () => {
   const blocks = [
     "# Commands",
     "<!-- Made from the commands by test/commands/reference.test.ts; run it with --update. -->",
-    "`pravo COMMAND --help` prints the same as this page. [Output](output.md) explains plans, progress and JSON.",
+    "`pravo COMMAND --help` prints the same as this page. [Output](output.md) explains plans, progress and JSON, and\n[History](history.md#naming-a-point) how to write a REV.",
     "## Flags of every command",
     "A long flag takes one dash or two. These may also stand before the command's name.",
     ...table("Flag", flagRows(globalFlags)),
@@ -118,8 +125,6 @@ test("docs/commands.md is current", async () => {
       "Code",
       EXIT_CODES.map((meaning, code) => [String(code), meaning]),
     ),
-    "## Points in history",
-    ...table("REV", REVISIONS),
     ...sections(),
   ];
   await expect(`${blocks.join("\n\n")}\n`).toMatchFileSnapshot("../../docs/commands.md");
