@@ -1,9 +1,10 @@
 // Starts the bundled command with what V8 compiled of it last time: compiling was half of a short run.
-import { accessSync, constants, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { accessSync, constants, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
+import { crc32 } from "node:zlib";
 import type * as Bundle from "./index.ts";
 
 /** The bundle's file, named after its contents by the build. */
@@ -39,17 +40,26 @@ function attempt<Result>(work: () => Result): Result | undefined {
   }
 }
 
+/** V8 does not check what it is given, and would crash on damaged code. */
+function checksumOf(compiled: Buffer): Buffer {
+  return Buffer.from(Uint32Array.of(crc32(compiled)).buffer);
+}
+
 function save(file: string, compiled: Buffer): void {
   mkdirSync(dirname(file), { recursive: true });
-  // V8 does not check what it is given, so a crash must not leave half of it.
-  writeFileSync(`${file}.${process.pid}`, compiled, { flush: true });
-  renameSync(`${file}.${process.pid}`, file);
+  writeFileSync(file, Buffer.concat([compiled, checksumOf(compiled)]));
+}
+
+function restore(file: string): Buffer | undefined {
+  const bytes = readFileSync(file);
+  const compiled = bytes.subarray(0, -Uint32Array.BYTES_PER_ELEMENT);
+  return checksumOf(compiled).equals(bytes.subarray(compiled.length)) ? compiled : undefined;
 }
 
 function load(argv: readonly string[]): typeof Bundle {
   const filename = join(import.meta.dirname, BUNDLE_NAME);
   const file = attempt(() => cacheFile(argv));
-  const cachedData = attempt(() => (file === undefined ? undefined : readFileSync(file)));
+  const cachedData = attempt(() => (file === undefined ? undefined : restore(file)));
   const source = `(function (module, require, __filename, __dirname) {${readFileSync(filename, "latin1")}\n})`;
   const script = new Script(source, { filename, cachedData });
   const knownBytes = script.cachedDataRejected ? 0 : (cachedData?.length ?? 0);
