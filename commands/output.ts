@@ -45,7 +45,7 @@ export class Output extends PravoCommand {
       if (flags.json) stdout.json(value);
       else if (flags.raw) printRaw(name, value);
       else stdout.print(valueLines(value, []));
-    } else if (flags.json) stdout.json(outputsDocument(outputs, { reveal: true }));
+    } else if (flags.json) stdout.json(outputsDocument(outputs, { showSensitive: true }));
     else if (outputs.size === 0) stderr.print(["No outputs are recorded."]);
     else stdout.print(outputLines(outputs, secrecyOf(flags)));
   }

@@ -1,11 +1,11 @@
 import { Flags } from "@oclif/core";
 import { hasChanges, type PlanReport } from "../src/model/change.ts";
-import { PravoError } from "../src/model/diagnostic.ts";
+import { shellWord } from "../src/model/text.ts";
 import { planMarkdown } from "../src/render/markdown.ts";
 import { planDocument } from "../src/render/plan-document.ts";
 import { planLines } from "../src/render/plan.ts";
 import { PravoCommand } from "./frame/command.ts";
-import { goalFlags, planningFlags, planOptionsOf, specificationFlags } from "./frame/flags.ts";
+import { formatOf, goalFlags, planningFlags, planOptionsOf, specificationFlags } from "./frame/flags.ts";
 import { Policies } from "./frame/policy.ts";
 import { secrecyOf } from "./frame/root.ts";
 import { Session } from "./frame/session.ts";
@@ -18,17 +18,6 @@ const formatFlag = {
     summary: "Print as text, or as markdown for a pull request.",
   })(),
 };
-
-export function formatOf<Format>({
-  json,
-  format,
-}: {
-  json?: boolean;
-  format?: Format;
-}): Format | "text" | "json" {
-  if (json && format) throw new PravoError("failure", "--json cannot be used with --format");
-  return json ? "json" : (format ?? "text");
-}
 
 export class Plan extends PravoCommand {
   static override summary = "Show what an apply would change.";
@@ -69,15 +58,10 @@ export class Plan extends PravoCommand {
       if (out !== undefined) {
         session.conclude([
           `Saved the plan to ${out}. To apply exactly these actions, run:`,
-          `  pravo apply ${shellWord(out)}`,
+          `  pravo apply ${shellWord(out.startsWith("-") ? `./${out}` : out)}`,
         ]);
       }
       return flags["detailed-exitcode"] && hasChanges(plan) ? 2 : 0;
     });
   }
-}
-
-function shellWord(path: string): string {
-  const word = path.startsWith("-") ? `./${path}` : path;
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -2,12 +2,12 @@ import { Flags } from "@oclif/core";
 import type { Root } from "../src/index.ts";
 import { shortSource } from "../src/model/provider-source.ts";
 import type { HashedRelease, PlatformOptions } from "../src/provider/install/platforms.ts";
-import { columns } from "../src/render/history.ts";
 import { operand, PravoCommand } from "./frame/command.ts";
 import { repeatable, specificationFlags } from "./frame/flags.ts";
 import { originFlags, originOf, providerLine } from "./frame/install.ts";
 import { withRoot } from "./frame/root.ts";
 import { stdout } from "./frame/terminal.ts";
+import { columns } from "../src/render/text.ts";
 
 export class Providers extends PravoCommand {
   static override summary = "List the root's providers and where they are installed.";
@@ -44,7 +44,7 @@ export class ProvidersSchema extends PravoCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(ProvidersSchema);
     const { rootProviders } = await import("./frame/schemas.ts");
-    const { indent, providerFields } = await import("../src/spec/generate/definitions.ts");
+    const { aligned, indent, providerFields } = await import("../src/spec/generate/definitions.ts");
     for (const { source, version, schema } of await withRoot(flags, (root) =>
       rootProviders(root, args.name),
     )) {
@@ -54,7 +54,9 @@ export class ProvidersSchema extends PravoCommand {
         ...indent(providerFields(source, schema)),
         "}",
       ];
-      stdout.answer(flags, { lines, document: new Map([[args.name, `${lines.join("\n")}\n`]]) });
+      const text = aligned(lines.join("\n"));
+      if (flags.json) stdout.json(new Map([[args.name, text]]));
+      else stdout.text(text);
     }
   }
 }

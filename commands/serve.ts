@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { Flags } from "@oclif/core";
 import type { Root } from "../src/index.ts";
 import { PravoError } from "../src/model/diagnostic.ts";
+import { shellWord } from "../src/model/text.ts";
 import { toned } from "../src/render/text.ts";
 import type { History } from "../src/state/history.ts";
 import { operand, PravoCommand } from "./frame/command.ts";
@@ -77,7 +78,6 @@ async function rollbackCommand(
   { history, tags, switches }: Served,
   flags: RootFlags,
 ): Promise<string> {
-  const { quote } = await import("../src/engine/operations/labels.ts");
   const recorded = tags.size > 0 ? (await history.appliedSources())?.sources.tags : undefined;
   const open = [...tags].filter(
     ([name, value]) => value !== null && (name === "env" || recorded?.get(name) === value),
@@ -93,5 +93,5 @@ async function rollbackCommand(
     ),
     ...switches.flatMap((name) => ["-t", name]),
   ];
-  return `pravo rollback ${words.map(quote).join(" ")}`;
+  return `pravo rollback ${words.map(shellWord).join(" ")}`;
 }

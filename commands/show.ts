@@ -3,18 +3,18 @@ import { Flags } from "@oclif/core";
 import type { Root } from "../src/index.ts";
 import type { PlanReport } from "../src/model/change.ts";
 import { PravoError } from "../src/model/diagnostic.ts";
+import { unlessEmpty } from "../src/model/json.ts";
 import { planMarkdown } from "../src/render/markdown.ts";
-import { planDocument, unlessEmpty } from "../src/render/plan-document.ts";
+import { planDocument } from "../src/render/plan-document.ts";
 import { planLines } from "../src/render/plan.ts";
 import { oneLine, paragraphs, warningLine } from "../src/render/text.ts";
 import { formatTime } from "../src/render/time.ts";
 import { tofuPlanDocument } from "../src/render/tofu-plan.ts";
 import type { State } from "../src/state/store.ts";
 import { operand, PravoCommand } from "./frame/command.ts";
-import { planningFlags, stateFlags } from "./frame/flags.ts";
+import { formatOf, planningFlags, stateFlags } from "./frame/flags.ts";
 import { secrecyOf, stateAt, withRoot } from "./frame/root.ts";
 import { stderr, stdout } from "./frame/terminal.ts";
-import { formatOf } from "./plan.ts";
 
 interface Shown {
   readonly plan: PlanReport;

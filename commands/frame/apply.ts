@@ -13,14 +13,6 @@ import { stdout } from "./terminal.ts";
 type ApplyFlags = RootFlags &
   PlanningFlags & { readonly "auto-approve"?: boolean; readonly "lock-timeout"?: string };
 
-/** Refuses where nobody can be asked. */
-export function unapproved(): PravoError {
-  return new PravoError(
-    "failure",
-    "with --json nothing is asked, so changes need --auto-approve or a saved plan",
-  );
-}
-
 /** Shows, judges and asks about each plan that `start` makes, then prints the outcome. */
 export async function runApply(
   flags: ApplyFlags,
@@ -41,7 +33,12 @@ export async function runApply(
       }
       policies.judge(plan, (line) => session.say([line]));
       if (planfile !== undefined || flags["auto-approve"] || !hasChanges(plan)) return true;
-      if (flags.json) throw unapproved();
+      if (flags.json) {
+        throw new PravoError(
+          "failure",
+          "with --json nothing is asked, so changes need --auto-approve or a saved plan",
+        );
+      }
       const everything = plan.goal === "destroy" && plan.targets === undefined;
       return session.prompt.confirm(
         everything ? "Do you really want to destroy all resources?" : "Do you want to perform these actions?",

@@ -2,6 +2,7 @@ import { Flags, type Interfaces } from "@oclif/core";
 import { parseAddress } from "../../src/model/address.ts";
 import type { RefreshMode } from "../../src/model/change.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
+import { millisecondsIn } from "../../src/model/duration.ts";
 import type { PlanOptions } from "../../src/engine/options.ts";
 
 /** Each use of a repeatable flag takes one value, and leaves the next word alone. */
@@ -115,20 +116,12 @@ export function wholeNumber(flag: string, text: string, most = Infinity): number
   throw new PravoError("failure", `--${flag} takes a whole number ${range}, not ${JSON.stringify(text)}`);
 }
 
-const MILLISECONDS = new Map([
-  ["ms", 1],
-  ["s", 1000],
-  ["m", 60_000],
-  ["h", 3_600_000],
-  ["d", 86_400_000],
-]);
-
 export function lockOptionsOf({ "lock-timeout": text = "0" }: { "lock-timeout"?: string }): {
   lockTimeoutMs: number;
 } {
   let lockTimeoutMs = 0;
   const rest = text.replace(/(\d+(?:\.\d+)?)(ms|[smhd])/gy, (_, count: string, unit: string) => {
-    lockTimeoutMs += Number(count) * (MILLISECONDS.get(unit) ?? 0);
+    lockTimeoutMs += millisecondsIn(Number(count), unit);
     return "";
   });
   if (text === "0" || (text !== "" && rest === "")) return { lockTimeoutMs };
@@ -136,4 +129,15 @@ export function lockOptionsOf({ "lock-timeout": text = "0" }: { "lock-timeout"?:
     "failure",
     `--lock-timeout takes a duration such as 30s or 1m30s, not ${JSON.stringify(text)}`,
   );
+}
+
+export function formatOf<Format>({
+  json,
+  format,
+}: {
+  json?: boolean;
+  format?: Format;
+}): Format | "text" | "json" {
+  if (json && format) throw new PravoError("failure", "--json cannot be used with --format");
+  return json ? "json" : (format ?? "text");
 }

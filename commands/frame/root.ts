@@ -18,7 +18,7 @@ export interface Listeners extends Pick<RootOptions, "onProgress"> {
 }
 
 export function secrecyOf(flags: RootFlags): Secrecy {
-  return { reveal: flags["show-sensitive"] };
+  return { showSensitive: flags["show-sensitive"] };
 }
 
 /** Opens the root in the working directory for the length of `work`. */

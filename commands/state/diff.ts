@@ -45,7 +45,7 @@ export class StateDiff extends PravoCommand {
         const diffs = diffSources(
           old?.sources.files ?? new Map(),
           fresh?.sources.files ?? new Map(),
-          secrecy.reveal ? [] : states,
+          secrecy.showSensitive ? [] : states,
         );
         return stdout.answer(flags, { lines: sourceDiffLines(diffs), document: sourceDiffDocument(diffs) });
       }

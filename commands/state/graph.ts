@@ -1,5 +1,5 @@
 import { Flags } from "@oclif/core";
-import { edgesOf, graphDot, graphLines } from "../../src/render/record.ts";
+import { edgesOf, graphDot, graphLines } from "../../src/render/graph.ts";
 import { PravoCommand } from "../frame/command.ts";
 import { atFlag, stateFlags } from "../frame/flags.ts";
 import { readState } from "../frame/root.ts";

@@ -1,8 +1,9 @@
+import { valueOf } from "../../src/model/json.ts";
 import type { MarkedValue, Path } from "../../src/model/path.ts";
+import { byText } from "../../src/model/text.ts";
 import type { ObjectValue, Value } from "../../src/model/value.ts";
-import { valueOf } from "../../src/render/plan-document.ts";
-import { edgesOf, objectOf } from "../../src/render/record.ts";
-import { byText } from "../../src/render/value.ts";
+import { edgesOf } from "../../src/render/graph.ts";
+import { objectOf } from "../../src/render/record.ts";
 import type { Fields, Masking } from "../../src/state/documents.ts";
 import type { State } from "../../src/state/store.ts";
 import { operand, PravoCommand } from "../frame/command.ts";

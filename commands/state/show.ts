@@ -23,7 +23,7 @@ export class StateShow extends PravoCommand {
     stdout.answer(flags, {
       lines: recordLines(state, record, { ...secrecyOf(flags), dependents, now: Date.now() }),
       document: {
-        node: recordDocument(state, record.address, { showSensitive: flags["show-sensitive"] }),
+        node: recordDocument(state, record.address, secrecyOf(flags)),
         dependents,
       },
     });

@@ -1,8 +1,8 @@
-import { columns } from "../../src/render/history.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { stateFlags } from "../frame/flags.ts";
 import { withHistory, withMaintenance } from "../frame/root.ts";
 import { stdout } from "../frame/terminal.ts";
+import { columns } from "../../src/render/text.ts";
 
 export class StateTag extends PravoCommand {
   static override summary = "Name a point in history, or list the names.";

@@ -1,5 +1,5 @@
 import { Flags } from "@oclif/core";
-import { counted, type Line } from "../../src/render/text.ts";
+import { columns, counted, type Line } from "../../src/render/text.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { atFlag, lockFlag, lockOptionsOf, stateFlags } from "../frame/flags.ts";
 import { originFlags, originOf } from "../frame/install.ts";
@@ -33,8 +33,7 @@ export class StateImportTfstate extends PravoCommand {
     const lines: Line[] = [`Imported ${counts} from ${args.file}. [txn ${txn}]`];
     if (generate !== undefined) lines.push(`Wrote ${generate}.`);
     if (inputs.length > 0) {
-      const width = inputs.reduce((most, { variable }) => Math.max(most, variable.length), 0);
-      const rows = inputs.map(({ variable, place }) => `  ${variable.padEnd(width)}  ${place}`);
+      const rows = columns(inputs.map(({ variable, place }) => [variable, place])).map((row) => `  ${row}`);
       lines.push("", "It holds no secret. Set these variables to the values of:", ...rows);
     }
     const next = generate === undefined ? "Declare the resources" : "Give the providers their settings";

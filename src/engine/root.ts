@@ -8,7 +8,6 @@ import type { StateStore } from "../state/store.ts";
 import type { RestoreOptions } from "./operations/edit.ts";
 import type { GeneratedPackage, InitOptions } from "./operations/init.ts";
 import type { Explanation } from "./operations/plan.ts";
-import type { RootProvider } from "./operations/plugins.ts";
 import type { RollbackOptions } from "./operations/rollback.ts";
 import type * as Options from "./options.ts";
 import type { TfstateExport, TfstateExportOptions } from "./tfstate/export.ts";
@@ -53,12 +52,6 @@ export class Root {
   /** @internal What the root asks of providers, also before `init`. */
   async requirements(): Promise<readonly Requirement[]> {
     return (await import("./operations/init.ts")).requirementsOf(this.workspace);
-  }
-
-  /** @internal The installed providers that the root imports, with their schemas. */
-  async providers(): Promise<RootProvider[]> {
-    const { importedProviders } = await import("./operations/plugins.ts");
-    return importedProviders(this.workspace, await this.workspace.loaded());
   }
 
   async validate(): Promise<Census> {

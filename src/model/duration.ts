@@ -14,3 +14,14 @@ export function formatDuration(milliseconds: number): string {
   const rest = Math.floor((seconds % size) / lesserSize);
   return `${Math.floor(seconds / size)}${unit}${rest > 0 ? `${rest}${lesser}` : ""}`;
 }
+
+const MILLISECONDS = new Map<string, number>([
+  ["w", 604_800_000],
+  ...UNITS.map(([unit, seconds]) => [unit, seconds * 1000] as const),
+  ["ms", 1],
+]);
+
+/** Not a number if there is no such unit. */
+export function millisecondsIn(count: number, unit: string): number {
+  return count * (MILLISECONDS.get(unit) ?? NaN);
+}

@@ -79,3 +79,25 @@ export function replaceSensitive(
   };
   return visit(value, []);
 }
+
+/** Optional fields vanish when they are empty. */
+export function unlessEmpty<Item>(items: readonly Item[] | undefined): readonly Item[] | undefined {
+  return items?.length ? items : undefined;
+}
+
+/** The document as a value, for CUE to read. */
+export function valueOf(document: Document): Value {
+  if (typeof document === "number") return ExactNumber.of(document);
+  if (Array.isArray(document)) return document.map(valueOf);
+  if (
+    typeof document !== "object" ||
+    document === null ||
+    Object.getPrototypeOf(document) !== Object.prototype
+  ) {
+    return document as Value;
+  }
+  const fields = Object.entries(document as Record<string, Document | undefined>);
+  return new Map(
+    fields.flatMap(([key, member]) => (member === undefined ? [] : [[key, valueOf(member)] as const])),
+  );
+}

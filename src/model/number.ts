@@ -30,10 +30,6 @@ export class ExactNumber {
     return new ExactNumber((sign === "-" ? "-" : "") + spell(padded.slice(0, end), power));
   }
 
-  get isInteger(): boolean {
-    return !/\.|e-/.test(this.text);
-  }
-
   toString(): string {
     return this.text;
   }

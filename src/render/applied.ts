@@ -1,9 +1,9 @@
 import type { ApplyResult } from "../engine/options.ts";
 import type { PlanReport } from "../model/change.ts";
-import type { Document } from "../model/json.ts";
+import { unlessEmpty, type Document } from "../model/json.ts";
 import type { Secrecy } from "./mask.ts";
-import { outputsDocument, planDocument, unlessEmpty } from "./plan-document.ts";
-import { outputsBlock, planVerdict, type PlanOptions } from "./plan.ts";
+import { outputsDocument, planDocument } from "./plan-document.ts";
+import { outputsBlock, planVerdict, type PlanView } from "./plan.ts";
 import { paint, paragraphs, toned, type Line } from "./text.ts";
 
 export function appliedLines(result: ApplyResult, secrecy: Secrecy): Line[] {
@@ -23,7 +23,7 @@ export function appliedLines(result: ApplyResult, secrecy: Secrecy): Line[] {
 }
 
 /** The event of `apply --json` that stands where the plan would be printed. */
-export function planEvent(plan: PlanReport, txn: string, options: PlanOptions): Document {
+export function planEvent(plan: PlanReport, txn: string, options: PlanView): Document {
   const message = paint(planVerdict(plan));
   return {
     time: new Date().toISOString(),

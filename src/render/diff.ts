@@ -1,5 +1,6 @@
 import { pathOf, type Address } from "../model/address.ts";
 import { formatLabel, type MarkedValue, type Path } from "../model/path.ts";
+import { byText } from "../model/text.ts";
 import {
   canonicalText,
   equalValues,
@@ -29,7 +30,7 @@ import {
   type Row,
 } from "./rows.ts";
 import type { Line } from "./text.ts";
-import { byText, fieldLabel, labelWidth, SENSITIVE, UNKNOWN } from "./value.ts";
+import { fieldLabel, labelWidth, SENSITIVE, UNKNOWN } from "./value.ts";
 
 export interface Versions {
   readonly before?: MarkedValue | undefined;

@@ -13,7 +13,7 @@ import type {
   TransactionStatus,
 } from "../state/history.ts";
 import { below, hides, maskOf, type Secrecy } from "./mask.ts";
-import { counted, oneLine, toned, warningLine, type Line, type Tone } from "./text.ts";
+import { columns, counted, oneLine, toned, warningLine, type Line, type Tone } from "./text.ts";
 import { formatAge, formatTime } from "./time.ts";
 import { compactValue } from "./value.ts";
 
@@ -49,16 +49,6 @@ export function transactionLines(transaction: TransactionRecord): Line[] {
 function changeText({ action, address, from, beforeRevision, afterRevision }: RecordChange): string {
   const origin = from === undefined ? "" : `  (from ${from})`;
   return `${action.padEnd(8)} ${address}  r${beforeRevision} -> r${afterRevision}${origin}`;
-}
-
-/** Rows in columns two spaces apart. */
-export function columns(rows: readonly (readonly string[])[]): string[] {
-  const widths: number[] = [];
-  for (const row of rows)
-    row.forEach((cell, index) => (widths[index] = Math.max(widths[index] ?? 0, cell.length)));
-  return rows.map((row) =>
-    oneLine(row.map((cell, index) => cell.padEnd(widths[index] ?? 0)).join("  ")).trimEnd(),
-  );
 }
 
 export function whoBegan({ actor, user, host }: TransactionHead): string {

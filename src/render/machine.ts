@@ -1,8 +1,7 @@
 import type { Document } from "../model/json.ts";
 import type { StateMachine } from "../state/history.ts";
-import { columns } from "./history.ts";
-import { dotString } from "./record.ts";
-import { counted, inert, toned, type Line } from "./text.ts";
+import { dotString } from "./graph.ts";
+import { columns, counted, inert, toned, type Line } from "./text.ts";
 
 /** States and the labelled arrows between them. */
 export interface Diagram {

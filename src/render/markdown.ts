@@ -1,9 +1,9 @@
 import type { Change, PlanReport } from "../model/change.ts";
-import { planLines, planWarnings, planVerdict, type PlanOptions } from "./plan.ts";
+import { planLines, planWarnings, planVerdict, type PlanView } from "./plan.ts";
 import { inert, paint } from "./text.ts";
 
 /** A plan for a comment on a pull request: the verdict, a table of the actions, and the full text folded away. */
-export function planMarkdown(plan: PlanReport, options: PlanOptions = {}): string {
+export function planMarkdown(plan: PlanReport, options: PlanView = {}): string {
   const rows = plan.changes.flatMap((change) => {
     const action = actionOf(change);
     return action ? `| ${action} | ${code(change.address)} | ${code(change.type)} |` : [];

@@ -3,16 +3,15 @@ import type { MarkedValue, Path } from "../model/path.ts";
 import { mapMembers, SetValue, unwrap, type Value } from "../model/value.ts";
 
 export interface Secrecy {
-  /** `--show-sensitive`. */
-  readonly reveal?: boolean;
+  readonly showSensitive?: boolean;
 }
 
 /** The sensitive places in a value, as paths from it. */
 export type Mask = readonly Path[];
 
 /** One mask for all the versions of a value: what is secret in any is hidden in each. */
-export function maskOf({ reveal }: Secrecy, ...versions: readonly (MarkedValue | undefined)[]): Mask {
-  return reveal ? [] : versions.flatMap((version) => version?.sensitive ?? []);
+export function maskOf({ showSensitive }: Secrecy, ...versions: readonly (MarkedValue | undefined)[]): Mask {
+  return showSensitive ? [] : versions.flatMap((version) => version?.sensitive ?? []);
 }
 
 const ANY_MEMBER = Symbol("any member");

@@ -1,20 +1,14 @@
 import { pathOf, type Address } from "../model/address.ts";
 import type { Change, PlanReport } from "../model/change.ts";
-import type { Document } from "../model/json.ts";
-import { ExactNumber } from "../model/number.ts";
+import { unlessEmpty, valueOf, type Document } from "../model/json.ts";
 import { formatPath, type MarkedValue, type Path } from "../model/path.ts";
 import { entriesOf, type Value } from "../model/value.ts";
 import type { Versions } from "./diff.ts";
 import { masked, MASKED, maskedValue, maskOf, type Secrecy } from "./mask.ts";
-import { plannedOutputs, type PlanOptions } from "./plan.ts";
-
-/** Optional fields vanish when they are empty. */
-export function unlessEmpty<Item>(items: readonly Item[] | undefined): readonly Item[] | undefined {
-  return items?.length ? items : undefined;
-}
+import { plannedOutputs, type PlanView } from "./plan.ts";
 
 /** What `plan --json` prints. */
-export function planDocument(plan: PlanReport, options: PlanOptions = {}): Document {
+export function planDocument(plan: PlanReport, options: PlanView = {}): Document {
   const { summary, stats } = plan;
   const changedOutputs = plan.outputs.filter(({ action }) => action !== "no-op");
   return {
@@ -75,23 +69,7 @@ export function planValue(plan: PlanReport): MarkedValue {
     else for (const [step, member] of entriesOf(value)) collect(member, [...path, step]);
   };
   collect(valueOf(planDocument(plan, { includeSkipped: true })), []);
-  return { value: valueOf(planDocument(plan, { includeSkipped: true, reveal: true })), sensitive };
-}
-
-export function valueOf(document: Document): Value {
-  if (typeof document === "number") return ExactNumber.of(document);
-  if (Array.isArray(document)) return document.map(valueOf);
-  if (
-    typeof document !== "object" ||
-    document === null ||
-    Object.getPrototypeOf(document) !== Object.prototype
-  ) {
-    return document as Value;
-  }
-  const fields = Object.entries(document as Record<string, Document | undefined>);
-  return new Map(
-    fields.flatMap(([key, member]) => (member === undefined ? [] : [[key, valueOf(member)] as const])),
-  );
+  return { value: valueOf(planDocument(plan, { includeSkipped: true, showSensitive: true })), sensitive };
 }
 
 export function outputsDocument(outputs: ReadonlyMap<Address, MarkedValue>, secrecy: Secrecy): Value {

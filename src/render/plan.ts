@@ -7,12 +7,12 @@ import type { Secrecy } from "./mask.ts";
 import { counted, hintLine, paragraphs, toned, warningLine, type Line } from "./text.ts";
 import { outputLabel, outputLines } from "./value.ts";
 
-export interface PlanOptions extends Secrecy {
+export interface PlanView extends Secrecy {
   readonly includeSkipped?: boolean;
 }
 
 /** A plan as people review it, down to its outputs. */
-export function planLines(plan: PlanReport, options: PlanOptions = {}): Line[] {
+export function planLines(plan: PlanReport, options: PlanView = {}): Line[] {
   const found = plan.changes.map((change) => driftBlock(change, options));
   const actions = [
     ...plan.changes.map((change) => actionBlock(change, options)),

@@ -1,10 +1,10 @@
 import { structuredPatch } from "diff";
 import type { Document } from "../model/json.ts";
 import type { Sources } from "../model/sources.ts";
+import { byText } from "../model/text.ts";
 import type { State } from "../state/store.ts";
 import { sourceMasker } from "./source-mask.ts";
 import { toned, type Line } from "./text.ts";
-import { byText } from "./value.ts";
 
 export interface FileDiff {
   readonly file: string;

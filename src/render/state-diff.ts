@@ -1,5 +1,6 @@
 import type { Address } from "../model/address.ts";
 import type { MarkedValue } from "../model/path.ts";
+import { byText } from "../model/text.ts";
 import { equalValues } from "../model/value.ts";
 import type { ResourceRecord } from "../state/record.ts";
 import type { State } from "../state/store.ts";
@@ -7,7 +8,7 @@ import { nodeDiff, valueDiff, type DiffOptions } from "./diff.ts";
 import { heading } from "./plan.ts";
 import { objectOf, PURGED } from "./record.ts";
 import { paragraphs, toned, type Line } from "./text.ts";
-import { byText, outputLabel } from "./value.ts";
+import { outputLabel } from "./value.ts";
 
 export type Contents = Pick<State, "records" | "outputs">;
 

@@ -81,3 +81,13 @@ export function warningLine(text: string): Line {
 export function hintLine(text: string): Line {
   return [toned("strong", "Hint:"), ` ${text}`];
 }
+
+/** Rows in columns two spaces apart. */
+export function columns(rows: readonly (readonly string[])[]): string[] {
+  const widths: number[] = [];
+  for (const row of rows)
+    row.forEach((cell, index) => (widths[index] = Math.max(widths[index] ?? 0, cell.length)));
+  return rows.map((row) =>
+    oneLine(row.map((cell, index) => cell.padEnd(widths[index] ?? 0)).join("  ")).trimEnd(),
+  );
+}

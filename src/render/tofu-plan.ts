@@ -1,16 +1,17 @@
 // A plan as `tofu show -json` prints one, for the policy and cost tools that read that.
 import type { Address } from "../model/address.ts";
 import { touchesObject, type Change, type OutputChange, type PlanReport } from "../model/change.ts";
-import type { Document } from "../model/json.ts";
+import { unlessEmpty, type Document } from "../model/json.ts";
 import type { RecordedMode } from "../model/node.ts";
 import type { MarkedValue } from "../model/path.ts";
 import { partsOf } from "../model/provider-source.ts";
+import { byText } from "../model/text.ts";
 import { TOFU_VERSION, TofuNames, tofuSource } from "../model/tofu.ts";
 import { elementsOf, isKnown, isObject, mapMembers, unknown, unwrap, type Value } from "../model/value.ts";
 import type { State } from "../state/store.ts";
 import type { Versions } from "./diff.ts";
 import { below, hides, maskOf, type Mask, type Secrecy } from "./mask.ts";
-import { unlessEmpty } from "./plan-document.ts";
+import { SENSITIVE } from "./value.ts";
 
 type Entry = Omit<Change, "reasons" | "dependencies"> & { readonly mode: RecordedMode };
 
@@ -139,9 +140,7 @@ function entriesOf(rounds: readonly PlanReport[], { records }: State): Entry[] {
       action: "no-op",
       ...unchanged(address),
     }));
-  return [...planned, ...others].sort(
-    (a, b) => Number(a.address > b.address) - Number(a.address < b.address),
-  );
+  return [...planned, ...others].sort((a, b) => byText(a.address, b.address));
 }
 
 function actionsOf({ action, createFirst }: Entry): string[] {
@@ -180,7 +179,7 @@ function outputChangeOf(output: OutputChange, secrecy: Secrecy): Document {
 function shown(value: Value, mask: Mask): Value | undefined {
   const plain = unwrap(value);
   if (plain === unknown) return undefined;
-  if (hides(mask, plain)) return typeof plain === "string" ? "(sensitive)" : null;
+  if (hides(mask, plain)) return typeof plain === "string" ? SENSITIVE : null;
   const known = isObject(plain)
     ? new Map([...plain].filter(([, member]) => unwrap(member) !== unknown))
     : plain;

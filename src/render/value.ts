@@ -1,6 +1,7 @@
 import { pathOf, type Address } from "../model/address.ts";
 import { ExactNumber } from "../model/number.ts";
 import { formatLabel, type MarkedValue } from "../model/path.ts";
+import { byText } from "../model/text.ts";
 import { elementsOf, entriesOf, isObject, unknown, unwrap, type Value } from "../model/value.ts";
 import { below, hides, maskOf, type Mask, type Secrecy } from "./mask.ts";
 
@@ -9,10 +10,6 @@ export const UNKNOWN = "(known after apply)";
 
 /** The longest list that is kept on one line. */
 const LIST_WIDTH = 80;
-
-export function byText(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
-}
 
 /** A value on one line, if it is a scalar, hidden, empty or a short list of scalars. */
 export function inlineValue(value: Value, mask: Mask): string | undefined {

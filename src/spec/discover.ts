@@ -15,6 +15,7 @@ import {
   type ProviderRequirement,
   type ProviderSource,
 } from "../model/provider-source.ts";
+import { byText } from "../model/text.ts";
 import { PRAVO_PACKAGE, sourceOfImport } from "./generate/names.ts";
 import { loadFailure } from "./mistakes.ts";
 
@@ -91,7 +92,7 @@ export function requirementsOf(
         ...(path === undefined ? {} : { path: resolve(root, path) }),
       };
     })
-    .sort((a, b) => (a.localName < b.localName ? -1 : 1));
+    .sort((a, b) => byText(a.localName, b.localName));
 }
 
 export function localNameOf(source: ProviderSource, all: readonly ProviderSource[]): string {

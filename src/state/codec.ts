@@ -1,3 +1,4 @@
+import { unlessEmpty } from "../model/json.ts";
 import type { MarkedValue, Path } from "../model/path.ts";
 import { ExactNumber } from "../model/number.ts";
 import { typeFromJson, typeToJson } from "../model/type.ts";
@@ -111,8 +112,4 @@ export function decodeObject(encoded: EncodedObject): StoredObject {
 
 export function markedOf({ attributes, sensitive }: StoredObject): MarkedValue<ObjectValue> {
   return { value: attributes, sensitive };
-}
-
-export function unlessEmpty<Item>(items: readonly Item[] | undefined): readonly Item[] | undefined {
-  return items?.length === 0 ? undefined : items;
 }

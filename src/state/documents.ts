@@ -1,8 +1,8 @@
 import { pathOf, type Address } from "../model/address.ts";
-import { replaceSensitive, type Document } from "../model/json.ts";
+import { replaceSensitive, unlessEmpty, type Document } from "../model/json.ts";
 import type { MarkedValue } from "../model/path.ts";
 import type { Value } from "../model/value.ts";
-import { markedOf, unlessEmpty } from "./codec.ts";
+import { markedOf } from "./codec.ts";
 import type { NodeState } from "./evolve-node.ts";
 import type { Digests, PublicBinding } from "./format.ts";
 import type { TransactionRecord } from "./history.ts";

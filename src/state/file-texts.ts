@@ -1,11 +1,11 @@
 import { digestOf } from "../log/chain.ts";
 import type { Keys } from "../log/seal.ts";
 import type { Address } from "../model/address.ts";
-import { formatJson, replaceSensitive, type Document } from "../model/json.ts";
+import { formatJson, replaceSensitive, unlessEmpty, type Document } from "../model/json.ts";
 import type { Path } from "../model/path.ts";
 import { typeToJson } from "../model/type.ts";
 import { DynamicValue, entriesOf, SetValue, type Value } from "../model/value.ts";
-import { encodeMarked, encodeValue, unlessEmpty, type EncodedMarked, type EncodedValue } from "./codec.ts";
+import { encodeMarked, encodeValue, type EncodedMarked, type EncodedValue } from "./codec.ts";
 import {
   contentsDocument,
   objectDocument,

@@ -2,6 +2,7 @@ import type { Address } from "../model/address.ts";
 import type { PlanReport } from "../model/change.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { recordHint } from "../model/suggestion.ts";
+import { byText } from "../model/text.ts";
 import { equalValues } from "../model/value.ts";
 import { decodeObject } from "./codec.ts";
 import type { Header, ObjectPayload } from "./format.ts";
@@ -124,7 +125,7 @@ export async function blame(past: Past, address: Address): Promise<AttributeOrig
     if (isBirth || unchanged.size === 0) break;
   }
   const blamed: AttributeOrigin[] = [];
-  for (const [attribute, header] of [...origins].sort(([a], [b]) => (a < b ? -1 : 1))) {
+  for (const [attribute, header] of [...origins].sort(([a], [b]) => byText(a, b))) {
     const transaction = await readHead(reader, header.txn, spanOf(await ownerOf(past, header)).first);
     blamed.push({ attribute, ...originOf(header), time: header.time, seq: header.seq, transaction });
   }

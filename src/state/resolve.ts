@@ -1,5 +1,6 @@
 import { addressOf } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
+import { millisecondsIn } from "../model/duration.ts";
 import { parsePath } from "../model/path.ts";
 import { addressHint, didYouMean } from "../model/suggestion.ts";
 import type { Point } from "./history.ts";
@@ -12,7 +13,6 @@ const AGO = /^(\d+(?:\.\d+)?) *(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|day
 const DATE =
   /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?)(?: ?(Z|UTC|[+-]\d\d(?::?\d\d)?))?)?$/i;
 const TRANSACTION = /^(?:[0-9a-f]+|\d{8}T[\dZ]*(?:-[0-9a-f]*)?)$/;
-const UNIT_MS: Readonly<Record<string, number>> = { s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
 const MOST_CANDIDATES = 5;
 
 /** Whether a tag of this name could be mistaken for another form of REV. */
@@ -94,7 +94,7 @@ async function resolveRevision(past: Past, rev: string, text: string, revision: 
 
 function parseTime(rev: string, now: number): number | undefined {
   const [, amount, unit = ""] = AGO.exec(rev) ?? [];
-  if (amount !== undefined) return now - Number(amount) * (UNIT_MS[unit.charAt(0)] ?? 0);
+  if (amount !== undefined) return now - millisecondsIn(Number(amount), unit.charAt(0));
   const [, date, clock = "23:59:59", zone = ""] = DATE.exec(rev) ?? [];
   if (date === undefined) return undefined;
   const time = Date.parse(`${date}T${clock.replace(",", ".")}${offsetOf(zone)}`);

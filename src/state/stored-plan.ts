@@ -6,10 +6,12 @@ import {
   type PlanReport,
   type PlanStats,
 } from "../model/change.ts";
+import { unlessEmpty } from "../model/json.ts";
 import type { MarkedValue } from "../model/path.ts";
+import { byText } from "../model/text.ts";
 import { equalValues } from "../model/value.ts";
 import type { Batch } from "./batch.ts";
-import { decodeMarked, encodeMarked, markedOf, unlessEmpty, type EncodedMarked } from "./codec.ts";
+import { decodeMarked, encodeMarked, markedOf, type EncodedMarked } from "./codec.ts";
 import { PURGED_VALUE } from "./evolve.ts";
 import type { Header } from "./format.ts";
 import type { Tables } from "./projection.ts";
@@ -207,7 +209,7 @@ export function joinPlan({ outline, details }: SplitPlan, state: Recorded): Plan
     for (const [name, value] of state.outputs) {
       if (!names.has(name)) listed.push({ name, action: "no-op", before: value, after: value });
     }
-    listed.sort((a, b) => (a.name < b.name ? -1 : 1));
+    listed.sort((a, b) => byText(a.name, b.name));
   }
   const counts = { providers: new Map(outline.providers), stats: { ...NO_STATS, ...outline.stats } };
   return { ...rest, changes: joined, outputs: listed, deferred, hints, warnings, ...counts };

@@ -261,8 +261,8 @@ describe("secrets", () => {
   test.each(Object.entries(cases))("a value %s is hidden on both sides", (_, [before, after]) => {
     const report = plan({ changes: [change("x", "update", { before, after })] });
     expect(show(before, after) + formatJson(planDocument(report))).not.toContain("CANARY");
-    expect(show(before, after, { reveal: true })).toContain("CANARY");
-    expect(formatJson(planDocument(report, { reveal: true }))).toContain("CANARY");
+    expect(show(before, after, { showSensitive: true })).toContain("CANARY");
+    expect(formatJson(planDocument(report, { showSensitive: true }))).toContain("CANARY");
   });
 });
 

@@ -23,7 +23,7 @@ export function refine<T, U>(base: Parameter<T>, convert: (value: T, index: numb
   return { ...base, read: (argument, index) => convert(base.read(argument, index), index) };
 }
 
-export function dataOf(name: string, kinds: readonly Kind[]): Parameter<Data> {
+function dataOf(name: string, kinds: readonly Kind[]): Parameter<Data> {
   return plain(name, kinds, (argument): argument is Data => !(argument instanceof Handle));
 }
 

@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import type { EditLabels } from "../../state/history.ts";
 import type { Workspace } from "../workspace.ts";
+import { shellWord } from "../../model/text.ts";
 
 const TAG_ARGUMENT = /^(-t=?|--?tag=)?([^=]+)=(.*)$/s;
 
@@ -13,7 +14,7 @@ export async function labelsOf(
   const words = commandLine.map((word) => {
     const [, flag = "", name = "", value] = TAG_ARGUMENT.exec(word) ?? [];
     const secret = value !== undefined && name !== "env" && tags?.has(name) && !isPublicTag(name);
-    return quote(secret ? `${flag}${name}=(sensitive)` : word);
+    return shellWord(secret ? `${flag}${name}=(sensitive)` : word);
   });
   return {
     command: ["pravo", ...words].join(" "),
@@ -21,11 +22,6 @@ export async function labelsOf(
     reason,
     gitRevision: await gitRevision(workspace.root),
   };
-}
-
-/** One word for a POSIX shell. */
-export function quote(word: string): string {
-  return /^[\w@%+=:,./~-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 function gitRevision(directory: string): Promise<string | undefined> {

@@ -10,7 +10,7 @@ import {
 import type { InstalledProvider } from "../plugin.ts";
 import type { Environment } from "./context.ts";
 import { statOf } from "./files.ts";
-import { entriesAt, parseOrUndefined, textAt, valueAt } from "./json.ts";
+import { entriesAt, memberAt, parseOrUndefined, textAt } from "./json.ts";
 import { executableIn } from "./package.ts";
 import { localAddresses } from "./release.ts";
 
@@ -39,7 +39,7 @@ function reattached(source: ProviderSource, text: string): Location | undefined 
   if (key === undefined) return undefined;
   const entry = entries.get(key);
   // Providers older than protocol 6 do not state their version.
-  const protocol = valueAt(entry, "ProtocolVersion") || 5;
+  const protocol = memberAt(entry, "ProtocolVersion") || 5;
   const network = textAt(entry, "Addr", "Network");
   const address = textAt(entry, "Addr", "String");
   if ((textAt(entry, "Protocol") ?? "grpc") !== "grpc" || (protocol !== 5 && protocol !== 6)) {

@@ -9,21 +9,21 @@ export function parseOrUndefined(text: string): unknown {
 }
 
 export function entriesAt(json: unknown, ...path: readonly string[]): [string, unknown][] {
-  const value = valueAt(json, ...path);
+  const value = memberAt(json, ...path);
   return typeof value === "object" && value !== null ? Object.entries(value) : [];
 }
 
-export function valueAt(json: unknown, ...path: readonly string[]): unknown {
+export function memberAt(json: unknown, ...path: readonly string[]): unknown {
   return path.reduce((value, key) => entriesAt(value).find(([name]) => name === key)?.[1], json);
 }
 
 export function textAt(json: unknown, ...path: readonly string[]): string | undefined {
-  const value = valueAt(json, ...path);
+  const value = memberAt(json, ...path);
   return typeof value === "string" ? value : undefined;
 }
 
 export function listAt(json: unknown, ...path: readonly string[]): readonly unknown[] {
-  const value = valueAt(json, ...path);
+  const value = memberAt(json, ...path);
   return Array.isArray(value) ? value : [];
 }
 

@@ -1,5 +1,6 @@
 import { PravoError } from "../../model/diagnostic.ts";
 import { DEFAULT_REGISTRY, partsOf, shortSource, type ProviderSource } from "../../model/provider-source.ts";
+import { TERRAFORM_REGISTRY } from "../../model/tofu.ts";
 
 /** One version of a provider, built for one platform. */
 export interface Release {
@@ -20,7 +21,7 @@ export function archiveName({ source, version, platform }: Release): string {
 /** The addresses under which a local copy may be filed: Terraform's registry stands in for the default one. */
 export function localAddresses(source: ProviderSource): readonly string[] {
   const { host, namespace, type } = partsOf(source);
-  return host === DEFAULT_REGISTRY ? [source, `registry.terraform.io/${namespace}/${type}`] : [source];
+  return host === DEFAULT_REGISTRY ? [source, `${TERRAFORM_REGISTRY}/${namespace}/${type}`] : [source];
 }
 
 const GO_NAMES = new Map([

@@ -1,4 +1,5 @@
 import { PravoError } from "../../model/diagnostic.ts";
+import { byText } from "../../model/text.ts";
 
 const VERSION = /^(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:-([0-9A-Za-z.-]+))?(?:\+[0-9A-Za-z.-]+)?$/;
 const CONDITION = /^(=|!=|>=|<=|>|<|~>|)\s*(\S+)$/;
@@ -25,7 +26,7 @@ function compareIdentifiers(a: string, b: string): number {
   const [aNumeric, bNumeric] = [/^\d+$/.test(a), /^\d+$/.test(b)];
   if (aNumeric && bNumeric) return Number(a) - Number(b);
   if (aNumeric !== bNumeric) return aNumeric ? -1 : 1;
-  return Number(a > b) - Number(a < b);
+  return byText(a, b);
 }
 
 /** The precedence of Semantic Versioning. */

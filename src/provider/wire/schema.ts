@@ -11,6 +11,7 @@ import {
   type ProviderSchema,
   type Schema,
 } from "../../model/schema.ts";
+import { byText } from "../../model/text.ts";
 import { dynamicType, type Type } from "../../model/type.ts";
 import { parseType } from "../codec/types.ts";
 import { decodeMessage } from "./message.ts";
@@ -85,7 +86,7 @@ function lazyCatalog<Entry>(
 
 /** Providers list some things in an order that changes from run to run. */
 function sortedMap<Entry>(entries: (readonly [string, Entry])[]): ReadonlyMap<string, Entry> {
-  return new Map(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
+  return new Map(entries.sort(([a], [b]) => byText(a, b)));
 }
 
 function blockOf(block: wire.Block | undefined, protocol: 5 | 6): Block {

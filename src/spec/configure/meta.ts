@@ -1,6 +1,7 @@
 // The `$` fields of a node or group.
 import type { Cursor, Datum } from "../../cue/host.ts";
 import { parseAddress, type Address } from "../../model/address.ts";
+import { millisecondsIn } from "../../model/duration.ts";
 import type { RefreshAge } from "../../model/node.ts";
 import { parsePath, type Path } from "../../model/path.ts";
 import { typeOfBlock, type Block } from "../../model/schema.ts";
@@ -13,18 +14,10 @@ import type { Mistakes } from "../mistakes.ts";
 import type { Lifecycle } from "../specification.ts";
 import { notConcrete } from "./openness.ts";
 
-const MILLISECONDS: Readonly<Record<string, number>> = {
-  ms: 1,
-  s: 1000,
-  m: 60_000,
-  h: 3_600_000,
-  d: 86_400_000,
-};
-
 export function parseRefreshAge(text: string): RefreshAge | undefined {
   if (text === "always" || text === "never") return text === "always" ? 0 : Infinity;
   const [, count, unit = ""] = /^([0-9]+)(ms|s|m|h|d)$/.exec(text) ?? [];
-  return count === undefined ? undefined : Number(count) * (MILLISECONDS[unit] ?? 1);
+  return count === undefined ? undefined : millisecondsIn(Number(count), unit);
 }
 
 const NO_LIFECYCLE: Lifecycle = {

@@ -10,6 +10,7 @@ import type {
   Parameter,
   ProviderSchema,
 } from "../../model/schema.ts";
+import { byText } from "../../model/text.ts";
 import type { Type } from "../../model/type.ts";
 import { blockOf, catalogOf, MEMBERS } from "../kinds.ts";
 import { labelOf, quoted } from "./names.ts";
@@ -218,5 +219,5 @@ function wrap(before: string, lines: Lines, after: string): Lines {
 }
 
 function sorted<Entry>(entries: ReadonlyMap<string, Entry>): (readonly [string, Entry])[] {
-  return [...entries].sort(([a], [b]) => (a < b ? -1 : 1));
+  return [...entries].sort(([a], [b]) => byText(a, b));
 }

@@ -2,6 +2,7 @@
 import { isIdentifier } from "../../../cue/syntax/quote.ts";
 import { pathOf, type Address } from "../../../model/address.ts";
 import { remembered } from "../../../model/memo.ts";
+import { byText } from "../../../model/text.ts";
 import { importSpecOf, labelOf, packageNameOf, quoted } from "../../../spec/generate/names.ts";
 
 export class Scope {
@@ -55,7 +56,7 @@ export class Scope {
   /** The imports that were used, and an alias for each top-level field whose label is no identifier. */
   preamble(): string[] {
     const imports = [...this.#imports]
-      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .sort(([a], [b]) => byText(a, b))
       .map(
         ([path, name]) => `${name === packageNameOf(path) ? "" : `${name} `}${quoted(importSpecOf(path))}`,
       );
