@@ -97,17 +97,20 @@ export async function readTransaction(
   const effects = new Effects();
   if (own) own.forEach((header) => effects.add(header));
   else for await (const { header } of eventsOf(reader, located)) effects.add(header);
-  const common = { ...(await readHead(reader, id, first)), kind, ...effects.result(), first, last };
+  const head = await readHead(reader, id, first);
+  const { changes, outputs } = effects.result();
+  return Object.assign(head, { kind, changes, outputs, first, last }, await outcomeOf(past, located));
+}
+
+async function outcomeOf(
+  past: Past,
+  located: Located,
+): Promise<Pick<TransactionRecord, "finished" | "status" | "summary">> {
   if (!("header" in located))
-    return { ...common, status: past.isRunning(located) ? "running" : "interrupted", summary: "" };
+    return { status: past.isRunning(located) ? "running" : "interrupted", summary: "" };
   const { header, entry } = located;
-  if (header.type === "TransactionInterrupted") return { ...common, status: "interrupted", summary: "" };
-  return {
-    ...common,
-    finished: header.time,
-    status: header.status,
-    summary: textOf(await reader.json(entry)),
-  };
+  if (header.type === "TransactionInterrupted") return { status: "interrupted", summary: "" };
+  return { finished: header.time, status: header.status, summary: textOf(await past.reader.json(entry)) };
 }
 
 export async function* eventsOf(reader: Reader, located: Located): AsyncGenerator<Logged> {

@@ -5,11 +5,12 @@ import { codeOf } from "../files.ts";
 import { LogError, type Cover, type LogSource, type PayloadRef, type StoredEvent } from "../log.ts";
 
 /** Under Node, `level` is `classic-level`, which has more than the types that it shares with browsers. */
-type ClassicLevel = Level<string, Buffer> & { getProperty(name: string): string };
+type ClassicLevel = Level & { getProperty(name: string): string };
 
 const COVER_KEY = "cover";
 const ENTRY_KEY = /^e:(\d{12})(?::\d+)?$/;
-const TEXT = { valueEncoding: "utf8" };
+/** Text is the default, as it is read most and is cheaper to make than a buffer. */
+const BYTES = { keyEncoding: "utf8", valueEncoding: "buffer" };
 const COMPACTION_WAIT_MS = 3000;
 
 function entryKey(seq: number): string {
@@ -45,15 +46,15 @@ export class Database implements LogSource {
 
   static async open(path: string, { create }: { create: boolean }): Promise<Database> {
     const { Level } = await import("level");
-    const options = { createIfMissing: create, valueEncoding: "buffer", maxFileSize: 8 << 20 };
-    const level = new Level<string, Buffer>(path, options);
+    const options = { createIfMissing: create, maxFileSize: 8 << 20 };
+    const level = new Level(path, options);
     await explained(() => level.open());
     return new Database(level as ClassicLevel);
   }
 
   /** Undefined if it is missing or fails its checksum. */
   async cover(): Promise<Cover | undefined> {
-    const stored = await explained(() => this.#level.getSync<string, string>(COVER_KEY, TEXT));
+    const stored = await explained(() => this.#level.getSync(COVER_KEY));
     const [digest, text = ""] = stored?.split("\n") ?? [];
     return digest === digestOf(text) ? (JSON.parse(text) as Cover) : undefined;
   }
@@ -70,24 +71,28 @@ export class Database implements LogSource {
   async lastWhole(): Promise<number> {
     for await (const key of this.#level.keys({ gt: "e:", lt: "e;", reverse: true })) {
       const seq = Number(ENTRY_KEY.exec(key)?.[1]);
-      if (isWhole(seq, this.#text(entryKey(seq)))) return seq;
+      if (isWhole(seq, this.#level.getSync(entryKey(seq)))) return seq;
     }
     return 0;
   }
 
   read(from: number, count: number): Promise<(string | undefined)[]> {
-    return explained(() => Array.from({ length: count }, (_, index) => this.#text(entryKey(from + index))));
+    return explained(() =>
+      Array.from({ length: count }, (_, index) => this.#level.getSync(entryKey(from + index))),
+    );
   }
 
   payloads(refs: readonly PayloadRef[]): Promise<(Uint8Array | undefined)[]> {
-    return explained(() => refs.map(([seq, index]) => this.#level.getSync(`${entryKey(seq)}:${index}`)));
+    return explained(() =>
+      refs.map(([seq, index]) => this.#level.getSync<string, Uint8Array>(`${entryKey(seq)}:${index}`, BYTES)),
+    );
   }
 
   async find(prefix: string): Promise<number[]> {
-    const exact = await explained(() => this.#text(`n:${prefix}`));
+    const exact = await explained(() => this.#level.getSync(`n:${prefix}`));
     if (exact !== undefined) return [Number(exact)];
-    const range = { gte: `n:${prefix}`, lt: `n:${prefix}\uffff`, ...TEXT };
-    return (await explained(() => this.#level.values<string, string>(range).all())).map(Number);
+    const range = { gte: `n:${prefix}`, lt: `n:${prefix}\uffff` };
+    return (await explained(() => this.#level.values(range).all())).map(Number);
   }
 
   write(events: readonly StoredEvent[], cover?: Cover): Promise<void> {
@@ -95,13 +100,13 @@ export class Database implements LogSource {
       const batch = this.#level.batch();
       for (const { seq, entry, payloads, names } of events) {
         const key = entryKey(seq);
-        batch.put(key, Buffer.from(entry));
-        payloads.forEach((payload, index) => batch.put(`${key}:${index}`, payload as Buffer));
-        for (const name of names) batch.put(`n:${name}`, Buffer.from(String(seq)));
+        batch.put(key, entry);
+        payloads.forEach((payload, index) => batch.put(`${key}:${index}`, payload, BYTES));
+        for (const name of names) batch.put(`n:${name}`, String(seq));
       }
       if (cover) {
         const text = JSON.stringify(cover);
-        batch.put(COVER_KEY, Buffer.from(`${digestOf(text)}\n${text}`));
+        batch.put(COVER_KEY, `${digestOf(text)}\n${text}`);
       }
       return batch.write({ sync: true });
     });
@@ -116,9 +121,5 @@ export class Database implements LogSource {
 
   close(): Promise<void> {
     return this.#level.close();
-  }
-
-  #text(key: string): string | undefined {
-    return this.#level.getSync(key)?.toString();
   }
 }
