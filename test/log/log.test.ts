@@ -2,6 +2,7 @@ import {
   chmodSync,
   cpSync,
   existsSync,
+  linkSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -85,6 +86,20 @@ describe("around LevelDB", () => {
     const { path, open, head, staleMeta } = await twoEvents();
     writeFileSync(join(path, "meta.json"), staleMeta);
     expect(await headOf(open())).toEqual(head);
+  });
+
+  test("meta.json follows each append, and leaves a linked snapshot of itself alone", async () => {
+    const { path, open } = await twoEvents();
+    const [meta, snapshot] = [join(path, "meta.json"), join(scratchDirectory(), "meta.json")];
+    const headIn = (file: string) => JSON.parse(readFileSync(file, "utf8")).head;
+    linkSync(meta, snapshot);
+    const log = open();
+    // The tenth is the first whose number is longer.
+    for (let head = await headOf(log); head.seq < 11; head = await headOf(log)) {
+      expect(headIn(meta)).toEqual(head);
+      await log.append(eventsAfter(head, "more"), head);
+    }
+    expect([headIn(meta).seq, headIn(snapshot).seq]).toEqual([11, 2]);
   });
 
   test("a swap that was cut off is completed by the next to open the log", async () => {

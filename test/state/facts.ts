@@ -9,6 +9,7 @@ import type { EventFilter } from "../../src/state/history.ts";
 import type { OpenedState } from "../../src/state/open.ts";
 import type { Binding, StoredObject } from "../../src/state/record.ts";
 import type { State, Transaction, TransactionKind } from "../../src/state/store.ts";
+import * as blank from "../render/fixtures.ts";
 
 export const at = parseAddress;
 export const provider = parseProviderSource("example/things");
@@ -79,35 +80,12 @@ export function sources(files: Record<string, string>, tags: Record<string, stri
 }
 
 export function change(name: string, action: Change["action"], fields: Partial<Change> = {}): Change {
-  return {
-    address: at(name),
-    mode: "managed",
-    type: "thing",
-    provider,
-    action,
-    reasons: [],
-    dependencies: [],
-    ...fields,
-  };
+  return blank.change(name, action, { type: "thing", provider, ...fields });
 }
 
 export function plan(fields: Partial<PlanReport> = {}): PlanReport {
-  const reads = { refreshed: 0, fresh: 0, notRead: 2, drifted: 0, opened: 0, called: 0 };
-  return {
-    created: "2027-03-14T09:15:00.000Z",
-    command: "pravo plan",
-    goal: "apply",
-    refresh: "age",
-    changes: [],
-    outputs: [],
-    deferred: [],
-    summary: { add: 0, change: 0, destroy: 0, read: 0, blastRadius: 0 },
-    stats: { total: 2, reached: 0, skipped: 2, removed: 0, imported: 0, moved: 0, ...reads },
-    hints: [],
-    warnings: [],
-    providers: new Map([["things", "1.0.0"]]),
-    ...fields,
-  };
+  const stats = { total: 2, skipped: 2, notRead: 2 };
+  return blank.plan({ stats, providers: new Map([["things", "1.0.0"]]), ...fields });
 }
 
 export function begin(store: OpenedState, kind: TransactionKind = "apply") {

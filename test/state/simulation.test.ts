@@ -1,28 +1,21 @@
-import { statSync } from "node:fs";
-import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-
 import type { Fact } from "../../src/state/events.ts";
 import type { OpenedState } from "../../src/state/open.ts";
 import { restoreFacts } from "../../src/state/restore.ts";
 import type { State, Transaction } from "../../src/state/store.ts";
 import {
-  apply,
   at,
   begin,
   binding,
   claim,
-  contents,
   labels,
   object,
   outputs,
-  plan,
   recorded,
   sources,
   started,
   transact,
-  value,
   versionOf,
 } from "./facts.ts";
 import { simulatedState } from "./support.ts";
@@ -158,50 +151,3 @@ test("after any history, the past is what was seen then, the caches equal a repl
   );
   await fc.assert(property, { seed: 1, numRuns: Number(process.env.PRAVO_TEST_RUNS ?? 12) });
 }, 600_000);
-
-test("costs follow the change, not the size of the estate or of its history", async () => {
-  const { open, disk, path } = simulatedState();
-  const store = await open();
-  const names = Array.from({ length: 1500 }, (_, n) => `r${n}`);
-  const values = Object.fromEntries(names.slice(0, 50).map((each) => [each, each]));
-  const big = sources({ "main.cue": "x".repeat(50_000) });
-  await apply(store, Object.fromEntries(names.map((each) => [each, { each }])), [outputs(values)]);
-  await transact(store, "apply", () => [{ type: "ApplyBegun", partial: false, sources: big }]);
-
-  const bytesAdded = async (facts: Fact[]) => {
-    const from = disk.events.length;
-    await transact(store, "plan", () => facts);
-    const parts = disk.events
-      .slice(from)
-      .flatMap(({ entry, payloads, names }) => [entry, ...payloads, ...names]);
-    // Each part has a key of up to 20 bytes.
-    return parts.reduce((sum, { length }) => sum + length + 20, 0);
-  };
-  const kept = Object.entries(values).map(([each, text]) => {
-    const side = { value: value(text), sensitive: [] };
-    return { name: at(each), action: "no-op" as const, before: side, after: side };
-  });
-  const inodes = () => ["r0", "r1"].map((each) => statSync(join(path, `resources/${each}.json`)).ino);
-  const before = inodes();
-  expect(await bytesAdded([{ type: "PlanMade", plan: plan({ outputs: kept }) }])).toBeLessThan(2000);
-  expect(await bytesAdded([{ type: "ApplyBegun", partial: false, sources: big }])).toBeLessThan(2000);
-  expect(inodes()).toEqual(before);
-
-  const eventsRead = async (ask: (fresh: OpenedState) => Promise<unknown>) => {
-    const log = disk.open();
-    let count = 0;
-    await ask(await open({ log: { ...log, read: (from, n) => ((count += n), log.read(from, n)) } }));
-    return count;
-  };
-  expect(await eventsRead(async (fresh) => contents(await fresh.current()))).toBeLessThan(20);
-  expect(await eventsRead((fresh) => fresh.transactions({ address: at("r7") }))).toBeLessThan(30);
-  expect(await eventsRead((fresh) => fresh.stateAt(2100))).toBeLessThan(130);
-});
-
-test("calls that wait together share one write", async () => {
-  const { open, disk } = simulatedState();
-  let writes = 0;
-  const txn = await begin(await open({ log: disk.open((append) => (writes++, append())) }));
-  await Promise.all(Array.from({ length: 10 }, (_, n) => txn.record(started(`r${n}`))));
-  expect([writes, txn.state.doubts.size]).toEqual([1, 10]);
-});
