@@ -38,16 +38,14 @@ export class Run {
       stagedAt = batch.now;
       fenced = !(await this.enter(batch));
       if (fenced) return facts.forEach((fact) => stageStray(batch, this.id, fact));
+      if (facts.length === 0) this.#renew(batch);
       await this.#clearWay(batch, { write: facts.flatMap(addressesWrittenBy), read: [] });
       for (const fact of facts) await stageFact(batch, this.id, fact);
     });
     if (fenced) throw this.#lost();
     // A process that was paused during the write may have lost its claims since, and must not go on to the call.
     const startsCall = facts.some(({ type }) => type === "CallStarted");
-    if (startsCall && this.#ledger.log.now() - stagedAt > LAPSE_MS / 2) {
-      await this.#renew();
-      await this.record([]);
-    }
+    if (startsCall && this.#ledger.log.now() - stagedAt > LAPSE_MS / 2) await this.record([]);
   }
 
   async claim({ write, read, timeoutMs, signal, onWait }: ClaimRequest): Promise<void> {
@@ -69,7 +67,8 @@ export class Run {
       }
     }
     // A renewal that fails is made up for by the next, or shows as a lost lock at the next fact.
-    this.#renewal ??= setInterval(() => void this.#renew().catch(() => undefined), LAPSE_MS / 4).unref();
+    const renew = (): void => void this.#ledger.commit((batch) => this.#renew(batch)).catch(() => undefined);
+    this.#renewal ??= setInterval(renew, LAPSE_MS / 4).unref();
   }
 
   /** The log lists a run that was taken over as interrupted, so it may not claim to have succeeded. */
@@ -133,13 +132,10 @@ export class Run {
     }
   }
 
-  #renew(): Promise<void> {
-    return this.#ledger.commit((batch) => {
-      const open = batch.tables.open.get(this.id);
-      if (open?.claims && batch.now - Date.parse(open.active) >= LAPSE_MS / 8) {
-        batch.add(this.id, { type: "ClaimsRenewed" });
-      }
-    });
+  #renew(batch: Batch): void {
+    const open = batch.tables.open.get(this.id);
+    if (open?.claims && batch.now - Date.parse(open.active) >= LAPSE_MS / 8)
+      batch.add(this.id, { type: "ClaimsRenewed" });
   }
 
   #lost(when = ""): PravoError {

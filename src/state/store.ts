@@ -49,6 +49,7 @@ export interface Transaction {
   /**
    * Resolves when the facts are durable, all of them or none. Concurrent calls share one synced write. Rejects
    * as `locked` (`lock lost`) if the claims have lapsed; an outcome is then still kept, as a stray object.
+   * With no facts, it makes sure that the claims still hold.
    */
   record(...facts: readonly Fact[]): Promise<void>;
   /** Adds to this run's claims, which renew until `finish`. Rejects as `locked`, naming the holder. */

@@ -15,6 +15,7 @@ import { instanceOf } from "../providers/setup.ts";
 import { blockOf, instanceServing } from "../run.ts";
 import { Executor, type Execution } from "./executor.ts";
 import { FIRMNESS, Order } from "./order.ts";
+import { LIGHT } from "./pace.ts";
 import { stillUnknown } from "./steps.ts";
 
 type OutputUpdates = Map<Address, NonNullable<ReturnType<OutputsChanged["outputs"]["get"]>> | null>;
@@ -121,6 +122,7 @@ export class Applier {
         ...planned.edges.filter((edge) => !this.#isEphemeral(edge)).map((edge) => this.#place(edge)),
         ...this.#vacate(planned.address),
       ],
+      weight: () => LIGHT,
       run: () => (planned.work === "record" ? this.#rebind(planned) : undefined),
     };
   }
@@ -160,6 +162,10 @@ export class Applier {
           ...(configuration ? [] : [turn()]),
         ];
       },
+      weight: () =>
+        changesObject(work)
+          ? this.#executor.pace.weightOf(this.#node(address).type, work === "update" ? work : "create")
+          : 1,
       run: () => {
         const evaluated = certain(configuration, `the configuration of ${address}`);
         configuration = undefined;
@@ -228,6 +234,7 @@ export class Applier {
         follows: () => this.#order.beforeDestroy(address, late),
       },
       needs: () => (late ? [this.#place(address)] : this.#ephemeralsOf(instanceServing(node))),
+      weight: () => this.#executor.pace.weightOf(node.type, "destroy"),
       run: () =>
         late && this.#mustStay(address)
           ? this.#executor.leaveDeposed(address)
@@ -260,6 +267,7 @@ export class Applier {
         ...(instance ? this.#ephemeralsOf(instance) : []),
         ...(late && succeeded ? [this.#place(address)] : []),
       ],
+      weight: () => this.#executor.pace.weightOf(binding.type, "destroy"),
       run: () =>
         late && this.#mustStay(address)
           ? undefined

@@ -11,6 +11,7 @@ import type { Transaction } from "../../state/store.ts";
 import { configHash, sameBinding, sameObject } from "../binding.ts";
 import { certain } from "../errors.ts";
 import { checkResult, compute, openEphemeral, readDataSource, rememberSecrets } from "../evaluation.ts";
+import { Withdrawal } from "../graph/scheduler.ts";
 import { nullUnknowns } from "../lifecycle/normalize.ts";
 import type { PlannedNode, Removal } from "../plan/plan.ts";
 import type { StepKind, StepProgress } from "../progress.ts";
@@ -19,6 +20,7 @@ import { idOf, readObject, upgradeObject } from "../providers/objects.ts";
 import { place } from "../providers/session.ts";
 import { mayServe, providerFacts, recordedSetup, type ProviderSetup } from "../providers/setup.ts";
 import { instanceServing, setupOf, subjectOf, type Run } from "../run.ts";
+import { Pace } from "./pace.ts";
 import { changeObject, confirmReplacement, destroyObject, replan, stillUnknown, type Step } from "./steps.ts";
 
 export interface Tally {
@@ -47,6 +49,7 @@ interface Leftover {
 
 /** Carries out single steps. Their order is not its concern. */
 export class Executor {
+  readonly pace: Pace;
   readonly #execution: Execution;
   /** The records as the apply found them. */
   readonly #predecessors = new Map<Address, ResourceRecord>();
@@ -55,6 +58,7 @@ export class Executor {
 
   constructor(execution: Execution, nodes: readonly PlannedNode[]) {
     this.#execution = execution;
+    this.pace = new Pace(execution.run.parallelism);
     for (const { address, binding } of nodes) {
       const record = execution.transaction.state.records.get(address);
       if (record && record.type === binding?.type && record.mode === binding.mode)
@@ -75,11 +79,14 @@ export class Executor {
       throw stillUnknown(place(node, nullUnknowns(configuration.value).paths[0]));
     const evaluation = { run, node, configuration, subject: subjectOf(run, node) };
     if (!node.provider || node.mode === "call")
-      return run.specification.supply(node, await compute(evaluation));
+      return run.specification.supply(node, await this.pace.inTurn(() => compute(evaluation)));
     const setup = this.#setup(node.provider);
     if (setup.digest === undefined) throw stillUnknown(`the configuration of provider ${setup.key}`);
     if (node.mode === "ephemeral")
-      return run.specification.supply(node, await openEphemeral(evaluation, setup, leases));
+      return run.specification.supply(
+        node,
+        await this.pace.inTurn(() => openEphemeral(evaluation, setup, leases)),
+      );
 
     await this.#recordProvider(setup.record);
     const hash = configHash(run, node, configuration);
@@ -91,7 +98,11 @@ export class Executor {
     let value: MarkedValue<ObjectValue>;
     if (planned.work === "record") value = await this.record({ ...planned, binding });
     else if (node.mode === "data")
-      value = await this.#store(node.address, binding, await readDataSource(evaluation, setup));
+      value = await this.#store(
+        node.address,
+        binding,
+        await this.pace.inTurn(() => readDataSource(evaluation, setup)),
+      );
     else value = await this.#change(node, { ...planned, binding }, configuration, setup);
     checkResult(run, node, value);
     run.specification.supply(node, value);
@@ -231,8 +242,13 @@ export class Executor {
         id: idOf(stored),
       });
       const { session, subject } = step;
-      const upgraded = await upgradeObject(session, subject, stored);
-      const prior = deposed === undefined ? upgraded : await readObject(session, subject, upgraded);
+      const upgrade = (object: StoredObject): Promise<StoredObject> =>
+        this.pace.inTurn(() => upgradeObject(session, subject, object));
+      const upgraded = await upgrade(stored);
+      const prior =
+        deposed === undefined
+          ? upgraded
+          : await this.pace.inTurn(() => readObject(session, subject, upgraded));
       if (prior) await destroyObject(step, prior, { deposed, replacing: false });
       else await transaction.record({ type: "ObjectDestroyed", address, deposed });
       tally.destroyed++;
@@ -242,7 +258,7 @@ export class Executor {
         successor.providerKey === binding.providerKey &&
         !successor.gone
       ) {
-        await confirmReplacement(step, successor, await upgradeObject(session, subject, successor.object));
+        await confirmReplacement(step, successor, await upgrade(successor.object));
       }
       this.#finished("destroy", address, name);
     });
@@ -277,6 +293,7 @@ export class Executor {
       transaction,
       session: await run.pool.configured(setup),
       subject: subjectOf(run, node),
+      pace: this.pace,
       announce,
     };
   }
@@ -290,7 +307,9 @@ export class Executor {
     try {
       return await work();
     } catch (error) {
-      this.#execution.run.report({ kind, phase: "error", address, elapsedMs: this.#elapsed(name) });
+      this.pace.hasFailed = true;
+      if (!(error instanceof Withdrawal))
+        this.#execution.run.report({ kind, phase: "error", address, elapsedMs: this.#elapsed(name) });
       throw error;
     }
   }

@@ -2,6 +2,7 @@ import type { Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { MarkedValue } from "../../model/path.ts";
 import { equalValues, type ObjectValue } from "../../model/value.ts";
+import type { Provider } from "../../provider/provider.ts";
 import type { Node, NodeConfiguration } from "../../spec/specification.ts";
 import { markedOf } from "../../state/codec.ts";
 import type { CallStarted, Fact } from "../../state/events.ts";
@@ -9,6 +10,7 @@ import type { Binding, ResourceRecord, StoredObject } from "../../state/record.t
 import type { Transaction } from "../../state/store.ts";
 import { bindingOf } from "../binding.ts";
 import { certain, interrupted, throwAll } from "../errors.ts";
+import { Withdrawal } from "../graph/scheduler.ts";
 import { isTimeBound } from "../lifecycle/attributes.ts";
 import { incompatibilities } from "../lifecycle/compatibility.ts";
 import type { PlannedNode } from "../plan/plan.ts";
@@ -16,6 +18,10 @@ import { marked, readObject, schemaIn, storable } from "../providers/objects.ts"
 import { proposeChange, proposeDestroy, type Proposal } from "../providers/proposal.ts";
 import { place, type Session, type Subject } from "../providers/session.ts";
 import { schemaOf, type Run } from "../run.ts";
+import type { Pace } from "./pace.ts";
+
+/** Far less than claims take to lapse. */
+const LONG_WAIT_MS = 5000;
 
 /** What the steps that touch a real object share. */
 export interface Step {
@@ -23,6 +29,7 @@ export interface Step {
   readonly transaction: Transaction;
   readonly session: Session;
   readonly subject: Subject;
+  readonly pace: Pace;
   /** Called when the intent is durable, just before the provider is. */
   readonly announce: () => void;
 }
@@ -45,7 +52,7 @@ export async function replan(
   const { run, session, subject, node, planned, configuration, binding } = step;
   const prior = planned.work === "update" ? certain(planned.object, `the object of ${node.address}`) : null;
   const request = { prior, configuration: configuration.value, ignored: binding.ignoreChanges };
-  const proposal = await proposeChange(session, subject, request);
+  const proposal = await step.pace.inTurn(() => proposeChange(session, subject, request));
   const { block } = schemaOf(run, node);
   const approved = certain(planned.value, `the plan of ${node.address}`).value;
   const differences =
@@ -72,16 +79,14 @@ export async function changeObject(step: ChangeStep, proposal: Proposal): Promis
   const { address, type } = node;
   const updating = planned.work === "update";
   const { attributes, ...carried } = proposal.planned;
-  await declareIntent(step, { call: updating ? "update" : "create" });
-  const answer = await session.send(subject, (provider) =>
-    provider.apply({
-      type,
-      prior: (updating && planned.object?.attributes) || null,
-      planned: attributes,
-      configuration: proposal.configuration,
-      ...carried,
-    }),
-  );
+  const request = {
+    type,
+    prior: (updating && planned.object?.attributes) || null,
+    planned: attributes,
+    configuration: proposal.configuration,
+    ...carried,
+  };
+  const answer = await callProvider(step, { call: updating ? "update" : "create" }, request);
   const refusal = session.refusal(subject, answer);
   if (!answer.object) {
     const violations = [{ path: [], message: "is null, though no error was reported" }];
@@ -127,18 +132,16 @@ export async function destroyObject(
 ): Promise<void> {
   const { transaction, session, subject } = step;
   const { address, type } = subject;
-  const privateData = await proposeDestroy(session, subject, prior);
-  await declareIntent(step, { call: "destroy", deposed });
-  const answer = await session.send(subject, (provider) =>
-    provider.apply({
-      type,
-      prior: prior.attributes,
-      planned: null,
-      configuration: null,
-      private: privateData,
-      identity: prior.identity,
-    }),
-  );
+  const privateData = await step.pace.inTurn(() => proposeDestroy(session, subject, prior));
+  const request = {
+    type,
+    prior: prior.attributes,
+    planned: null,
+    configuration: null,
+    private: privateData,
+    identity: prior.identity,
+  };
+  const answer = await callProvider(step, { call: "destroy", deposed }, request);
   const violations = answer.object ? [{ path: [], message: "still exists after its destruction" }] : [];
   const error = session.refusal(subject, answer) ?? session.breach(subject, "an invalid object", violations);
   if (!error) return transaction.record({ type: "ObjectDestroyed", address, deposed, replacing });
@@ -167,7 +170,7 @@ export async function confirmReplacement(
   record: ResourceRecord,
   current: StoredObject,
 ): Promise<void> {
-  if (await readObject(step.session, step.subject, current)) return;
+  if (await step.pace.inTurn(() => readObject(step.session, step.subject, current))) return;
   const { address, revision, generation } = record;
   await step.transaction.record({
     type: "DriftFound",
@@ -179,11 +182,43 @@ export async function confirmReplacement(
   });
 }
 
-async function declareIntent(step: Step, intent: Pick<CallStarted, "call" | "deposed">): Promise<void> {
-  if (step.run.signal?.aborted) throw interrupted();
-  const { address, type } = step.subject;
-  await step.transaction.record({ type: "CallStarted", address, resourceType: type, ...intent });
-  step.announce();
+/** Makes the call that changes an object, once its intent is durable and its turn has come. */
+async function callProvider(
+  step: Step,
+  intent: Pick<CallStarted, "call" | "deposed">,
+  request: Parameters<Provider["apply"]>[0],
+): ReturnType<Provider["apply"]> {
+  const { run, transaction, session, subject, pace } = step;
+  const { address, type } = subject;
+  if (run.signal?.aborted) throw interrupted();
+  const isLight = pace.weightOf(type, intent.call) < 1;
+  if (isLight && pace.hasFailed) throw new Withdrawal();
+  const began = run.now();
+  await transaction.record({ type: "CallStarted", address, resourceType: type, ...intent });
+  const [declared, isAhead] = [run.now(), isLight || pace.isCrowded];
+  const isStopping = (): boolean => pace.hasFailed || run.signal?.aborted === true;
+  let hasStarted = false;
+  try {
+    return await pace.inTurn(async () => {
+      // Another run may have taken over meanwhile.
+      if (isAhead && !isStopping() && run.now() - declared > LONG_WAIT_MS) await transaction.record();
+      if (isAhead && isStopping()) throw new Withdrawal();
+      step.announce();
+      hasStarted = true;
+      const called = run.now();
+      const answer = await session.send(subject, (provider) => provider.apply(request));
+      pace.observe(type, intent.call, { intentMs: declared - began, callMs: run.now() - called });
+      if (session.refusal(subject, answer)) pace.hasFailed = true;
+      return answer;
+    });
+  } catch (error) {
+    pace.hasFailed = true;
+    if (hasStarted) throw error;
+    // Nothing was done, so nothing may stay in doubt.
+    const message = "not started, as the apply was stopping";
+    await transaction.record({ type: "CallFailed", address, deposed: intent.deposed, message });
+    throw error;
+  }
 }
 
 async function fail({ transaction, subject }: Step, error: PravoError, deposed?: string): Promise<never> {

@@ -3,9 +3,14 @@ export interface Task {
   needs(): Iterable<Task>;
   /** An order that gives way where it would close a cycle; the least firm goes first. Asked once. */
   readonly preference?: { readonly firmness: number; follows(): Iterable<Task> };
+  /** How much of a place it takes while it runs: at most 1, which is the default. A power of two adds up exactly. */
+  weight?(): number;
   /** Work that needs no waiting returns nothing, and takes no place among the running tasks. */
   run(): Promise<void> | void;
 }
+
+/** Thrown by a task that gives up because the rest is stopping. It is then neither done nor an error. */
+export class Withdrawal extends Error {}
 
 export interface ScheduleOptions {
   readonly parallelism: number;
@@ -44,6 +49,7 @@ class Schedule {
   readonly #queue: Entry[] = [];
   readonly #errors: unknown[] = [];
   #next = 0;
+  /** The weight of the tasks that are running. */
   #running = 0;
   #done = 0;
 
@@ -73,7 +79,7 @@ class Schedule {
 
   #pump(): void {
     for (;;) {
-      while (!this.#halted && this.#running < this.#options.parallelism) {
+      while (!this.#halted && this.#running + 1 <= this.#options.parallelism) {
         const entry = this.#queue[this.#next];
         if (!entry) break;
         this.#next++;
@@ -102,14 +108,15 @@ class Schedule {
   }
 
   async #track(entry: Entry, work: Promise<void>): Promise<void> {
-    this.#running++;
+    const weight = entry.task.weight?.() ?? 1;
+    this.#running += weight;
     try {
       await work;
       this.#finish(entry);
     } catch (error) {
-      this.#errors.push(error);
+      if (!(error instanceof Withdrawal)) this.#errors.push(error);
     }
-    this.#running--;
+    this.#running -= weight;
     this.#pump();
   }
 
