@@ -62,6 +62,19 @@ describe("classification", () => {
     expect(await refusal(text)).toContain(`exit 1: ${message}, which is not concrete (is a -t tag missing?)`);
   });
 
+  test.each([
+    ["name", 'name: "a", a: #Box & {name: name}'],
+    ["note", 'note: "n", a: #Box & {name: "a", note: note}'],
+    ["size", 'size: 2, a: #Box & {name: "a", size: size}'],
+  ])("%s that refers to itself is refused, also where the provider could compute it", async (label, text) => {
+    expect(await refusal(text)).toContain(`quote the label: "${label}": ${label}.`);
+  });
+
+  test("a quoted label lets the same name through", async () => {
+    const { value } = await specify('size: 2, a: #Box & {name: "a", "size": size}');
+    expect(value("a")).toMatchObject({ size: 2 });
+  });
+
   test("an unknown inside a dynamic value keeps the type that it will have", async () => {
     const { configuration, supply } = await specify(`
       a: #Box & {name: "a"}

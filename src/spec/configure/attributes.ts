@@ -18,7 +18,7 @@ import type { Reads } from "../graph/edges.ts";
 import { KIND_FIELD } from "../kinds.ts";
 import { addressAt, provenanceOf, SENSITIVE, type InputMark } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
-import { notConcrete, undeclaredSource, type OpenShape } from "./openness.ts";
+import { notConcrete, selfReference, undeclaredSource, type OpenShape } from "./openness.ts";
 
 /** What the schema says of the attributes around a place. */
 export interface Zone {
@@ -109,6 +109,8 @@ export class Reading {
     if (shape.kind === "open" ? shape.openness.why !== "constraint" || undeclaredSource(cursor) : optional)
       return false;
     if (shape.kind === "error" || shape.kind === "null") return false;
+    // It says nothing, but its writer meant a value, which must not be dropped in silence.
+    if (shape.kind === "open" && selfReference(cursor)) return false;
     this.#context.reads.addMarks(shape.marks);
     if (
       shape.kind === "open" ||

@@ -35,7 +35,20 @@ export function notConcrete(cursor: Cursor, shape: OpenShape, mistakes: Mistakes
   const field = openness.why === "reference" ? openness.field : address;
   const subject = address === "" ? "the top level" : `${address}: value`;
   const message = `${subject} depends on ${field}, which is not concrete (is a -t tag missing?)`;
-  mistakes.add({ kind: "failure", message, at: cursor });
+  const own = selfReference(cursor);
+  const hint =
+    own &&
+    `In ${own}: ${own} the field refers to itself. To read an outer field, quote the label: "${own}": ${own}.`;
+  mistakes.add({ kind: "failure", message, at: cursor, hint });
+}
+
+/** The name in `name: name`, which people bring from HCL. In CUE that reference finds the field itself. */
+export function selfReference(cursor: Cursor): string | undefined {
+  const label = cursor.path.at(-1);
+  if (typeof label !== "string") return undefined;
+  return cursor.conjuncts().some((node) => node.kind === "identifier" && node.name === label)
+    ? label
+    : undefined;
 }
 
 /** The node or variable that leaves a value open by standing where the walk does not go. */
