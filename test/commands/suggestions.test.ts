@@ -44,6 +44,13 @@ describe("a mistyped address", () => {
     expect(await root.run(argv)).toMatchObject({ code, output });
   });
 
+  test.each([
+    [["eval", "-e", "cahce"], "cache"],
+    [["eval", "--json", "-e", '"\\(cache.outptu)"'], "output"],
+  ])("as does %j", async (argv, meant) => {
+    expect((await root.run(argv)).stderr).toContain(`Hint: did you mean ${meant}?`);
+  });
+
   test("as does a mistyped revision", async () => {
     expect((await root.run("state list --at haed~1")).stderr).toContain("Hint: Did you mean head~1?\n");
   });

@@ -48,6 +48,7 @@ export class Failure {
     const wrapped = new Failure(this.code, this.fatal, message, [at, ...this.spans]);
     wrapped.culprit = this.culprit;
     wrapped.circular = this.circular;
+    wrapped.hint = this.hint;
     return wrapped;
   }
 

@@ -159,7 +159,10 @@ export class FileContext {
     const found = this.#field(name, scope.level, node) ?? predeclared(name, node);
     if (found !== undefined) return found;
     const message = `reference "${name}" not found`;
-    const meant = closest(name, scope.names());
+    const topLevel = this.package.files.flatMap(({ declarations }) =>
+      declarations.flatMap((each) => nameOf(each) ?? []),
+    );
+    const meant = closest(name, [...scope.names(), ...topLevel]);
     this.#report(problemAt("syntax", message, [node], meant && `did you mean ${meant}?`));
     return { kind: "error", at: node, message, fatal: true };
   }
