@@ -29,8 +29,10 @@ export class Status extends PravoCommand {
       const state = await (point === undefined ? history.current() : history.stateAt(point));
       const applied = aboutCheckout ? await history.appliedSources() : undefined;
       const workflow = !ready && log.workflow === "initialized" ? "new" : log.workflow;
+      // An apply that failed is no point to return to, and one that changed nothing does not count in head~1.
+      const lastGood = workflow === "interrupted" ? "head" : "head~1";
       const commands = nextCommands(ready ? workflow : "new").map((command) =>
-        command === "rollback" ? "rollback --to head~1" : command,
+        command === "rollback" ? `rollback --to ${lastGood}` : command,
       );
       const next = (workflow === "applying" ? ["state events --from head --follow"] : commands).map(
         (command) => `pravo ${command}`,

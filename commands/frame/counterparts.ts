@@ -5,6 +5,7 @@ const COUNTERPARTS = new Map([
   ["taint", '"pravo apply --replace ADDR"'],
   ["workspace", "$environments and --env NAME"],
   ["-backend-config", "$settings.state, which may read tags"],
+  ["-input", "--auto-approve to run unattended"],
   ["-var", "-t KEY=VALUE, which fills @tag(KEY)"],
   ["-var-file", "$environments and --env NAME"],
 ]);

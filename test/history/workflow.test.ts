@@ -37,6 +37,7 @@ test("status follows the workflow through every state, and says the same of each
     state: "interrupted",
     running: [],
     in_doubt: [{ addr: "web", call: "create" }],
+    next: expect.arrayContaining(["pravo rollback --to head"]),
   });
 
   cloudOf(root).misbehave("web", undefined);
