@@ -1,7 +1,7 @@
 import { Flags } from "@oclif/core";
 import { shortSource, type ProviderSource } from "../../src/model/provider-source.ts";
 import type { GeneratedPackage } from "../../src/engine/operations/init.ts";
-import type { InstallOptions, InstallProgress } from "../../src/provider/install/context.ts";
+import type { InstallProgress, OriginOptions } from "../../src/provider/install/context.ts";
 import { counted, warningLine } from "../../src/render/text.ts";
 import { repeatable } from "./flags.ts";
 import { stderr } from "./terminal.ts";
@@ -18,10 +18,7 @@ export const originFlags = {
   }),
 };
 
-export function originOf(flags: {
-  "plugin-dir"?: string[];
-  "provider-mirror"?: string;
-}): Pick<InstallOptions, "pluginDirs" | "mirror" | "onProgress"> {
+export function originOf(flags: { "plugin-dir"?: string[]; "provider-mirror"?: string }): OriginOptions {
   return { pluginDirs: flags["plugin-dir"], mirror: flags["provider-mirror"], onProgress: reportInstall };
 }
 

@@ -7,12 +7,10 @@ import type { Root } from "../../src/index.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
 import { parseProviderSource, partsOf, type ProviderSource } from "../../src/model/provider-source.ts";
 import { didYouMean } from "../../src/model/suggestion.ts";
-import { pluginDirectories, type InstallOptions } from "../../src/provider/install/context.ts";
+import { pluginDirectories, type OriginOptions } from "../../src/provider/install/context.ts";
 import { locateProviders } from "../../src/provider/install/locate.ts";
 import { describeType } from "../../src/spec/generate/describe.ts";
 import { unlessRefused } from "./root.ts";
-
-type Origin = Pick<InstallOptions, "pluginDirs" | "mirror" | "onProgress">;
 
 /** The root's installed providers, or only the one with this local name. */
 export async function rootProviders(root: Root, name?: string): Promise<RootProvider[]> {
@@ -28,7 +26,11 @@ export async function rootProviders(root: Root, name?: string): Promise<RootProv
 }
 
 /** In the root's version if it has one, else the newest, which is installed without touching any lock file. */
-async function providerFrom(root: Root, source: ProviderSource, origin: Origin): Promise<RootProvider[]> {
+async function providerFrom(
+  root: Root,
+  source: ProviderSource,
+  origin: OriginOptions,
+): Promise<RootProvider[]> {
   const known = await unlessRefused(rootProviders(root), []);
   const same = known.filter((each) => each.source === source);
   if (same.length > 0) return same;
@@ -53,7 +55,7 @@ async function providerFrom(root: Root, source: ProviderSource, origin: Origin):
 export async function definitionOf(
   root: Root,
   written: string,
-  options: Origin & { readonly requiredOnly: boolean },
+  options: OriginOptions & { readonly requiredOnly: boolean },
 ): Promise<string> {
   const parts = written.split("/");
   const type = parts.pop() ?? "";

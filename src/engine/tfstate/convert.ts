@@ -4,7 +4,6 @@ import { VALUE_TYPE } from "../../model/builtin.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import { remembered } from "../../model/memo.ts";
 import { valueAt, type MarkedValue } from "../../model/path.ts";
-import { shortSource } from "../../model/provider-source.ts";
 import type { Schema } from "../../model/schema.ts";
 import { TOFU_BUILTIN_SOURCE, TOFU_VALUE_TYPE } from "../../model/tofu.ts";
 import {
@@ -23,6 +22,7 @@ import { normalizeObject } from "../lifecycle/normalize.ts";
 import { marked } from "../providers/objects.ts";
 import type { TfInstance, TfOutput } from "./parse.ts";
 import type { ProviderStruct } from "./providers.ts";
+import { nameOf } from "../../provider/install/release.ts";
 
 export interface ImportedObject {
   readonly address: Address;
@@ -99,7 +99,7 @@ export function convertInstances(
 function schemaFor({ address, mode, object }: TfInstance, type: string, struct: ProviderStruct): Schema {
   const schema = (mode === "data" ? struct.schema.dataSources : struct.schema.resources).get(type);
   if (schema && schema.version >= object.schemaVersion) return schema;
-  const provider = `provider ${shortSource(struct.plugin.source)} v${struct.plugin.version}`;
+  const provider = `provider ${nameOf(struct.plugin)}`;
   const why = schema
     ? `it has schema version ${object.schemaVersion}, and ${provider} knows only up to ${schema.version}`
     : `${provider} has no type ${type}`;

@@ -4,6 +4,7 @@ import type { Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import { remembered } from "../../model/memo.ts";
 import type { MarkedValue } from "../../model/path.ts";
+import type { OriginOptions } from "../../provider/install/context.ts";
 import { explainingSystemErrors, statOf } from "../../provider/install/files.ts";
 import { workingFiles } from "../../spec/root.ts";
 import { defaultSettings } from "../../spec/settings.ts";
@@ -21,7 +22,7 @@ import {
 } from "./convert.ts";
 import type { Input } from "./generate/links.ts";
 import { parseTfstate } from "./parse.ts";
-import { findStructs, type OriginOptions } from "./providers.ts";
+import { findStructs } from "./providers.ts";
 
 export interface TfstateImportOptions extends LockOptions, OriginOptions {
   /** Replace what is recorded. It stays in the history. */

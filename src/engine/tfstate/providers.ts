@@ -16,7 +16,7 @@ import {
 import type { ProviderSchema } from "../../model/schema.ts";
 import { TERRAFORM_REGISTRY, TOFU_BUILTIN_SOURCE } from "../../model/tofu.ts";
 import { builtinPlugin } from "../../provider/builtin.ts";
-import type { InstallOptions } from "../../provider/install/context.ts";
+import type { OriginOptions } from "../../provider/install/context.ts";
 import { installProviders } from "../../provider/install/install.ts";
 import { readLock } from "../../provider/install/lock-file.ts";
 import type { Plugin } from "../../provider/plugin.ts";
@@ -27,8 +27,6 @@ import { certain } from "../errors.ts";
 import { importedProviders, pluginFor, schemasOf } from "../operations/plugins.ts";
 import type { Workspace } from "../workspace.ts";
 import type { TfProvider } from "./parse.ts";
-
-export type OriginOptions = Pick<InstallOptions, "pluginDirs" | "mirror" | "onProgress">;
 
 export interface ProviderStruct {
   readonly address: Address;

@@ -22,6 +22,9 @@ export interface InstallOptions extends LocateOptions {
   readonly onProgress?: (progress: InstallProgress) => void;
 }
 
+/** Where to get providers from, and whom to tell. */
+export type OriginOptions = Pick<InstallOptions, "pluginDirs" | "mirror" | "onProgress">;
+
 export type InstallProgress =
   /** Once with nothing received, then as bytes arrive. */
   | {

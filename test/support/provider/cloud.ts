@@ -81,16 +81,6 @@ export class Cloud {
     return (this.#read(this.#fault(name)) || undefined) as Fault | undefined;
   }
 
-  /** From now on the provider must be configured with this `token`. */
-  requireToken(token: string): void {
-    writeFileSync(join(this.directory, "token"), token);
-  }
-
-  accepts(token: unknown): boolean {
-    const expected = this.#read(join(this.directory, "token"));
-    return expected === undefined || expected === token;
-  }
-
   /** What the provider has begun, in order: `configure`, or `plan|create|update|read|delete|open|renew|close NAME`. */
   calls(): string[] {
     return (this.#read(join(this.directory, "calls")) ?? "").split("\n").filter(Boolean);

@@ -57,8 +57,6 @@ void serve<Api>({
   configure(settings, stopped) {
     const cloud = new Cloud(String(settings.get("directory") ?? "cloud"));
     cloud.note("configure");
-    if (!cloud.accepts(settings.get("token")))
-      throw new Refusal("The token is wrong", { attribute: "token" });
     return { cloud, stopped };
   },
   resources: {
