@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { BucketLog } from "../log/bucket/bucket-log.ts";
 import type { BucketSettings } from "../log/bucket/bucket.ts";
 import { digestOf } from "../log/chain.ts";
+import { proxyFor } from "../model/proxy.ts";
 import { Ledger } from "./ledger.ts";
 import { LogStore } from "./log-store.ts";
 import type { OpenedState } from "./open.ts";
@@ -32,7 +33,13 @@ export function openBucketState(settings: BucketSettings, options: BucketStateOp
   const folder = Buffer.from(digestOf([name, ...elsewhere].join("\n")), "base64url").toString("hex", 0, 16);
   const replica = join(home, "replicas", folder);
   const attempts = Number(env["AWS_MAX_ATTEMPTS"]) || undefined;
-  const log = new BucketLog(settings, { setting, replica, attempts, onWarning });
+  const log = new BucketLog(settings, {
+    setting,
+    replica,
+    attempts,
+    onWarning,
+    proxyFor: (url) => proxyFor(url, env),
+  });
   const ledger = new Ledger(log, { ...surroundingsOf(env), ...given }, replica);
   return new BucketStore(ledger, name, new Outbox(ledger, join(home, "outbox", folder), onWarning));
 }

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parseProviderSource } from "../../src/model/provider-source.ts";
 import { lockProviders, mirrorProviders } from "../../src/provider/install/platforms.ts";
-import { proxyFor } from "../../src/provider/install/proxy.ts";
+import { proxyFor } from "../../src/model/proxy.ts";
 import { THIS_PLATFORM } from "../../src/provider/install/release.ts";
 import { createPlugin } from "../../src/provider/plugins.ts";
 import { providerTest, providerVersion } from "../support/providers.ts";

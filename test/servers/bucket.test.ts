@@ -18,6 +18,7 @@ import {
 } from "../support/minio.ts";
 import { LOOPBACK } from "../support/server.ts";
 import { cloudOf, withTestProvider } from "../support/test-provider.ts";
+import { tunnelTo } from "./bucket-tunnel.ts";
 
 const program = await minioProgram();
 const INITIALISED = await initialisedFiles();
@@ -136,6 +137,50 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
     expect(await ben.ok("state show web", { env })).toContain(current);
     expect(await everyByte(place, ana, ben)).not.toContain(current);
     await ben.ok("state verify", { env });
+  });
+
+  test("rekeying shuts out the old key, also on a machine that has a replica", async () => {
+    const place = await minio.newBucket();
+    const [ana, ben] = [checkout("ana", place, values("one")), checkout("ben", place, values("two"))];
+    const [former, current] = ["first passphrase", "second passphrase"].map((key) => ({
+      env: { PRAVO_STATE_KEY: key },
+    }));
+    await ana.ok(APPLY, former);
+    await ben.ok("state show web", former);
+    const keyring = /"keyring":"(?:[^"\\]|\\.)+"/.exec(await everyByte(place))![0];
+    await ana.ok("state rekey", { env: { ...former.env, PRAVO_STATE_NEW_KEY: current.env.PRAVO_STATE_KEY } });
+    expect(await ben.run("state list", former)).toMatchObject({ code: 1, stdout: "" });
+    expect(await ben.ok(APPLY, current)).toContain("1 changed");
+    expect(await ana.ok("state diff head~1", current)).toContain('"one" -> "two"');
+    expect(await everyByte(place, ana, ben)).not.toContain(keyring);
+    await ben.ok("state verify", current);
+  });
+
+  test("the bucket is reached through the proxy that the environment names", async () => {
+    const { proxy, place } = await proxied();
+    const secure = await tunnelTo(minio.port, "bucket.test");
+    const via = (scheme: string) =>
+      checkout("ana", { ...place, endpoint: `${scheme}://bucket.test` }, values("one"));
+    const [plain, tunnelled] = [via("http"), via("https")];
+    const logins = new Set();
+    proxy.fault = ({ headers }) => void logins.add(headers["proxy-authorization"]);
+    const HTTP_PROXY = place.endpoint.replace("//", "//ana:p%40ss@");
+    expect(await plain.ok(APPLY, { env: { HTTP_PROXY } })).toContain("1 added");
+    expect([...logins]).toEqual([`Basic ${btoa("ana:p@ss")}`]);
+
+    tunnelled.write({ "ca.pem": secure.certificate });
+    const env = { https_proxy: secure.url, NODE_EXTRA_CA_CERTS: "ca.pem" };
+    expect(await tunnelled.ok("plan", { env })).toContain("No changes");
+    expect(new Set(secure.targets)).toEqual(new Set(["bucket.test:443"]));
+    const refusals = [
+      [{ ...env, NO_PROXY: ".test" }, "ENOTFOUND bucket.test"],
+      [{ HTTPS_PROXY: "socks5://127.0.0.1" }, "HTTPS_PROXY is not the URL"],
+    ] as const;
+    for (const [env, reason] of refusals)
+      expect(await tunnelled.run("plan", { env })).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining(reason),
+      });
   });
 
   test("damage in the bucket is found, and repaired from a replica", async () => {

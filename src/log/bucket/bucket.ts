@@ -10,6 +10,7 @@ import { loadConfig, NODE_REGION_CONFIG_FILE_OPTIONS, NODE_REGION_CONFIG_OPTIONS
 import pLimit from "p-limit";
 import { StoreClock } from "./clock.ts";
 import { explainFailure, Failure } from "./failure.ts";
+import { Transport, type ProxyChoice } from "./transport.ts";
 
 const PAGE = 1000;
 const AT_ONCE = 32;
@@ -34,6 +35,7 @@ export interface BucketOptions {
   readonly setting: string;
   /** How often a request is tried. */
   readonly attempts?: number;
+  readonly proxyFor?: ProxyChoice;
 }
 
 export interface Listed {
@@ -56,13 +58,13 @@ export class Bucket {
   readonly #limit = pLimit(AT_ONCE);
   #contact: "none" | "made" | "lost" = "none";
 
-  constructor(settings: BucketSettings, { setting, attempts = ATTEMPTS }: BucketOptions) {
+  constructor(settings: BucketSettings, { setting, attempts = ATTEMPTS, proxyFor }: BucketOptions) {
     this.setting = setting;
     this.#settings = settings;
     this.#attempts = attempts;
     this.#prefix = settings.prefix.replace(/^\/+|\/+$/g, "").replace(/.$/s, "$&/");
     this.url = `s3://${settings.bucket}/${this.#prefix}`;
-    this.#client = connect(settings);
+    this.#client = connect(settings, new Transport(proxyFor));
     this.#client.middlewareStack.add(
       (next) => async (request) => {
         const asked = performance.now();
@@ -172,7 +174,10 @@ export class Bucket {
   }
 }
 
-function connect({ region, endpoint, pathStyle, profile, accessKey, secretKey }: BucketSettings): S3Client {
+function connect(
+  { region, endpoint, pathStyle, profile, accessKey, secretKey }: BucketSettings,
+  requestHandler: Transport,
+): S3Client {
   // The SDK is bundled, so its notice about the Node versions of its later releases is not for pravo's users.
   process.env["AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED"] ??= "true";
   // Left to itself, the SDK would wait for an instance metadata service to name a region.
@@ -193,6 +198,6 @@ function connect({ region, endpoint, pathStyle, profile, accessKey, secretKey }:
     // Objects carry a digest of their own, and not every store knows the SDK's.
     requestChecksumCalculation: "WHEN_REQUIRED",
     responseChecksumValidation: "WHEN_REQUIRED",
-    requestHandler: { connectionTimeout: 10_000, socketTimeout: 20_000 },
+    requestHandler,
   });
 }

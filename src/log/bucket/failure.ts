@@ -72,7 +72,7 @@ export function explainFailure(failure: Failure, settings: BucketSettings, setti
 
   if (failure.mayPass) {
     return new LogError("unreachable", status === undefined ? message : `it answers ${status} (${name})`, {
-      hint: `Check the network and ${setting}.endpoint, and run the command again.`,
+      hint: `Check the network, any proxy and ${setting}.endpoint, and run the command again.`,
       cause,
     });
   }
@@ -92,6 +92,8 @@ export function explainFailure(failure: Failure, settings: BucketSettings, setti
       `Check ${setting}.bucket and ${accessKey}. pravo lists, reads, writes and deletes objects under the prefix.`,
     );
   }
+  if (status === 407)
+    return refusal("the proxy asks for a login", "Put a user and password in HTTPS_PROXY or HTTP_PROXY.");
   if (status === 501) return lacksConditionalWrites(setting);
   return refusal(
     status === undefined ? message : `it answers ${status} (${message})`,

@@ -6,11 +6,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createSecureContext, rootCertificates } from "node:tls";
 import type { Dispatcher } from "undici";
 import { messageOf, PravoError } from "../../model/diagnostic.ts";
+import { proxyFor } from "../../model/proxy.ts";
 import type { Environment } from "./context.ts";
 import { codeOf, statOf } from "./files.ts";
 import { parseOrUndefined } from "./json.ts";
 import { UnreachableError } from "./origin.ts";
-import { proxyFor } from "./proxy.ts";
 
 const CONNECT_TIMEOUT_MS = 5000;
 const STALL_TIMEOUT_MS = 60_000;

@@ -1,6 +1,5 @@
 import { BlockList, isIP } from "node:net";
-import { PravoError } from "../../model/diagnostic.ts";
-import type { Environment } from "./context.ts";
+import { PravoError } from "./diagnostic.ts";
 
 function inSubnet(host: string, network: string, bits: number): boolean {
   const version = isIP(network);
@@ -23,7 +22,7 @@ function exempts(entry: string, url: URL): boolean {
 }
 
 /** The proxy that the environment names for a URL, if any. */
-export function proxyFor(url: URL, env: Environment): string | undefined {
+export function proxyFor(url: URL, env: Readonly<Record<string, string | undefined>>): string | undefined {
   const setting = (name: string): string => env[name] || env[name.toLowerCase()] || "";
   const variable = url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
   const value = setting(variable);
