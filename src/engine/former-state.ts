@@ -1,13 +1,17 @@
 // Stops a root whose state has been pointed at an empty place from planning to create everything again.
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { PravoError } from "../model/diagnostic.ts";
 import type { LoadedRoot } from "../spec/root.ts";
-import { identityOf } from "../spec/settings.ts";
+import { defaultSettings, identityOf } from "../spec/settings.ts";
 import type { Settings, StateLocation } from "../spec/specification.ts";
 import type { State } from "../state/store.ts";
 import type { Workspace } from "./workspace.ts";
+
+/** These may choose a state by the files that they select. */
+const ALWAYS_CHOOSING = ["switches", "tag:env"];
 
 /** A state that the root has planned against on this machine, and what chose it. */
 interface Use {
@@ -30,6 +34,7 @@ export async function requireNoFormerState(workspace: Workspace, loaded: LoadedR
   const others = uses.filter(({ location }) => identityOf(location) !== identityOf(use.location));
   const isKnown = others.length < uses.length;
   const formers = isKnown ? [] : others.filter((former) => isMovedByEdit(workspace, former, use));
+  if (uses.length === 0) formers.push(...leftInRoot(workspace, use));
   if (formers.length > 0) {
     const present = await (await workspace.open(settings.state)).current();
     if (present.records.size === 0)
@@ -46,6 +51,18 @@ export async function requireNoFormerState(workspace: Workspace, loaded: LoadedR
   }
 }
 
+/** A machine that knows nothing of the root may still find a state in its default place, unless inputs choose one. */
+function leftInRoot(workspace: Workspace, use: Use): Use[] {
+  const location = defaultSettings(workspace.root).state;
+  const isChosen = Object.entries(use.choice).some(
+    ([input, value]) => value || !ALWAYS_CHOOSING.includes(input),
+  );
+  const isLeft = location.backend === "local" && existsSync(location.path);
+  return isLeft && !isChosen && identityOf(location) !== identityOf(use.location)
+    ? [{ ...use, location, hadKeys: false }]
+    : [];
+}
+
 function parseUses(text: string): Use[] {
   try {
     const uses = JSON.parse(text) as Partial<Use>[];
@@ -58,7 +75,7 @@ function parseUses(text: string): Use[] {
 function useOf(workspace: Workspace, { state, stateInputs }: Settings, loaded: LoadedRoot): Use {
   const text = createHash("sha256");
   for (const [name, content] of loaded.files()) text.update(name).update(content);
-  const inputs = ["switches", "tag:env", ...stateInputs];
+  const inputs = [...ALWAYS_CHOOSING, ...stateInputs];
   return {
     location: state.backend === "s3" ? { ...state, accessKey: undefined, secretKey: undefined } : state,
     hadKeys: state.backend === "s3" && state.accessKey !== undefined,
@@ -104,10 +121,12 @@ async function requireEmpty(
     present.lineage === undefined
       ? ""
       : " The new place has a history of its own, so name an unused one first.";
+  const isInRoot = identityOf(former.location) === identityOf(defaultSettings(workspace.root).state);
+  const forget = isInRoot ? `rename ${identityOf(former.location)}` : `delete ${file}`;
   throw new PravoError(
     "failure",
     `$settings.state names ${identityOf(location)}, which is empty, but this root's former state, ${identityOf(former.location)}, ${holds}`,
-    { hint: `To move its history, ${move}.${occupied} To start from nothing instead, delete ${file}.` },
+    { hint: `To move its history, ${move}.${occupied} To start from nothing instead, ${forget}.` },
   );
 }
 

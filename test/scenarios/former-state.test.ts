@@ -28,6 +28,22 @@ test("an edit that points at an empty state stops, until the history is moved or
   expect(await root.ok("plan -t note=b")).toContain("1 to add");
 });
 
+test("a machine that has never seen the root stops at a state that is left in it", async () => {
+  const root = rootWith("");
+  await root.ok(APPLY);
+  const fresh = (name: string) => ({ env: { PRAVO_HOME: root.path(`../${name}`) } });
+  root.write({ "state.cue": `package main\ntier: string @tag(tier)\n$settings: state: path: tier` });
+  expect(await root.ok("plan -t tier=live", fresh("first"))).toContain("1 to add");
+
+  root.write({ "state.cue": 'package main\n$settings: state: path: "new"' });
+  expect(await root.run(APPLY, fresh("second"))).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`instead, rename ${root.path("pravo.state")}.`),
+  });
+  await root.shell("mv pravo.state former");
+  expect(await root.ok("plan", fresh("second"))).toContain("1 to add");
+});
+
 const TIER = 'tier: *"lab" | string @tag(tier)\n';
 
 test.for([
