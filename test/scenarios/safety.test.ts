@@ -163,6 +163,24 @@ test("a protection recorded while a replacement waits for approval stops it", as
   );
 });
 
+test.for([
+  ["a destroy", { goal: "destroy" }],
+  ["a replacement", { replace: ["a"] }],
+] as const)("a reader recorded while %s waits for approval stops it", async ([, options]) => {
+  const site = await siteOf("a: pravo.#Value");
+  await site.converge();
+  const approve = async () => {
+    site.declare("a: pravo.#Value\nb: pravo.#Value & {input: a.id}");
+    await site.converge();
+    return true;
+  };
+  await expect(site.converge({ approve, ...options })).rejects.toThrow(
+    "b now reads a, which the plan destroys",
+  );
+  expect(site.record("a").revision).toBe(1);
+  await site.converge(options);
+});
+
 test("a trigger that could never fire is refused", async () => {
   const site = await siteOf(`sum: pravo.#Digest & {files: ["main.cue"]}
 a: pravo.#Value & {$lifecycle: replace_triggered_by: [sum.hex]}`);

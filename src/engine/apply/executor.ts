@@ -167,13 +167,13 @@ export class Executor {
     return this.#reporting(kind, address, address, async () => {
       const start = { kind, address, id, part: kind === "replace" ? "create" : undefined } as const;
       const step = {
-        ...(await this.#step(node, setup, address, start)),
         node,
         planned,
         configuration,
         binding,
         predecessor,
         deposeAs,
+        ...(await this.#step(node, setup, address, start)),
       };
       const proposal = await replan(step);
       if (proposal.action === "no-op") {
@@ -286,7 +286,7 @@ export class Executor {
     const { run, transaction } = this.#execution;
     const announce = (): void => {
       if (!this.#startTimes.has(name)) this.#startTimes.set(name, run.now());
-      run.report({ ...start, phase: "start" });
+      run.report({ phase: "start", ...start });
     };
     return {
       run,

@@ -4,7 +4,7 @@ import { markedOf } from "../../state/codec.ts";
 import type { ApplyBegun, Fact } from "../../state/events.ts";
 import type { State } from "../../state/store.ts";
 import { bindingOf } from "../binding.ts";
-import { brokenExpectations } from "../plan/expectations.ts";
+import { stalenessOf } from "../plan/expectations.ts";
 import { changesObject, writesRecord, type Plan, type PlannedNode } from "../plan/plan.ts";
 import type { Run } from "../run.ts";
 import { Applier } from "./applier.ts";
@@ -41,7 +41,7 @@ export async function claimPlan(
       throw new PravoError(error.kind, `apply rejected: ${error.message}`, { hint: error.hint });
     });
 
-  const broken = brokenExpectations(plan.expected, transaction.state);
+  const broken = stalenessOf(plan, transaction.state);
   if (broken.length > 0) throw staleError(broken, saved);
 }
 

@@ -9,7 +9,7 @@ import type { State } from "../../state/store.ts";
 import { staleError, supplyPlanned } from "../apply/round.ts";
 import { configHash } from "../binding.ts";
 import type { ApplyResult, ApprovalOptions } from "../options.ts";
-import { brokenExpectations } from "../plan/expectations.ts";
+import { stalenessOf } from "../plan/expectations.ts";
 import * as planFile from "../plan/plan-file.ts";
 import type { PlanBody, PlanFile } from "../plan/plan-file.ts";
 import type { Run } from "../run.ts";
@@ -196,7 +196,7 @@ async function whyStale(workspace: Workspace, saved: Saved, run: Run): Promise<s
   const reasons = [
     ...differences(body.files, files).map(changedSince),
     ...versions,
-    ...brokenExpectations(body.plan.expected, state),
+    ...stalenessOf(body.plan, state),
   ];
   // `show` may be run without the secret tags, and then cannot evaluate what reads them.
   if (reasons.length > 0 || lackedTags.length > 0) return reasons;

@@ -2,7 +2,8 @@ import type { Address } from "../../model/address.ts";
 import type { Edge } from "../../model/node.ts";
 import type { TransactionId } from "../../state/record.ts";
 import type { State } from "../../state/store.ts";
-import type { Expectation } from "./plan.ts";
+import { Readers } from "../graph/readers.ts";
+import type { Expectation, Plan } from "./plan.ts";
 
 export function expectationOf(state: State, address: Address): Expectation {
   const record = state.records.get(address);
@@ -37,7 +38,40 @@ export function afterOwnReads(
   });
 }
 
+/** For each recorded resource that reads an object which the plan destroys or replaces, one such object. */
+export function readersOfDoomed({ nodes, removals, moves }: Plan, { records }: State): Map<Address, Address> {
+  const found = new Map<Address, Address>();
+  const origins = new Map(moves.map(({ from, to }) => [to, from]));
+  const doomed = [
+    ...removals.filter(({ deposed }) => deposed === undefined),
+    ...nodes.filter(({ work }) => work === "replace"),
+  ].map(({ address }) => origins.get(address) ?? address);
+  if (doomed.length === 0) return found;
+  const readers = new Readers();
+  for (const { address, mode, dependencies } of records.values())
+    if (mode === "managed") readers.add(address, dependencies);
+  const followed = new Set<Edge>();
+  for (const address of doomed) {
+    for (const edge of readers.edgesTo(address)) {
+      if (!followed.has(edge)) for (const reader of readers.along(edge)) found.set(reader, address);
+      followed.add(edge);
+    }
+  }
+  return found;
+}
+
 /** Why a plan can no longer be applied to `state`. */
+export function stalenessOf(plan: Plan, state: State): string[] {
+  const broken = brokenExpectations(plan.expected, state);
+  if (!plan.readers) return broken;
+  const known = new Set(plan.readers);
+  const newcomers = [...readersOfDoomed(plan, state)].filter(([reader]) => !known.has(reader));
+  return [
+    ...broken,
+    ...newcomers.map(([reader, read]) => `${reader} now reads ${read}, which the plan destroys`),
+  ];
+}
+
 export function brokenExpectations(expected: readonly Expectation[], state: State): string[] {
   return expected.flatMap((then) => {
     const now = expectationOf(state, then.address);

@@ -89,6 +89,8 @@ export interface Plan {
   readonly forgotten: readonly Address[];
   /** By the addresses before the moves. */
   readonly expected: readonly Expectation[];
+  /** The recorded resources that read an object which the plan destroys. An older saved plan does not say. */
+  readonly readers?: readonly Address[];
 }
 
 export function changesObject(work: Work): boolean {

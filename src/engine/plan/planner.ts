@@ -13,7 +13,7 @@ import { Walk } from "../graph/walk.ts";
 import { Leases } from "../providers/leases.ts";
 import type { Run } from "../run.ts";
 import { Calls } from "./calls.ts";
-import { expectationOf, readClosure } from "./expectations.ts";
+import { expectationOf, readClosure, readersOfDoomed } from "./expectations.ts";
 import { Moves } from "./moves.ts";
 import { plannedNodes, spreadCreateFirst } from "./nodes.ts";
 import { planOutputs, type OutputOutcome } from "./outputs.ts";
@@ -103,7 +103,7 @@ export class Planner {
       ...destroyed.map(({ address }) => address),
       ...moved.flatMap(({ from, to }) => [from, to]),
     ];
-    return {
+    const plan = {
       report: buildReport(pass, { survey, removals, outputs, createFirst }),
       nodes: [...recorded, ...nodes],
       removals: destroyed.map(({ address, deposed }) => ({ address, deposed })),
@@ -113,6 +113,7 @@ export class Planner {
         expectationOf(state, address),
       ),
     };
+    return { readers: [...readersOfDoomed(plan, state).keys()], ...plan };
   }
 
   async #walkToFixedPoint(): Promise<{ pass: Pass; walk: Walk }> {
