@@ -3,10 +3,10 @@
 //   npx tsx scripts/fuzz-cue.ts [--seed N] [--runs N] [--law WORD]   checks the laws of the language
 //   npx tsx scripts/fuzz-cue.ts [--seed N] [--runs N] --cue PROGRAM  compares with the reference implementation
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { parseArgs } from "node:util";
+import { isDeepStrictEqual, parseArgs } from "node:util";
 import { anyProgram, type Law, laws } from "../test/cue/fuzz/laws.ts";
 import { exported } from "../test/cue/fuzz/outcome.ts";
+import { referenceExport, referenceExports } from "../test/cue/fuzz/reference.ts";
 import { shrink } from "../test/cue/fuzz/rewrite.ts";
 
 const { values } = parseArgs({
@@ -19,20 +19,30 @@ const { values } = parseArgs({
   },
 });
 
+const BATCH = 200;
+
 function agreesWith(cue: string): Law {
+  const expected = new Map<string, unknown>();
   return {
-    program: anyProgram,
+    program(seed) {
+      const text = anyProgram(seed);
+      if (expected.has(text)) return text;
+      const texts = Array.from({ length: BATCH }, (_, index) => anyProgram(seed + index));
+      expected.clear();
+      referenceExports(cue, texts).forEach((outcome, index) => expected.set(texts[index], outcome));
+      return text;
+    },
     async check(text) {
       const ours = await exported(text);
-      const env = { ...process.env, CUE_REGISTRY: "none" };
-      const run = spawnSync(cue, ["export", "-"], { input: text, encoding: "utf8", env, timeout: 2000 });
-      if (run.error && run.pid === 0) throw run.error;
-      // It crashes on some programs, and then has no answer to compare.
-      if (run.status !== 0 && run.status !== 1) return false;
-      const theirs = run.status === 0 ? JSON.parse(run.stdout) : "error";
+      // A batch only saves time: any difference is put to cue again, in a program of its own.
+      const theirs = isDeepStrictEqual(ours, expected.get(text)) ? ours : referenceExport(cue, text);
+      if (theirs === undefined) return false;
       const kind = ours === "error" || ours === "limit" ? ours : theirs === "error" ? "accepted" : "wrong";
-      const answers = `${JSON.stringify(ours)}, where cue gives ${run.stderr.split("\n")[0] || JSON.stringify(theirs)}`;
-      assert.deepEqual(ours, theirs, `${kind}\n${answers}`);
+      assert.deepEqual(
+        ours,
+        theirs,
+        `${kind}\n${JSON.stringify(ours)}, where cue gives ${JSON.stringify(theirs)}`,
+      );
       return ours !== "error";
     },
   };
@@ -48,12 +58,14 @@ for (const [name, law] of chosen) {
   const kindOf = (message: string | undefined) => message?.split("\n")[0];
   const finds = new Set<string>();
   const counts = { runs: 0, "with a value": 0, failed: 0 };
+  const seedsByKind = new Map<string | undefined, number[]>();
   for (let seed = Number(values.seed); counts.runs < Number(values.runs); seed++, counts.runs++) {
     const text = law.program(seed);
     const outcome = await law.check(text, seed).catch(String);
     if (outcome === true) counts["with a value"]++;
     if (typeof outcome !== "string") continue;
     process.exitCode = 1;
+    seedsByKind.set(kindOf(outcome), [...(seedsByKind.get(kindOf(outcome)) ?? []), seed]);
     if (counts.failed++ >= Number(values.finds)) continue;
     const refused = (await exported(text)) === "error";
     const small = await shrink(
@@ -66,4 +78,5 @@ for (const [name, law] of chosen) {
     finds.add(small);
   }
   console.log(name, counts);
+  for (const [kind, seeds] of seedsByKind) console.log(`${seeds.length} × ${kind}: seeds ${seeds.join(" ")}`);
 }

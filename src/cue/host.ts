@@ -146,7 +146,7 @@ export interface Cursor {
   read(): { readonly datum: Datum } | { readonly problems: readonly Problem[] };
   /**
    * What `read` gives, in the layout of `cue export`, with `{"$sensitive": true}` for each part that `isHidden`
-   * picks. Undefined if there are problems or unknowns, which `read` then shows.
+   * picks. Undefined if there are problems or unknowns, which `read` then shows. Throws `CueError` at a limit.
    */
   json(isHidden?: (marks: ReadonlySet<Mark>) => boolean): string | undefined;
   /**

@@ -154,11 +154,11 @@ class Presenter {
     const { json, concrete = false, optional = false, showSensitive } = this.#options;
     const secrets = [SENSITIVE, ...(this.#secrecy?.inputs?.() ?? [])];
     const isHidden = (marks: Datum["marks"]): boolean => secrets.some((mark) => marks.has(mark));
-    const text = json ? cursor.json(showSensitive ? undefined : isHidden) : undefined;
-    if (text !== undefined) return `${text}\n`;
-    if (json || concrete) this.#requireConcrete(cursor, name);
     const mask = (marks: Datum["marks"]): string | undefined => (isHidden(marks) ? MASK : undefined);
     try {
+      const text = json ? cursor.json(showSensitive ? undefined : isHidden) : undefined;
+      if (text !== undefined) return `${text}\n`;
+      if (json || concrete) this.#requireConcrete(cursor, name);
       return printValue(cursor, { concrete, optional, ...(showSensitive ? {} : { mask }) });
     } catch (error) {
       if (error instanceof CueError) this.#refuse(error.problems);

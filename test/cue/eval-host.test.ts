@@ -282,3 +282,26 @@ describe("cursors", () => {
     ]);
   });
 });
+
+test("a misspelt attribute keeps its hint under a choice of types", async () => {
+  const { at, supply } = await hosted(`a: #R, b: string | null, b: "at \\(a.adress)"`);
+  supply("a", { address: "x" });
+  expect(at("b").validate({ concrete: true })).toMatchObject([{ hint: "did you mean address?" }]);
+});
+
+test("text gives a field that is a known string, however it is stated", async () => {
+  const { at } = await hosted(
+    `#D: {a: "x", b: string, c: 1, d?: "x", e: string}, r: #R, v: #D & {b: v.a + "y", e: r.e, f: "x"}`,
+  );
+  const texts = ["a", "b", "c", "d", "e", "f", "g"].map((label) => at("v").text(label));
+  expect(texts).toEqual(["x", "xy", undefined, undefined, undefined, undefined, undefined]);
+});
+
+test("a schema's optional fields keep their places, though they are given no vertex until needed", async () => {
+  const { at } = await hosted(
+    `#D: {a?: int, b?: int, c: 1, d?: int, e?: int}, #E: {a?: int, b: 2, c?: int, d?: int, e?: int}, v: #D, v: #E`,
+  );
+  expect(at("v").shape()).toMatchObject({ labels: ["b", "c"] });
+  expect(at("v").writtenLabels(() => false)).toEqual(["b", "c"]);
+  expect(at("v").writtenLabels(() => true)).toEqual([]);
+});

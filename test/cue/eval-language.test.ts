@@ -126,6 +126,18 @@ describe("limits", () => {
     expect(await exported([...lines(10_000, link), "a10000: 0"].join("\n"))).toMatchObject({ a0: first });
   });
 
+  test("a chain in which each link adds a struct takes no more than quadratic work", async () => {
+    const links = lines(300, (index) => `a${index + 1}: a${index} & {x: 1}`);
+    const { root } = await evaluateText(["a0: x: int", ...links].join("\n"), { steps: 6 * 300 ** 2 });
+    expect(root.validate({ concrete: false })).toEqual([]);
+  });
+
+  test("references that double are refused before they are all written out", async () => {
+    const links = lines(40, (index) => `a${index + 1}: [a${index}, a${index}]`);
+    const { root } = await evaluateText(["a0: 1", ...links].join("\n"), { steps: 100_000 });
+    expect(() => root.child("a40")!.json()).toThrow("more than 100000 steps");
+  });
+
   test.each([
     ["depth", { depth: 20 }, lines(30, (index) => `a${index + 1}: x: a${index}`)],
     ["size", { size: 1000 }, lines(30, (index) => `a${index + 1}: a${index} + a${index}`)],
@@ -138,5 +150,12 @@ describe("limits", () => {
         { code: "limit", positions: [{ file: "main.cue" }] },
       ]);
     },
+  );
+});
+
+test("an expression that misspells a top-level field is told which is meant", async () => {
+  const evaluation = await evaluateText("config: 1");
+  expect(() => evaluation.expression("cnofig")).toThrow(
+    expect.objectContaining({ problems: [expect.objectContaining({ hint: "did you mean config?" })] }),
   );
 });

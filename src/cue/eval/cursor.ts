@@ -266,12 +266,18 @@ export class Place implements Cursor {
 
   json(isHidden?: (marks: ReadonlySet<Mark>) => boolean): string | undefined {
     const { machine } = this.#places;
-    return this.#ask(undefined, (vertex) => {
-      if (presenceOf(machine, vertex) === REQUIRED) return undefined;
-      const reader = new ValueReader(machine, new JsonBuilder(isHidden));
-      const text = reader.read(vertex, machine.marks);
-      return reader.failures.length > 0 || reader.sawUnknown ? undefined : text;
-    });
+    return this.#places.serve(
+      () => {
+        const member = this.#member();
+        if (member?.type !== "vertex" || presenceOf(machine, member) === REQUIRED) return undefined;
+        const reader = new ValueReader(machine, new JsonBuilder(machine, isHidden));
+        const text = reader.read(member, machine.marks);
+        return reader.failures.length > 0 || reader.sawUnknown ? undefined : text;
+      },
+      (problems) => {
+        throw new CueError(problems);
+      },
+    );
   }
 
   validate({ concrete, skip }: Parameters<Cursor["validate"]>[0]): readonly Problem[] {

@@ -11,6 +11,11 @@ export interface Trail {
   /** Where the first reference of all was written. */
   readonly entry: Span;
   readonly up: Trail | undefined;
+  /** The range of the offsets at which the targets start. It shows of most vertices that they are not among them. */
+  readonly first: number;
+  readonly last: number;
+  /** The least depth of any `into`. */
+  readonly shallowest: number;
   readonly length: number;
 }
 
@@ -28,12 +33,16 @@ export function cycleOf(
 ): "reference" | "structural" | undefined {
   if (target === vertex.place) return "reference";
   let found: "structural" | undefined;
-  for (let step = trail; step !== undefined; step = step.up) {
+  for (let step = mayHold(trail, target) ? trail : undefined; step !== undefined; step = step.up) {
     if (step.target !== target) continue;
     if (step.into === vertex.place) return "reference";
     found = "structural";
   }
   return found ?? (isAncestor(target, vertex) ? "structural" : undefined);
+}
+
+export function mayHold(trail: Trail | undefined, target: Vertex): boolean {
+  return trail !== undefined && trail.first <= target.span.start && target.span.start <= trail.last;
 }
 
 /** An operand is no part of the struct that it is written in. */
@@ -90,11 +99,12 @@ export function extendTrail(
 ): { readonly trail: Trail; readonly cyclic: boolean } {
   const entry = via.trail?.entry ?? via.expr.at;
   const into = vertex.place;
+  const inside = isWithin(target, vertex);
   const kept: Trail[] = [];
-  let step = via.trail;
+  let step = inside || (via.trail?.shallowest ?? 0) < target.depth ? via.trail : undefined;
   for (; step !== undefined && !encloses(step.into, target, vertex); step = step.up) kept.push(step);
   // What a vertex takes from its own field has been through all that the field has.
-  if (step === undefined && !isWithin(target, vertex))
+  if (step === undefined && !inside)
     return { trail: stepTo(target, into, entry, via.trail), cyclic: via.cyclic };
   let up = source.trail;
   for (const earlier of kept.reverse()) up = stepTo(earlier.target, earlier.into, entry, up);
@@ -102,7 +112,17 @@ export function extendTrail(
 }
 
 function stepTo(target: Vertex, into: Vertex, entry: Span, up: Trail | undefined): Trail {
-  return { target, into, entry, up, length: (up?.length ?? 0) + 1 };
+  const { start } = target.span;
+  return {
+    target,
+    into,
+    entry,
+    up,
+    first: Math.min(start, up?.first ?? start),
+    last: Math.max(start, up?.last ?? start),
+    shallowest: Math.min(into.depth, up?.shallowest ?? into.depth),
+    length: (up?.length ?? 0) + 1,
+  };
 }
 
 function encloses(ancestor: Vertex, target: Vertex, vertex: Vertex): boolean {

@@ -121,6 +121,7 @@ export class ValueReader<T> {
   sawUnknown = false;
   readonly #machine: Machine;
   readonly #builder: Builder<T>;
+  #unmarked: Map<Vertex, { readonly value: T; readonly depth: number; readonly steps: number }> | undefined;
 
   constructor(machine: Machine, builder: Builder<T>) {
     this.#builder = builder;
@@ -165,9 +166,25 @@ export class ValueReader<T> {
       machine.allocate(scalar.length, named.span);
     if (scalar !== undefined) return this.#builder.scalar(scalar, machine.marks, depth);
     if (isAmbiguous(vertex) || isOpen(vertex)) return this.#fail(notConcrete(machine, named));
-    return vertex.isStruct || vertex.isList
+    if (!vertex.isStruct && !vertex.isList) return this.#unknown(vertex.kinds);
+    return vertex.place === named
       ? this.#container(named, vertex, depth)
-      : this.#unknown(vertex.kinds);
+      : this.#referred(named, vertex, depth);
+  }
+
+  /** A container that is referred to again is charged for again, so references that double soon meet the limit. */
+  #referred(named: Vertex, vertex: Vertex, depth: number): T {
+    const machine = this.#machine;
+    const known = this.#unmarked?.get(vertex);
+    if (known?.depth === depth && machine.marks === undefined) {
+      machine.step(named.span, known.steps);
+      return known.value;
+    }
+    const { steps } = machine;
+    const value = this.#container(named, vertex, depth);
+    if (machine.marks === undefined && this.marks === undefined)
+      (this.#unmarked ??= new Map()).set(vertex, { value, depth, steps: machine.steps - steps });
+    return value;
   }
 
   #container(named: Vertex, vertex: Vertex, depth: number): T {

@@ -7,15 +7,14 @@ import type { Agenda } from "./agenda.ts";
 import { append } from "./append.ts";
 import type { Conjunct } from "./conjunct.ts";
 import { decideConstant } from "./constant.ts";
+import { type Pairing, type Rank, rankPairings } from "./defaults.ts";
 import { describeScalar } from "./describe.ts";
-import { sameValue } from "./equality.ts";
-import { type Disjunction, type Expr, type Option, PRESENT, referenceTo } from "./expr.ts";
+import { fingerprintOf, sameValue } from "./equality.ts";
+import { type Disjunction, type Expr, type Option, referenceTo } from "./expr.ts";
 import { circular, conflict, Failure } from "./failure.ts";
 import type { Machine } from "./machine.ts";
 import { type Marks, union } from "./marks.ts";
 import { sameScalar } from "./operators.ts";
-import { presenceOf } from "./members.ts";
-import { possibleFields } from "./struct.ts";
 import { judge } from "./validate.ts";
 import { ANY, isScalar, type Kinds, kindsOf, LIST, STRUCT } from "./value.ts";
 import { Vertex } from "./vertex.ts";
@@ -35,10 +34,9 @@ export interface Choice {
 
 export interface Disjunct {
   readonly vertex: Vertex;
-  /** `neutral`: no disjunction that has a default had a say. */
-  rank: "default" | "other" | "neutral";
+  rank: Rank;
   /** The option that it took last was marked as a default. */
-  starred?: boolean;
+  readonly starred: boolean;
   /** Whether it stands may turn on an unknown. */
   readonly doubtful: boolean;
   readonly incomplete: Failure | undefined;
@@ -56,6 +54,8 @@ export class Decision {
   chosen: Vertex | undefined;
   /** No candidate had members, even among those that failed. */
   flat = true;
+  /** How its defaults came about bears on what they do in a copy, so a copy has to decide it again. */
+  intricate = false;
   doubtful = false;
   /** All else in the vertex came to a kind and constraints, which candidates take as they are. */
   plain = false;
@@ -68,6 +68,9 @@ export class Decision {
     this.undecided = undecided;
   }
 }
+
+/** Beyond this a decision is copied as its outcome, or a chain of defaults would take quadratic time. */
+const MOST_REPEATED = { tries: 40, depth: 3 };
 
 const sameTurn = (left: Undecided, right: Undecided): boolean =>
   left.disjunction.at === right.disjunction.at && left.turn === right.turn;
@@ -154,7 +157,7 @@ export function decide(
   decision.plain = bare && !vertex.unknown;
   const search = new Search(machine, vertex, decision);
   const found = search.complete(
-    { vertex, rank: "neutral", doubtful: false, incomplete: undefined, marks: undefined },
+    { vertex, rank: "neutral", starred: false, doubtful: false, incomplete: undefined, marks: undefined },
     [],
   );
   vertex.tentative = vertex.parent?.tentative ?? false;
@@ -175,6 +178,7 @@ export function decide(
     return;
   }
   decision.disjuncts = disjuncts;
+  decision.intricate = search.isIntricate(disjuncts.length);
   if (leading.length === 1) decision.chosen = leading[0]?.vertex;
 }
 
@@ -184,7 +188,12 @@ function emptyDisjunction(vertex: Vertex, found: readonly Disjunct[], failures: 
   if (custom !== undefined) return custom;
   const causes = incomplete.length > 0 ? incomplete : [...new Set(failures)];
   const [first] = causes;
-  if (first !== undefined && causes.length === 1) return first;
+  // What every disjunct waits for is no fault of the disjunction.
+  const isShared = ({ fatal, spans }: Failure): boolean =>
+    !fatal &&
+    spans.length === first?.spans.length &&
+    spans.every((span, index) => span === first.spans[index]);
+  if (first !== undefined && (causes.length === 1 || causes.every(isShared))) return first;
   const fatal = incomplete.length === 0;
   const message = `${causes.length} errors in empty disjunction:`;
   const failure = new Failure(fatal ? "conflict" : "incomplete", fatal, message, [vertex.span]);
@@ -192,24 +201,20 @@ function emptyDisjunction(vertex: Vertex, found: readonly Disjunct[], failures: 
   return failure.blaming(first?.culprit);
 }
 
-/** Equal for equal values, and cheap: a scalar itself, or the names of a struct's fields. */
-function fingerprintOf(machine: Machine, vertex: Vertex): unknown {
-  const { scalar } = vertex;
-  if (scalar !== undefined) return typeof scalar === "object" ? undefined : scalar;
-  const fields = possibleFields(machine, vertex).filter((field) => presenceOf(machine, field) === PRESENT);
-  return fields
-    .map(({ name }) => name)
-    .sort()
-    .join();
-}
-
-/** It has no fields, so no disjunction still to be decided can bring what it lacks. */
-function isBare({ members }: Vertex): boolean {
-  return members === undefined || members.literals.length === 0;
+/**
+ * A default that cannot be computed, such as a missing field, is as good as eliminated, unless it has fields to
+ * which a disjunction still to be decided could bring what it lacks.
+ */
+function isViable({ vertex: { failure, members } }: Disjunct): boolean {
+  return failure === undefined || (members !== undefined && members.literals.length > 0);
 }
 
 class Search {
   readonly failures: Failure[] = [];
+  #tries = 0;
+  #depth = 0;
+  #deepest = 0;
+  #metDefault = false;
   readonly #machine: Machine;
   readonly #vertex: Vertex;
   readonly #decision: Decision;
@@ -220,60 +225,44 @@ class Search {
     this.#decision = decision;
   }
 
-  /** Decides all of a candidate's disjunctions but those in `later`. Ranks are those of these alone. */
+  /** Whether more went on than listing the disjuncts found, and little enough to repeat in each copy. */
+  isIntricate(found: number): boolean {
+    if (!this.#metDefault && this.#decision.undecided.length === 1) return false;
+    return this.#tries > found && this.#tries <= MOST_REPEATED.tries && this.#deepest <= MOST_REPEATED.depth;
+  }
+
+  /** Decides all of a candidate's disjunctions but those in `later`. */
   complete(start: Disjunct, later: readonly Undecided[]): Disjunct[] {
     const open = (disjunct: Disjunct): Undecided[] =>
       disjunct.vertex.decision?.undecided.filter((one) => !later.some((other) => sameTurn(one, other))) ?? [];
     let disjuncts = [start];
     while (disjuncts.some((disjunct) => open(disjunct).length > 0)) {
-      const pairs: (readonly [Disjunct, Disjunct])[] = [];
+      const pairings: Pairing[] = [];
       for (const left of disjuncts) {
         const [next, ...rest] = open(left);
-        const rights =
-          next === undefined
-            ? [{ ...left, rank: "neutral" } as const]
-            : this.#choose(left, next, [...later, ...rest]);
-        for (const right of rights) pairs.push([left, right]);
+        if (next === undefined)
+          pairings.push({ left, mark: "neutral", results: [left], viable: isViable(left) });
+        else this.#pair(left, next, [...later, ...rest], pairings);
       }
-      // A default that cannot be computed, such as a missing field, is as good as eliminated.
-      const viable = pairs.filter(([, { vertex }]) => vertex.failure === undefined || !isBare(vertex));
-      // A side whose defaults have all been eliminated has no say. One that was only contradicted still has.
-      const leftCounts = viable.some(([left]) => left.rank === "default" || left.starred === true);
-      const rightCounts = viable.some(([, right]) => right.rank === "default");
-      disjuncts = this.#distinct(
-        pairs.map(([left, right]) => {
-          // A default stays one through an option that is neither marked nor passed over.
-          const preferred =
-            left.rank === "default"
-              ? !rightCounts || right.rank !== "other"
-              : !leftCounts && (!rightCounts || right.rank === "default");
-          return {
-            ...right,
-            rank: !leftCounts && !rightCounts ? "neutral" : preferred ? "default" : "other",
-          };
-        }),
-      );
+      disjuncts = this.#distinct(rankPairings(pairings));
     }
-    // What has come down to one value is no longer a choice, and has no default to offer to one around it.
-    const [only] = disjuncts;
-    if (only !== undefined && disjuncts.length === 1) only.rank = "neutral";
     return disjuncts;
   }
 
-  #choose(left: Disjunct, of: Undecided, later: readonly Undecided[]): Disjunct[] {
+  #pair(left: Disjunct, of: Undecided, later: readonly Undecided[], pairings: Pairing[]): void {
     const { options } = of.disjunction;
-    const marked = options.some(({ preferred }) => preferred);
-    const found: Disjunct[] = [];
+    const unmarked = options.some(({ preferred }) => preferred) ? "other" : "neutral";
+    this.#metDefault ||= unmarked === "other";
+    this.#tries += options.length;
     for (const [index, option] of options.entries()) {
       const candidate = this.#try(left.vertex, of, option, index);
       if (candidate === undefined) continue;
-      for (const disjunct of this.complete(candidate, later)) {
-        if (marked) disjunct.rank = option.preferred && disjunct.rank !== "other" ? "default" : "other";
-        disjunct.starred = option.preferred;
-        found.push(disjunct);
-      }
+      this.#deepest = Math.max(this.#deepest, ++this.#depth);
+      const results = this.complete({ ...candidate, rank: left.rank, starred: option.preferred }, later);
+      this.#depth--;
+      const mark = option.preferred ? "default" : unmarked;
+      if (results.length > 0) pairings.push({ left, mark, results, viable: results.some(isViable) });
     }
-    return found;
   }
 
   #try(from: Vertex, of: Undecided, option: Option, index: number): Disjunct | undefined {
@@ -303,12 +292,15 @@ class Search {
       vertex.choice = { of, index, up: from.choice };
       made?.set(option, vertex);
     }
+    // A candidate looks for each disjunction among all the others.
+    machine.step(value.at, (this.#decision.undecided.length ** 2) >>> 3);
     this.#decision.chosen = vertex;
     const { failure, doubtful, marks } = judge(machine, vertex);
     machine.releaseWatchers(place);
     machine.force(vertex);
     if (vertex.members !== undefined || failure?.code === "cycle") this.#decision.flat = false;
-    if (failure?.fatal !== true) return { vertex, rank: "neutral", doubtful, incomplete: failure, marks };
+    if (failure?.fatal !== true)
+      return { vertex, rank: "neutral", starred: false, doubtful, incomplete: failure, marks };
     this.failures.push(failure);
     return undefined;
   }

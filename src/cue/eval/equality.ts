@@ -1,4 +1,5 @@
 /** Whether two values are the same, constraints and all. */
+import type { Scalar } from "../stdlib/builtin.ts";
 import { ABSENT, OPTIONAL, PRESENT, type Presence } from "./expr.ts";
 import type { Conjunct } from "./conjunct.ts";
 import { objections } from "./closedness.ts";
@@ -7,13 +8,14 @@ import { follow } from "./link.ts";
 import type { Machine } from "./machine.ts";
 import { presenceOf } from "./members.ts";
 import { sameScalar } from "./operators.ts";
-import { declaredField, declaredFields } from "./struct.ts";
+import { declaredField, declaredFields, possibleFields } from "./struct.ts";
 import { isGeneratedSchema } from "./validate.ts";
 import { type Constraint, isScalar, type Value } from "./value.ts";
 import { INLINE, Vertex } from "./vertex.ts";
 
 /** Optional fields may be recursive, so they are compared by value only this far down. */
 const DEEPEST_OPTIONAL = 4;
+const LONGEST_SAMPLE = 64;
 
 function sameOperand(left: Value, right: Value): boolean {
   if (isScalar(left) && isScalar(right)) return sameScalar(left, right);
@@ -59,6 +61,18 @@ export function sameValue(machine: Machine, left: Vertex, right: Vertex, loosely
   return new Comparison(machine, loosely).same(left, right);
 }
 
+/** Equal for equal values, and cheap: a scalar itself, or the names of a struct's fields with their scalars. */
+export function fingerprintOf(machine: Machine, vertex: Vertex): unknown {
+  const plain = ({ scalar }: Vertex): Scalar | undefined => (typeof scalar === "object" ? undefined : scalar);
+  if (vertex.scalar !== undefined) return plain(vertex);
+  const comparison = new Comparison(machine, false);
+  return possibleFields(machine, vertex)
+    .filter((field) => typeof field.label === "string" && presenceOf(machine, field) === PRESENT)
+    .map((field) => `${field.name}:${String(plain(comparison.value(field))).slice(0, LONGEST_SAMPLE)}`)
+    .sort()
+    .join();
+}
+
 class Comparison {
   readonly #machine: Machine;
   readonly #loosely: boolean;
@@ -71,7 +85,7 @@ class Comparison {
   }
 
   same(first: Vertex, second: Vertex): boolean {
-    const [left, right] = [this.#value(first), this.#value(second)];
+    const [left, right] = [this.value(first), this.value(second)];
     if (left === right) return true;
     this.#machine.step(left.span);
     if (left.state !== "done" || right.state !== "done" || this.#depth > this.#machine.limits.depth)
@@ -112,13 +126,13 @@ class Comparison {
     );
   }
 
-  #value(named: Vertex): Vertex {
+  value(named: Vertex): Vertex {
     const vertex = follow(this.#machine, named);
     if (!this.#machine.force(vertex)) return vertex;
     this.#machine.note(this.#loosely ? vertex.marks : undefined);
     const chosen =
       this.#loosely || vertex.decision?.disjuncts.length === 1 ? vertex.decision?.chosen : undefined;
-    return chosen === undefined ? vertex : this.#value(chosen);
+    return chosen === undefined ? vertex : this.value(chosen);
   }
 
   #sameItems({ members: left }: Vertex, { members: right }: Vertex): boolean {
@@ -133,6 +147,7 @@ class Comparison {
   #sameFields(left: Vertex, right: Vertex): boolean {
     const machine = this.#machine;
     const [mine, theirs] = [this.#fields(left), this.#fields(right)];
+    machine.step(left.span, mine.size + theirs.size);
     if (mine.size !== theirs.size) return false;
     for (const [field, presence] of mine) {
       const other = declaredField(machine, right, field.label);

@@ -6,7 +6,7 @@ import type { Agenda } from "./agenda.ts";
 import { append } from "./append.ts";
 import { areAlike, closeAll, graft, type Scope } from "./closedness.ts";
 import { Conjunct } from "./conjunct.ts";
-import { cycleOf, extendTrail, followsData } from "./cycles.ts";
+import { cycleOf, extendTrail, followsData, mayHold } from "./cycles.ts";
 import { flatDisjunction } from "./disjunction.ts";
 import { type Expr, isComposite } from "./expr.ts";
 import { type Failure, structuralCycle } from "./failure.ts";
@@ -48,7 +48,9 @@ export function addReference(
   if (agenda === undefined) return undefined;
   const target = sourceOf(machine, direct);
   const cycle = cycleOf(vertex, target, written.trail);
-  machine.step(written.expr.at, (written.trail?.length ?? 0) >>> 3);
+  const { trail } = written;
+  if (trail !== undefined && (mayHold(trail, target) || trail.shallowest < target.depth))
+    machine.step(written.expr.at, trail.length >>> 3);
   if (cycle === "reference") return undefined;
   machine.depend(target);
   const evaluated = cycle === undefined && !target.conjuncts.some(({ expr }) => isComposite(expr));
@@ -96,7 +98,7 @@ function isFlat(vertex: Vertex): boolean {
   if (decision === undefined) return true;
   // Defaults that cancel each other must go on doing so in the copy.
   const ranks = decision.disjuncts.map(({ rank }) => rank);
-  return decision.flat && (ranks.includes("default") || !ranks.includes("other"));
+  return decision.flat && !decision.intricate && (ranks.includes("default") || !ranks.includes("other"));
 }
 
 function addFlat(machine: Machine, vertex: Vertex, value: Vertex, via: Conjunct): Failure | undefined {

@@ -1,0 +1,45 @@
+/** What the reference implementation exports. */
+import { spawnSync } from "node:child_process";
+
+function run(cue: string, text: string) {
+  const env = { ...process.env, CUE_REGISTRY: "none" };
+  const result = spawnSync(cue, ["export", "--all-errors", "-"], {
+    input: text,
+    encoding: "utf8",
+    env,
+    timeout: 20_000,
+  });
+  if (result.error && result.pid === 0) throw result.error;
+  return result;
+}
+
+/** The value, or "error". Undefined if it crashes, as it does on some programs. */
+export function referenceExport(cue: string, text: string): unknown {
+  const { status, stdout } = run(cue, text);
+  return status === 0 ? JSON.parse(stdout) : status === 1 ? "error" : undefined;
+}
+
+/**
+ * The same for many programs with few processes, whose start is most of the cost. Each becomes a field of one file,
+ * and those that an error names are taken out until the rest export.
+ */
+export function referenceExports(cue: string, texts: readonly string[]): unknown[] {
+  const outcomes: unknown[] = texts.map(() => "error");
+  let left = [...texts.keys()];
+  while (left.length > 0) {
+    const { status, stdout, stderr } = run(
+      cue,
+      left.map((index) => `program${index}: {\n${texts[index]}}\n`).join(""),
+    );
+    const named = new Set([...stderr.matchAll(/^program(\d+)/gm)].map(([, index]) => Number(index)));
+    if (status === 1 && named.size > 0) {
+      left = left.filter((index) => !named.has(index));
+      continue;
+    }
+    const values = status === 0 ? JSON.parse(stdout) : undefined;
+    for (const index of left)
+      outcomes[index] = values?.[`program${index}`] ?? referenceExport(cue, texts[index]);
+    break;
+  }
+  return outcomes;
+}
