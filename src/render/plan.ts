@@ -2,7 +2,7 @@ import type { Address } from "../model/address.ts";
 import { hasChanges, type Change, type OutputChange, type PlanReport } from "../model/change.ts";
 import type { MarkedValue } from "../model/path.ts";
 import { unknown } from "../model/value.ts";
-import { nodeDiff, valueDiff } from "./diff.ts";
+import { nodeDiff, valueDiff, type DiffOptions } from "./diff.ts";
 import type { Secrecy } from "./mask.ts";
 import { counted, hintLine, paragraphs, toned, warningLine, type Line } from "./text.ts";
 import { outputLabel, outputLines } from "./value.ts";
@@ -38,8 +38,8 @@ export function planLines(plan: PlanReport, options: PlanView = {}): Line[] {
 }
 
 /** All that a plan says of one node. */
-export function changeLines(change: Change, secrecy: Secrecy): Line[] {
-  return paragraphs([driftBlock(change, secrecy), actionBlock(change, secrecy)]);
+export function changeLines(change: Change, options: DiffOptions): Line[] {
+  return paragraphs([driftBlock(change, options), actionBlock(change, options)]);
 }
 
 export function planWarnings(plan: PlanReport): string[] {

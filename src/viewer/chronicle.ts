@@ -1,9 +1,11 @@
 import { whoBegan } from "../render/history.ts";
 import type { History, Point, TransactionRecord } from "../state/history.ts";
-import type { State } from "../state/store.ts";
+import type { State, StateStore } from "../state/store.ts";
 import { marksOfRun, tallyOf } from "./marks.ts";
 import { Recent } from "./recent.ts";
 import type { Run } from "./wire.ts";
+
+export type Readable = History & Pick<StateStore, "current">;
 
 const FIRST_TRANSACTIONS = 200;
 const KEPT_STATES = 12;
@@ -13,21 +15,25 @@ const SILENCE_MS = 2000;
 
 /** The log as last read. It reads only what is new, since each read takes a turn from a running apply. */
 export class Chronicle {
-  readonly history: History;
-  head: Point = 0;
+  readonly history: Readable;
+  /** Never behind the transactions. */
+  present: State;
   /** The latest ones, oldest first, with those that are running at the end. */
   transactions: readonly TransactionRecord[] = [];
   hasEarlier = false;
   version = "";
   #tags: ReadonlyMap<string, Point> = new Map();
   #limit = FIRST_TRANSACTIONS;
+  /** The transactions take in every event up to this one. */
+  #covered: Point = 0;
   #readAt = 0;
   #turn: Promise<void> = Promise.resolve();
   readonly #states = new Recent<Point, State>(KEPT_STATES);
   readonly #runs = new WeakMap<TransactionRecord, Omit<Run, "tags">>();
 
-  constructor(history: History) {
+  constructor(history: Readable, present: State) {
     this.history = history;
+    this.present = present;
   }
 
   /** `limit` is how many transactions to hold at least, if there are as many. */
@@ -37,6 +43,7 @@ export class Chronicle {
   }
 
   stateAt(point: Point): Promise<State> {
+    if (point === this.present.seq) return Promise.resolve(this.present);
     return this.#states.get(point, () => this.history.stateAt(point));
   }
 
@@ -56,23 +63,26 @@ export class Chronicle {
     const head = await this.history.resolve("head");
     const widens = limit > this.#limit && this.hasEarlier;
     const mayHaveDied = this.transactions.some(isRunning) && performance.now() - this.#readAt > SILENCE_MS;
-    if (head === this.head && !widens && !mayHaveDied) return;
+    if (head === this.#covered && !widens && !mayHaveDied) return;
     if (widens) this.#limit = limit;
     const transactions = (!widens && (await this.#extended(head))) || (await this.#afresh());
     this.#tags = await this.history.tags();
+    this.present = await this.history.current();
     this.transactions = transactions.sort(
       (a, b) => Number(isRunning(a)) - Number(isRunning(b)) || a.last - b.last,
     );
-    this.head = transactions.reduce((most, { last }) => Math.max(most, last), head);
-    this.version = [this.head, transactions.length, transactions.filter(isRunning).length].join("-");
+    this.#covered = head;
+    this.version = [head, this.present.seq, transactions.length, transactions.filter(isRunning).length].join(
+      "-",
+    );
     this.#readAt = performance.now();
   }
 
   /** Undefined if the past may have changed: a purge, a seal and a repair are all edits. */
   async #extended(head: Point): Promise<TransactionRecord[] | undefined> {
     const known = this.transactions;
-    if (known.length === 0 || head < this.head) return undefined;
-    const since = Math.min(this.head, ...known.filter(isRunning).map(({ last }) => last - 1));
+    if (known.length === 0 || head < this.#covered) return undefined;
+    const since = Math.min(this.#covered, ...known.filter(isRunning).map(({ last }) => last - 1));
     const fresh = await this.history.transactions({ since });
     if (fresh.some(({ kind }) => kind === "edit")) return undefined;
     const ids = new Set(fresh.map(({ id }) => id));

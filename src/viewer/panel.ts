@@ -71,12 +71,12 @@ async function rollbackOf(
   command: RollbackCommand,
 ): Promise<Summary["rollback"]> {
   const isPresent =
-    transaction === chronicle.lastChangeAt(chronicle.head) || (transaction && isRunning(transaction));
+    transaction === chronicle.lastChangeAt(chronicle.present.seq) || (transaction && isRunning(transaction));
   if (subject === "plan" || (subject === "run" && isPresent)) return undefined;
   try {
     const applied = await chronicle.history.appliedSources(subject === "range" ? before.seq : after.seq);
     if (!applied) return { obstacle: "There is no complete apply at or before this point to return to." };
-    return { command: await command(applied.transaction.id) };
+    return { to: applied.transaction.id, command: await command(applied.transaction.id) };
   } catch (error) {
     if (!(error instanceof PravoError) || error.kind !== "failure") throw error;
     return { obstacle: `A rollback is not possible: ${error.message}.` };

@@ -66,6 +66,8 @@ export class PageServer {
 
   constructor(questions: Questions) {
     this.#questions = questions;
+    // Hanging up on an idle connection could cut off a request that is just arriving.
+    this.#server.keepAliveTimeout = 0;
   }
 
   /** Resolves to the page's address, with the token. Port zero is any free one. */

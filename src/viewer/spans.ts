@@ -3,7 +3,7 @@ import { PravoError } from "../model/diagnostic.ts";
 import type { Point, TransactionRecord } from "../state/history.ts";
 import type { State } from "../state/store.ts";
 import { isRunning, type Chronicle } from "./chronicle.ts";
-import { marksBetween, marksOfPlan, marksOfRun, type Marks } from "./marks.ts";
+import { marksBetween, marksOfHalfDone, marksOfPlan, marksOfRun, type Marks } from "./marks.ts";
 import { Recent } from "./recent.ts";
 import { SAVED, type Moment, type Subject } from "./wire.ts";
 
@@ -26,6 +26,8 @@ export interface Span {
   /** Also that of a running apply. */
   readonly plan?: PlanReport;
   readonly stale?: readonly string[];
+  /** What providers said of the calls that failed. It was masked before it was recorded. */
+  readonly errors?: ReadonlyMap<unknown, string>;
 }
 
 interface Stop {
@@ -51,7 +53,7 @@ export class Spans {
   of({ at, from, plan }: Moment): Promise<Span> {
     const chronicle = this.#chronicle;
     return this.#spans.get(JSON.stringify([chronicle.version, at, from, plan]), async () => {
-      const present = await chronicle.stateAt(chronicle.head);
+      const { present } = chronicle;
       if (plan !== undefined) return { present, ...(await this.#plan(plan, present)) };
       const stop = await this.#stop(at);
       const found = from === undefined ? this.#run(stop) : this.#range(await this.#stop(from), stop);
@@ -60,10 +62,11 @@ export class Spans {
   }
 
   async #stop(rev: string | undefined): Promise<Stop> {
-    const { history, head, transactions } = this.#chronicle;
-    if (rev === undefined) return { point: head, transaction: this.#chronicle.lastChangeAt(head) };
+    const { history, present, transactions } = this.#chronicle;
+    if (rev === undefined)
+      return { point: present.seq, transaction: this.#chronicle.lastChangeAt(present.seq) };
     const named = transactions.find(({ id }) => id === rev) ?? (await history.transaction(rev));
-    if (named) return { point: named.last, transaction: named };
+    if (named) return { point: isRunning(named) ? present.seq : named.last, transaction: named };
     const point = await history.resolve(rev);
     return { point, transaction: this.#chronicle.lastChangeAt(point) };
   }
@@ -73,13 +76,33 @@ export class Spans {
     if (!transaction) return { subject: "run", before: after, after, marks: new Map() };
     const before = await this.#chronicle.stateAt(transaction.first - 1).catch(unlessLost(after));
     const plan = isRunning(transaction) ? await this.#planUnderWay(transaction) : undefined;
-    const marks = marksOfRun(transaction);
+    const marks = new Map([...marksOfRun(transaction), ...marksOfHalfDone(transaction, after)]);
     for (const { address, action } of plan?.changes ?? []) {
       const isToCome = [undefined, "drifted", "gone", "moved"].includes(marks.get(address));
       const isHalfWay = action === "replace" && marks.get(address) === "destroyed";
       if (touchesObject(action) && (isToCome || isHalfWay)) marks.set(address, "waiting");
     }
-    return { subject: "run", before, after, marks, transaction, plan };
+    return {
+      subject: "run",
+      before,
+      after,
+      marks,
+      transaction,
+      plan,
+      errors: await this.#errors(transaction),
+    };
+  }
+
+  async #errors(transaction: TransactionRecord): Promise<Span["errors"]> {
+    const { id, changes, first, last } = transaction;
+    if (isRunning(transaction) || !changes.some(({ action }) => action === "failed")) return undefined;
+    const errors = new Map<unknown, string>();
+    for await (const { txn, type, addr, message } of this.#chronicle.history.events({
+      from: first,
+      to: last,
+    }))
+      if (txn === id && type === "CallFailed" && typeof message === "string") errors.set(addr, message);
+    return errors;
   }
 
   /** Only a plan that defers something is followed by another. */

@@ -75,16 +75,20 @@ export function differenceLines(span: Span, address: Address): Line[] {
   if (span.subject === "plan" || mark === "waiting" || mark === "working") {
     return plannedFor(span, address).flatMap((change) => {
       const drift = change.drift && { ...change.drift, before: guard(change.drift.before) };
-      return changeLines({ ...change, ...guardedVersions(change, guard), drift }, {});
+      return changeLines({ ...change, ...guardedVersions(change, guard), drift }, { onlyChanges: true });
     });
   }
   const changes = span.subject === "run" ? span.transaction?.changes : undefined;
   const from = changes?.find((change) => change.address === address && change.from !== undefined)?.from;
   const [old, fresh] = [span.before.records.get(from ?? address), span.after.records.get(address)];
-  const move: Line[] = from === undefined ? [] : [[toned("faint", `  # moved from ${from}`)]];
-  if (old?.object.purged || fresh?.object.purged) return [...move, `  ${PURGED}`];
+  const error = span.errors?.get(address);
+  const notes: Line[] = [
+    ...(from === undefined ? [] : [[toned("faint", `  # moved from ${from}`)]]),
+    ...(error === undefined ? [] : error.split("\n").map((line) => [toned("error", line)])),
+  ];
+  if (old?.object.purged || fresh?.object.purged) return [...notes, `  ${PURGED}`];
   const versions = guardedVersions({ before: old && objectOf(old), after: fresh && objectOf(fresh) }, guard);
-  return differ(versions) ? [...move, ...nodeDiff(address, versions, { onlyChanges: true })] : move;
+  return differ(versions) ? [...notes, ...nodeDiff(address, versions, { onlyChanges: true })] : notes;
 }
 
 export function outputLines({ subject, plan, before, after, present }: Span): Line[] {

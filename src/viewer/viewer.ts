@@ -1,7 +1,6 @@
 import { parseAddress } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
-import type { History } from "../state/history.ts";
-import { Chronicle, isRunning } from "./chronicle.ts";
+import { Chronicle, isRunning, type Readable } from "./chronicle.ts";
 import { visitedStates, workflowStates } from "./machines.ts";
 import { detailOf, summaryOf, type RollbackCommand } from "./panel.ts";
 import { Recent } from "./recent.ts";
@@ -19,14 +18,15 @@ export interface ViewerOptions {
 type Answerers = { readonly [Name in keyof Answers]: (query: URLSearchParams) => Promise<Answers[Name]> };
 
 /** A server for the page of one state. It rejects if that is missing, locked away or damaged. */
-export async function openViewer(history: History, options: ViewerOptions): Promise<PageServer> {
-  const chronicle = new Chronicle(history);
-  await chronicle.catchUp();
-  if (chronicle.head === 0) {
+export async function openViewer(history: Readable, options: ViewerOptions): Promise<PageServer> {
+  const present = await history.current();
+  if (present.seq === 0) {
     throw new PravoError("failure", "there is no state to show yet", {
       hint: 'The first "pravo plan" or "pravo apply" creates it.',
     });
   }
+  const chronicle = new Chronicle(history, present);
+  await chronicle.catchUp();
   return new PageServer(new Map(Object.entries(answerers(chronicle, options))));
 }
 

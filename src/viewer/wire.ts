@@ -96,7 +96,7 @@ export interface Summary {
   /** How many more differences there are. */
   readonly omitted: number;
   readonly outputs: readonly Line[];
-  readonly rollback?: { readonly command: string } | { readonly obstacle: string };
+  readonly rollback?: { readonly to: string; readonly command: string } | { readonly obstacle: string };
 }
 
 export interface Origin {

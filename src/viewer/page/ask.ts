@@ -15,7 +15,7 @@ const STOPPED: Failure = {
   hint: "Start it again and open the new address. What follows the # in this one keeps the view.",
 };
 
-const [LIVE_MS, IDLE_MS] = [300, 1000];
+const [LIVE_MS, IDLE_MS, LONGEST_REST_MS] = [300, 1000, 10_000];
 
 /** Reading the log takes turns with an apply, so the page rests this many times as long as it has read. */
 const REST = 5;
@@ -74,8 +74,9 @@ export function useTimeline(limit: number | undefined): Asked<Timeline> {
         }
         const isLive = known?.runs.some(({ status }) => status === "running");
         await pause(isLive ? LIVE_MS : IDLE_MS);
-        if (isLive) await pause(Math.min(readingMs * REST, 10_000));
+        const restMs = Math.min(readingMs * REST, LONGEST_REST_MS);
         readingMs = 0;
+        if (isLive) await pause(restMs);
       }
     })();
     return () => (isWanted = false);

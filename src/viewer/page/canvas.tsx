@@ -15,7 +15,7 @@ interface CanvasProps {
 
 /** The margin leaves room for the legend and the buttons. */
 const MARGIN = { x: 28, y: 52 };
-const [SMALLEST, LEGIBLE, LARGEST_FIT, LARGEST] = [0.05, 0.55, 1.2, 2.5];
+const [SMALLEST, LEGIBLE, CLOSE, LARGEST_FIT, LARGEST] = [0.05, 0.5, 0.8, 1.2, 2.5];
 const STEP = 1.3;
 
 export function placed({ x, y, width, height }: Rect): CSSProperties {
@@ -46,7 +46,7 @@ export function Canvas({ size, focus, onBlank, children }: CanvasProps): VNode {
     const { clientWidth: width, clientHeight: height } = frame.current;
     const whole = Math.min((width - 2 * MARGIN.x) / size.width, (height - 2 * MARGIN.y) / size.height);
     const k = Math.max(least, Math.min(whole, LARGEST_FIT));
-    const centre = focus ? centreOf(focus) : { x: 0, y: 0 };
+    const centre = focus ? centreOf(focus) : { x: size.width / 2, y: 0 };
     const offset = (room: number, extent: number, wanted: number, margin: number): number =>
       extent * k <= room - 2 * margin + 1
         ? (room - extent * k) / 2
@@ -78,7 +78,7 @@ export function Canvas({ size, focus, onBlank, children }: CanvasProps): VNode {
     if (frame.current) select(frame.current).call(behaviour).on("dblclick.zoom", null);
   }, [behaviour]);
   useLayoutEffect(() => {
-    const settle = (): void => (isSteered.current ? reveal() : fit(LEGIBLE));
+    const settle = (): void => (isSteered.current ? reveal() : fit(focus ? CLOSE : LEGIBLE));
     settle();
     addEventListener("resize", settle);
     return () => removeEventListener("resize", settle);

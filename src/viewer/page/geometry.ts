@@ -13,15 +13,15 @@ export interface Rect extends Point, Size {}
 /** The axis along which arrows mostly run. */
 export type Flow = "x" | "y";
 
-/** Width over height, of the space that a drawing should fill. */
-const ASPECT = 1.6;
+/** Width over height: of a screen, and of rows, which are flatter because groups stack. */
+const [SCREEN, ROWS] = [1.6, 2.2];
 
 /** How far arrows keep from a corner. */
 const CORNER: Point = { x: 60, y: 24 };
 
 /** Grows as the drawing has to shrink to fit a screen. */
-export function bulk({ width, height }: Size): number {
-  return Math.max(width / ASPECT, height);
+export function bulk({ width, height }: Size, aspect = SCREEN): number {
+  return Math.max(width / aspect, height);
 }
 
 export function moved<Shape extends Point>(shape: Shape, by: Point): Shape {
@@ -60,6 +60,7 @@ export function curve(points: readonly Point[], flow: Flow): string {
     .map((point, index) => {
       const last = points[index - 1];
       if (!last) return `M${spell(point)}`;
+      if (spell(last) === spell(point)) return "";
       const middle = { [flow]: (last[flow] + point[flow]) / 2 };
       return `C${spell({ ...last, ...middle })} ${spell({ ...point, ...middle })} ${spell(point)}`;
     })
@@ -82,10 +83,11 @@ export function packed<Part extends Size>(
     });
     return { width, height, places };
   };
-  let [best, limit] = [within(0), 0];
+  const widest = Math.max(0, ...parts.map(({ width }) => width));
+  let [best, limit] = [within(widest), 0];
   for (const { width } of parts) {
-    const candidate = within((limit += width + gap));
-    if (bulk(candidate) < bulk(best)) best = candidate;
+    const candidate = within(Math.max(widest, (limit += width + gap)));
+    if (bulk(candidate, ROWS) < bulk(best, ROWS)) best = candidate;
   }
   return best;
 }

@@ -44,7 +44,8 @@ export function Graph({ tree, subject, matches, view, go }: GraphProps): VNode {
   };
   const choose = ({ id, holders }: Resource): void => {
     // The groups that only the last selection kept open stay so.
-    const kept = holders.slice(1).filter((group) => !openGroups(tree, view.open, view.shut).has(group.id));
+    const chosen = openGroups(tree, view.open, view.shut);
+    const kept = holders.slice(1).filter((group) => !chosen.has(group.id));
     const ids = kept.map((group) => group.id);
     go({ select: id, open: [...view.open, ...ids], shut: view.shut.filter((each) => !ids.includes(each)) });
   };
@@ -54,7 +55,16 @@ export function Graph({ tree, subject, matches, view, go }: GraphProps): VNode {
   const focus = drawing.boxes.find(({ item }) => item.id === focusId);
   return (
     <Canvas size={drawing} focus={focus} onBlank={() => go({ select: undefined })}>
-      {drawing.boxes.map((box) => box.isOpen && <div key={box.item.id} class="frame" style={placed(box)} />)}
+      {drawing.boxes.map(
+        (box) =>
+          box.isOpen && (
+            <div
+              key={box.item.id}
+              class={box.item.holders.length % 2 ? "frame" : "frame inner"}
+              style={placed(box)}
+            />
+          ),
+      )}
       {drawing.bundles.map((bundle) => (
         <div class="bundle" style={placed(bundle)} />
       ))}

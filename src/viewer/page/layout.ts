@@ -26,9 +26,13 @@ export interface Drawing extends Size {
 const RESOURCE: Size = { width: 168, height: 46 };
 const SHUT_GROUP: Size = { width: 200, height: 84 };
 const [GAP, PADDING, HEADING, BUNDLE_PADDING] = [14, 14, 36, 8];
+const RANK_GAP = 44;
 const LEAST_BUNDLE = 4;
 
-/** Left to right reads best, so a graph turns only if that makes it much smaller. */
+/** A graph of this bulk fits a screen as it is. */
+const SMALL = 720;
+
+/** Cards flow across and open groups, being wide, flow down, unless turning makes the graph this much smaller. */
 const TURNING_GAIN = 1.5;
 
 export function drawingOf(group: Group, open: ReadonlySet<string>): Drawing {
@@ -48,9 +52,9 @@ export function drawingOf(group: Group, open: ReadonlySet<string>): Drawing {
       [...(successors[member] ?? [])].map((next) => ({ from, to: members.indexOf(next) })),
     );
     const own = members.flatMap((member) => parts[member] ?? []);
-    return links.length > 0 ? inRanks(own, links) : inRows(own);
+    return { isLinked: links.length > 0, ...(links.length > 0 ? inRanks(own, links) : inRows(own)) };
   });
-  return inRows(islands.sort((a, b) => b.height - a.height));
+  return inRows(islands.sort((a, b) => Number(b.isLinked) - Number(a.isLinked)));
 }
 
 function itemDrawing(item: Item, open: ReadonlySet<string>): Drawing {
@@ -82,10 +86,11 @@ function inRows(parts: readonly Drawing[]): Drawing {
 }
 
 function inRanks(parts: readonly Drawing[], links: readonly Link[]): Drawing {
-  const [across, down] = [ranked(parts, links, "x"), ranked(parts, links, "y")];
-  const isSmall = across.width < 5 * RESOURCE.width;
+  const holdsGroups = parts.some(({ boxes }) => boxes[0]?.isOpen);
+  const usual = ranked(parts, links, holdsGroups ? "y" : "x", RANK_GAP);
+  const turned = bulk(usual) > SMALL && ranked(parts, links, holdsGroups ? "x" : "y", RANK_GAP);
   const { rects, routes, flow, ...size } =
-    !isSmall && bulk(down) * TURNING_GAIN < bulk(across) ? down : across;
+    turned && bulk(turned) * TURNING_GAIN < bulk(usual) ? turned : usual;
   const drawing = joined(
     size,
     parts.map((part, index) => [part, rects[index] ?? { x: 0, y: 0 }]),

@@ -29,7 +29,7 @@ export function MachineTab({ name, version, run, go }: MachineProps): VNode {
   if (!answer) return <p class="empty">Reading the log…</p>;
   return (
     <>
-      <Diagram machine={answer} run={run} go={go} />
+      <Diagram machine={answer} gap={name === "states" ? 40 : 76} run={run} go={go} />
       <p class="legend caption">
         {CAPTIONS[name]}
         {answer.omitted > 0 && ` "pravo state machine" also prints the ${answer.omitted} earlier ones.`}
@@ -44,9 +44,10 @@ function labelSize(label: string): Size {
 
 function Diagram({
   machine,
+  gap,
   run,
   go,
-}: { readonly machine: Machine } & Pick<MachineProps, "run" | "go">): VNode {
+}: { readonly machine: Machine; readonly gap: number } & Pick<MachineProps, "run" | "go">): VNode {
   const { states, arrows } = machine;
   const { rects, routes, ...size } = useMemo(() => {
     const position = (state: string): number => states.findIndex(({ id }) => id === state);
@@ -59,8 +60,9 @@ function Diagram({
       states.map(() => STATE),
       links,
       "y",
+      gap,
     );
-  }, [machine]);
+  }, [machine, gap]);
   const reached = arrows.find((arrow) => run !== undefined && arrow.run === run)?.to;
   const focus =
     rects[states.findIndex(({ id, current }) => (reached === undefined ? current : id === reached))];

@@ -11,12 +11,16 @@ const MOST_LISTED = 12;
 export function matching({ top }: Tree, search = ""): Resource[] | undefined {
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   if (words.length === 0) return undefined;
-  return top.resources.filter(({ id, type, mark }) => {
+  const found = top.resources.filter(({ id, type, mark }) => {
     const text = `${id} ${type}`.toLowerCase();
     return words.every(
       (word) => text.includes(word) || (word.startsWith("is:") && mark?.startsWith(word.slice(3))),
     );
   });
+  // An address that was typed in full comes first, then those found by address alone.
+  const closeness = ({ id }: Resource): number =>
+    Number(id === search.trim()) + Number(words.every((word) => id.toLowerCase().includes(word)));
+  return found.sort((a, b) => closeness(b) - closeness(a));
 }
 
 interface SearchProps {

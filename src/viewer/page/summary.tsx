@@ -112,6 +112,9 @@ function Body({ summary, go }: { readonly summary: Summary; readonly go: Go }): 
           ) : (
             <p class="faint">{rollback.obstacle}</p>
           )}
+          {"to" in rollback && rollback.to !== (subject === "range" ? summary.earlier : summary.run)?.id && (
+            <p class="faint">That is the last complete apply before this point.</p>
+          )}
         </Section>
       )}
       <Section title="Changes">

@@ -92,19 +92,29 @@ export function treeOf(scene: Scene): Tree {
 }
 
 function arrange(group: Group): void {
-  const members = group.members.sort((a, b) => collator.compare(a.label, b.label));
-  if (members.length <= MOST_MEMBERS) return;
+  group.members.sort((a, b) => collator.compare(a.label, b.label));
+  if (group.members.length <= MOST_MEMBERS) return;
+  const members = withSeries(group);
   // A few groups among many resources stay in sight.
   const inner = members.filter(({ kind }) => kind === "group");
   const apart = inner.length <= MOST_MEMBERS / 2 ? inner : [];
-  group.members = [
-    ...apart,
-    ...ranges(
-      group.id,
-      members.filter((member) => !apart.includes(member)),
-      0,
-    ),
-  ];
+  const others = members.filter((member) => !apart.includes(member));
+  group.members = [...apart, ...ranges(group.id, others, 0)];
+}
+
+/** A long series such as `node1`, `node2` and so on becomes a group, so that it does not bury its neighbours. */
+function withSeries({ id, members }: Group): Item[] {
+  const series = new Map<string, Item[]>();
+  for (const member of members)
+    remembered(series, member.label.replace(/\d+/g, "#"), (): Item[] => []).push(member);
+  if (series.size === 1) return members;
+  return [...series].flatMap(([pattern, items]) =>
+    items.length > RANGE ? newGroup(id + pattern, spanning(items), ranges(id + pattern, items, 0)) : items,
+  );
+}
+
+function spanning(items: readonly Item[]): string {
+  return `${items[0]?.label} … ${items.at(-1)?.label}`;
 }
 
 function ranges(id: string, members: Item[], offset: number): Item[] {
@@ -113,10 +123,9 @@ function ranges(id: string, members: Item[], offset: number): Item[] {
   while (members.length > size * MOST_MEMBERS) size *= RANGES_IN_RANGE;
   return Array.from({ length: Math.ceil(members.length / size) }, (_, index) => {
     const part = members.slice(index * size, (index + 1) * size);
-    const [first, last] = [part[0], part.at(-1)];
-    if (first && first === last) return first;
+    if (part[0] && part.length === 1) return part[0];
     const start = offset + index * size;
-    return newGroup(`${id}${start}+${size}`, `${first?.label} … ${last?.label}`, ranges(id, part, start));
+    return newGroup(`${id}${start}+${size}`, spanning(part), ranges(id, part, start));
   });
 }
 
@@ -153,17 +162,18 @@ export function openGroups({ top }: Tree, open: readonly string[], shut: readonl
   const ids = new Set(open);
   const groupsIn = ({ members }: Group): Group[] => members.filter((member) => member.kind === "group");
   let cards = top.members.length;
-  for (let level = groupsIn(top); level.length > 0;) {
-    const bySize = new Map<number, Group[]>();
-    for (const group of level) remembered(bySize, group.members.length, (): Group[] => []).push(group);
-    level = [];
-    // Groups of one size are likely of one kind, and look best all open or all shut.
-    for (const [size, alike] of [...bySize].sort(([a], [b]) => a - b)) {
-      if (cards + (size - 1) * alike.length > CARDS) break;
-      cards += (size - 1) * alike.length;
-      for (const group of alike) ids.add(group.id);
-      level.push(...alike.flatMap(groupsIn));
+  // Groups inside one group are likely of one kind, and look best all open or all shut.
+  for (let level = groupsIn(top).map((group) => [group]); level.length > 0;) {
+    const growth = (alike: Group[]): number =>
+      alike.reduce((sum, { members }) => sum + members.length - 1, 0);
+    const opened: Group[] = [];
+    for (const alike of level.sort((a, b) => growth(a) - growth(b))) {
+      if (cards + growth(alike) > CARDS) break;
+      cards += growth(alike);
+      opened.push(...alike);
     }
+    for (const { id } of opened) ids.add(id);
+    level = opened.map(groupsIn);
   }
   for (const id of shut) ids.delete(id);
   return ids;

@@ -1,4 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
+import { formatPath, parsePath } from "../../model/path.ts";
+import { inert } from "../../render/text.ts";
 import type { Moment } from "../wire.ts";
 
 /** All that the user has chosen. It lives in the address's fragment, so a link brings it back. */
@@ -22,7 +24,13 @@ const SINGLE = ["tab", "at", "from", "plan", "select", "search", "quiet", "theme
 function readView(): View {
   const fields = new URLSearchParams(location.hash.slice(1));
   const given = SINGLE.flatMap((name) => (fields.get(name) ? [[name, fields.get(name)] as const] : []));
-  return { ...Object.fromEntries(given), open: fields.getAll("open"), shut: fields.getAll("shut") };
+  const path = parsePath(fields.get("select") ?? "");
+  return {
+    ...Object.fromEntries(given),
+    select: path && inert(formatPath(path)),
+    open: fields.getAll("open"),
+    shut: fields.getAll("shut"),
+  };
 }
 
 function fragmentOf(view: View): string {
