@@ -4,7 +4,7 @@ import type { Root } from "../src/index.ts";
 import { PravoError } from "../src/model/diagnostic.ts";
 import { shellWord } from "../src/model/text.ts";
 import { toned } from "../src/render/text.ts";
-import type { History } from "../src/state/history.ts";
+import type { OpenedState } from "../src/state/open.ts";
 import { operand, PravoCommand } from "./frame/command.ts";
 import { stateFlags, wholeNumber } from "./frame/flags.ts";
 import { withRoot, type RootFlags } from "./frame/root.ts";
@@ -12,7 +12,7 @@ import { stderr, stdout } from "./frame/terminal.ts";
 
 /** A state, and the tags that lead to it. */
 interface Served {
-  readonly history: History;
+  readonly history: OpenedState;
   readonly tags: ReadonlyMap<string, string | null>;
   readonly switches: readonly string[];
 }

@@ -8,10 +8,13 @@ import { estate } from "./estate.ts";
 import { evaluation } from "./evaluation.ts";
 import { floor } from "./floor.ts";
 import { history } from "./history.ts";
+import { page } from "./page.ts";
 import { shapes } from "./shapes.ts";
 import { start } from "./start.ts";
 
-const CASES = new Map(Object.entries({ start, evaluation, shapes, history, estate, floor, aws, bucket }));
+const CASES = new Map(
+  Object.entries({ start, evaluation, shapes, history, estate, floor, aws, bucket, page }),
+);
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
