@@ -21,6 +21,12 @@ test.each([
     'import "encoding/json"\n_u: y: 1, _u: b: 1, a: json.Marshal(_u) ||| _u: k: 1',
     { a: '{"k":1,"y":1,"b":1}' },
   ],
+  ['import "encoding/json"\n_p: e: 1, a: json.Marshal({_p, b: 1})', { a: '{"b":1,"e":1}' }],
+  ['import "encoding/json"\n_p: b: 1, a: json.Marshal({f: 1, c: 1, _p})', { a: '{"b":1,"f":1,"c":1}' }],
+  ['import "encoding/json"\n_p: i: 1, a: json.Marshal({h: 1, ("j"): 1, _p})', { a: '{"i":1,"h":1,"j":1}' }],
+  ['import "encoding/json"\na: json.Marshal({{i: 1}} & {{c: 1}})', { a: '{"i":1,"c":1}' }],
+  ['_p: i: 1, a: [for k, _ in {h: 1, ("j"): 1, _p} {k}]', { a: ["h", "j", "i"] }],
+  ["a: [for k, _ in {b: 1, if true {a: 1, if true {d: 1}}, c: 1} {k}]", { a: ["b", "a", "c", "d"] }],
 ])("%s", async (files, expected) => {
   expect(await exported(...files.split("|||").map((text) => `package p\n${text}`))).toEqual(expected);
 });

@@ -63,7 +63,7 @@ export class Agenda {
   /** Only the disjunctions remain. */
   unified = false;
 
-  /** References and patterns, first come first served. Other conjuncts are likelier to need what they bring. */
+  /** References, patterns and dynamic fields, first come first served. The rest are likelier to need what they bring. */
   readonly #early: Task[] = [];
   #earlyTaken = 0;
   /** A stack, so that all that one comprehension yields is in place before the next starts. */
@@ -80,7 +80,9 @@ export class Agenda {
   schedule(conjunct: Conjunct): void {
     const { expr } = conjunct;
     const root = this.#running?.root ?? expr;
-    const early = conjunct.guard === undefined && (isReference(expr) || expr.kind === "pattern");
+    const early =
+      conjunct.guard === undefined &&
+      (isReference(expr) || expr.kind === "pattern" || expr.kind === "dynamic");
     if (this.urgent?.has(root) === true) {
       this.#early.splice(this.#earlyTaken, 0, new Task(conjunct, root, this.#early));
     } else if (early) this.#early.push(new Task(conjunct, root, this.#early));
@@ -89,9 +91,18 @@ export class Agenda {
 
   /** Has a conjunct added after the plain literals and references, so that its fields come after theirs. */
   defer(conjunct: Conjunct): void {
+    this.#deferred = append(this.#deferred, this.#waiting(conjunct));
+  }
+
+  /** Has a conjunct added after the plain literals, in its turn among the references. */
+  queue(conjunct: Conjunct): void {
+    this.#early.push(this.#waiting(conjunct));
+  }
+
+  #waiting(conjunct: Conjunct): Task {
     const task = new Task(conjunct, this.#running?.root ?? conjunct.expr, this.#early);
     task.deferred = true;
-    this.#deferred = append(this.#deferred, task);
+    return task;
   }
 
   /** Performs the tasks that have not been started: all of them, or just the early ones. */

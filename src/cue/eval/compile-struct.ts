@@ -42,7 +42,9 @@ export function compileStruct(file: FileContext, scope: Lexical, node: ast.Struc
     return { kind: "struct", at: node, body: () => (body ??= compileNow()) };
   }
   const [first] = node.declarations;
-  if (node.declarations.length === 1 && first?.kind === "embedding") return compile(file, scope, first.value);
+  // Braces around a literal change the order of fields. Around anything else they change nothing.
+  if (node.declarations.length === 1 && first?.kind === "embedding" && first.value.kind !== "struct")
+    return compile(file, scope, first.value);
   const body = compileBody(file, scope, node.declarations, yielded);
   return { kind: "struct", at: node, body: () => body };
 }

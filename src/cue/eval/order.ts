@@ -7,7 +7,7 @@
 import type { Span } from "../syntax/source.ts";
 import { outcomeOf } from "./comprehension.ts";
 import type { Conjunct } from "./conjunct.ts";
-import type { Declaration, Expr } from "./expr.ts";
+import { type Body, type Declaration, type Expr, isReference } from "./expr.ts";
 import type { Key } from "./key.ts";
 import { sharedWith } from "./link.ts";
 import type { Machine } from "./machine.ts";
@@ -144,8 +144,10 @@ function batchesOf(literals: readonly Literal[]): Literal[][] {
   return batches;
 }
 
-function byPosition({ at: left }: Literal, { at: right }: Literal): number {
-  if (left.source === right.source) return left.start - right.start;
+function byPosition(one: Literal, other: Literal): number {
+  const [left, right] = [one.at, other.at];
+  if (left.source === right.source)
+    return left.start - right.start || Number(one.dynamic) - Number(other.dynamic);
   return left.source.name < right.source.name ? -1 : 1;
 }
 
@@ -153,7 +155,11 @@ function literalsOf(machine: Machine, vertex: Vertex): Literal[] {
   const operands = operandsOf(vertex);
   const computed = vertex.members?.computedLabels;
   const literals: Literal[] = [];
-  let ranks: Ranks | undefined;
+  const embedding =
+    vertex.members?.literals.some(
+      ({ expr, trail }) => trail === undefined && expr.kind === "struct" && expr.body().embeds,
+    ) === true;
+  const standings = embedding ? new Standings(machine, vertex) : undefined;
   for (const conjunct of vertex.members?.literals ?? []) {
     const { expr, trail } = conjunct;
     if (expr.kind !== "struct") continue;
@@ -165,21 +171,39 @@ function literalsOf(machine: Machine, vertex: Vertex): Literal[] {
         one.kind === "static" ? one.key : one.kind === "dynamic" ? computed?.get(one)?.get(env) : undefined;
       const labels = body.declarations.map(labelOf).filter((label) => label !== undefined);
       if (labels.length === 0) continue;
-      let at = trail?.entry ?? expr.at;
-      if (trail === undefined && body.embeds) {
-        // Among what it embeds, a literal stands where that field of it does which was added last.
-        ranks ??= new Map(declaredFields(machine, vertex).map(({ label }, rank) => [label, rank]));
-        let latest = 0;
-        for (const declaration of body.declarations) {
-          const label = labelOf(declaration);
-          const rank = label === undefined ? -1 : (ranks.get(label) ?? -1);
-          if (rank >= latest) [latest, at] = [rank, declaration.at];
-        }
-      }
+      const at = trail?.entry ?? (body.embeds ? standings?.of(body, labelOf) : undefined) ?? expr.at;
       literals.push({ labels, at, joined, dynamic });
     }
   }
   return literals;
+}
+
+/** Where the literals of one vertex stand among what they embed. */
+class Standings {
+  /** The references that brought a struct. */
+  readonly #references: ReadonlySet<Span | undefined>;
+  /** The order in which the fields were added. */
+  readonly #ranks: Ranks;
+
+  constructor(machine: Machine, vertex: Vertex) {
+    this.#references = new Set(vertex.members?.literals.map(({ trail }) => trail?.entry));
+    this.#ranks = new Map(declaredFields(machine, vertex).map(({ label }, rank) => [label, rank]));
+  }
+
+  /** With the last struct that it refers to, or else where that field of it is written which was added last. */
+  of({ declarations }: Body, labelOf: (one: Declaration) => Key | undefined): Span | undefined {
+    const reference = declarations.findLast(
+      (one) => one.kind === "embed" && this.#references.has(one.value.at),
+    );
+    if (reference?.kind === "embed") return reference.value.at;
+    let [latest, at]: [number, Span | undefined] = [0, undefined];
+    for (const declaration of declarations) {
+      const label = labelOf(declaration);
+      const rank = label === undefined ? -1 : (this.#ranks.get(label) ?? -1);
+      if (rank >= latest) [latest, at] = [rank, declaration.at];
+    }
+    return at;
+  }
 }
 
 function environmentsOf(machine: Machine, { env, guard }: Conjunct): Conjunct["env"][] {
@@ -202,8 +226,11 @@ function operandsOf(vertex: Vertex): Set<Span> {
   for (const { expr } of vertex.place.conjuncts) visit(expr);
   for (const { expr } of vertex.members?.literals ?? []) {
     if (expr.kind !== "struct" || !expr.body().embeds) continue;
-    for (const declaration of expr.body().declarations)
-      if (declaration.kind === "embed") visit(declaration.value);
+    for (const declaration of expr.body().declarations) {
+      if (declaration.kind !== "embed") continue;
+      visit(declaration.value);
+      if (operands.has(expr.at) && isReference(declaration.value)) operands.add(declaration.value.at);
+    }
   }
   return operands;
 }

@@ -49,19 +49,30 @@ export function addStruct(machine: Machine, vertex: Vertex, written: Conjunct, b
           declare(machine, vertex, declaration.key, declaration.presence, conjunct.with(declaration.value));
         break;
       case "embed":
-        add(machine, vertex, conjunct.with(declaration.value, env, embed(conjunct.scope)));
+        nest(machine, vertex, conjunct, conjunct.with(declaration.value, env, embed(conjunct.scope)));
         break;
       case "comprehension": {
         const guard = new Clauses(declaration, conjunct.guard ?? env);
         members.guards = append(members.guards, guard);
         const yielded = conjunct.with(declaration.body, env, embed(conjunct.scope)).under(guard);
-        add(machine, vertex, yielded.cyclic && mayRecur(yielded.trail) ? yielded.grounded() : yielded);
+        nest(
+          machine,
+          vertex,
+          conjunct,
+          yielded.cyclic && mayRecur(yielded.trail) ? yielded.grounded() : yielded,
+        );
         break;
       }
       default:
         add(machine, vertex, conjunct.with(declaration));
     }
   }
+}
+
+/** What the body of a comprehension embeds comes after the fields that are written around it, as in `cue`. */
+function nest(machine: Machine, vertex: Vertex, outer: Conjunct, inner: Conjunct): void {
+  if (outer.guard === undefined) add(machine, vertex, inner);
+  else vertex.agenda?.queue(inner);
 }
 
 /** Settles whether it is a struct, where that was left to comprehensions and embeddings. */
