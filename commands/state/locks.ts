@@ -32,7 +32,7 @@ export class StateUnlock extends PravoCommand {
     addr: operand({ description: "End all claims of the runs that hold this address." }),
   };
   static override flags = {
-    stale: Flags.boolean({ summary: "End the claims that have lapsed." }),
+    stale: Flags.boolean({ summary: "End the claims that have lapsed, and dismiss stray objects." }),
     ...stateFlags,
   };
   static override examples = ["pravo state unlock web", "pravo state unlock --stale"];
@@ -42,11 +42,13 @@ export class StateUnlock extends PravoCommand {
     if ((args.addr === undefined) === !flags.stale)
       throw new PravoError("failure", "give either an address or --stale");
     const target = args.addr === undefined ? ({ stale: true } as const) : parseAddress(args.addr);
-    const [ended, held] = await withMaintenance(flags, async (store, labels) => [
+    const [strays, ended, held] = await withMaintenance(flags, async (store, labels) => [
+      flags.stale ? (await store.status()).strays : [],
       await store.unlock(target, labels),
       await store.claims(),
     ]);
     const lines = [...new Set(ended.map(({ address }) => `Unlocked ${address}`))];
+    for (const { address } of strays) lines.push(`Dismissed the stray object of ${address}`);
     stdout.answer(flags, {
       lines: lines.length > 0 ? lines : ["Nothing to unlock."],
       document: ended.map(claimDocument),

@@ -1,25 +1,36 @@
 import { ORIGIN } from "../log/chain.ts";
-import type { Head, StoredEvent } from "../log/log.ts";
+import type { Cover, Head, StoredEvent } from "../log/log.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { explain } from "./errors.ts";
 import type { Ledger } from "./ledger.ts";
 import { readBack, transcribe } from "./transcribe.ts";
 
 /** Makes `to` a copy of `from`, if it is empty or an earlier copy. Returns the number of events that it gained. */
-export function copyHistory(from: Ledger, to: Ledger, nameOf: (ledger: Ledger) => string): Promise<number> {
+export async function copyHistory(
+  from: Ledger,
+  to: Ledger,
+  nameOf: (ledger: Ledger) => string,
+): Promise<number> {
   const faultOf =
     (ledger: Ledger) =>
     (error: unknown): never => {
       throw explain(error, nameOf(ledger));
     };
-  return copy(from, to, faultOf(from)).catch(faultOf(to));
+  await from.snapshot().catch(faultOf(from));
+  const { cover } = from;
+  if (!cover) throw new PravoError("failure", `there is no history to copy in ${nameOf(from)}`);
+  return copy(from, cover, to, faultOf(from)).catch(faultOf(to));
 }
 
 /** `blameSource` says which of the two states a failure is about. */
-async function copy(from: Ledger, to: Ledger, blameSource: (error: unknown) => never): Promise<number> {
-  const { head } = (await from.snapshot().catch(blameSource)).marks;
-  const { cover, reader } = from;
-  if (!cover) throw new PravoError("failure", "there is no history to copy");
+async function copy(
+  from: Ledger,
+  cover: Cover,
+  to: Ledger,
+  blameSource: (error: unknown) => never,
+): Promise<number> {
+  const { reader, projection } = from;
+  const { head } = projection.marks;
   if ((await to.log.tip())?.head.hash === head.hash) return 0;
 
   const { keys } = reader;

@@ -270,6 +270,9 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
       stderr: expect.stringContaining(`pravo state push ${root.path("pravo.state")}`),
     });
     expect(await objectsAt(place).list("")).toEqual([]);
+    expect((await root.run("state push absent")).stderr).toContain(
+      `no history to copy in ${root.path("absent")}`,
+    );
     await root.ok("state push pravo.state");
     expect(await root.ok("plan")).toContain("No changes");
     await root.ok("state pull copy");
@@ -350,7 +353,10 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
     expect(refusal).toMatchObject({ code: 4, stderr: expect.stringMatching(/is locked by .* on ana/) });
 
     running.signal("SIGKILL");
+    await running.done;
     cloud.misbehave("slow", undefined);
+    // However long the next apply takes to start, the claims have not lapsed yet.
+    proxy.aheadMs = -600_000;
     const waiting = ben.start(`${APPLY} --lock-timeout 5m`);
     await waiting.waitFor("is locked by");
     proxy.aheadMs = 61_000;
@@ -375,5 +381,7 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
     expect(created()).toEqual(["create base", "create slow"]);
     expect(await ben.ok("state show slow")).toBe(theirs);
     expect(await ben.ok("status")).toMatch(/stray/i);
+    expect(await ben.ok("state unlock --stale")).toBe("Dismissed the stray object of slow\n");
+    expect(await ben.ok("status")).not.toMatch(/stray/i);
   });
 });
