@@ -19,7 +19,8 @@ class Task implements Errand {
   readonly conjunct: Conjunct;
   /** The expression of the task that led to this one, which is the same when the vertex starts over. */
   readonly root: Expr;
-  readonly #queue: Task[];
+  readonly #agenda: Agenda;
+  readonly early: boolean;
   succeeded = false;
   /** It needs no evaluation, and only waits its turn. */
   deferred = false;
@@ -27,14 +28,15 @@ class Task implements Errand {
   read: Vertex[] | undefined;
   failure: Failure | undefined;
 
-  constructor(conjunct: Conjunct, root: Expr, queue: Task[]) {
+  constructor(conjunct: Conjunct, root: Expr, agenda: Agenda, early: boolean) {
     this.conjunct = conjunct;
     this.root = root;
-    this.#queue = queue;
+    this.#agenda = agenda;
+    this.early = early;
   }
 
   putBack(): void {
-    this.#queue.push(this);
+    this.#agenda.putBack(this);
   }
 }
 
@@ -64,10 +66,10 @@ export class Agenda {
   unified = false;
 
   /** References, patterns and dynamic fields, first come first served. The rest are likelier to need what they bring. */
-  readonly #early: Task[] = [];
+  #early: Task[] | undefined;
   #earlyTaken = 0;
   /** A stack, so that all that one comprehension yields is in place before the next starts. */
-  readonly #late: Task[] = [];
+  #late: Task[] | undefined;
   #deferred: Task[] | undefined;
   #arrivals: Task[] | undefined;
   #stalled: Task[] | undefined;
@@ -84,9 +86,9 @@ export class Agenda {
       conjunct.guard === undefined &&
       (isReference(expr) || expr.kind === "pattern" || expr.kind === "dynamic");
     if (this.urgent?.has(root) === true) {
-      this.#early.splice(this.#earlyTaken, 0, new Task(conjunct, root, this.#early));
-    } else if (early) this.#early.push(new Task(conjunct, root, this.#early));
-    else this.#arrivals = append(this.#arrivals, new Task(conjunct, root, this.#late));
+      (this.#early ??= []).splice(this.#earlyTaken, 0, new Task(conjunct, root, this, true));
+    } else if (early) this.#early = append(this.#early, new Task(conjunct, root, this, true));
+    else this.#arrivals = append(this.#arrivals, new Task(conjunct, root, this, false));
   }
 
   /** Has a conjunct added after the plain literals and references, so that its fields come after theirs. */
@@ -96,13 +98,18 @@ export class Agenda {
 
   /** Has a conjunct added after the plain literals, in its turn among the references. */
   queue(conjunct: Conjunct): void {
-    this.#early.push(this.#waiting(conjunct));
+    this.#early = append(this.#early, this.#waiting(conjunct));
   }
 
   #waiting(conjunct: Conjunct): Task {
-    const task = new Task(conjunct, this.#running?.root ?? conjunct.expr, this.#early);
+    const task = new Task(conjunct, this.#running?.root ?? conjunct.expr, this, true);
     task.deferred = true;
     return task;
+  }
+
+  putBack(task: Task): void {
+    if (task.early) this.#early = append(this.#early, task);
+    else this.#late = append(this.#late, task);
   }
 
   /** Performs the tasks that have not been started: all of them, or just the early ones. */
@@ -181,16 +188,20 @@ export class Agenda {
   }
 
   #next(all: boolean): Task | undefined {
-    if (this.#earlyTaken < this.#early.length) return this.#early[this.#earlyTaken++];
+    if (this.#early !== undefined && this.#earlyTaken < this.#early.length)
+      return this.#early[this.#earlyTaken++];
     const deferred = this.#deferred?.shift();
     if (deferred !== undefined || !all) return deferred;
-    const arrivals = this.#arrivals?.reverse();
+    const arrivals = this.#arrivals;
     this.#arrivals = undefined;
+    if (arrivals?.length === 1) return arrivals[0];
     if (arrivals !== undefined) {
+      const late = (this.#late ??= []);
+      arrivals.reverse();
       // What comprehensions yield comes after what is written outright.
-      for (const task of arrivals) if (task.conjunct.guard !== undefined) this.#late.push(task);
-      for (const task of arrivals) if (task.conjunct.guard === undefined) this.#late.push(task);
+      for (const task of arrivals) if (task.conjunct.guard !== undefined) late.push(task);
+      for (const task of arrivals) if (task.conjunct.guard === undefined) late.push(task);
     }
-    return this.#late.pop();
+    return this.#late?.pop();
   }
 }

@@ -129,6 +129,7 @@ function compileUnary(file: FileContext, scope: Lexical, node: ast.Unary): Expr 
 
 /** The operands of a chain of one operator, which is deep on the left and so is walked without recursion. */
 function chainOf(node: ast.Binary): ast.Expression[] {
+  if (node.left.kind !== "binary") return [node.left, node.right];
   const operands: ast.Expression[] = [];
   let left: ast.Expression = node;
   for (; left.kind === "binary" && left.operator === node.operator; left = left.left)

@@ -8,13 +8,13 @@ import { append } from "./append.ts";
 import type { Conjunct } from "./conjunct.ts";
 import { decideConstant } from "./constant.ts";
 import { type Pairing, type Rank, rankPairings } from "./defaults.ts";
-import { describeScalar } from "./describe.ts";
 import { fingerprintOf, sameValue } from "./equality.ts";
 import { type Disjunction, type Expr, type Option, referenceTo } from "./expr.ts";
-import { circular, conflict, Failure } from "./failure.ts";
+import { circular, Failure } from "./failure.ts";
 import type { Machine } from "./machine.ts";
 import { type Marks, union } from "./marks.ts";
 import { sameScalar } from "./operators.ts";
+import { differing } from "./scalar.ts";
 import { judge } from "./validate.ts";
 import { ANY, isScalar, type Kinds, kindsOf, LIST, STRUCT } from "./value.ts";
 import { Vertex } from "./vertex.ts";
@@ -86,12 +86,7 @@ export function addDisjunction(
     agenda.narrowed = true;
     return agenda.defer(conjunct.with(sole));
   }
-  const met = (agenda.disjunctions ??= []);
-  const earlier = met.filter(({ expr }) => expr.at === disjunction.at);
-  // Met again in the same environment, it must be decided the same way.
-  const repeat = earlier.findIndex(({ expr, env }) => expr === disjunction && env === conjunct.env);
-  if (repeat < 0) met.push(conjunct);
-  const meeting = { conjunct, disjunction, turn: repeat < 0 ? earlier.length : repeat };
+  const meeting = { conjunct, disjunction, turn: turnOf(agenda, conjunct) };
   for (let choice = vertex.choice; choice !== undefined; choice = choice.up) {
     if (!sameTurn(choice.of, meeting)) continue;
     const { value } = disjunction.options[choice.index] ?? {};
@@ -101,6 +96,17 @@ export function addDisjunction(
   }
   agenda.undecided = append(agenda.undecided, meeting);
   vertex.tentative = true;
+}
+
+function turnOf(agenda: Agenda, conjunct: Conjunct): number {
+  let turn = 0;
+  for (const { expr, env } of agenda.disjunctions ?? []) {
+    // Met again in the same environment, it must be decided the same way.
+    if (expr === conjunct.expr && env === conjunct.env) return turn;
+    if (expr.at === conjunct.expr.at) turn++;
+  }
+  agenda.disjunctions = append(agenda.disjunctions, conjunct);
+  return turn;
 }
 
 /** The one option that is of the right kind, where that shows unevaluated: the struct in `{a: int} | null`. */
@@ -276,10 +282,7 @@ class Search {
       isScalar(value.value) &&
       !sameScalar(scalar, value.value)
     ) {
-      const other = value.value;
-      const message = (): string =>
-        `conflicting values ${describeScalar(other)} and ${describeScalar(scalar)}`;
-      this.failures.push(conflict(message, value.at, from.at).locate(place));
+      this.failures.push(differing(value.value, scalar, value.at, from.at).locate(place));
       return undefined;
     }
     const made = from.decision && (from.decision.candidates ??= new Map<Option, Vertex>());

@@ -94,15 +94,17 @@ export function evaluate(machine: Machine, expr: Expr, env: Env): Value {
       const found = !spoilt && exists(machine, evaluate(machine, expr.operand, env), site);
       return typeof found === "boolean" ? found !== expr.negated : found;
     }
-    case "interpolation": {
-      const parts = expr.parts.map((part) => evaluate(machine, part, env));
-      return interpolate(machine, parts, expr.bytes, { env, at: expr.at });
-    }
+    case "interpolation":
+      return interpolate(machine, evaluateAll(machine, expr.parts, env), expr.bytes, { env, at: expr.at });
     case "call":
       return call(machine, expr, env);
     default:
       return inlineVertex(expr, env);
   }
+}
+
+function evaluateAll(machine: Machine, exprs: readonly Expr[], env: Env): Value[] {
+  return exprs.map((expr) => evaluate(machine, expr, env));
 }
 
 function baseOf(expr: Expr): Expr {

@@ -5,6 +5,7 @@
  * that sorts first.
  */
 import type { Span } from "../syntax/source.ts";
+import { append } from "./append.ts";
 import { outcomeOf } from "./comprehension.ts";
 import type { Conjunct } from "./conjunct.ts";
 import { type Body, type Declaration, type Expr, isReference } from "./expr.ts";
@@ -128,20 +129,28 @@ function orderOf(batches: readonly (readonly Literal[])[]): Key[] {
 }
 
 function batchesOf(literals: readonly Literal[]): Literal[][] {
-  const samePlace: Literal[][] = [];
-  for (const literal of literals.toSorted(byPosition)) {
+  let samePlace: Literal[][] = [];
+  for (const literal of inPosition(literals)) {
     const last = samePlace.at(-1);
     if (last?.[0]?.at === literal.at && !literal.dynamic) last.push(literal);
-    else samePlace.push([literal]);
+    else samePlace = append(samePlace, [literal]);
   }
-  const batches: Literal[][] = [];
+  let batches: Literal[][] = [];
   for (const batch of samePlace) {
     const last = batches.at(-1);
     if (last !== undefined && isJoined(last) && isJoined(batch)) {
       for (const literal of batch) last.push(literal);
-    } else batches.push(batch);
+    } else batches = append(batches, batch);
   }
   return batches;
+}
+
+/** Two are usual, and a sort costs more than all else that is done with them. */
+function inPosition(literals: readonly Literal[]): readonly Literal[] {
+  const [first, second] = literals;
+  if (first === undefined || second === undefined) return literals;
+  if (literals.length > 2) return literals.toSorted(byPosition);
+  return byPosition(second, first) < 0 ? [second, first] : literals;
 }
 
 function byPosition(one: Literal, other: Literal): number {
@@ -154,7 +163,7 @@ function byPosition(one: Literal, other: Literal): number {
 function literalsOf(machine: Machine, vertex: Vertex): Literal[] {
   const operands = operandsOf(vertex);
   const computed = vertex.members?.computedLabels;
-  const literals: Literal[] = [];
+  let literals: Literal[] = [];
   const embedding =
     vertex.members?.literals.some(
       ({ expr, trail }) => trail === undefined && expr.kind === "struct" && expr.body().embeds,
@@ -169,10 +178,11 @@ function literalsOf(machine: Machine, vertex: Vertex): Literal[] {
     for (const env of environmentsOf(machine, conjunct)) {
       const labelOf = (one: Declaration): Key | undefined =>
         one.kind === "static" ? one.key : one.kind === "dynamic" ? computed?.get(one)?.get(env) : undefined;
-      const labels = body.declarations.map(labelOf).filter((label) => label !== undefined);
+      const written = body.declarations.map(labelOf);
+      const labels = written.every(isKey) ? written : written.filter(isKey);
       if (labels.length === 0) continue;
       const at = trail?.entry ?? (body.embeds ? standings?.of(body, labelOf) : undefined) ?? expr.at;
-      literals.push({ labels, at, joined, dynamic });
+      literals = append(literals, { labels, at, joined, dynamic });
     }
   }
   return literals;
@@ -205,6 +215,8 @@ class Standings {
     return at;
   }
 }
+
+const isKey = (label: Key | undefined): label is Key => label !== undefined;
 
 function environmentsOf(machine: Machine, { env, guard }: Conjunct): Conjunct["env"][] {
   if (guard === undefined) return [env];

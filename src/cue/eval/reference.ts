@@ -60,7 +60,19 @@ export function addReference(
     machine.note(value.marks);
     return addFlat(machine, vertex, value, written.marked(machine.marks));
   }
-  const via = written.marked(machine.marks);
+  return addCopy(machine, vertex, agenda, {
+    target,
+    via: written.marked(machine.marks),
+    structural: cycle === "structural",
+  });
+}
+
+function addCopy(
+  machine: Machine,
+  vertex: Vertex,
+  agenda: Agenda,
+  { target, via, structural }: Pick<Copy, "target" | "via" | "structural">,
+): undefined {
   const closes = namesDefinition(via.expr);
   const copies = (agenda.copies ??= new Map<Vertex, Copy[]>());
   const repeats = (copy: Copy): boolean =>
@@ -76,7 +88,7 @@ export function addReference(
       (copy) => copy.via.expr === via.expr && copy.via.env === via.env && copy.via.scope === via.scope,
     )?.taken ?? 0;
   const scope = closes ? closeAll(via.scope) : via.scope;
-  const copy = { target, via, scope, structural: cycle === "structural", taken, grafted: undefined };
+  const copy = { target, via, scope, structural, taken, grafted: undefined };
   if (copy.structural) (agenda.cyclicCopies ??= []).push(copy);
   else {
     copies.set(target, append(copies.get(target), copy));

@@ -26,16 +26,29 @@ import type { Vertex } from "./vertex.ts";
 const LONGEST_QUOTE = 80;
 
 export function addKinds(vertex: Vertex, kinds: Kinds, at: Span, scalar?: Scalar): boolean {
-  const { kinds: before, at: beforeAt, scalar: held } = vertex;
+  const before = vertex.kinds;
   if ((before & kinds) === 0) {
-    const values = (): string => `${shown(held, before, beforeAt)} and ${shown(scalar, kinds, at)}`;
-    const types = `(mismatched types ${formatKinds(before)} and ${formatKinds(kinds)})`;
-    vertex.fail(conflict(() => `conflicting values ${values()} ${types}`, beforeAt, at));
+    vertex.fail(mismatch(vertex, kinds, at, scalar));
     return false;
   }
   vertex.kinds = before & kinds;
   if (vertex.kinds !== before) vertex.at = at;
   return true;
+}
+
+// Failures are made in functions of their own: one that holds a closure allocates on every call.
+function mismatch(vertex: Vertex, kinds: Kinds, at: Span, scalar: Scalar | undefined): Failure {
+  const { kinds: before, at: beforeAt, scalar: held } = vertex;
+  const values = (): string => `${shown(held, before, beforeAt)} and ${shown(scalar, kinds, at)}`;
+  const types = (): string => `(mismatched types ${formatKinds(before)} and ${formatKinds(kinds)})`;
+  return conflict(() => `conflicting values ${values()} ${types()}`, beforeAt, at);
+}
+
+export function differing(first: Scalar, second: Scalar, ...spans: Span[]): Failure {
+  return conflict(
+    () => `conflicting values ${describeScalar(first)} and ${describeScalar(second)}`,
+    ...spans,
+  );
 }
 
 /** A scalar as its value, anything else as it was written if that is short. */
@@ -53,10 +66,7 @@ export function addScalar(vertex: Vertex, scalar: Scalar, at: Span): void {
   if (held === undefined) {
     vertex.scalar = scalar;
     vertex.at = at;
-  } else if (!sameScalar(held, scalar)) {
-    const message = (): string => `conflicting values ${describeScalar(scalar)} and ${describeScalar(held)}`;
-    vertex.fail(conflict(message, vertex.at, at));
-  }
+  } else if (!sameScalar(held, scalar)) vertex.fail(differing(scalar, held, vertex.at, at));
 }
 
 export function addConstraint(vertex: Vertex, constraint: Constraint, at: Span): void {
