@@ -185,7 +185,10 @@ export function decide(
   }
   decision.disjuncts = disjuncts;
   decision.intricate = search.isIntricate(disjuncts.length);
-  if (leading.length === 1) decision.chosen = leading[0]?.vertex;
+  const [first, ...rivals] = leading;
+  if (first === undefined || (vertex.tentative && rivals.length > 0)) return;
+  if (rivals.every((rival) => sameValue(machine, first.vertex, rival.vertex, "finished")))
+    decision.chosen = first.vertex;
 }
 
 function emptyDisjunction(vertex: Vertex, found: readonly Disjunct[], failures: readonly Failure[]): Failure {

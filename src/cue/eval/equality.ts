@@ -56,16 +56,21 @@ function sameFailure(left: Failure | undefined, right: Failure | undefined): boo
   return left === right || (left !== undefined && right !== undefined && left.spans[0] === right.spans[0]);
 }
 
-/** `loosely` applies defaults, and looks at regular fields alone. */
-export function sameValue(machine: Machine, left: Vertex, right: Vertex, loosely = false): boolean {
-  return new Comparison(machine, loosely).same(left, right);
+/**
+ * `finished`: no member will be added, so patterns and the types of further elements do not count. `loose`: defaults
+ * are applied, and only regular fields count.
+ */
+type Rigour = "strict" | "finished" | "loose";
+
+export function sameValue(machine: Machine, left: Vertex, right: Vertex, rigour: Rigour = "strict"): boolean {
+  return new Comparison(machine, rigour).same(left, right);
 }
 
 /** Equal for equal values, and cheap: a scalar itself, or the names of a struct's fields with their scalars. */
 export function fingerprintOf(machine: Machine, vertex: Vertex): unknown {
   const plain = ({ scalar }: Vertex): Scalar | undefined => (typeof scalar === "object" ? undefined : scalar);
   if (vertex.scalar !== undefined) return plain(vertex);
-  const comparison = new Comparison(machine, false);
+  const comparison = new Comparison(machine, "strict");
   return possibleFields(machine, vertex)
     .filter((field) => typeof field.label === "string" && presenceOf(machine, field) === PRESENT)
     .map((field) => `${field.name}:${String(plain(comparison.value(field))).slice(0, LONGEST_SAMPLE)}`)
@@ -76,12 +81,14 @@ export function fingerprintOf(machine: Machine, vertex: Vertex): unknown {
 class Comparison {
   readonly #machine: Machine;
   readonly #loosely: boolean;
+  readonly #strictly: boolean;
   #optionalDepth = 0;
   #depth = 0;
 
-  constructor(machine: Machine, loosely: boolean) {
+  constructor(machine: Machine, rigour: Rigour) {
     this.#machine = machine;
-    this.#loosely = loosely;
+    this.#loosely = rigour === "loose";
+    this.#strictly = rigour === "strict";
   }
 
   same(first: Vertex, second: Vertex): boolean {
@@ -141,7 +148,7 @@ class Comparison {
       return false;
     if (this.#loosely) return true;
     if (left?.rest === undefined || right?.rest === undefined) return left?.rest === right?.rest;
-    return this.#sameTemplates(left.rest, right.rest);
+    return !this.#strictly || this.#sameTemplates(left.rest, right.rest);
   }
 
   #sameFields(left: Vertex, right: Vertex): boolean {
@@ -155,8 +162,8 @@ class Comparison {
       if (!left.tentative || typeof field.label !== "string") continue;
       if (objections(machine, left, field) !== objections(machine, right, other)) return false;
     }
-    if (!this.#loosely) {
-      if (objections(machine, left) > 0 !== objections(machine, right) > 0) return false;
+    if (!this.#loosely && objections(machine, left) > 0 !== objections(machine, right) > 0) return false;
+    if (this.#strictly) {
       const patterns = ({ members }: Vertex): Conjunct[] =>
         members?.patterns?.map(({ conjunct }) => conjunct) ?? [];
       if (

@@ -62,7 +62,7 @@ export class ValueHandle extends Handle {
     if (left !== undefined && right !== undefined) return sameData(left, right, true);
     const vertexOf = (handle: Handle): Vertex =>
       Vertex.inline(expressionOf(handle, this.#site.at), this.#site.env);
-    return sameValue(this.#machine, vertexOf(this), vertexOf(other), true);
+    return sameValue(this.#machine, vertexOf(this), vertexOf(other), "loose");
   }
 
   mismatch(value: Result, strictness: Strictness): string | undefined {
