@@ -24,7 +24,7 @@ export function intercepted<Target extends object>(
 }
 
 /** Starts each provider once for the whole test, since that is most of what an apply costs. */
-export function lastingPlugins(): typeof createPlugin {
+function lastingPlugins(): typeof createPlugin {
   const plugins = new Map<string, ReturnType<typeof createPlugin>>();
   const processes = new Map<string, Promise<Provider>>();
   onTestFinished(async () => {

@@ -63,7 +63,7 @@ export async function answers(path: string) {
 }
 
 /** Flips a bit in, truncates or deletes one file. Two trials in three hit the log, which has few of the files. */
-export function injure(path: string, seed: number) {
+function injure(path: string, seed: number) {
   const random = seeded(`injury ${seed}`);
   const below = (limit: number) => random(4).readUInt32BE() % limit;
   const all = readdirSync(path, { recursive: true, withFileTypes: true })

@@ -235,7 +235,7 @@ export function addUnknown(machine: Machine, vertex: Vertex, conjunct: Conjunct)
   if ((vertex.kinds & STRUCT) !== 0) install(machine, vertex, pattern);
 }
 
-export function unknownLike(conjunct: Conjunct): Conjunct {
+function unknownLike(conjunct: Conjunct): Conjunct {
   return conjunct.with(literal(UNKNOWN, conjunct.expr.at)).under(undefined);
 }
 
