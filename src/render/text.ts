@@ -1,3 +1,5 @@
+import { ACTIVE } from "../model/text.ts";
+
 /** What a piece of text means. The terminal and the viewer each choose how that looks. */
 export type Tone =
   | "add"
@@ -33,9 +35,6 @@ const COLOURS: Readonly<Record<Tone, string>> = {
   warning: "1;33",
   error: "1;31",
 };
-
-/** Controls other than tab and newline, and the characters that reorder text on screen. */
-const ACTIVE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 /** The text with all that could steer a terminal spelt as an escape, which JSON and CUE strings also accept. */
 export function inert(text: string): string {
