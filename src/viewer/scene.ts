@@ -21,6 +21,8 @@ export function sceneOf(span: Span, running: ReadonlySet<string>): Scene {
     if (change.movedFrom !== undefined && !marks.has(change.movedFrom)) drawn.delete(change.movedFrom);
     if (change.action !== "delete" || !drawn.has(change.address)) drawn.set(change.address, change);
   }
+  for (const change of span.attempted ?? [])
+    if (marks.has(change.address) && !drawn.has(change.address)) drawn.set(change.address, change);
   for (const address of marks.keys()) {
     if (drawn.has(address)) continue;
     const type = after.doubts.get(address)?.[0]?.type ?? "";
@@ -40,6 +42,7 @@ export function sceneOf(span: Span, running: ReadonlySet<string>): Scene {
     subject,
     from: before.seq,
     to: after.seq,
+    size: after.records.size,
     addresses: [...addresses.keys()],
     typeNames: [...typeNames.keys()],
     types,

@@ -1,4 +1,4 @@
-import { touchesObject, type PlanReport } from "../model/change.ts";
+import { touchesObject, type Change, type PlanReport } from "../model/change.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import type { Point, TransactionRecord } from "../state/history.ts";
 import type { State } from "../state/store.ts";
@@ -26,6 +26,8 @@ export interface Span {
   /** Also that of a running apply. */
   readonly plan?: PlanReport;
   readonly stale?: readonly string[];
+  /** The planned creates, if a call failed: one that left no record is known only from these. */
+  readonly attempted?: readonly Change[];
   /** What providers said of the calls that failed. It was masked before it was recorded. */
   readonly errors?: ReadonlyMap<unknown, string>;
 }
@@ -82,15 +84,10 @@ export class Spans {
       const isHalfWay = action === "replace" && marks.get(address) === "destroyed";
       if (touchesObject(action) && (isToCome || isHalfWay)) marks.set(address, "waiting");
     }
-    return {
-      subject: "run",
-      before,
-      after,
-      marks,
-      transaction,
-      plan,
-      errors: await this.#errors(transaction),
-    };
+    const errors = await this.#errors(transaction);
+    const plans = errors && (await this.#chronicle.history.plans(transaction.id));
+    const attempted = plans?.flatMap(({ changes }) => changes.filter(({ action }) => action === "create"));
+    return { subject: "run", before, after, marks, transaction, plan, errors, attempted };
   }
 
   async #errors(transaction: TransactionRecord): Promise<Span["errors"]> {

@@ -71,6 +71,8 @@ export interface Scene {
   readonly subject: Subject;
   readonly from: number;
   readonly to: number;
+  /** How many resources the state holds. Those that have left it or have yet to join are drawn too. */
+  readonly size: number;
   /** The resources, then whatever else they read, such as whole groups. */
   readonly addresses: readonly string[];
   readonly typeNames: readonly string[];

@@ -27,6 +27,7 @@ async function viewing(store: OpenedState) {
   const span = async (moment: Moment = {}) => chronicle.catchUp().then(() => spans.of(moment));
   return {
     chronicle,
+    scene: async () => sceneOf(await span(), new Set()),
     marks: async (moment?: Moment) => {
       const { addresses, types, marks } = sceneOf(await span(moment), new Set());
       return Object.fromEntries(types.map((_, index) => [addresses[index], new Map(marks).get(index) ?? ""]));
@@ -75,12 +76,15 @@ test("a running apply shows what is done, under way and to come; one that died l
 test("a failed call is marked, whether or not it left an object", async () => {
   const store = await scratchState().open();
   const txn = await begin(store);
+  const changes = [change("none", "create", { dependencies: [at("whole")] })];
+  await txn.record({ type: "PlanMade", plan: plan({ changes }) });
   await txn.record(started("whole"), started("half"), started("none"));
   await txn.record(recorded(txn, "whole", {}), recorded(txn, "half", {}, { configHash: undefined }));
   await txn.record({ type: "CallFailed", address: at("none"), message: "The quota is used up" });
   await txn.finish("failed", "");
-  const { marks, detail } = await viewing(store);
+  const { marks, detail, scene } = await viewing(store);
   expect(await marks()).toEqual({ whole: "created", half: "failed", none: "failed" });
+  expect(await scene()).toMatchObject({ size: 2, typeNames: ["thing"], reads: [[], [], [0]] });
   expect((await detail("none")).change).toEqual([[{ tone: "error", text: "The quota is used up" }]]);
 });
 

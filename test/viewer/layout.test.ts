@@ -9,7 +9,17 @@ function tree(resources: Record<string, string[]>) {
   const positions = new Map(addresses.map((address, index) => [address, index]));
   const reads = Object.values(resources).map((edges) => edges.map((edge) => positions.get(edge)!));
   const types = reads.map(() => 0);
-  return treeOf({ subject: "run", from: 0, to: 1, addresses, typeNames: ["thing"], types, reads, marks: [] });
+  return treeOf({
+    subject: "run",
+    from: 0,
+    to: 1,
+    size: addresses.length,
+    addresses,
+    typeNames: ["thing"],
+    types,
+    reads,
+    marks: [],
+  });
 }
 
 const numbered = (length: number, entry: (index: number) => [string, string[]]) =>

@@ -1,6 +1,6 @@
 import { render, type VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Failure, Subject, Timeline } from "../wire.ts";
+import type { Failure, Scene, Timeline } from "../wire.ts";
 import { useAnswer, useTimeline } from "./ask.ts";
 import { DetailPanel } from "./detail.tsx";
 import { Graph } from "./graph.tsx";
@@ -53,7 +53,7 @@ function Estate({ timeline, failure, onEarlier }: EstateProps): VNode {
         {!isMachine && scene && tree && (
           <>
             <Graph tree={tree} subject={scene.subject} matches={matches} view={view} go={go} />
-            <Legend tree={tree} subject={scene.subject} view={view} go={go} />
+            <Legend tree={tree} scene={scene} view={view} go={go} />
             {tree.resources.size === 0 && <p class="empty">There are no resources at this point.</p>}
           </>
         )}
@@ -80,18 +80,16 @@ function Estate({ timeline, failure, onEarlier }: EstateProps): VNode {
 
 interface LegendProps {
   readonly tree: Tree;
-  readonly subject: Subject;
+  readonly scene: Scene;
   readonly view: View;
   readonly go: Go;
 }
 
 /** Each entry also picks out its resources. */
-function Legend({ tree: { top }, subject, view, go }: LegendProps): VNode {
-  const { created = 0, imported = 0, destroyed = 0, forgotten = 0 } = top.tally;
-  const length = top.resources.length - (subject === "plan" ? created + imported : destroyed + forgotten);
+function Legend({ tree: { top }, scene: { subject, size }, view, go }: LegendProps): VNode {
   return (
     <div class="legend" role="group" aria-label="Legend">
-      <span class="total">{length === 1 ? "1 resource" : `${spellCount(length)} resources`}</span>
+      <span class="total">{size === 1 ? "1 resource" : `${spellCount(size)} resources`}</span>
       {countsOf(top.tally).map(([mark, count]) => {
         const isChosen = view.search === `is:${mark}`;
         return (
