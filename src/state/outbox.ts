@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, constants, fsyncSync, mkdirSync, openSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn, parseFields, readIfPresent, remove, syncDirectory } from "../log/files.ts";
+import { ifPresent, namesIn, parseFields, readIfPresent, remove, syncDirectory } from "../log/files.ts";
 import type { Runner } from "../log/runner.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import type { Batch } from "./batch.ts";
@@ -21,7 +21,7 @@ type EncodedOutcome =
   | Exclude<Outcome, ObjectRecorded>
   | (Omit<ObjectRecorded, "object"> & { object: EncodedObject });
 
-/** One file of the outbox. */
+/** The first line of a file in the outbox. Each further line names a transaction that has tried to deliver it. */
 interface Letter {
   readonly lineage: string | undefined;
   readonly txn: TransactionId;
@@ -34,8 +34,6 @@ interface Letter {
   readonly isSealed: boolean;
   /** The process that is still trying. */
   readonly runner?: Runner;
-  /** The transactions that have tried to deliver it. */
-  readonly carriers: readonly TransactionId[];
 }
 
 /** Keeps on local disk what providers did while the log was out of reach, until it can be recorded. */
@@ -66,7 +64,7 @@ export class Outbox {
       const content = { outcome: reader.keys?.sealText(text) ?? text, isSealed: reader.keys !== undefined };
       name ??= `${txn}-${randomBytes(6).toString("hex")}.json`;
       try {
-        this.#write(name, { lineage, txn, address, after, revision, ...content, runner, carriers: [] });
+        this.#write(name, { lineage, txn, address, after, revision, ...content, runner });
         return true;
       } catch {
         return false;
@@ -101,15 +99,14 @@ export class Outbox {
     if (waiting.length === 0) return;
     const { lineage, open } = await ledger.snapshot();
     const run = new Run(ledger, { kind: "edit", command: "(delivery of kept outcomes)" }, newId());
-    const due = waiting.flatMap(([name, kept]) => {
-      const sender = open.get(kept.txn);
+    const due = waiting.flatMap(([name, letter]) => {
+      const sender = open.get(letter.txn);
       // Its other calls may still be running.
       const isAtWork =
         sender && isAlive(sender.runner) && !staleness(sender, ledger.log.now(), ledger.surroundings);
-      if (kept.lineage !== lineage || isAtWork) return [];
-      const outcome = this.#open(name, kept);
-      const letter = { ...kept, carriers: [...kept.carriers, run.id] };
-      if (outcome) this.#write(name, letter);
+      if (letter.lineage !== lineage || isAtWork) return [];
+      const outcome = this.#open(name, letter);
+      if (outcome) this.#sign(name, run.id);
       return outcome ? { name, letter, outcome } : [];
     });
     if (due.length === 0) return;
@@ -117,8 +114,10 @@ export class Outbox {
     let notes: string[] = [];
     await ledger.commit(async (batch) => {
       notes = [];
-      for (const { letter, outcome } of due) {
-        if (await hasArrived(batch, letter, outcome)) continue;
+      for (const { name, letter, outcome } of due) {
+        // Read now, since another command on this machine may be delivering it too, or have done so.
+        const carriers = this.#lines(name)?.slice(1);
+        if (!carriers || (await hasArrived(batch, letter, carriers, outcome))) continue;
         await run.enter(batch);
         notes.push(await stageDelivery(batch, run.id, letter, outcome));
       }
@@ -134,12 +133,26 @@ export class Outbox {
 
   #letters(): [name: string, letter: Letter][] {
     return namesIn(this.#directory).flatMap((name): [string, Letter][] => {
-      const text = name.endsWith(".json")
-        ? readIfPresent(join(this.#directory, name))?.toString()
-        : undefined;
-      const fields = parseFields(text ?? "");
-      return Array.isArray(fields?.["carriers"]) ? [[name, fields as unknown as Letter]] : [];
+      const fields = name.endsWith(".json") ? parseFields(this.#lines(name)?.[0] ?? "") : undefined;
+      return typeof fields?.["outcome"] === "string" ? [[name, fields as unknown as Letter]] : [];
     });
+  }
+
+  #lines(name: string): string[] | undefined {
+    return readIfPresent(join(this.#directory, name))?.toString().split("\n");
+  }
+
+  /** By appending, which neither undoes another carrier's line nor brings back a file that it has removed. */
+  #sign(name: string, carrier: TransactionId): void {
+    const path = join(this.#directory, name);
+    const descriptor = ifPresent(() => openSync(path, constants.O_WRONLY | constants.O_APPEND));
+    if (descriptor === undefined) return;
+    try {
+      writeFileSync(descriptor, `\n${carrier}`);
+      fsyncSync(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
   }
 
   #open(name: string, { outcome, isSealed, address }: Letter): Outcome | undefined {
@@ -171,9 +184,10 @@ function isOutcome(fact: Fact): fact is Outcome {
 async function hasArrived(
   { reader, durable }: Batch,
   letter: Letter,
+  carriers: readonly TransactionId[],
   { type, address }: Outcome,
 ): Promise<boolean> {
-  const writers = new Set([letter.txn, ...letter.carriers]);
+  const writers = new Set([letter.txn, ...carriers]);
   for await (const page of reader.pages(letter.after, durable)) {
     for (const { header } of page) {
       const isAlike = (header.type === type || header.type === "StrayReported") && header.address === address;

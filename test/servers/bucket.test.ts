@@ -286,12 +286,13 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
   });
 
   /** An apply on `ana` whose call for `slow` is under way. `after` waits for that. */
-  async function midApply() {
+  async function midApply(env: Record<string, string> = {}) {
     const { proxy, place } = await proxied();
     const main = withTestProvider(
       object("base") + object("slow", "$depends_on: [base]") + object("after", "$depends_on: [slow]"),
     );
     const [ana, ben] = [checkout("ana", place, main), checkout("ben", place, main)];
+    Object.assign(ana.env, env);
     await Promise.all([ana.ok("init"), ben.ok("init")]);
     const cloud = cloudOf(ana);
     cloud.misbehave("slow", "apply-waits");
@@ -321,6 +322,44 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
       expect(events.map(({ type }) => type)).toEqual(Array(3).fill("ObjectRecorded"));
     },
   );
+
+  /** The outcome of `slow` lies in the outbox of `ana`, and the bucket is back. */
+  async function undelivered(env?: Record<string, string>) {
+    const { proxy, ana, cloud, running } = await midApply(env);
+    proxy.fault = () => "drop";
+    cloud.misbehave("slow", undefined);
+    expect((await running.done).stderr).toContain("The outcome of its call is kept");
+    proxy.fault = () => undefined;
+    return { proxy, ana };
+  }
+
+  test("two commands that start together deliver an outcome once", async () => {
+    const { proxy, ana } = await undelivered();
+    // The first has read the outbox, and is held at its first request until the second has ended.
+    let second: Promise<string> | undefined;
+    proxy.fault = async () => {
+      proxy.fault = () => undefined;
+      await (second = ana.ok("state list"));
+      return undefined;
+    };
+    expect([await ana.ok("state list"), await second]).toEqual(["base\nslow\n", "base\nslow\n"]);
+    const events = (await eventsOf(ana)).filter(({ type }) => /ObjectRecorded|Stray/.test(type));
+    expect(events.map(({ type }) => type)).toEqual(["ObjectRecorded", "ObjectRecorded"]);
+  });
+
+  test("a kept outcome is delivered before the key that seals it is changed", async () => {
+    const { ana } = await undelivered({ PRAVO_STATE_KEY: "first passphrase" });
+    await ana.ok("state rekey", { env: { PRAVO_STATE_NEW_KEY: "second passphrase" } });
+    expect(await ana.ok("state list", { env: { PRAVO_STATE_KEY: "second passphrase" } })).toBe(
+      "base\nslow\n",
+    );
+  });
+
+  test("a kept outcome is delivered before the history is pulled", async () => {
+    const { ana } = await undelivered();
+    await ana.ok("state pull copy");
+    expect(await ana.ok("state list --state copy")).toBe("base\nslow\n");
+  });
 
   test("an outcome that waits for the bucket outlasts a kill, and yields to a run that took over", async () => {
     const { proxy, ana, ben, cloud, running } = await midApply();
