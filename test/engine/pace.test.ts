@@ -21,9 +21,13 @@ const FILES = {
   "main.cue": `package main\nimport "pravo.dev/pravo"\n${Array.from({ length: SIZE }, (_, index) => value(index)).join("\n")}`,
 };
 
-/** Starts an apply whose first call takes `firstMs`. After `free` calls, they begin to wait for `release`. */
-function applying({ firstMs = 0, free = Infinity } = {}) {
-  const driver = new Driver(scratch(FILES));
+/**
+ * Starts an apply whose first call takes `firstMs`. After `free` calls, they begin to wait for `release`. With
+ * `verdict`, the result of `v1` breaks a constraint, which shows when that resolves.
+ */
+function applying({ firstMs = 0, free = Infinity, verdict = undefined as Promise<void> | undefined } = {}) {
+  const constraint = verdict && { "constraint.cue": 'package main\nv1: id: =~"^never"' };
+  const driver = new Driver(scratch({ ...FILES, ...constraint }));
   const seen = {
     now: Date.now(),
     calls: 0,
@@ -63,6 +67,7 @@ function applying({ firstMs = 0, free = Infinity } = {}) {
       const record: typeof transaction.record = async (...facts) => {
         await transaction.record(...facts);
         if (facts[0]?.type === "CallStarted") seen.intents++;
+        if (facts[0]?.type === "ObjectRecorded" && facts[0].address === "v1") await verdict;
         seen.mostInDoubt = Math.max(seen.mostInDoubt, transaction.state.doubts.size);
       };
       return { ...transaction, record };
@@ -78,8 +83,8 @@ function applying({ firstMs = 0, free = Infinity } = {}) {
 }
 
 /** Every turn is taken by a call that hangs, and steps with recorded intents wait behind them. */
-async function crowded() {
-  const apply = applying({ free: SIZE / 4 });
+async function crowded(verdict?: Promise<void>) {
+  const apply = applying({ free: SIZE / 4, verdict });
   const { seen } = apply;
   await expect.poll(() => seen.hanging, { timeout: 100_000 }).toBe(PARALLELISM);
   return { ...apply, calls: seen.calls };
@@ -110,6 +115,17 @@ test.each([
   expect(seen.calls).toBe(calls);
   const { doubts, records } = await state();
   expect([doubts.size, records.size]).toEqual([0, answer ? calls - PARALLELISM : calls]);
+});
+
+test("a failure that is no provider's also stops the calls that waited", async () => {
+  let judge = () => {};
+  const { seen, calls, release, ending } = await crowded(new Promise((resolve) => (judge = resolve)));
+  judge();
+  // Nothing but promises lies between the record and the failure.
+  await new Promise(setImmediate);
+  release();
+  expect(await ending).toMatchObject({ message: expect.stringContaining("^never") });
+  expect(seen.calls).toBe(calls);
 });
 
 test("a call that has waited long is not made once the claims are lost", async () => {

@@ -68,7 +68,8 @@ export class Applier {
     await this.#forget(
       forgotten.filter((address) => isSucceeded(address) && !this.#nodes.get(address)?.imported),
     );
-    const { errors, complete, cycle } = await schedule(tasks, { ...run, keepGoing: false });
+    const onFailure = (): void => void (this.#executor.pace.hasFailed = true);
+    const { errors, complete, cycle } = await schedule(tasks, { ...run, keepGoing: false, onFailure });
     await leases.close();
     if (complete)
       for (const { name, action } of report.outputs) if (action === "delete") this.#outputs.set(name, null);

@@ -39,7 +39,15 @@ export class Pace {
 
   /** All calls to providers go through this, so that no more than `parallelism` are under way. */
   inTurn<Result>(call: () => Promise<Result>): Promise<Result> {
-    return this.#limit(call);
+    return this.#limit(async () => {
+      try {
+        return await call();
+      } catch (error) {
+        // Before the turn passes to the next call.
+        this.hasFailed = true;
+        throw error;
+      }
+    });
   }
 
   weightOf(type: string, call: Call): number {

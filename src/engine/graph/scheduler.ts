@@ -18,6 +18,8 @@ export interface ScheduleOptions {
   readonly keepGoing: boolean;
   /** Once aborted, nothing new starts. */
   readonly signal?: AbortSignal | undefined;
+  /** Hears at once that a task has failed, while others may still be running. */
+  readonly onFailure?: () => void;
 }
 
 export interface ScheduleResult {
@@ -103,7 +105,7 @@ class Schedule {
       if (work) void this.#track(entry, work);
       else this.#finish(entry);
     } catch (error) {
-      this.#errors.push(error);
+      this.#fail(error);
     }
   }
 
@@ -114,10 +116,15 @@ class Schedule {
       await work;
       this.#finish(entry);
     } catch (error) {
-      if (!(error instanceof Withdrawal)) this.#errors.push(error);
+      if (!(error instanceof Withdrawal)) this.#fail(error);
     }
     this.#running -= weight;
     this.#pump();
+  }
+
+  #fail(error: unknown): void {
+    this.#errors.push(error);
+    this.#options.onFailure?.();
   }
 
   #wait(entry: Entry, tasks: Iterable<Task>, how: "needed" | "preferred"): void {
