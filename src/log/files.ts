@@ -1,5 +1,6 @@
 import {
   closeSync,
+  constants,
   fstatSync,
   fsyncSync,
   lstatSync,
@@ -51,7 +52,7 @@ export function replaceFile(path: string, content: string | Uint8Array): void {
  */
 export function amendFile(path: string, text: string): void {
   const bytes = Buffer.from(text);
-  const descriptor = ifPresent(() => openSync(path, "r+"));
+  const descriptor = openInPlace(path);
   if (descriptor !== undefined) {
     try {
       const { size, nlink } = fstatSync(descriptor);
@@ -62,6 +63,15 @@ export function amendFile(path: string, text: string): void {
     }
   }
   replaceFile(path, bytes);
+}
+
+/** Undefined for a file that is missing, read-only or a symbolic link, all of which a rename still replaces. */
+function openInPlace(path: string): number | undefined {
+  try {
+    return openSync(path, constants.O_WRONLY | constants.O_NOFOLLOW);
+  } catch {
+    return undefined;
+  }
 }
 
 export function remove(path: string): void {
