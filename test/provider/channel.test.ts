@@ -4,12 +4,14 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { Server, ServerCredentials, status } from "@grpc/grpc-js";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { issueCredentials, type Credentials } from "../../src/provider/process/certificate.ts";
 import { Channel, STATUS } from "../../src/provider/process/channel.ts";
 import { temporaryDirectory } from "./support.ts";
 
 const same = (bytes) => bytes;
 
-async function serve(network: "unix" | "tcp" = "unix") {
+/** With `tls`, the server announces one certificate and presents another, or the same. */
+async function serve(network: "unix" | "tcp" = "unix", tls?: Record<"announced" | "presented", Credentials>) {
   const server = new Server({ "grpc.max_receive_message_length": -1 });
   const hung = [];
   server.register("/t/Echo", ({ request }, answer) => answer(null, request), same, same, "unary");
@@ -23,15 +25,26 @@ async function serve(network: "unix" | "tcp" = "unix") {
       .forEach((word) => call.write(Buffer.from(word)));
   server.register("/t/Spell", spell, same, same, "serverStream");
   const socket = join(temporaryDirectory(), "s");
+  const own = tls && issueCredentials();
+  const pair = tls && {
+    private_key: Buffer.from(tls.presented.key),
+    cert_chain: Buffer.from(tls.presented.certificate),
+  };
   const port = await promisify(server.bindAsync.bind(server))(
     network === "unix" ? `unix:${socket}` : "127.0.0.1:0",
-    ServerCredentials.createInsecure(),
+    pair
+      ? ServerCredentials.createSsl(Buffer.from(own!.certificate), [pair], true)
+      : ServerCredentials.createInsecure(),
   );
-  const channel = new Channel({
-    protocol: 6,
-    network,
-    address: network === "unix" ? socket : `127.0.0.1:${port}`,
-  });
+  const channel = new Channel(
+    {
+      protocol: 6,
+      network,
+      address: network === "unix" ? socket : `127.0.0.1:${port}`,
+      certificate: tls?.announced.certificate,
+    },
+    own,
+  );
   onTestFinished(() => {
     channel.close();
     server.forceShutdown();
@@ -44,6 +57,17 @@ test.for(["unix", "tcp"] as const)("calls of any size over %s each get their own
   const requests = [0, 1, 16_379, 16_384, 65_535, 12 << 20, 3].map((size) => randomBytes(size));
   const answers = await Promise.all(requests.map((request) => channel.call("/t/Echo", request)));
   expect(answers.map((answer, index) => requests[index].equals(answer as Uint8Array))).not.toContain(false);
+});
+
+test("only the holder of the announced certificate is sent a call", async () => {
+  const [announced, other] = [issueCredentials(), issueCredentials()];
+  const genuine = await serve("unix", { announced, presented: announced });
+  expect(await genuine.channel.call("/t/Echo", Buffer.of(1))).toEqual(Buffer.of(1));
+  const { channel } = await serve("unix", { announced, presented: other });
+  expect(await channel.call("/t/Echo", Buffer.of(1))).toMatchObject({
+    status: STATUS.unavailable,
+    message: expect.stringContaining("certificate"),
+  });
 });
 
 test("a refusal has its status and text", async () => {
