@@ -1,4 +1,4 @@
-import { counted, toned, warningLine } from "../src/render/text.ts";
+import { toned, warningLine } from "../src/render/text.ts";
 import { PravoCommand } from "./frame/command.ts";
 import { specificationFlags } from "./frame/flags.ts";
 import { withRoot } from "./frame/root.ts";
@@ -15,17 +15,9 @@ export class Validate extends PravoCommand {
     const census = await withRoot(flags, (root) => root.validate());
     const { resources, dataSources, ephemerals, calls, outputs, providers } = census;
     stderr.print(census.warnings.map(warningLine));
-    const counts = [
-      counted(resources, "resource"),
-      counted(dataSources, "data source"),
-      `${ephemerals} ephemeral`,
-      counted(calls, "function call"),
-      counted(outputs, "output"),
-    ];
+    const counts = `${resources} resources, ${dataSources} data sources, ${ephemerals} ephemeral, ${calls} function calls, ${outputs} outputs`;
     stdout.answer(flags, {
-      lines: [
-        [toned("success", "Success!"), ` ${counts.join(", ")} across ${counted(providers, "provider")}.`],
-      ],
+      lines: [[toned("success", "Success!"), ` ${counts} across ${providers} providers.`]],
       document: {
         valid: true,
         resources,

@@ -2,7 +2,7 @@ import { Flags } from "@oclif/core";
 import { shortSource, type ProviderSource } from "../../src/model/provider-source.ts";
 import type { GeneratedPackage } from "../../src/engine/operations/init.ts";
 import type { InstallProgress, OriginOptions } from "../../src/provider/install/context.ts";
-import { counted, warningLine } from "../../src/render/text.ts";
+import { warningLine } from "../../src/render/text.ts";
 import { repeatable } from "./flags.ts";
 import { stderr } from "./terminal.ts";
 
@@ -49,11 +49,6 @@ export function providerLine({
 
 export function packageLine({ changed, directory, counts }: GeneratedPackage): string {
   const { resources, dataSources, ephemerals, functions } = counts;
-  const contents = [
-    counted(resources, "resource type"),
-    counted(dataSources, "data source"),
-    `${ephemerals} ephemeral`,
-    counted(functions, "function"),
-  ];
-  return `${changed ? "Generated" : "Up to date"} ${directory} (${contents.join(", ")})`;
+  const contents = `${resources} resource types, ${dataSources} data sources, ${ephemerals} ephemeral, ${functions} functions`;
+  return `${changed ? "Generated" : "Up to date"} ${directory} (${contents})`;
 }
