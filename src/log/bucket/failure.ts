@@ -1,6 +1,7 @@
 import { codeOf } from "../files.ts";
 import { LogError } from "../log.ts";
 import type { BucketSettings } from "./bucket.ts";
+import { TUNNEL_REFUSED } from "./tunnels.ts";
 
 const NOBODY = new Set(["ECONNREFUSED", "ENOTFOUND", "EHOSTUNREACH", "ENETUNREACH"]);
 const BROKEN = new Set(["ECONNRESET", "ECONNABORTED", "EPIPE", "ETIMEDOUT", "EAI_AGAIN", "ENETDOWN"]);
@@ -92,6 +93,8 @@ export function explainFailure(failure: Failure, settings: BucketSettings, setti
       `Check ${setting}.bucket and ${accessKey}. pravo lists, reads, writes and deletes objects under the prefix.`,
     );
   }
+  if (name === TUNNEL_REFUSED)
+    return refusal("the proxy refuses to connect to it", "Check HTTPS_PROXY, or name the store in NO_PROXY.");
   if (status === 407)
     return refusal("the proxy asks for a login", "Put a user and password in HTTPS_PROXY or HTTP_PROXY.");
   if (status === 501) return lacksConditionalWrites(setting);

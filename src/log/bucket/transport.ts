@@ -1,7 +1,7 @@
 import { unescape } from "node:querystring";
 import { HttpRequest } from "@smithy/core/protocols";
 import { NodeHttpHandler } from "@smithy/node-http-handler";
-import { HttpsProxyAgent } from "https-proxy-agent";
+import { Tunnels } from "./tunnels.ts";
 
 const TIMEOUTS = { connectionTimeout: 10_000, socketTimeout: 20_000 };
 
@@ -27,7 +27,7 @@ export class Transport extends NodeHttpHandler {
     if (proxy === undefined) return super.handle(request, options);
     if (protocol === "https:") {
       this.#tunnel ??= new NodeHttpHandler({
-        httpsAgent: new HttpsProxyAgent(proxy, { keepAlive: true }),
+        httpsAgent: new Tunnels(proxy, TIMEOUTS.connectionTimeout),
         ...TIMEOUTS,
       });
       return this.#tunnel.handle(request, options);
