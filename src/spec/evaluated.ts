@@ -37,6 +37,7 @@ export interface Ingredients extends Pick<BodyContext, "conceal" | "checksEpheme
   readonly schemas: ReadonlyMap<ProviderSource, ProviderSchema>;
   readonly imported: readonly ProviderSource[];
   readonly sources: Specification["sources"];
+  readonly secretInputs: Specification["secretInputs"];
 }
 
 const UNCONFIGURED: Configuration = {
@@ -186,6 +187,10 @@ export class EvaluatedRoot implements Specification {
     if (![...sources.tags.values(), ...sources.env.values()].some((value) => value !== null)) return sources;
     this.#concealUnseen();
     return this.#ingredients.sources();
+  }
+
+  secretInputs(): readonly string[] {
+    return this.#ingredients.secretInputs();
   }
 
   /** A run may leave parts of a root unread or deferred, and a secret must not be recorded for that. */

@@ -269,6 +269,11 @@ export class LoadedRoot {
         variables: program.variables,
         env: masked(slots.env, this.#concealed.env),
       }),
+      secretInputs: () => [
+        ...slots.secrecy().texts(),
+        ...[...this.#concealed.tag].flatMap((name) => tags.get(name) ?? []),
+        ...[...this.#concealed.env].flatMap((name) => slots.env.get(name) ?? []),
+      ],
     });
   }
 }

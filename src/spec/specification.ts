@@ -32,6 +32,8 @@ export interface Specification {
   positionOf(node: Node, edge?: Edge): string;
   /** Tags and variables are masked if they reach a sensitive or write-only place, or may once more is known. */
   sources(): Pick<Sources, "files" | "tags" | "switches" | "variables" | "env">;
+  /** The values of the tags and variables that have been found to be secret so far. */
+  secretInputs(): readonly string[];
 }
 
 export interface Survey {

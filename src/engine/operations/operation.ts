@@ -151,8 +151,10 @@ export class Operation {
     const { workspace, loaded, recordedInputs } = this.#subjects;
     const { onProgress, log } = workspace.options;
     const { signal, parallelism = defaultParallelism(workspace) } = this.#options;
+    const specification = await loaded.specify(schemasOf(this.providers));
+    this.#pool.secrets.inputs = () => specification.secretInputs();
     return {
-      specification: await loaded.specify(schemasOf(this.providers)),
+      specification,
       settings: await loaded.settings(),
       providers: new Map([
         [BUILTIN_SOURCE, { version: BUILTIN_VERSION, schema: builtinSchema }],

@@ -7,13 +7,16 @@ const SHORTEST = 4;
 /** The sensitive strings that a run has sent to providers, which may quote them back. */
 export class Secrets {
   readonly #texts = new Set<string>();
+  /** Tags and variables. One may be sent within a longer text, and be quoted back alone. */
+  inputs: () => readonly string[] = () => [];
 
   remember(marked: MarkedValue): void {
     for (const text of secretTexts(marked)) this.#texts.add(text);
   }
 
   mask(message: string): string {
-    const quoted = [...this.#texts].flatMap((text) => [text, JSON.stringify(text).slice(1, -1)]);
+    const inputs = this.inputs().filter((text) => text.length >= SHORTEST);
+    const quoted = [...this.#texts, ...inputs].flatMap((text) => [text, JSON.stringify(text).slice(1, -1)]);
     return quoted
       .filter((text) => message.includes(text))
       .sort((a, b) => b.length - a.length)
