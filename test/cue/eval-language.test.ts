@@ -31,6 +31,9 @@ const RULES: Record<string, [string, unknown][]> = {
     ['import "list"\n#A: a?: int, x: list.MatchN([{b: 1}], 0, #A)', true],
   ],
   disjunction: [
+    ['#A: {[string]: int} | null, x: *len(#A & {a: "a"}) | 5', 5],
+    ['#F: {in: {n: int, m: int} | null, out: in.m}, x: *(#F & {in: {n: "s", m: 1}}).out | 5', 5],
+    ['#A: {[string]: int} | null, let q = #A & {a: "a", b: 1}, x: q.b != _|_', false],
     ["x: (*1 | 2) & (1 | *2)", "x: incomplete value 1 | 2"],
     ["x: (*1 | 2 | 3) & >1 & (2 | *3)", 3],
     ["x: 2 | (*1 | 3)", 1],

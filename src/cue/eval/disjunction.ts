@@ -81,7 +81,8 @@ export function addDisjunction(
   conjunct: Conjunct,
   disjunction: Disjunction,
 ): void {
-  const sole = soleFit(disjunction, vertex.kinds);
+  // An error deep in an option fails the whole choice. In an operand, only the search would ever come upon it.
+  const sole = vertex.inline ? undefined : soleFit(disjunction, vertex.kinds);
   if (sole !== undefined) {
     agenda.narrowed = true;
     return agenda.defer(conjunct.with(sole));
