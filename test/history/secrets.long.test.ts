@@ -94,9 +94,9 @@ function provide(root: Scratch, version: number) {
   return `-t tagged=canary-tagged-${version} --tag=written=canary-written-${version}`;
 }
 
-/** These read neither a state nor a value of the specification, or end by serving a page. */
+/** These read neither a state nor a value of the specification. servers/page-secrets.test.ts covers `serve`. */
 const BESIDE_THE_POINT =
-  /^(__complete|completion|fmt|gen|providers.*|schema|version|state:import-tfstate|ui)$/;
+  /^(__complete|completion|fmt|gen|providers.*|schema|version|state:import-tfstate|serve)$/;
 
 test("a canary is printed by no command unless asked for, and once sealed is in no file", async () => {
   const root = scratch({ "main.cue": CANARIES });
