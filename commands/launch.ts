@@ -2,7 +2,8 @@
 import { accessSync, constants, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
+import type * as V8 from "node:v8";
 import { Script } from "node:vm";
 import { crc32 } from "node:zlib";
 import type * as Bundle from "./index.ts";
@@ -12,9 +13,15 @@ declare const BUNDLE_NAME: string;
 
 /** Each of these has a cache of its own, since loading code that will not run costs too. */
 const FREQUENT = new Set(["--help", "__complete", "apply", "eval", "output", "plan", "state", "validate"]);
-/** A run this long may have reached code that earlier ones did not, and can afford to look. */
+/** The first run that takes this long has probably reached more of the code, and can afford to save it. */
 const LONG_RUN_SECONDS = 1.5;
-const WORTHWHILE_GROWTH = 1.05;
+/** With V8's own limit, optimising takes more processor time than these commands' work does. */
+const MODEST_INLINING = "--max-inlined-bytecode-size-cumulative=150";
+
+interface Saved {
+  readonly compiled: Buffer;
+  readonly isFromLongRun: boolean;
+}
 
 /** Beside the bundle if this user may write there, as Python does it. */
 function cacheDirectory(): string {
@@ -26,9 +33,8 @@ function cacheDirectory(): string {
   }
 }
 
-function cacheFile(argv: readonly string[]): string {
-  const command = argv.findLast((word) => FREQUENT.has(word)) ?? "other";
-  return join(cacheDirectory(), `${BUNDLE_NAME}-${process.version}-${process.arch}-${command}`);
+function cacheFile(filename: string, command: string): string {
+  return join(cacheDirectory(), `${basename(filename)}-${process.version}-${process.arch}-${command}`);
 }
 
 /** The cache is only a convenience, so no failure of it is one of the command. */
@@ -41,45 +47,58 @@ function attempt<Result>(work: () => Result): Result | undefined {
 }
 
 /** V8 does not check what it is given, and would crash on damaged code. */
-function checksumOf(compiled: Buffer): Buffer {
-  return Buffer.from(Uint32Array.of(crc32(compiled)).buffer);
+function trailerOf({ compiled, isFromLongRun }: Saved): Buffer {
+  return Buffer.from(Uint32Array.of(crc32(compiled), Number(isFromLongRun)).buffer);
 }
 
-function save(file: string, compiled: Buffer): void {
+function save(file: string, saved: Saved): void {
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, Buffer.concat([compiled, checksumOf(compiled)]));
+  writeFileSync(file, Buffer.concat([saved.compiled, trailerOf(saved)]));
 }
 
-function restore(file: string): Buffer | undefined {
+function restore(file: string): Saved | undefined {
   const bytes = readFileSync(file);
-  const compiled = bytes.subarray(0, -Uint32Array.BYTES_PER_ELEMENT);
-  return checksumOf(compiled).equals(bytes.subarray(compiled.length)) ? compiled : undefined;
+  const [compiled, trailer] = [bytes.subarray(0, -8), bytes.subarray(-8)];
+  const saved = { compiled, isFromLongRun: trailer.readUInt32LE(4) !== 0 };
+  return trailerOf(saved).equals(trailer) ? saved : undefined;
 }
 
-function load(argv: readonly string[]): typeof Bundle {
-  const filename = join(import.meta.dirname, BUNDLE_NAME);
-  const file = attempt(() => cacheFile(argv));
-  const cachedData = attempt(() => (file === undefined ? undefined : restore(file)));
-  const source = `(function (module, require, __filename, __dirname) {${readFileSync(filename, "latin1")}\n})`;
-  const script = new Script(source, { filename, cachedData });
-  const knownBytes = script.cachedDataRejected ? 0 : (cachedData?.length ?? 0);
+function compile(filename: string, command: string): Script {
+  const found = attempt(() => restore(cacheFile(filename, command)));
+  const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData: found?.compiled });
+  const used = script.cachedDataRejected ? undefined : found;
   process.once("exit", (code) => {
-    if (file === undefined || code !== 0 || (knownBytes > 0 && process.uptime() < LONG_RUN_SECONDS)) return;
-    const compiled = script.createCachedData();
-    if (compiled.length > knownBytes * WORTHWHILE_GROWTH) attempt(() => save(file, compiled));
+    const isFromLongRun = process.uptime() > LONG_RUN_SECONDS;
+    if (code !== 0 || (used && (used.isFromLongRun || !isFromLongRun))) return;
+    // V8 forgets code that has not run for a while, so the newer may be the smaller.
+    const newer = script.createCachedData();
+    const compiled = used && used.compiled.length > newer.length ? used.compiled : newer;
+    attempt(() => save(cacheFile(filename, command), { compiled, isFromLongRun }));
   });
-  const require = createRequire(filename);
+  return script;
+}
+
+const requireOthers = createRequire(import.meta.filename);
+
+/** Runs one of the build's scripts, once. They name each other by relative paths. */
+function load(name: string, command: string): unknown {
+  const filename = join(import.meta.dirname, name);
+  const known = requireOthers.cache[filename];
+  if (known) return known.exports;
   const module = { exports: {}, loaded: true } as NodeJS.Module;
-  // oclif finds the commands by requiring the bundle, and must not load a second copy.
-  require.cache[filename] = module;
-  (script.runInThisContext() as (...scope: unknown[]) => void)(
-    module,
-    require,
-    filename,
-    import.meta.dirname,
+  // oclif finds the commands by requiring the bundle, and must find this copy.
+  requireOthers.cache[filename] = module;
+  const require = Object.assign(
+    (id: string): unknown => (id.startsWith("./") ? load(id, command) : requireOthers(id)),
+    { resolve: requireOthers.resolve },
   );
-  return module.exports as typeof Bundle;
+  const run = compile(filename, command).runInThisContext() as (...scope: unknown[]) => void;
+  run(module, module.exports, require, filename, import.meta.dirname);
+  return module.exports;
 }
 
 const argv = process.argv.slice(2);
-void load(argv).main(argv);
+const command = argv.findLast((word) => FREQUENT.has(word)) ?? "other";
+if (command === "plan" || command === "apply")
+  (requireOthers("node:v8") as typeof V8).setFlagsFromString(MODEST_INLINING);
+void (load(BUNDLE_NAME, command) as typeof Bundle).main(argv);

@@ -43,6 +43,9 @@ const inlineLevel = {
   },
 };
 
+/** Half of the code, which every start would otherwise read. Each becomes a script of its own. */
+const LARGE_AND_RARE = ["@aws-sdk/client-s3", "cephes", "re2js", "undici", "yaml"];
+
 const common = {
   absWorkingDir: root,
   outdir,
@@ -88,32 +91,49 @@ const library = await build({
   define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
 });
 
-// One script, since Node 20 can keep compiled code for scripts and not for modules.
-const command = await build({
-  ...asScript,
-  entryPoints: { cli: "commands/index.ts" },
-  entryNames: "[name]-[hash]",
-  define: scriptPlace,
-  plugins: [trimOclif, inlineLevel],
-  write: false,
-});
+/** A script, since Node 20 can keep compiled code for those and not for modules. The launcher runs it. */
+async function buildScript(name, entryPoint, plugins) {
+  const { metafile, outputFiles } = await build({
+    ...asScript,
+    entryPoints: { [name]: entryPoint },
+    entryNames: "[name]-[hash]",
+    define: scriptPlace,
+    plugins,
+    write: false,
+  });
+  // It is read as ASCII, which is fastest. esbuild escapes all else but regular expressions.
+  const [{ path, text }] = outputFiles;
+  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const ascii = text.replaceAll(/[\u0080-\uffff]/g, escaped);
+  writeFileSync(path, `(function (module, exports, require, __filename, __dirname) {${ascii}})`);
+  return { metafile, file: basename(path) };
+}
 
-// It is read as ASCII, which is fastest. esbuild escapes all else but regular expressions.
-const [{ path, text }] = command.outputFiles;
-const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-writeFileSync(path, text.replaceAll(/[\u0080-\uffff]/g, escaped));
+const apart = new Map();
+for (const name of LARGE_AND_RARE) apart.set(name, await buildScript(basename(name), name));
+
+const leaveApart = {
+  name: "leave-apart",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[^.]/ }, ({ path }) =>
+      apart.has(path) ? { path: `./${apart.get(path).file}`, external: true } : undefined,
+    );
+  },
+};
+
+const command = await buildScript("cli", "./commands/index.ts", [trimOclif, inlineLevel, leaveApart]);
 
 const launcher = await build({
   ...asScript,
   entryPoints: ["commands/launch.ts"],
-  define: { ...scriptPlace, BUNDLE_NAME: JSON.stringify(basename(path)) },
+  define: { ...scriptPlace, BUNDLE_NAME: JSON.stringify(command.file) },
 });
 
 const page = await buildPage(root, outdir);
 
 const outputs = Object.assign(
   {},
-  ...[library, command, launcher, page].map(({ metafile }) => metafile.outputs),
+  ...[library, command, ...apart.values(), launcher, page].map(({ metafile }) => metafile.outputs),
 );
 writeLicences({ outputs }, root, join(outdir, "LICENSES.txt"));
 
