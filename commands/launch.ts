@@ -11,11 +11,12 @@ import type * as Bundle from "./index.ts";
 /** The bundle's file, named after its contents by the build. */
 declare const BUNDLE_NAME: string;
 
+const EVALUATING = new Set(["apply", "eval", "plan", "validate"]);
 /** Each of these has a cache of its own, since loading code that will not run costs too. */
-const FREQUENT = new Set(["--help", "__complete", "apply", "eval", "output", "plan", "state", "validate"]);
+const FREQUENT = new Set(["--help", "__complete", "output", "state", ...EVALUATING]);
 /** The first run that takes this long has probably reached more of the code, and can afford to save it. */
 const LONG_RUN_SECONDS = 1.5;
-/** With V8's own limit, optimising takes more processor time than these commands' work does. */
+/** With V8's own limit, optimising takes more processor time than evaluating does. */
 const MODEST_INLINING = "--max-inlined-bytecode-size-cumulative=150";
 
 interface Saved {
@@ -99,6 +100,5 @@ function load(name: string, command: string): unknown {
 
 const argv = process.argv.slice(2);
 const command = argv.findLast((word) => FREQUENT.has(word)) ?? "other";
-if (command === "plan" || command === "apply")
-  (requireOthers("node:v8") as typeof V8).setFlagsFromString(MODEST_INLINING);
+if (EVALUATING.has(command)) (requireOthers("node:v8") as typeof V8).setFlagsFromString(MODEST_INLINING);
 void (load(BUNDLE_NAME, command) as typeof Bundle).main(argv);
