@@ -4,7 +4,7 @@
  * tried again, and if one turns out to have read too early, the vertex starts over in a better order.
  */
 import type { Span } from "../syntax/source.ts";
-import { append } from "./append.ts";
+import { appendBriefly } from "./append.ts";
 import type { Conjunct } from "./conjunct.ts";
 import type { Undecided } from "./disjunction.ts";
 import { type Expr, isReference } from "./expr.ts";
@@ -87,18 +87,18 @@ export class Agenda {
       (isReference(expr) || expr.kind === "pattern" || expr.kind === "dynamic");
     if (this.urgent?.has(root) === true) {
       (this.#early ??= []).splice(this.#earlyTaken, 0, new Task(conjunct, root, this, true));
-    } else if (early) this.#early = append(this.#early, new Task(conjunct, root, this, true));
-    else this.#arrivals = append(this.#arrivals, new Task(conjunct, root, this, false));
+    } else if (early) this.#early = appendBriefly(this.#early, new Task(conjunct, root, this, true));
+    else this.#arrivals = appendBriefly(this.#arrivals, new Task(conjunct, root, this, false));
   }
 
   /** Has a conjunct added after the plain literals and references, so that its fields come after theirs. */
   defer(conjunct: Conjunct): void {
-    this.#deferred = append(this.#deferred, this.#waiting(conjunct));
+    this.#deferred = appendBriefly(this.#deferred, this.#waiting(conjunct));
   }
 
   /** Has a conjunct added after the plain literals, in its turn among the references. */
   queue(conjunct: Conjunct): void {
-    this.#early = append(this.#early, this.#waiting(conjunct));
+    this.#early = appendBriefly(this.#early, this.#waiting(conjunct));
   }
 
   #waiting(conjunct: Conjunct): Task {
@@ -108,8 +108,8 @@ export class Agenda {
   }
 
   putBack(task: Task): void {
-    if (task.early) this.#early = append(this.#early, task);
-    else this.#late = append(this.#late, task);
+    if (task.early) this.#early = appendBriefly(this.#early, task);
+    else this.#late = appendBriefly(this.#late, task);
   }
 
   /** Performs the tasks that have not been started: all of them, or just the early ones. */
@@ -161,7 +161,7 @@ export class Agenda {
   }
 
   noteRead(field: Vertex): void {
-    if (this.#running !== undefined) this.#running.read = append(this.#running.read, field);
+    if (this.#running !== undefined) this.#running.read = appendBriefly(this.#running.read, field);
     if (this.#running === undefined || this.#firstReaders?.has(field) === true) return;
     (this.#firstReaders ??= new Map<Vertex, Task>()).set(field, this.#running);
   }

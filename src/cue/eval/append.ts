@@ -9,3 +9,13 @@ export function append<T>(list: T[] | undefined, item: T): T[] {
   list.push(item);
   return list;
 }
+
+/**
+ * The same for a list that is soon dropped. V8 places what one literal makes among the old objects once most of it
+ * lasts, and there a dropped list would keep its items alive.
+ */
+export function appendBriefly<T>(list: T[] | undefined, item: T): T[] {
+  if (list === undefined || list.length === 0) return [item];
+  list.push(item);
+  return list;
+}

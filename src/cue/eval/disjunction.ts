@@ -4,7 +4,7 @@
  */
 import type { Span } from "../syntax/source.ts";
 import type { Agenda } from "./agenda.ts";
-import { append } from "./append.ts";
+import { appendBriefly } from "./append.ts";
 import type { Conjunct } from "./conjunct.ts";
 import { decideConstant } from "./constant.ts";
 import { type Pairing, type Rank, rankPairings } from "./defaults.ts";
@@ -95,7 +95,7 @@ export function addDisjunction(
       ? vertex.fail(circular(vertex, disjunction.at))
       : agenda.defer(conjunct.with(value));
   }
-  agenda.undecided = append(agenda.undecided, meeting);
+  agenda.undecided = appendBriefly(agenda.undecided, meeting);
   vertex.tentative = true;
 }
 
@@ -106,7 +106,7 @@ function turnOf(agenda: Agenda, conjunct: Conjunct): number {
     if (expr === conjunct.expr && env === conjunct.env) return turn;
     if (expr.at === conjunct.expr.at) turn++;
   }
-  agenda.disjunctions = append(agenda.disjunctions, conjunct);
+  agenda.disjunctions = appendBriefly(agenda.disjunctions, conjunct);
   return turn;
 }
 

@@ -5,7 +5,7 @@
  * that sorts first.
  */
 import type { Span } from "../syntax/source.ts";
-import { append } from "./append.ts";
+import { appendBriefly } from "./append.ts";
 import { outcomeOf } from "./comprehension.ts";
 import type { Conjunct } from "./conjunct.ts";
 import { type Body, type Declaration, type Expr, isReference } from "./expr.ts";
@@ -133,14 +133,14 @@ function batchesOf(literals: readonly Literal[]): Literal[][] {
   for (const literal of inPosition(literals)) {
     const last = samePlace.at(-1);
     if (last?.[0]?.at === literal.at && !literal.dynamic) last.push(literal);
-    else samePlace = append(samePlace, [literal]);
+    else samePlace = appendBriefly(samePlace, [literal]);
   }
   let batches: Literal[][] = [];
   for (const batch of samePlace) {
     const last = batches.at(-1);
     if (last !== undefined && isJoined(last) && isJoined(batch)) {
       for (const literal of batch) last.push(literal);
-    } else batches = append(batches, batch);
+    } else batches = appendBriefly(batches, batch);
   }
   return batches;
 }
@@ -182,7 +182,7 @@ function literalsOf(machine: Machine, vertex: Vertex): Literal[] {
       const labels = written.every(isKey) ? written : written.filter(isKey);
       if (labels.length === 0) continue;
       const at = trail?.entry ?? (body.embeds ? standings?.of(body, labelOf) : undefined) ?? expr.at;
-      literals = append(literals, { labels, at, joined, dynamic });
+      literals = appendBriefly(literals, { labels, at, joined, dynamic });
     }
   }
   return literals;

@@ -3,7 +3,7 @@
  * it come to mean the fields of the copy.
  */
 import type { Agenda } from "./agenda.ts";
-import { append } from "./append.ts";
+import { append, appendBriefly } from "./append.ts";
 import { areAlike, closeAll, graft, type Scope } from "./closedness.ts";
 import { Conjunct } from "./conjunct.ts";
 import { cycleOf, extendTrail, followsData, mayHold } from "./cycles.ts";
@@ -91,7 +91,7 @@ function addCopy(
   const copy = { target, via, scope, structural, taken, grafted: undefined };
   if (copy.structural) (agenda.cyclicCopies ??= []).push(copy);
   else {
-    copies.set(target, append(copies.get(target), copy));
+    copies.set(target, appendBriefly(copies.get(target), copy));
     take(machine, vertex, copy);
   }
   return undefined;

@@ -64,10 +64,12 @@ function restart(machine: Machine, vertex: Vertex, agenda: Agenda): Agenda {
 }
 
 function finish(machine: Machine, vertex: Vertex, agenda: Agenda): void {
-  agenda.stalled?.forEach(({ conjunct, failure }) => {
-    if (failure !== undefined) vertex.fail(failure);
-    if (vertex.members !== undefined) noteOpening(vertex, conjunct);
-  });
+  if (agenda.stalled !== undefined) {
+    for (const { conjunct, failure } of agenda.stalled) {
+      if (failure !== undefined) vertex.fail(failure);
+      if (vertex.members !== undefined) noteOpening(vertex, conjunct);
+    }
+  }
   if (vertex.members !== undefined) {
     finishStruct(machine, vertex, agenda);
     finishList(machine, vertex);
