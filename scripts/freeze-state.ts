@@ -183,6 +183,19 @@ async function everydayUse(): Promise<void> {
     { type: "DriftFound", record: versionOf(state, dns), object: null },
   ]);
 
+  // Enough records for a refresh to confirm them all in one event.
+  const many = Array.from({ length: 17 }, (_, index) => `pool[${index}]`);
+  await transact(store, "import", (txn) =>
+    many.map((address) => ({ ...recorded(txn, address, { id: address }), action: "import" })),
+  );
+  later();
+  await transact(store, "refresh", ({ state }) => [
+    { type: "RecordsConfirmed", records: many.map((address) => versionOf(state, address)) },
+  ]);
+  await transact(store, "edit", () =>
+    many.slice(1).map((address) => ({ type: "RecordRemoved", address: at(address) })),
+  );
+
   later();
   await transact(store, "rollback", ({ state }) => [...restoreFacts(state, launch).facts]);
   await transact(store, "apply", (txn) => [

@@ -9,7 +9,6 @@ import { scratchState } from "./support.ts";
 // These states were written by the first release. If a test here fails, users' states no longer open: mend the
 // code, never the snapshot. Fields may be added to what is reported, but none may change.
 const FROZEN = join(import.meta.dirname, "../../snapshots/format-1");
-const LATER_TYPES = ["AllConfirmed"];
 
 describe.each(["plain", "sealed"])("the frozen %s state of format 1", (name) => {
   const expected = JSON.parse(readFileSync(join(FROZEN, `${name}.json`), "utf8"));
@@ -50,9 +49,9 @@ describe.each(["plain", "sealed"])("the frozen %s state of format 1", (name) => 
     await store.verify();
   });
 
-  test("has every type of event that the first release wrote", () => {
+  test("has every type of event", () => {
     const types = new Set(expected.events.map(({ type }: { type: string }) => type));
     const absent = Object.keys(FOLDS_PAYLOADS).filter((type) => !types.has(type));
-    expect(absent).toEqual([...LATER_TYPES, ...(name === "sealed" ? [] : ["StateSealed", "KeyChanged"])]);
+    expect(absent).toEqual(name === "sealed" ? [] : ["StateSealed", "KeyChanged"]);
   });
 });
