@@ -81,6 +81,10 @@ export class Bench {
   }
 }
 
+export function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;
+}
+
 export type Contender = (round: number) => Promise<Sample>;
 
 /** Runs the contenders in turn, so that a busy moment of the machine costs them alike, and takes medians. */
@@ -90,12 +94,11 @@ export async function race(rounds: number, ...contenders: Contender[]): Promise<
     for (const [index, contender] of contenders.entries()) samples[index]?.push(await contender(round));
   }
   return samples.map((taken) => {
-    const median = (field: keyof Sample) =>
-      taken.map((each) => each[field]).sort((a, b) => a - b)[rounds >> 1] ?? 0;
+    const middle = (field: keyof Sample) => median(taken.map((each) => each[field]));
     return {
-      seconds: median("seconds"),
-      cpuSeconds: median("cpuSeconds"),
-      peakMegabytes: median("peakMegabytes"),
+      seconds: middle("seconds"),
+      cpuSeconds: middle("cpuSeconds"),
+      peakMegabytes: middle("peakMegabytes"),
     };
   });
 }

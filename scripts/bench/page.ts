@@ -2,7 +2,7 @@
 import { launchBrowser } from "../../test/viewer/browser.ts";
 import { whileServing } from "../../test/viewer/serving.ts";
 import { writeShop } from "../../test/viewer/shop.ts";
-import { table } from "./measure.ts";
+import { median, table } from "./measure.ts";
 import { pravoBench, type Setting } from "./setting.ts";
 
 const STEPS = ["Start the server", "Load the page", "Step back", "Find and select"];
@@ -39,8 +39,8 @@ export async function page(setting: Setting): Promise<void> {
       await tab.close();
       samples.forEach((taken, step) => taken.push((times[step + 1] ?? 0) - (times[step] ?? 0)));
     }
-    const medians = samples.map((taken) => taken.sort((a, b) => a - b)[setting.rounds >> 1] ?? 0);
-    row(15 + 10 * tenants, ...medians.map((ms) => `${(ms / 1000).toFixed(2)} s`));
+
+    row(15 + 10 * tenants, ...samples.map(median).map((ms) => `${(ms / 1000).toFixed(2)} s`));
     bench.dispose();
   }
   await browser.close();

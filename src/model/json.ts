@@ -1,5 +1,6 @@
 import { ExactNumber } from "./number.ts";
 import { startsWith, type MarkedValue, type Path } from "./path.ts";
+import { byText } from "./text.ts";
 import { elementsOf, isObject, mapMembers, unknown, unwrap, type Value } from "./value.ts";
 
 /** What `formatJson` takes: plain data with values anywhere in it. Undefined fields are left out. */
@@ -22,7 +23,7 @@ export function formatJson(document: Document, indent = ""): string {
     if (value instanceof ExactNumber) return value.text;
     if (isObject(value))
       return writeFields(
-        [...value].sort((a, b) => (a[0] < b[0] ? -1 : 1)),
+        [...value].sort((a, b) => byText(a[0], b[0])),
         margin,
       );
     const inner = margin + indent;

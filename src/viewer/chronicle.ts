@@ -55,6 +55,11 @@ export class Chronicle {
     return { ...run, tags: tags.map(([name]) => name) };
   }
 
+  /** What is costly to find again is kept until another transaction has ended. */
+  get lastEnded(): TransactionRecord | undefined {
+    return this.transactions.findLast((each) => !isRunning(each));
+  }
+
   lastChangeAt(point: Point): TransactionRecord | undefined {
     return this.transactions.findLast((each) => each.last <= point && !isQuiet(each));
   }

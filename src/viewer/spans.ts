@@ -132,8 +132,8 @@ export class Spans {
     if (name === SAVED) {
       if (!saved)
         throw new PravoError("failure", "no saved plan is served", { hint: 'Run "pravo serve FILE".' });
-      const settled = chronicle.transactions.findLast((each) => !isRunning(each));
-      const { plan, stale } = await this.#readings.get(settled?.id, () => saved.read());
+
+      const { plan, stale } = await this.#readings.get(chronicle.lastEnded?.id, () => saved.read());
       return { subject: "plan", before: present, after: present, marks: marksOfPlan(plan), plan, stale };
     }
     const transaction = await chronicle.history.transaction(name);

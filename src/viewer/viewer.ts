@@ -54,8 +54,8 @@ function answerers(chronicle: Chronicle, { title, savedPlan, rollbackCommand }: 
     detail: async (query) => detailOf(await spanOf(query), history, parseAddress(query.get("address") ?? "")),
     states() {
       // This replays the whole log, so it waits for a running apply to end before it does so again.
-      const settled = chronicle.transactions.findLast((each) => !isRunning(each));
-      return replays.get(settled?.id, async () => visitedStates(await history.machine()));
+
+      return replays.get(chronicle.lastEnded?.id, async () => visitedStates(await history.machine()));
     },
     workflow: async () => workflowStates((await history.status()).workflow),
   };

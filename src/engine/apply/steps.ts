@@ -212,7 +212,6 @@ async function callProvider(
       return answer;
     });
   } catch (error) {
-    pace.hasFailed = true;
     if (hasStarted) throw error;
     // Nothing was done, so nothing may stay in doubt.
     const message = "not started, as the apply was stopping";

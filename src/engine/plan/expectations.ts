@@ -2,8 +2,8 @@ import type { Address } from "../../model/address.ts";
 import type { Edge } from "../../model/node.ts";
 import type { TransactionId } from "../../state/record.ts";
 import type { State } from "../../state/store.ts";
-import { Readers } from "../graph/readers.ts";
 import type { Expectation, Plan } from "./plan.ts";
+import { recordedReaders } from "./removals.ts";
 
 export function expectationOf(state: State, address: Address): Expectation {
   const record = state.records.get(address);
@@ -39,7 +39,7 @@ export function afterOwnReads(
 }
 
 /** For each recorded resource that reads an object which the plan destroys or replaces, one such object. */
-export function readersOfDoomed({ nodes, removals, moves }: Plan, { records }: State): Map<Address, Address> {
+export function readersOfDoomed({ nodes, removals, moves }: Plan, state: State): Map<Address, Address> {
   const found = new Map<Address, Address>();
   const origins = new Map(moves.map(({ from, to }) => [to, from]));
   const doomed = [
@@ -47,13 +47,13 @@ export function readersOfDoomed({ nodes, removals, moves }: Plan, { records }: S
     ...nodes.filter(({ work }) => work === "replace"),
   ].map(({ address }) => origins.get(address) ?? address);
   if (doomed.length === 0) return found;
-  const readers = new Readers();
-  for (const { address, mode, dependencies } of records.values())
-    if (mode === "managed") readers.add(address, dependencies);
+  const readers = recordedReaders(state);
+  const isResource = (reader: Address): boolean => state.records.get(reader)?.mode === "managed";
   const followed = new Set<Edge>();
   for (const address of doomed) {
     for (const edge of readers.edgesTo(address)) {
-      if (!followed.has(edge)) for (const reader of readers.along(edge)) found.set(reader, address);
+      if (!followed.has(edge))
+        for (const reader of readers.along(edge).filter(isResource)) found.set(reader, address);
       followed.add(edge);
     }
   }
