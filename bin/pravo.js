@@ -1,3 +1,3 @@
 #!/usr/bin/env node
-// CommonJS, by the package.json beside it: Node takes a tenth of a short run to set up its module loader.
+// CommonJS, by the package.json beside it: that spares each run the setting up of Node's module loader.
 require("../dist/launch.cjs");

@@ -1,4 +1,4 @@
-// Starts the bundled command with what V8 compiled of it last time: compiling was half of a short run.
+// Starts the bundled command with what V8 compiled of it last time: compiling is much of a short run.
 import { accessSync, constants, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";

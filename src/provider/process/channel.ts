@@ -1,4 +1,4 @@
-// gRPC's calls on node:http2. A gRPC library costs twice as much a call, and a tenth of a second to load.
+// gRPC's calls on node:http2. A gRPC library costs more for each call, and is slow to load.
 import { connect, type ClientHttp2Session, type IncomingHttpHeaders } from "node:http2";
 import { connect as connectPlainly, type Socket } from "node:net";
 import { connect as connectPrivately } from "node:tls";
