@@ -19,7 +19,7 @@ const { values } = parseArgs({
   },
 });
 
-const BATCH = 200;
+const BATCH = Math.min(200, Number(values.runs));
 
 function agreesWith(cue: string): Law {
   const expected = new Map<string, unknown>();

@@ -7,9 +7,8 @@ import { race, ratio, spell, table, type Bench } from "./measure.ts";
 import { pravoBench, range, type Setting } from "./setting.ts";
 
 const DELAY_MS = 30;
-const APPLIED = 1000;
-const OPENED = 10_000;
-const EVENTS = 100_000;
+/** Smaller sizes and a shorter history lower these. */
+const MOST = { applied: 1000, opened: 10_000, events: 100_000 };
 const APPLY = "apply --auto-approve";
 
 /** Built-in resources, as real providers would take minutes to make so many. */
@@ -72,6 +71,9 @@ class Pair {
 export async function bucket(setting: Setting): Promise<void> {
   const program = await minioProgram();
   if (!program) return;
+  const largest = Math.max(...setting.sizes);
+  const [applied, opened] = [Math.min(MOST.applied, largest), Math.min(MOST.opened, largest)];
+  const events = Math.min(MOST.events, setting.events);
   const minio = new Minio();
   await minio.start(program);
   const proxy = await Proxy.before(minio);
@@ -87,23 +89,23 @@ export async function bucket(setting: Setting): Promise<void> {
     "Requests",
   ]);
   try {
-    await pair.specify(FORMS.fields(APPLIED / 4, 60000));
-    const first = await pair.compare(APPLY, new RegExp(`${APPLIED} added`), () => pair.emptyStates());
-    row(APPLIED, "First apply", ...first);
-    row(APPLIED, "No-change plan", ...(await pair.compare("plan", /No changes/)));
+    await pair.specify(FORMS.fields(applied / 4, 60000));
+    const first = await pair.compare(APPLY, new RegExp(`${applied} added`), () => pair.emptyStates());
+    row(applied, "First apply", ...first);
+    row(applied, "No-change plan", ...(await pair.compare("plan", /No changes/)));
 
     await pair.emptyStates();
-    await pair.specify(builtIn(OPENED));
-    await local.run(APPLY, new RegExp(`${OPENED} added`));
+    await pair.specify(builtIn(opened));
+    await local.run(APPLY, new RegExp(`${opened} added`));
     const state = join(local.directory, "pravo.state");
-    await lengthen(state, EVENTS);
+    await lengthen(state, events);
     await shared.run(["state", "push", state]);
-    const last = new RegExp(`^value${OPENED - 1}$`, "m");
-    const opened = await pair.compare("state list", last, () => shared.remove(".pravo/replicas"));
-    row(OPENED, `\`state list\` after ${EVENTS} events, with no replica`, ...opened);
+    const last = new RegExp(`^value${opened - 1}$`, "m");
+    const listed = await pair.compare("state list", last, () => shared.remove(".pravo/replicas"));
+    row(opened, `\`state list\` after ${events} events, with no replica`, ...listed);
     // A machine's first write probes the store, which is no part of a warm plan.
     await shared.run("plan", /No changes/);
-    row(OPENED, "No-change plan", ...(await pair.compare("plan", /No changes/)));
+    row(opened, "No-change plan", ...(await pair.compare("plan", /No changes/)));
   } finally {
     for (const bench of [local, shared]) bench.dispose();
     proxy.stop();
