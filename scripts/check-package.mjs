@@ -1,8 +1,8 @@
-// Installs the last commit as a user would, from a tarball and from git, and runs the first lesson on each.
+// Installs the last commit as a user would, from a clone, a tarball and git, and runs the first lesson on each.
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 
 const checkout = join(import.meta.dirname, "..");
@@ -22,9 +22,16 @@ function run(cwd, command, ...words) {
   execFileSync(command, words, { cwd, env, stdio: ["ignore", "inherit", "inherit"] });
 }
 
+/** A command as the manual has it. test/docs/pages.test.ts looks for its text here. */
+function follow(cwd, line, ...more) {
+  run(cwd, ...line.split(" "), ...more);
+}
+
+const QUIET = ["--no-audit", "--no-fund"];
+
 function install(name, spec) {
   const prefix = join(work, name);
-  run(work, "npm", "install", "--global", "--prefix", prefix, "--no-audit", "--no-fund", spec);
+  run(work, "npm", "install", "--global", "--prefix", prefix, ...QUIET, spec);
   return prefix;
 }
 
@@ -55,15 +62,25 @@ function check(holds, complaint) {
 
 run(work, "git", "clone", "--quiet", checkout, clone);
 const fromGit = install("from-git", `git+${pathToFileURL(clone)}`);
-run(clone, "npm", "pack", "--loglevel=warn", "--pack-destination", work);
-const fromTarball = install(
-  "from-tarball",
-  join(
-    work,
-    readdirSync(work).find((name) => name.endsWith(".tgz")),
-  ),
+
+follow(clone, "npm install --global .", "--prefix", join(work, "linked"), ...QUIET);
+check(passes(LESSON, join(work, "linked", "bin", "pravo"), "inherit"), "the linked pravo fails the lesson");
+follow(clone, "npm run format");
+run(clone, "git", "diff", "--exit-code");
+
+follow(clone, "npm pack", "--loglevel=warn", "--pack-destination", work);
+const tarball = join(
+  work,
+  readdirSync(work).find((name) => name.endsWith(".tgz")),
 );
+const fromTarball = install("from-tarball", tarball);
 rmSync(clone, { recursive: true });
+
+const project = join(work, "project");
+mkdirSync(project);
+writeFileSync(join(project, "package.json"), "{}\n");
+follow(project, "npm install PATH".replace("PATH", `../${basename(tarball)}`), ...QUIET);
+useLibrary(project);
 
 const broken = join(work, "broken.js");
 writeFileSync(broken, "process.exit(1);\n", { mode: 0o755 });

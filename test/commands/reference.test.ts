@@ -43,12 +43,21 @@ function flagRows(flags: object): string[][] {
 /** What test/docs needs, besides its estate, to run a command's examples. */
 const MARKS: Record<string, string[]> = {
   apply: ["before: pravo plan --replace web --out release.plan"],
-  completion: ["not run: `fish` is another shell"],
+  completion: [
+    "check: COMP_LINE='pravo state bl' COMP_POINT=14 _pravo; echo \"offered $COMPREPLY\"",
+    "prints: offered blame",
+  ],
   import: ["before: echo 'assets: $random.#Resource.random_string & {length: 9}' >> main.cue"],
-  "providers:lock": ["not run: it needs a registry, as test/install/registry.test.ts has"],
+  "providers:lock": [
+    `check: echo locked $(grep -oP '\\w+(?=": +"sha256:)' pravo.lock.cue | sort)`,
+    "prints: locked darwin_amd64 darwin_arm64 linux_amd64 linux_arm64 windows_amd64",
+  ],
   serve: ["before: pravo plan --replace web --out release.plan", "until: Ctrl-C"],
-  show: ["before: pravo plan --out release.plan", "not run: `0a1b2c` is no id in a new log"],
-  "state:events": ["not run: `--follow` never ends"],
+  show: [
+    "before: pravo plan --out release.plan",
+    "let: 0a1b2c=$(pravo state log web --limit 1 | grep -oP '^\\w+Z-\\K\\w+')",
+    'prints: -> "release 3 on',
+  ],
   "state:import-tfstate": [
     "before: pravo state export-tfstate ../terraform.tfstate; mkdir ../new; cd ../new",
   ],
@@ -57,15 +66,42 @@ const MARKS: Record<string, string[]> = {
   "state:verify": ["before: cp -r pravo.state ../backup"],
 };
 
+/** The examples that need a block of their own. */
+const SET_APART: Record<string, { language: string; marks: string[] }> = {
+  "pravo completion fish | source": {
+    language: "fish",
+    marks: ["check: echo offered (complete -C 'pravo state bl')", "prints: offered blame"],
+  },
+  "pravo state events --from head --follow": {
+    language: "sh",
+    marks: ["meanwhile: pravo apply --replace cache", 'until: "type":"ObjectRecorded"'],
+  },
+};
+
+function exampleBlocks(id: string, examples): string[] {
+  const spelled = (each) => (each.command ? `# ${each.description}\n${each.command}` : each);
+  const fenced = (language: string, marks: string[], lines: string[]) =>
+    [...marks.map((mark) => `<!-- ${mark} -->`), `\`\`\`${language}`, ...lines, "```"].join("\n");
+  const given = `given: ${id === "providers:lock" ? "registry" : "estate"}`;
+  const apart = examples.filter((each) => each.command in SET_APART);
+  return [
+    fenced(
+      "sh",
+      [given, ...(MARKS[id] ?? [])],
+      examples.filter((each) => !apart.includes(each)).map(spelled),
+    ),
+    ...apart.map((each) =>
+      fenced(SET_APART[each.command].language, SET_APART[each.command].marks, [spelled(each)]),
+    ),
+  ];
+}
+
 function entry(id: string, command): string[] {
   const operands = Object.entries(command.args).map(([name, { required, multiple, description }]) => {
     const word = name.toUpperCase() + (multiple ? "..." : "");
     return { word, usage: required ? word : `[${word}]`, description };
   });
   const own = Object.entries(command.flags ?? {}).filter(([name]) => !(name in specificationFlags));
-  const examples = command.examples.map((each) =>
-    each.command ? `# ${each.description}\n${each.command}` : each,
-  );
   return [
     `### ${["pravo", ...id.split(":"), ...operands.map(({ usage }) => usage)].join(" ")}`,
     prose([command.summary, command.description].filter(Boolean).join(" ")),
@@ -73,12 +109,7 @@ function entry(id: string, command): string[] {
       ...operands.map(({ word, description }) => [`\`${word}\``, prose(description)]),
       ...flagRows(Object.fromEntries(own)),
     ]),
-    [
-      ...["given: estate", ...(MARKS[id] ?? [])].map((mark) => `<!-- ${mark} -->`),
-      "```sh",
-      ...examples,
-      "```",
-    ].join("\n"),
+    ...exampleBlocks(id, command.examples),
   ];
 }
 

@@ -1,6 +1,9 @@
 // The roots that the manual's examples take for granted.
 import { cpSync } from "node:fs";
 import { join } from "node:path";
+import { THIS_PLATFORM } from "../../src/provider/install/release.ts";
+import { loopback } from "../install/loopback.ts";
+import { providerVersion } from "../support/providers.ts";
 import { CHECKOUT } from "./markdown.ts";
 import { Session } from "./session.ts";
 
@@ -52,6 +55,8 @@ pravo state tag before-upgrade`);
   return root;
 }
 
+const PLATFORMS = ["darwin_amd64", "darwin_arm64", "linux_amd64", "linux_arm64", "windows_amd64"];
+
 let estate: Promise<Session> | undefined;
 
 export const GIVENS: Record<string, (session: Session) => Promise<void> | void> = {
@@ -73,10 +78,19 @@ $edge: edge.#Provider & {$path: ${JSON.stringify(example)}}`,
     });
     await session.bash(`tar -czf app.tar.gz -C '${example}/app' main.wasm fastly.toml`);
   },
+  /** A root whose provider came from a registry on loopback, which has it for other platforms too. */
+  async registry(session) {
+    const server = await loopback();
+    await server.publishReal("null");
+    for (const platform of PLATFORMS.filter((each) => each !== THIS_PLATFORM))
+      await server.publish("hashicorp/null", providerVersion("null"), { platform });
+    Object.assign(session.env, server.env);
+    await session.declare('import "pravo.dev/providers/hashicorp/null:null_"\n$null: null_.#Provider');
+  },
 };
 
-/** These need a server, so test/servers/manual.test.ts sets them up. */
-export const SERVED_GIVENS = ["aws", "bucket"];
+/** These need a server or a browser, so test/servers/manual.test.ts sets them up. */
+export const SERVED_GIVENS = ["aws", "bucket", "clone"];
 
 export async function disposeOfGivens(): Promise<void> {
   await (await estate)?.dispose();

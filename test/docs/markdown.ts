@@ -11,8 +11,11 @@ export const MARKS = {
   file: "where the block is written, as it stands",
   check: "shell commands that try the block, in place of an apply",
   exit: "the exit code of the block's last command",
-  until: "pravo is stopped once it has printed this",
-  "not run": "the reason. If it starts with `WORDS`, only the commands that hold them are left out.",
+  let: "`WORD=TEXT`: in the block's commands, WORD stands for this shell text",
+  prints: "text that the block's commands must print",
+  until: "pravo is stopped once it has printed this, and may not end by itself",
+  meanwhile: "shell commands that are repeated beside pravo until it is stopped",
+  "run by": "the script that runs these very commands, because they are the tests or install pravo",
 };
 
 export interface Block {
@@ -56,6 +59,16 @@ export function codeSpansIn(prose: string): string[] {
   return [...prose.matchAll(/`([^`]+)`/g)].map(([, code]) =>
     code.replaceAll("\\|", "|").replaceAll("\n", " "),
   );
+}
+
+/** The cells of each row in the tables under a heading, up to the next heading. */
+export function rowsUnder(path: string, heading: string): string[][] {
+  const { prose } = pages.find((page) => page.path === path)!;
+  const section = prose.split(/^#+ /m).find((text) => text.startsWith(`${heading}\n`))!;
+  return section
+    .replace(/^\|.*\n\|[ |-]+\n/gm, "")
+    .match(/^\|.*/gm)!
+    .map((row) => row.split(/(?<!\\)\|/).slice(1, -1));
 }
 
 export function linksIn(prose: string): string[] {

@@ -1,28 +1,21 @@
 // What can be checked of the manual without running it. sessions.long.test.ts runs it.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readArguments, splitCommand } from "../../commands/frame/argv.ts";
 import { globalFlags } from "../../commands/frame/command.ts";
 import { commands } from "../../commands/index.ts";
 import packageJson from "../../package.json" with { type: "json" };
-import { parseFile } from "../../src/cue/syntax/parser.ts";
-import { SourceFile } from "../../src/cue/syntax/source.ts";
 import { GIVENS, SERVED_GIVENS } from "./givens.ts";
-import {
-  anchorsIn,
-  CHECKOUT,
-  codeSpansIn,
-  exchangesIn,
-  linksIn,
-  MARKS,
-  pages,
-  parsePage,
-  type Page,
-} from "./markdown.ts";
+import { examplesIn, isCue, TRANSLATIONS } from "./inline.ts";
+import { anchorsIn, CHECKOUT, codeSpansIn, linksIn, MARKS, pages, parsePage, type Page } from "./markdown.ts";
 import { RUN_LANGUAGES } from "./session.ts";
+import { TRIALS } from "./trials/index.ts";
 
 const SHOWN_LANGUAGES = ["text", "json"];
+
+/** These run the commands that are the tests themselves, or that install pravo. */
+const RUNNERS = [".ci/run", "scripts/check-package.mjs"];
 
 function mistakesInShell(script: string): string[] {
   const text = script.replace(/(?:^| )# .*/gm, "").replaceAll("\\\n", "");
@@ -45,11 +38,24 @@ function mistakeInArguments(words: string[]): string | undefined {
   return stray === undefined || takesOperands ? undefined : `unexpected ${stray}`;
 }
 
+function isRunBy(script: string, line: string): boolean {
+  const command = line.replace(/^\w+=\S+ /, "");
+  const text = readFileSync(join(CHECKOUT, script), "utf8");
+  return text.includes(` ${command}\n`) || text.includes(`\n${command}\n`) || text.includes(`"${command}"`);
+}
+
+function untried(page: Page): string[] {
+  const tried = new Set(TRIALS.flatMap(({ examples }) => examples));
+  return examplesIn(page).filter(
+    (example) => !tried.has(example) && !RUNNERS.some((script) => isRunBy(script, example)),
+  );
+}
+
 function mistakesInBlocks({ blocks, prose }: Page): string[] {
   const inBlocks = blocks.flatMap((block) => {
     const { place, language, text, marks } = block;
     const found: string[] = [];
-    if (![...RUN_LANGUAGES, ...SHOWN_LANGUAGES].includes(language) && !marks["not run"])
+    if (![...RUN_LANGUAGES, ...SHOWN_LANGUAGES].includes(language))
       found.push(`nothing runs the language "${language}"`);
     if (language === "text" && /^(\$ )?(pravo [a-z]+( -|$)|package \w+$)/m.test(text))
       found.push("an example poses as text");
@@ -59,14 +65,10 @@ function mistakesInBlocks({ blocks, prose }: Page): string[] {
       found.push(`no given ${marks.given}`);
     if (language === "sh") found.push(...mistakesInShell(text));
     if (language === "console" && !text.startsWith("$ ")) found.push("it starts with no command");
-    // One that is run may show a mistake on purpose.
-    if (language === "console" && marks["not run"])
-      found.push(...exchangesIn(block).flatMap(({ command }) => mistakesInShell(command)));
-    try {
-      if (language === "cue") parseFile(new SourceFile(place, text));
-    } catch {
-      found.push("it is not CUE");
-    }
+    if (language === "cue" && !isCue(text)) found.push("it is not CUE");
+    const runner = marks["run by"];
+    for (const line of runner ? text.replace(/ +#.*/g, "").trim().split("\n") : [])
+      if (!isRunBy(runner!, line)) found.push(`${runner} does not run ${line}`);
     return found.map((mistake) => `${place}: ${mistake}`);
   });
   return [...inBlocks, ...(/^[ >]*(```|~~~)/m.test(prose) ? ["a fence was not understood"] : [])];
@@ -93,8 +95,28 @@ function mistakesIn(page: Page): string[] {
 
 test.each(pages)("$path has sound blocks, commands and links", (page) => {
   // The other tool's commands stand in a table there.
-  const prose = page.prose.replace(/^\| `state .*? \|/gm, page.path.endsWith("from-opentofu.md") ? "" : "$&");
+  const prose = page.prose.replace(/^\| `state .*? \|/gm, page.path === TRANSLATIONS ? "" : "$&");
   expect(mistakesIn({ ...page, prose })).toEqual([]);
+});
+
+test.each(pages)("each inline example of $path has a trial in test/docs/trials", (page) => {
+  expect(untried(page)).toEqual([]);
+});
+
+test("each example of a trial stands in the manual", () => {
+  const spans = new Set(pages.flatMap(({ prose }) => codeSpansIn(prose)));
+  expect(TRIALS.flatMap(({ examples }) => examples).filter((example) => !spans.has(example))).toEqual([]);
+});
+
+test("a new inline example is noticed, and a name is not", () => {
+  const examples = [
+    "pravo plan --full",
+    "state show db",
+    "npm run bench -- start",
+    "db: pravo.#Value & {input: ...}",
+  ];
+  const prose = [...examples, "pravo plan", "--at REV", "#Value"].map((span) => `\`${span}\``).join(", ");
+  expect(untried(parsePage("docs/new.md", prose))).toEqual(examples);
 });
 
 test("the README lists every page", () => {
@@ -107,9 +129,10 @@ describe("these checks find", () => {
     ["```bash\nls\n```", 'nothing runs the language "bash"'],
     ["```text\npravo plan\n```", "poses as text"],
     ["```sh\nls", "a fence was not understood"],
-    ["<!-- not run -->\n```sh\nls\n```", "unknown or empty"],
-    ["<!-- not run: a cloud -->\n```sh\nA=1 pravo plan --fast\n```", "unknown flag --fast"],
-    ["<!-- not run: a cloud -->\n```cue\na: {\n```", "not CUE"],
+    ["<!-- check -->\n```sh\nls\n```", "unknown or empty"],
+    ["```sh\nA=1 pravo plan --fast\n```", "unknown flag --fast"],
+    ["```cue\na: {\n```", "not CUE"],
+    ["<!-- run by: .ci/run -->\n```sh\nnpm run soak\n```", "does not run npm run soak"],
     ["Run `pravo state frob`.", "unexpected frob"],
     ["Run `npm run frob`.", "no script frob"],
     ["[a](nowhere.md)", "broken link"],

@@ -4,21 +4,9 @@ import { delimiter, dirname, join } from "node:path";
 import { expect } from "vitest";
 import { PRAVO, Scratch, type RunOptions } from "../support/cli.ts";
 import { pluginDir } from "../support/providers.ts";
-import { CHECKOUT, exchangesIn, pages, type Block } from "./markdown.ts";
+import { CHECKOUT, exchangesIn, type Block } from "./markdown.ts";
 
-export const RUN_LANGUAGES = ["sh", "console", "cue", "diff", "hcl", "js"];
-
-/** A page is one session, and each `given` mark starts another. */
-export const sessions = pages.flatMap(({ blocks }) => {
-  const found: { place: string; given: string; blocks: Block[] }[] = [];
-  for (const block of blocks.filter(({ language }) => RUN_LANGUAGES.includes(language))) {
-    const { given } = block.marks;
-    if (given || found.length === 0)
-      found.push({ place: block.place, given: given ?? "nothing", blocks: [] });
-    if (/^(?:`|$)/.test(block.marks["not run"] ?? "")) found.at(-1)!.blocks.push(block);
-  }
-  return found.filter((session) => session.blocks.length > 0);
-});
+export const RUN_LANGUAGES = ["sh", "fish", "console", "cue", "diff", "hcl", "js"];
 
 /** pravo with every prompt answered, and stand-ins for the programs that examples hand its output to. */
 const PROGRAMS = {
@@ -26,10 +14,10 @@ const PROGRAMS = {
 log=$(mktemp "$HOME/log.XXXXXX")
 "$NODE" "$PRAVO" "$@" >"$log" 2>&1 &
 until grep -qF -- "$UNTIL" "$log"; do
-  if ! kill -0 $! && ! grep -qF -- "$UNTIL" "$log"; then cat "$log"; exit 1; fi
-  sleep 0.1
+  kill -0 $! || break
+  UNTIL= bash -ec "\${MEANWHILE:-sleep 0.1}" >/dev/null || { kill $!; exit 1; }
 done
-cat "$log"; kill $!; wait`,
+cat "$log"; kill $! && wait`,
   tofu: 'exec "$TOFU" "$@"',
   pass: 'echo "the passphrase of $2"',
   ssh: '[ -n "$1" ]',
@@ -87,9 +75,9 @@ export class Session extends Scratch {
   /** What the commands print. All must succeed but the last, which must end with `exit`. */
   async bash(script: string, { place = "", marks = {} }: Partial<Block> = {}): Promise<string> {
     const SCRIPT = `exec 2>&1; set -eo pipefail; source "$MEMORY"
-trap '{ export -p | grep -vE "^declare -x (UNTIL|SCRIPT)="; printf "cd %q" "$PWD"; } >"$MEMORY"' EXIT
+trap '{ export -p | grep -vE "^declare -x (UNTIL|MEANWHILE|SCRIPT)="; printf "cd %q" "$PWD"; } >"$MEMORY"' EXIT
 ${marks.exit ? script.replace(/.*\n*$/, `set +e\n$&\n[ $? = ${marks.exit} ]`) : script}`;
-    const env = { SCRIPT, MEMORY: this.#memory, UNTIL: marks.until };
+    const env = { SCRIPT, MEMORY: this.#memory, UNTIL: marks.until, MEANWHILE: marks.meanwhile };
     const { code, stdout } = await this.shell('script=$SCRIPT; unset SCRIPT; exec bash -c "$script"', {
       env,
     });
@@ -101,9 +89,12 @@ ${marks.exit ? script.replace(/.*\n*$/, `set +e\n$&\n[ $? = ${marks.exit} ]`) : 
     for (const [index, block] of blocks.entries()) {
       const { language, text, marks, place } = block;
       if (marks.before) await this.bash(marks.before, { place });
+      if (language === "sh" || language === "fish") {
+        await this.#perform(block);
+        continue;
+      }
       let check: string | undefined;
-      if (language === "sh") await this.bash(withoutExcused(block), block);
-      else if (language === "console") await this.#converse(block);
+      if (language === "console") await this.#converse(block);
       else if (language === "diff") await this.#patch(block);
       else if (marks.file) await this.#put(marks.file, text);
       else if (language === "js") {
@@ -123,10 +114,25 @@ ${marks.exit ? script.replace(/.*\n*$/, `set +e\n$&\n[ $? = ${marks.exit} ]`) : 
     }
   }
 
+  /** A check runs in the block's own shell, where it finds the functions that the block has defined. */
+  async #perform(block: Block): Promise<void> {
+    const { language, text, marks, place } = block;
+    const [, word, meaning] = /^(.*?)=(.*)/.exec(marks.let ?? "") ?? [];
+    const script = (word ? text.replaceAll(word, () => meaning) : text) + (marks.check ?? "");
+    if (language === "fish") this.write({ "../example.fish": script });
+    const printed = await this.bash(language === "fish" ? '"$FISH" ../example.fish' : script, block);
+    if (marks.prints) expect(printed, place).toContain(marks.prints);
+  }
+
+  /** Makes the fragment the root's `inline.cue`, and initialises the root. */
+  async declare(fragment: string): Promise<void> {
+    await this.#put("inline.cue", await this.#completed(fragment));
+    await this.ok("init");
+  }
+
   async #converse(block: Block): Promise<void> {
     const exchanges = exchangesIn(block);
     for (const [index, { command, shown }] of exchanges.entries()) {
-      if (isExcused(command, block)) continue;
       const marks = index === exchanges.length - 1 ? block.marks : {};
       const printed = await this.bash(command, { ...block, marks });
       if (!shows(printed, shown)) expect(printed, `${block.place}: ${command}`).toBe(shown);
@@ -147,7 +153,7 @@ ${marks.exit ? script.replace(/.*\n*$/, `set +e\n$&\n[ $? = ${marks.exit} ]`) : 
   /** A fragment as a file of the root's package, with the imports and providers that it takes for granted. */
   async #completed(fragment: string): Promise<string> {
     const clause = await this.bash("grep -hs -m 1 '^package ' *.cue || true");
-    const providers = ["archive", "local", "random"].filter((name) => fragment.includes(`$${name}`));
+    const providers = ["archive", "local", "random", "time"].filter((name) => fragment.includes(`$${name}`));
     const imports = [
       ...(/\bpravo\.#/.test(fragment) ? ["pravo.dev/pravo"] : []),
       ...providers.map((name) => `pravo.dev/providers/hashicorp/${name}`),
@@ -167,13 +173,4 @@ ${marks.exit ? script.replace(/.*\n*$/, `set +e\n$&\n[ $? = ${marks.exit} ]`) : 
   async #here(name: string): Promise<string> {
     return join((await this.bash("pwd")).trim().replace("/home/you", this.dir), name);
   }
-}
-
-function isExcused(command: string, { marks }: Block): boolean {
-  const words = /^`([^`]+)`/.exec(marks["not run"] ?? "")?.[1];
-  return words !== undefined && command.includes(words);
-}
-
-function withoutExcused(block: Block): string {
-  return block.text.replace(/^.*\n/gm, (line) => (isExcused(line, block) ? "" : line));
 }

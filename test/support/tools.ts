@@ -34,6 +34,8 @@ export async function condaProgram(spec: string, program: string): Promise<strin
   return join(link, "bin", program);
 }
 
+export const fishShell = () => condaProgram("fish=4.6.0", "fish");
+
 /** Run it with `CUE_REGISTRY=none`. */
 export const referenceCue = () => condaProgram("cue=0.16.1", "cue");
 

@@ -1,0 +1,7 @@
+import { COMMANDS } from "./commands.ts";
+import { CONSTRUCTS } from "./constructs.ts";
+import { LANGUAGE } from "./language.ts";
+import { SCRIPTS } from "./scripts.ts";
+import { SPECIFICATIONS } from "./specifications.ts";
+
+export const TRIALS = [...CONSTRUCTS, ...SPECIFICATIONS, ...LANGUAGE, ...COMMANDS, ...SCRIPTS];
