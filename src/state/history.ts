@@ -233,6 +233,7 @@ export interface History {
   status(point?: Point): Promise<LogStatus>;
   /** Keyed in a sealed state. */
   fingerprint(state: State): Promise<string>;
+  /** The first call replays the log, and later ones only what is new. */
   machine(): Promise<StateMachine>;
   claims(): Promise<readonly Claim[]>;
   tags(): Promise<ReadonlyMap<string, Point>>;

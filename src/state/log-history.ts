@@ -26,6 +26,7 @@ import type {
 } from "./history.ts";
 import { JsonFiles } from "./json-files.ts";
 import { ifPossible, type Ledger } from "./ledger.ts";
+import type { Tracer } from "./machine.ts";
 import { viewOf, type Projection } from "./projection.ts";
 import { appliedSources, blame, claimsOf, hasSource, plansOf, statusOf } from "./queries.ts";
 import type { TransactionId } from "./record.ts";
@@ -40,6 +41,7 @@ const FOLLOW_MS = 300;
 export class LogHistory implements History {
   protected readonly ledger: Ledger;
   protected readonly name: string;
+  #tracer: Tracer | undefined;
 
   constructor(ledger: Ledger, name: string) {
     this.ledger = ledger;
@@ -143,8 +145,14 @@ export class LogHistory implements History {
 
   machine(): Promise<StateMachine> {
     return this.ask(async (past) => {
-      const { machineOf, replayTo } = await import("./replay.ts");
-      return machineOf(past.reader, await replayTo(past, past.projection.seq));
+      const { Tracer } = await import("./machine.ts");
+      // It is out of reach while it works, and stays so if it fails.
+      const kept = this.#tracer;
+      this.#tracer = undefined;
+      const tracer = kept?.leadsTo(past) ? kept : await Tracer.start(past.reader);
+      const machine = await tracer.machineAt(past);
+      this.#tracer = tracer;
+      return machine;
     });
   }
 
