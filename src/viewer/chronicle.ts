@@ -1,6 +1,7 @@
 import { whoBegan } from "../render/history.ts";
-import type { History, Point, TransactionRecord } from "../state/history.ts";
+import type { History, Point, TransactionFilter, TransactionRecord } from "../state/history.ts";
 import type { State, StateStore } from "../state/store.ts";
+import { HalfDone } from "./half-done.ts";
 import { marksOfRun, tallyOf } from "./marks.ts";
 import { Recent } from "./recent.ts";
 import type { Run } from "./wire.ts";
@@ -30,10 +31,12 @@ export class Chronicle {
   #turn: Promise<void> = Promise.resolve();
   readonly #states = new Recent<Point, State>(KEPT_STATES);
   readonly #runs = new WeakMap<TransactionRecord, Omit<Run, "tags">>();
+  readonly #halfDone: HalfDone;
 
   constructor(history: Readable, present: State) {
     this.history = history;
     this.present = present;
+    this.#halfDone = new HalfDone(history);
   }
 
   /** `limit` is how many transactions to hold at least, if there are as many. */
@@ -45,6 +48,19 @@ export class Chronicle {
   stateAt(point: Point): Promise<State> {
     if (point === this.present.seq) return Promise.resolve(this.present);
     return this.#states.get(point, () => this.history.stateAt(point));
+  }
+
+  /** As the history has them, except that every call that failed is a failure. */
+  async list(filter: TransactionFilter): Promise<TransactionRecord[]> {
+    const listed: TransactionRecord[] = [];
+    for (const each of await this.history.transactions(filter))
+      listed.push(await this.#halfDone.exposedIn(each));
+    return listed;
+  }
+
+  async transaction(name: string): Promise<TransactionRecord | undefined> {
+    const found = await this.history.transaction(name);
+    return found && this.#halfDone.exposedIn(found);
   }
 
   runOf(transaction: TransactionRecord): Run {
@@ -88,14 +104,14 @@ export class Chronicle {
     const known = this.transactions;
     if (known.length === 0 || head < this.#covered) return undefined;
     const since = Math.min(this.#covered, ...known.filter(isRunning).map(({ last }) => last - 1));
-    const fresh = await this.history.transactions({ since });
+    const fresh = await this.list({ since });
     if (fresh.some(({ kind }) => kind === "edit")) return undefined;
     const ids = new Set(fresh.map(({ id }) => id));
     return [...known.filter(({ id }) => !ids.has(id)), ...fresh];
   }
 
   async #afresh(): Promise<TransactionRecord[]> {
-    const found = await this.history.transactions({ limit: this.#limit + 1 });
+    const found = await this.list({ limit: this.#limit + 1 });
     this.#states.clear();
     this.hasEarlier = found.length > this.#limit;
     return found.slice(0, this.#limit);

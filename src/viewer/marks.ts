@@ -35,17 +35,6 @@ export function marksOfRun(transaction: TransactionRecord): Marks {
   return new Map(transaction.changes.map((change) => [change.address, markOfChange(change, transaction)]));
 }
 
-/** A call that failed but left an object is in the log as a write. Its record has no config hash. */
-export function marksOfHalfDone({ id, status, changes }: TransactionRecord, { records }: State): Marks {
-  const marks: Marks = new Map();
-  for (const { address, action } of status === "applied" ? [] : changes) {
-    const record = records.get(address);
-    const isWrite = action === "create" || action === "update" || action === "replace";
-    if (isWrite && record?.txn === id && record.configHash === undefined) marks.set(address, "failed");
-  }
-  return marks;
-}
-
 export function marksOfPlan({ changes }: PlanReport): Marks {
   const marks: Marks = new Map();
   for (const change of changes) {

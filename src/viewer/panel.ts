@@ -83,16 +83,16 @@ async function rollbackOf(
   }
 }
 
-export async function detailOf(span: Span, history: History, address: Address): Promise<Detail> {
+export async function detailOf(span: Span, chronicle: Chronicle, address: Address): Promise<Detail> {
   const state = span.after.records.has(address) ? span.after : span.before;
   const record = state.records.get(address);
-  const transactions = await history.transactions({ address, limit: MOST_REVISIONS + 1 });
+  const transactions = await chronicle.list({ address, limit: MOST_REVISIONS + 1 });
   return {
     address,
     facts: record ? factsOf(record, state) : [],
     change: clipped(differenceLines(span, address), MOST_LINES),
     attributes: record ? clipped(attributeLines(span, record), MOST_LINES) : [],
-    blame: record ? await blameOf(span, history, record, state) : [],
+    blame: record ? await blameOf(span, chronicle.history, record, state) : [],
     revisions: transactions.slice(0, MOST_REVISIONS).flatMap((transaction) =>
       transaction.changes.toReversed().map((change) => ({
         run: transaction.id,

@@ -3,7 +3,7 @@ import { PravoError } from "../model/diagnostic.ts";
 import type { Point, TransactionRecord } from "../state/history.ts";
 import type { State } from "../state/store.ts";
 import { isRunning, type Chronicle } from "./chronicle.ts";
-import { marksBetween, marksOfHalfDone, marksOfPlan, marksOfRun, type Marks } from "./marks.ts";
+import { marksBetween, marksOfPlan, marksOfRun, type Marks } from "./marks.ts";
 import { Recent } from "./recent.ts";
 import { SAVED, type Moment, type Subject } from "./wire.ts";
 
@@ -67,7 +67,7 @@ export class Spans {
     const { history, present, transactions } = this.#chronicle;
     if (rev === undefined)
       return { point: present.seq, transaction: this.#chronicle.lastChangeAt(present.seq) };
-    const named = transactions.find(({ id }) => id === rev) ?? (await history.transaction(rev));
+    const named = transactions.find(({ id }) => id === rev) ?? (await this.#chronicle.transaction(rev));
     if (named) return { point: isRunning(named) ? present.seq : named.last, transaction: named };
     const point = await history.resolve(rev);
     return { point, transaction: this.#chronicle.lastChangeAt(point) };
@@ -78,7 +78,7 @@ export class Spans {
     if (!transaction) return { subject: "run", before: after, after, marks: new Map() };
     const before = await this.#chronicle.stateAt(transaction.first - 1).catch(unlessLost(after));
     const plan = isRunning(transaction) ? await this.#planUnderWay(transaction) : undefined;
-    const marks = new Map([...marksOfRun(transaction), ...marksOfHalfDone(transaction, after)]);
+    const marks = marksOfRun(transaction);
     for (const { address, action } of plan?.changes ?? []) {
       const isToCome = [undefined, "drifted", "gone", "moved"].includes(marks.get(address));
       const isHalfWay = action === "replace" && marks.get(address) === "destroyed";
@@ -136,7 +136,7 @@ export class Spans {
       const { plan, stale } = await this.#readings.get(chronicle.lastEnded?.id, () => saved.read());
       return { subject: "plan", before: present, after: present, marks: marksOfPlan(plan), plan, stale };
     }
-    const transaction = await chronicle.history.transaction(name);
+    const transaction = await chronicle.transaction(name);
     const [plan] = transaction ? await chronicle.history.plans(transaction.id) : [];
     if (!transaction || !plan)
       throw new PravoError("failure", `${name} is not a transaction that made a plan`);

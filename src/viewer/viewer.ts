@@ -33,7 +33,7 @@ export async function openViewer(history: Readable, options: ViewerOptions): Pro
 function answerers(chronicle: Chronicle, { title, savedPlan, rollbackCommand }: ViewerOptions): Answerers {
   const { history } = chronicle;
   const spans = new Spans(chronicle, savedPlan);
-  const replays = new Recent<string | undefined, Machine>(1);
+  const machines = new Recent<string | undefined, Machine>(1);
   const spanOf = (query: URLSearchParams): Promise<Span> => {
     const [at, from, plan] = ["at", "from", "plan"].map((name) => query.get(name) ?? undefined);
     return spans.of({ at, from, plan });
@@ -51,12 +51,10 @@ function answerers(chronicle: Chronicle, { title, savedPlan, rollbackCommand }: 
       return sceneOf(await spanOf(query), running);
     },
     summary: async (query) => summaryOf(await spanOf(query), chronicle, rollbackCommand),
-    detail: async (query) => detailOf(await spanOf(query), history, parseAddress(query.get("address") ?? "")),
-    states() {
-      // This replays the whole log, so it waits for a running apply to end before it does so again.
-
-      return replays.get(chronicle.lastEnded?.id, async () => visitedStates(await history.machine()));
-    },
+    detail: async (query) =>
+      detailOf(await spanOf(query), chronicle, parseAddress(query.get("address") ?? "")),
+    // A running apply has reached no state yet, so the answer holds until a transaction ends.
+    states: () => machines.get(chronicle.lastEnded?.id, async () => visitedStates(await history.machine())),
     workflow: async () => workflowStates((await history.status()).workflow),
   };
 }

@@ -33,7 +33,7 @@ async function viewing(store: OpenedState) {
       return Object.fromEntries(types.map((_, index) => [addresses[index], new Map(marks).get(index) ?? ""]));
     },
     summary: async (moment?: Moment) => summaryOf(await span(moment), chronicle, async (to) => to),
-    detail: async (name: string, moment?: Moment) => detailOf(await span(moment), store, at(name)),
+    detail: async (name: string, moment?: Moment) => detailOf(await span(moment), chronicle, at(name)),
   };
 }
 
@@ -86,6 +86,29 @@ test("a failed call is marked, whether or not it left an object", async () => {
   expect(await marks()).toEqual({ whole: "created", half: "failed", none: "failed" });
   expect(await scene()).toMatchObject({ size: 2, typeNames: ["thing"], reads: [[], [], [0]] });
   expect((await detail("none")).change).toEqual([[{ tone: "error", text: "The quota is used up" }]]);
+});
+
+test("the timeline and the revisions count a call that left an object as failed, at any time", async () => {
+  const { open } = scratchState();
+  const store = await open();
+  await apply(store, { db: { size: 1 } });
+  const { chronicle, detail } = await viewing(await open());
+  const txn = await begin(store);
+  const tallyIn = async (read: Chronicle) => {
+    await read.catchUp();
+    return read.runOf(read.transactions.find(({ id }) => id === txn.id)!).tally;
+  };
+  await txn.record(started("whole"), recorded(txn, "whole", { size: 1 }));
+  await txn.record(started("db", "update"), recorded(txn, "db", { size: 2 }, { configHash: undefined }));
+  expect(await tallyIn(chronicle)).toEqual({ created: 1, failed: 1 });
+  await txn.record(started("half"), recorded(txn, "half", {}, { configHash: undefined, tainted: true }));
+  await txn.finish("failed", "");
+  await apply(store, { whole: { size: 2 }, db: { size: 3 }, half: { size: 1 } });
+  expect(await tallyIn(chronicle)).toEqual({ created: 1, failed: 2 });
+  expect((await detail("db")).revisions.map(({ mark }) => mark)).toEqual(["changed", "failed", "created"]);
+
+  for (const name of ["whole", "half"]) await store.purge(at(name), await store.resolve("head"), labels);
+  expect(await tallyIn((await viewing(store)).chronicle)).toEqual({ created: 1, failed: 2 });
 });
 
 test("a value that is sensitive now is hidden where it was not yet", async () => {
