@@ -39,10 +39,10 @@ function isExample(span: string): boolean {
 
 export function examplesIn({ path, prose }: Page): string[] {
   if (path !== TRANSLATIONS) return codeSpansIn(prose).filter(isExample);
-  // Whatever is offered as a translation is an example. The first column is OpenTofu's.
+  // Whatever is offered as a translation is an example. The first column is OpenTofu's, unless both are the same.
   const offered = ["Constructs", "Files and time", "Commands"]
     .flatMap((heading) => rowsUnder(path, heading))
-    .flatMap(([, ours]) => codeSpansIn(ours));
+    .flatMap(([theirs, ours]) => codeSpansIn(ours.includes("The same") ? theirs : ours));
   // functions.long.test.ts takes the table of functions.
   const rest = prose.replace(/^## Functions$[^]*?^\|[^]*?\n\n/m, "").replace(/^\|.*?(?<!\\)\|/gm, "");
   return [...offered, ...codeSpansIn(rest).filter(isExample)];

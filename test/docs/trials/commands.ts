@@ -163,6 +163,37 @@ export const COMMANDS = [
     before: "pravo state export-tfstate ../old.tfstate; mkdir ../new; cd ../new",
     rest: "main.cue ../old.tfstate >/dev/null; cat main.cue",
   }),
+  command("init", "has been initialised"),
+  command("validate", "Success"),
+  command("fmt", /^main.cue\n$/, { before: "echo 'a:   1' >> main.cue" }),
+  command("apply", "1 added", { before: "echo 'a: pravo.#Value' >> main.cue" }),
+  command("destroy", "5 destroyed"),
+  command("output", 'host: "web.example.com"'),
+  command("import", /^a$/m, {
+    before: "echo 'a: pravo.#Value' >> main.cue",
+    rest: "a some-id; pravo state list",
+  }),
+  command("show", "web (local_file) must be replaced", { ...SAVED, rest: "release.plan" }),
+  command("providers", "hashicorp/local"),
+  trial(
+    ["plan -out", "-target", "-replace", "-destroy", "-refresh-only", "-detailed-exitcode"],
+    async (root, planOut, target, replace, destroy, refreshOnly, detailed) => {
+      expect(await root.run(`${planOut} a.plan ${replace} web ${detailed}`)).toMatchObject({ code: 2 });
+      expect(await root.ok("show a.plan")).toContain("web (local_file) must be replaced");
+      expect(await root.ok(`plan ${destroy} ${target} cache`)).toContain("1 to destroy");
+      expect(await root.ok(`plan ${refreshOnly}`)).toContain("5 refreshed");
+    },
+    "estate",
+  ),
+  trial(
+    ["state list", "show", "mv", "rm"],
+    async (root, list, show, move, remove) => {
+      await root.bash(`pravo state ${move} web site; pravo state ${remove} legacy`);
+      expect(await root.ok(list)).toBe("cache\ndb_password\nnetwork\nsite\n");
+      expect(await root.ok(`state ${show} site`)).toContain('"web.conf"');
+    },
+    "estate",
+  ),
   trial(
     ["state export-tfstate", "state import-tfstate", "pull", "push"],
     async (root, exporting, importing, pull, push) => {
