@@ -1,6 +1,7 @@
 // The page of `pravo serve` in a real browser, over real applies.
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { pages } from "../docs/markdown.ts";
 import { Scratch, scratch } from "../support/cli.ts";
 import { cloudOf, withTestProvider } from "../support/test-provider.ts";
 import { findBrowser, launchBrowser } from "../viewer/browser.ts";
@@ -149,6 +150,19 @@ describe.skipIf(!executable)("the page", () => {
     await eventually(section(page, "Attributes")).toMatch(/size: +1/);
     await page.goBack();
     await eventually(section(page, "Attributes")).toMatch(/size: +2/);
+  });
+
+  test("opens the link that the manual shows", async () => {
+    const { blocks } = pages.find(({ path }) => path === "docs/viewer.md")!;
+    const link = blocks.find(({ text }) => text.startsWith("#"))!.text.trim();
+    const own = scratch({
+      "main.cue": 'package main\nimport "pravo.dev/pravo"\nweb: pravo.#Value & {input: _ @tag(n)}',
+    });
+    for (const command of ["init", "apply -t n=a --auto-approve", "state tag before-upgrade"])
+      await own.ok(command);
+    for (const n of ["b", "c"]) await own.ok(`apply -t n=${n} --auto-approve`);
+    const page = await visit((await serve(own)).url + link);
+    await eventually(section(page, "Change")).toMatch(/input: +"a" -> "c"/);
   });
 
   test("keeps markup in names, values and reasons as text", async () => {

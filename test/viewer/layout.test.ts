@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { bulk } from "../../src/viewer/page/geometry.ts";
 import { drawingOf } from "../../src/viewer/page/layout.ts";
-import { openGroups, readersOf, treeOf } from "../../src/viewer/page/tree.ts";
+import { firstOpen, READABLE } from "../../src/viewer/page/opening.ts";
+import { readersOf, treeOf } from "../../src/viewer/page/tree.ts";
 
 /** Takes what each resource reads, by address. */
 function tree(resources: Record<string, string[]>) {
@@ -34,10 +36,27 @@ test.each([
   ["many small groups", numbered(10_000, (index) => [`g${index >> 1}.r${index % 2}`, []])],
 ])("%s starts as a few cards that hold every resource", (_, resources) => {
   const built = tree(resources);
-  const cards = drawingOf(built.top, openGroups(built, [], [])).boxes.filter(({ isOpen }) => !isOpen);
+  const cards = drawingOf(built.top, firstOpen(built)).boxes.filter(({ isOpen }) => !isOpen);
   const held = cards.flatMap(({ item }) => (item.kind === "group" ? item.resources : [item]));
   expect(cards.length).toBeLessThanOrEqual(40);
   expect(held.map(({ id }) => id).sort()).toEqual(Object.keys(resources).sort());
+});
+
+test("groups start open only while the whole can be read, unless too little would show", () => {
+  const stacked = (groups: number) =>
+    tree(
+      numbered(groups * 3, (index) => [
+        `g${Math.floor(index / 3)}.r${index % 3}`,
+        index < 3 ? [] : [`g${Math.floor(index / 3) - 1}`],
+      ]),
+    );
+  expect(firstOpen(stacked(3)).size).toBe(3);
+  const tall = stacked(6);
+  expect(firstOpen(tall).size).toBeGreaterThan(0);
+  expect(firstOpen(tall).size).toBeLessThan(6);
+  expect(bulk(drawingOf(tall.top, firstOpen(tall)))).toBeLessThanOrEqual(READABLE);
+  const chain = tree(numbered(20, (index) => [`only.r${index}`, [`only.r${index - 1}`]]));
+  expect([...firstOpen(chain)]).toEqual(["only.*"]);
 });
 
 test("a long series does not hide the resources beside it", () => {

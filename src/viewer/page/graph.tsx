@@ -6,7 +6,8 @@ import { curve, portsBetween } from "./geometry.ts";
 import { useKeys } from "./keys.ts";
 import { drawingOf, type Box } from "./layout.ts";
 import { Counts, countsOf, Glyph, spellCount, spellTally, wordFor } from "./marks.tsx";
-import { openGroups, readersOf, type Group, type Item, type Resource, type Tree } from "./tree.ts";
+import { firstOpen } from "./opening.ts";
+import { readersOf, type Group, type Item, type Resource, type Tree } from "./tree.ts";
 import type { Go, View } from "./view.ts";
 
 interface GraphProps {
@@ -20,11 +21,14 @@ interface GraphProps {
 
 /** How many cells stand for the resources of a shut group. */
 const CELLS = 25;
+const STEEPEST = 4;
 
 export function Graph({ tree, subject, matches, view, go }: GraphProps): VNode {
   const selected = tree.resources.get(view.select ?? "");
   const [visited, setVisited] = useState<{ readonly id: string; readonly select: string | undefined }>();
-  const open = openGroups(tree, view.open, view.shut);
+  const atFirst = useMemo(() => firstOpen(tree), [tree]);
+  const chosen = new Set([...atFirst, ...view.open].filter((id) => !view.shut.includes(id)));
+  const open = new Set(chosen);
   for (const { id } of selected?.holders ?? []) open.add(id);
   const drawing = useMemo(() => drawingOf(tree.top, open), [tree, JSON.stringify([...open].sort())]);
   const boxes = useMemo(() => new Map(drawing.boxes.map((box) => [box.item, box])), [drawing]);
@@ -44,7 +48,6 @@ export function Graph({ tree, subject, matches, view, go }: GraphProps): VNode {
   };
   const choose = ({ id, holders }: Resource): void => {
     // The groups that only the last selection kept open stay so.
-    const chosen = openGroups(tree, view.open, view.shut);
     const kept = holders.slice(1).filter((group) => !chosen.has(group.id));
     const ids = kept.map((group) => group.id);
     go({ select: id, open: [...view.open, ...ids], shut: view.shut.filter((each) => !ids.includes(each)) });
@@ -168,8 +171,11 @@ function tiesOf(tree: Tree, resource: Resource, boxes: ReadonlyMap<Item, Box>): 
   ];
 }
 
+/** It runs sideways if the boxes are apart that way, unless they are much further apart in height. */
 function tieCurve(from: Box, to: Box): string {
-  const flow = from.x + from.width < to.x || to.x + to.width < from.x ? "x" : "y";
+  const across = Math.max(to.x - from.x - from.width, from.x - to.x - to.width);
+  const down = Math.max(to.y - from.y - from.height, from.y - to.y - to.height);
+  const flow = across > Math.max(0, down / STEEPEST) ? "x" : "y";
   return curve(portsBetween(from, to, flow), flow);
 }
 

@@ -1,7 +1,9 @@
 // Small pieces that several parts of the page use.
-import type { ComponentChildren, VNode } from "preact";
+import type { ComponentChildren, CSSProperties, VNode } from "preact";
 import type { Line } from "../../render/text.ts";
 import type { Failure } from "../wire.ts";
+
+const DEEPEST_HANG = 24;
 
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -30,7 +32,7 @@ export function Lines({
   return (
     <div class={prose ? "lines prose" : "lines"}>
       {lines.map((line) => (
-        <div>
+        <div style={prose ? undefined : hanging(line)}>
           {[line]
             .flat()
             .map((part) => (typeof part === "string" ? part : <span class={part.tone}>{part.text}</span>))}
@@ -38,6 +40,15 @@ export function Lines({
       ))}
     </div>
   );
+}
+
+/** What wraps stays to the right of where its line's words begin. */
+function hanging(line: Line): CSSProperties {
+  const text = [line]
+    .flat()
+    .reduce<string>((all, part) => all + (typeof part === "string" ? part : part.text), "");
+  const depth = Math.min(DEEPEST_HANG, text.search(/[^ +~/<=-]|$/) + 2);
+  return { paddingLeft: `${depth}ch`, textIndent: `-${depth}ch` };
 }
 
 export function Section({

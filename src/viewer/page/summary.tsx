@@ -64,7 +64,8 @@ function Heading({
       </header>
     );
   }
-  const took = run.finished && `, for ${formatDuration(Date.parse(run.finished) - Date.parse(run.started))}`;
+  const elapsed = Date.parse(run.finished ?? run.started) - Date.parse(run.started);
+  const took = elapsed >= 1000 && `, for ${formatDuration(elapsed)}`;
   const mayHavePlan = subject === "run" && run.kind !== "edit" && run.kind !== "import";
   return (
     <header>

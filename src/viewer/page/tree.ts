@@ -40,9 +40,6 @@ export interface Tree {
 /** A group with more members is cut into ranges, of this size or of a multiple. */
 const [MOST_MEMBERS, RANGE, RANGES_IN_RANGE] = [40, 25, 20];
 
-/** Groups start open while no more cards than this are in view. */
-const CARDS = 30;
-
 const collator = new Intl.Collator("en", { numeric: true });
 
 function newGroup(id: string, label: string, members: Item[] = []): Group {
@@ -155,26 +152,4 @@ function link(source: Item, reader: Resource): void {
 export function readersOf({ top }: Tree, resource: Resource): Resource[] {
   const sources = new Set<Item>([resource, ...resource.holders]);
   return top.resources.filter((each) => each !== resource && each.reads.some((read) => sources.has(read)));
-}
-
-/** Outer and small groups open first. Marks have no say, so that the picture holds still along the timeline. */
-export function openGroups({ top }: Tree, open: readonly string[], shut: readonly string[]): Set<string> {
-  const ids = new Set(open);
-  const groupsIn = ({ members }: Group): Group[] => members.filter((member) => member.kind === "group");
-  let cards = top.members.length;
-  // Groups inside one group are likely of one kind, and look best all open or all shut.
-  for (let level = groupsIn(top).map((group) => [group]); level.length > 0;) {
-    const growth = (alike: Group[]): number =>
-      alike.reduce((sum, { members }) => sum + members.length - 1, 0);
-    const opened: Group[] = [];
-    for (const alike of level.sort((a, b) => growth(a) - growth(b))) {
-      if (cards + growth(alike) > CARDS) break;
-      cards += growth(alike);
-      opened.push(...alike);
-    }
-    for (const { id } of opened) ids.add(id);
-    level = opened.map(groupsIn);
-  }
-  for (const id of shut) ids.delete(id);
-  return ids;
 }
