@@ -26,7 +26,7 @@ test("it answers as a new store does, through runs side by side, a failed read a
 
   await apply(writer, { a: { n: 1 }, b: null, c: null });
   await watcher.current();
-  const { payloads } = log;
+  const payloads = log.payloads.bind(log);
   vi.spyOn(log, "payloads").mockImplementationOnce(payloads).mockRejectedValueOnce(new Error("unreadable"));
   await expect(watcher.machine()).rejects.toThrow("unreadable");
   await agrees(4);
