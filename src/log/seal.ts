@@ -48,33 +48,40 @@ class Cipher {
 export class Keys extends Cipher {
   readonly #dataKey: Uint8Array;
   readonly #hashKey: Uint8Array;
+  /** The data keys that this one has replaced, end to end. */
+  readonly #retired: Uint8Array;
 
-  private constructor(dataKey: Uint8Array, hashKey: Uint8Array) {
+  private constructor(dataKey: Uint8Array, hashKey: Uint8Array, retired: Uint8Array = new Uint8Array()) {
     super(dataKey);
     this.#dataKey = dataKey;
     this.#hashKey = hashKey;
+    this.#retired = retired;
   }
 
   static generate(random: Random, former?: Keys): Keys {
-    return new Keys(random(KEY_BYTES), former ? former.#hashKey : random(KEY_BYTES));
+    if (!former) return new Keys(random(KEY_BYTES), random(KEY_BYTES));
+    return new Keys(random(KEY_BYTES), former.#hashKey, Buffer.concat([former.#dataKey, former.#retired]));
   }
 
   static async unwrap(keyring: string, passphrase: string): Promise<Keys> {
-    const [scheme, N, r, p, salt = "", wrapped = ""] = keyring.split(":");
+    const [scheme, N, r, p, salt = "", wrapped = "", retired = ""] = keyring.split(":");
     if (scheme !== "scrypt") throw new LogError("newer-format", `its keys are wrapped by ${scheme}`);
     const cost = { N: Number(N), r: Number(r), p: Number(p) };
     const cipher = await stretch(passphrase, Buffer.from(salt, "base64url"), cost);
-    const keys = cipher.unseal(Buffer.from(wrapped, "base64url"));
+    const open = (field: string): Buffer | undefined => cipher.unseal(Buffer.from(field, "base64url"));
+    const keys = open(wrapped);
     if (!keys) throw new LogError("key", "the key does not open it");
-    return new Keys(keys.subarray(0, KEY_BYTES), keys.subarray(KEY_BYTES));
+    return new Keys(keys.subarray(0, KEY_BYTES), keys.subarray(KEY_BYTES), open(retired));
   }
 
   async wrap(passphrase: string, random: Random): Promise<string> {
     const salt = Buffer.from(random(16));
     const cipher = await stretch(passphrase, salt, SCRYPT);
-    const wrapped = cipher.seal(Buffer.concat([this.#dataKey, this.#hashKey]));
+    const fields = [salt, cipher.seal(Buffer.concat([this.#dataKey, this.#hashKey]))];
+    // In a field of their own, which a release that knows only six passes over.
+    if (this.#retired.length > 0) fields.push(cipher.seal(this.#retired));
     const { N, r, p } = SCRYPT;
-    return ["scrypt", N, r, p, salt.toString("base64url"), wrapped.toString("base64url")].join(":");
+    return ["scrypt", N, r, p, ...fields.map((field) => field.toString("base64url"))].join(":");
   }
 
   /** Turns a hash that anyone could compute into 16 hex digits that need the key. */
@@ -88,6 +95,16 @@ export class Keys extends Cipher {
 
   unsealText(sealed: string): string | undefined {
     return this.unseal(Buffer.from(sealed, "base64"))?.toString();
+  }
+
+  /** Also opens what was sealed before the key changed, where a rewrite could not reach it. */
+  unsealOldText(sealed: string): string | undefined {
+    const bytes = Buffer.from(sealed, "base64");
+    let plain = this.unseal(bytes);
+    for (let at = 0; !plain && at < this.#retired.length; at += KEY_BYTES) {
+      plain = new Cipher(this.#retired.subarray(at, at + KEY_BYTES)).unseal(bytes);
+    }
+    return plain?.toString();
   }
 }
 

@@ -156,12 +156,12 @@ export class Outbox {
   }
 
   #open(name: string, { outcome, isSealed, address }: Letter): Outcome | undefined {
-    const text = isSealed ? this.#ledger.reader.keys?.unsealText(outcome) : outcome;
+    const text = isSealed ? this.#ledger.reader.keys?.unsealOldText(outcome) : outcome;
     const encoded = parseFields(text ?? "") as EncodedOutcome | undefined;
     if (encoded) return "object" in encoded ? { ...encoded, object: decodeObject(encoded.object) } : encoded;
     const path = join(this.#directory, name);
     this.#onWarning?.(
-      `${address}: the outcome kept in ${path} is altered or sealed under an earlier key; settle the doubt and delete it`,
+      `${address}: the outcome kept in ${path} is altered, or sealed under a key that the state does not have; settle the doubt and delete it`,
     );
     return undefined;
   }

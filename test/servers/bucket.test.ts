@@ -325,12 +325,12 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
 
   /** The outcome of `slow` lies in the outbox of `ana`, and the bucket is back. */
   async function undelivered(env?: Record<string, string>) {
-    const { proxy, ana, cloud, running } = await midApply(env);
+    const { proxy, ana, ben, cloud, running } = await midApply(env);
     proxy.fault = () => "drop";
     cloud.misbehave("slow", undefined);
     expect((await running.done).stderr).toContain("The outcome of its call is kept");
     proxy.fault = () => undefined;
-    return { proxy, ana };
+    return { proxy, ana, ben };
   }
 
   test("two commands that start together deliver an outcome once", async () => {
@@ -353,6 +353,17 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
     expect(await ana.ok("state list", { env: { PRAVO_STATE_KEY: "second passphrase" } })).toBe(
       "base\nslow\n",
     );
+  });
+
+  test("a kept outcome outlasts changes of the key on another machine", async () => {
+    const { proxy, ana, ben } = await undelivered({ PRAVO_STATE_KEY: "first" });
+    proxy.aheadMs = 120_000;
+    await ben.ok("state rekey", { env: { PRAVO_STATE_KEY: "first", PRAVO_STATE_NEW_KEY: "second" } });
+    await ben.ok("state rekey", { env: { PRAVO_STATE_KEY: "second", PRAVO_STATE_NEW_KEY: "third" } });
+    expect(await ana.run("state list")).toMatchObject({ code: 1, stdout: "" });
+    const env = { PRAVO_STATE_KEY: "third" };
+    expect(await ana.ok("state list", { env })).toBe("base\nslow\n");
+    expect(await ben.ok("state list", { env })).toBe("base\nslow\n");
   });
 
   test("a kept outcome is delivered before the history is pulled", async () => {
