@@ -2,9 +2,7 @@ import { join } from "node:path";
 import { BucketLog } from "../log/bucket/bucket-log.ts";
 import type { BucketSettings } from "../log/bucket/bucket.ts";
 import { digestOf } from "../log/chain.ts";
-import type { Address } from "../model/address.ts";
 import { proxyFor } from "../model/proxy.ts";
-import type { EditLabels, Point, Purge } from "./history.ts";
 import { Ledger } from "./ledger.ts";
 import { LogStore } from "./log-store.ts";
 import type { OpenedState } from "./open.ts";
@@ -13,7 +11,6 @@ import type { Environment } from "./passphrase.ts";
 import type { TransactionId } from "./record.ts";
 import type { Transaction, TransactionLabels } from "./store.ts";
 import { surroundingsOf, type Surroundings } from "./surroundings.ts";
-import type { Past } from "./transactions.ts";
 
 export interface BucketStateOptions extends Partial<Surroundings> {
   readonly env: Environment;
@@ -70,28 +67,7 @@ class BucketStore extends LogStore {
     };
   }
 
-  override seal(labels: EditLabels): Promise<void> {
-    return this.#deliver().then(() => super.seal(labels));
-  }
-
-  override rekey(labels: EditLabels): Promise<void> {
-    return this.#deliver().then(() => super.rekey(labels));
-  }
-
-  override purge(address: Address, before: Point, labels: EditLabels): Promise<Purge> {
-    return this.#deliver().then(() => super.purge(address, before, labels));
-  }
-
-  override pull(directory: string): Promise<number> {
-    return this.#deliver().then(() => super.pull(directory));
-  }
-
-  protected override ask<Result>(question: (past: Past) => Result | Promise<Result>): Promise<Result> {
-    return this.#deliver().then(() => super.ask(question));
-  }
-
-  /** Comes first, or an answer or a copy would lack the outcomes, and a rewrite would leave them as they were sealed. */
-  #deliver(): Promise<void> {
+  protected override deliver(): Promise<void> {
     return (this.#delivery ??= this.explained(() =>
       this.#outbox.deliver(() => this.newTransactionId()),
     ).catch((error: unknown) => {

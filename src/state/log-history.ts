@@ -214,8 +214,15 @@ export class LogHistory implements History {
     }
   }
 
-  protected ask<Result>(question: (past: Past) => Result | Promise<Result>): Promise<Result> {
+  /**
+   * Brings into the log what has been kept outside it. This comes first, or an answer or a copy would lack that,
+   * and a rewrite would pass it by.
+   */
+  protected async deliver(): Promise<void> {}
+
+  protected async ask<Result>(question: (past: Past) => Result | Promise<Result>): Promise<Result> {
     const { ledger } = this;
+    await this.deliver();
     return this.explained(async () => {
       const projection = await ledger.snapshot();
       return question(pastOf(ledger.reader, projection, ledger.log.now(), ledger.surroundings));

@@ -146,24 +146,21 @@ export class LogStore extends LogHistory implements StateStore, Maintenance {
   }
 
   seal(labels: EditLabels): Promise<void> {
-    return this.explained(async () =>
-      (await import("./rewrite.ts")).seal(this.ledger, this.#editRun(labels)),
-    );
+    return this.#rewrite(labels, async (run) => (await import("./rewrite.ts")).seal(this.ledger, run));
   }
 
   rekey(labels: EditLabels): Promise<void> {
-    return this.explained(async () =>
-      (await import("./rewrite.ts")).rekey(this.ledger, this.#editRun(labels)),
-    );
+    return this.#rewrite(labels, async (run) => (await import("./rewrite.ts")).rekey(this.ledger, run));
   }
 
   purge(address: Address, before: Point, labels: EditLabels): Promise<Purge> {
-    return this.explained(async () =>
-      (await import("./purge.ts")).purge(this.ledger, this.#editRun(labels), address, before),
+    return this.#rewrite(labels, async (run) =>
+      (await import("./purge.ts")).purge(this.ledger, run, address, before),
     );
   }
 
-  pull(directory: string): Promise<number> {
+  async pull(directory: string): Promise<number> {
+    await this.deliver();
     return this.#withOther(directory, (other) => [this.ledger, other]);
   }
 
@@ -211,6 +208,11 @@ export class LogStore extends LogHistory implements StateStore, Maintenance {
 
   #editRun(labels: EditLabels): Run {
     return new Run(this.ledger, { ...labels, kind: "edit" }, this.newTransactionId());
+  }
+
+  async #rewrite<Result>(labels: EditLabels, work: (run: Run) => Promise<Result>): Promise<Result> {
+    await this.deliver();
+    return this.explained(() => work(this.#editRun(labels)));
   }
 
   /** A whole transaction in one write. `change` returns its summary. */
