@@ -1,12 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { Root } from "../src/index.ts";
+import { unlessRefused } from "../src/model/diagnostic.ts";
 import type { Sources } from "../src/model/sources.ts";
 import { statusDocument, statusLines } from "../src/render/status.ts";
 import type { OpenedState } from "../src/state/open.ts";
 import { PravoCommand } from "./frame/command.ts";
 import { atFlag, stateFlags } from "./frame/flags.ts";
-import { unlessRefused, withRoot } from "./frame/root.ts";
+import { withRoot } from "./frame/root.ts";
 import { stdout } from "./frame/terminal.ts";
 
 export class Status extends PravoCommand {
@@ -58,17 +59,17 @@ async function isInitialised(root: Root): Promise<boolean> {
   const { locateProviders } = await import("../src/provider/install/locate.ts");
   const moduleRoot = findModuleRoot(root.workspace.root);
   if (moduleRoot === undefined) return false;
-  const requirements = await unlessRefused(root.requirements(), []);
+  const requirements = (await unlessRefused(root.requirements())) ?? [];
   const versions = await Promise.all(requirements.map((each) => generatedVersion(moduleRoot, each)));
   return (
     !versions.includes(undefined) &&
-    (await unlessRefused(locateProviders(requirements, root.workspace), undefined)) !== undefined
+    (await unlessRefused(locateProviders(requirements, root.workspace))) !== undefined
   );
 }
 
 /** Before `init` a specification does not load, and so cannot name another state than the usual one. */
 async function historyOf(root: Root, ready: boolean): Promise<OpenedState> {
-  const named = ready ? await root.state("read") : await unlessRefused(root.state("read"), undefined);
+  const named = ready ? await root.state("read") : await unlessRefused(root.state("read"));
   return (
     named ?? root.workspace.open({ backend: "local", path: resolve(root.workspace.root, "pravo.state") })
   );
@@ -77,9 +78,8 @@ async function historyOf(root: Root, ready: boolean): Promise<OpenedState> {
 async function editsSince({ files }: Sources, directory: string): Promise<string[]> {
   const { workingFiles } = await import("../src/spec/root.ts");
   const edits: string[] = [];
-  for (const name of [
-    ...new Set([...files.keys(), ...(await unlessRefused(workingFiles(directory), []))]),
-  ].sort()) {
+  const working = (await unlessRefused(workingFiles(directory))) ?? [];
+  for (const name of [...new Set([...files.keys(), ...working])].sort()) {
     const [recorded, present] = [
       files.get(name),
       await readFile(resolve(directory, name)).catch(() => undefined),

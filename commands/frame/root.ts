@@ -86,14 +86,3 @@ export async function stateAt(history: OpenedState, at: string | undefined): Pro
 export function readState(flags: RootFlags & { readonly at?: string }): Promise<State> {
   return withHistory(flags, (history) => stateAt(history, flags.at));
 }
-
-/** For what can be done without a sound specification. Damage to the log is never passed over. */
-export function unlessRefused<Result, Fallback>(
-  attempt: Promise<Result>,
-  fallback: Fallback,
-): Promise<Result | Fallback> {
-  return attempt.catch((error: unknown) => {
-    if (error instanceof PravoError && error.kind !== "damaged") return fallback;
-    throw error;
-  });
-}

@@ -4,13 +4,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describeProviders, type RootProvider } from "../../src/engine/operations/plugins.ts";
 import type { Root } from "../../src/index.ts";
-import { PravoError } from "../../src/model/diagnostic.ts";
+import { PravoError, unlessRefused } from "../../src/model/diagnostic.ts";
 import { parseProviderSource, partsOf, type ProviderSource } from "../../src/model/provider-source.ts";
 import { didYouMean } from "../../src/model/suggestion.ts";
 import { pluginDirectories, type OriginOptions } from "../../src/provider/install/context.ts";
 import { locateProviders } from "../../src/provider/install/locate.ts";
 import { describeType } from "../../src/spec/generate/describe.ts";
-import { unlessRefused } from "./root.ts";
 
 /** The root's installed providers, or only the one with this local name. */
 export async function rootProviders(root: Root, name?: string): Promise<RootProvider[]> {
@@ -31,7 +30,7 @@ async function providerFrom(
   source: ProviderSource,
   origin: OriginOptions,
 ): Promise<RootProvider[]> {
-  const known = await unlessRefused(rootProviders(root), []);
+  const known = (await unlessRefused(rootProviders(root))) ?? [];
   const same = known.filter((each) => each.source === source);
   if (same.length > 0) return same;
   const { installProviders } = await import("../../src/provider/install/install.ts");

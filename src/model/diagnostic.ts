@@ -33,3 +33,11 @@ export class PravoError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** For what can be done without a sound specification. Damage to the log is never passed over. */
+export function unlessRefused<Result>(attempt: Promise<Result>): Promise<Result | undefined> {
+  return attempt.catch((error: unknown) => {
+    if (error instanceof PravoError && error.kind !== "damaged") return undefined;
+    throw error;
+  });
+}

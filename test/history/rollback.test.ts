@@ -217,3 +217,12 @@ providerTest("a fresh checkout can roll back to a provider that it no longer imp
   await root.ok("rollback --to head~1 --auto-approve");
   expect(root.record("name").type).toBe("random_pet");
 });
+
+providerTest("init does not take a damaged log for one that needs no former provider", async () => {
+  const root = await estate("name: $random.#Resource.random_pet");
+  const driver = new Driver(root);
+  await driver.apply();
+  root.write({ "providers.cue": null, "pravo.state/log": null });
+  root.declare("");
+  await expect(driver.init()).rejects.toMatchObject({ kind: "damaged" });
+});

@@ -1,6 +1,6 @@
 import { relative, join } from "node:path";
 import { BUILTIN_SOURCE } from "../../model/builtin.ts";
-import { PravoError } from "../../model/diagnostic.ts";
+import { unlessRefused } from "../../model/diagnostic.ts";
 import type { ProviderRequirement } from "../../model/provider-source.ts";
 import type { InstallOptions } from "../../provider/install/context.ts";
 import { installProviders } from "../../provider/install/install.ts";
@@ -8,6 +8,7 @@ import { locateProviders } from "../../provider/install/locate.ts";
 import { readLock } from "../../provider/install/lock-file.ts";
 import { discoverRequirements, type Requirement } from "../../spec/discover.ts";
 import { ensureModule, writePravoPackage, writeProviderPackage } from "../../spec/generate/packages.ts";
+import type { State } from "../../state/store.ts";
 import type { Workspace } from "../workspace.ts";
 import { describeProviders, type RootProvider } from "./plugins.ts";
 
@@ -72,8 +73,9 @@ async function writePackages(
   return Promise.all(providers.map((provider) => writeProviderPackage(moduleRoot, provider)));
 }
 
+/** `init` does what it can for a root with mistakes; `validate` and `plan` name them. */
 function evaluatedRequirements(workspace: Workspace): Promise<readonly Requirement[] | undefined> {
-  return unlessRefused(async () => (await workspace.load()).requirements());
+  return unlessRefused(workspace.load().then((loaded) => loaded.requirements()));
 }
 
 /** The locked providers that no import names and records still need, if only to be destroyed. */
@@ -86,19 +88,8 @@ async function recordedOnly(
     (source) => source !== BUILTIN_SOURCE && !imported.some((each) => each.source === source),
   );
   if (unimported.length === 0) return [];
-  const state = await unlessRefused(async () =>
-    (await workspace.state("read", await workspace.load())).current(),
-  );
+  const read = async (): Promise<State> => (await workspace.state("read", await workspace.load())).current();
+  const state = await unlessRefused(read());
   const used = new Set([...(state?.records.values() ?? [])].map((record) => record.provider));
   return unimported.filter((source) => used.has(source)).map((source) => ({ source }));
-}
-
-/** `init` does what it can for a root with mistakes; `validate` and `plan` name them. */
-export async function unlessRefused<Result>(attempt: () => Promise<Result>): Promise<Result | undefined> {
-  try {
-    return await attempt();
-  } catch (error) {
-    if (error instanceof PravoError) return undefined;
-    throw error;
-  }
 }

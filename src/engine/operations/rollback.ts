@@ -1,7 +1,7 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import type { Address } from "../../model/address.ts";
-import { messageOf, PravoError } from "../../model/diagnostic.ts";
+import { messageOf, PravoError, unlessRefused } from "../../model/diagnostic.ts";
 import type { Sources } from "../../model/sources.ts";
 import { installProviders } from "../../provider/install/install.ts";
 import { ensureModule, writeProviderPackage } from "../../spec/generate/packages.ts";
@@ -10,7 +10,7 @@ import { guard } from "../../state/workflow.ts";
 import type { ApplyOptions, ApplyResult } from "../options.ts";
 import type { Workspace } from "../workspace.ts";
 import { applyInRounds } from "./apply.ts";
-import { requirementsOf, unlessRefused } from "./init.ts";
+import { requirementsOf } from "./init.ts";
 import { requestOf } from "./plan.ts";
 import { pluginFor } from "./plugins.ts";
 
@@ -77,7 +77,7 @@ export async function rollback(workspace: Workspace, options: RollbackOptions): 
 /** In a fresh checkout, `init` has left out the providers that the specification no longer imports. */
 async function provideDropped(workspace: Workspace, then: Sources["providers"]): Promise<void> {
   const { root, home, env } = workspace;
-  const imported = await unlessRefused(() => requirementsOf(workspace));
+  const imported = await unlessRefused(requirementsOf(workspace));
   if (!imported) return;
   for (const [source, version] of then) {
     if (version === "dev" || imported.some((each) => each.source === source)) continue;

@@ -3,7 +3,7 @@ import { readFile, realpath, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { isWithin, pathOf, type Address } from "../../model/address.ts";
 import { BUILTIN_SOURCE, builtinSchema } from "../../model/builtin.ts";
-import { PravoError } from "../../model/diagnostic.ts";
+import { PravoError, unlessRefused } from "../../model/diagnostic.ts";
 import { formatJson, type Document } from "../../model/json.ts";
 import { remembered } from "../../model/memo.ts";
 import type { Edge } from "../../model/node.ts";
@@ -21,7 +21,7 @@ import { locateProviders } from "../../provider/install/locate.ts";
 import { PURGED, type Binding, type StoredObject } from "../../state/record.ts";
 import type { State } from "../../state/store.ts";
 import { attributesAlong, isComputedOnly } from "../lifecycle/nested.ts";
-import { requirementsOf, unlessRefused } from "../operations/init.ts";
+import { requirementsOf } from "../operations/init.ts";
 import { pluginFor } from "../operations/plugins.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -137,7 +137,7 @@ async function schemasFor(
   workspace: Workspace,
   sources: ReadonlySet<ProviderSource>,
 ): Promise<Map<ProviderSource, ProviderSchema | undefined>> {
-  const requirements = await unlessRefused(() => requirementsOf(workspace));
+  const requirements = await unlessRefused(requirementsOf(workspace));
   const schemaOf = async (source: ProviderSource): Promise<ProviderSchema | undefined> => {
     if (source === BUILTIN_SOURCE) return builtinSchema;
     const wanted = requirements?.find((each) => each.source === source) ?? { source };
@@ -146,7 +146,7 @@ async function schemasFor(
   };
   return new Map(
     await Promise.all(
-      [...sources].map(async (source) => [source, await unlessRefused(() => schemaOf(source))] as const),
+      [...sources].map(async (source) => [source, await unlessRefused(schemaOf(source))] as const),
     ),
   );
 }
