@@ -181,10 +181,29 @@ test.for([
   await site.converge(options);
 });
 
-test("a trigger that could never fire is refused", async () => {
+test.each(["[sum.hex]", "[sum]", "[found.value]", "[for each in [found] {each}]"])(
+  "the trigger %s could never fire, and is refused by validate too",
+  async (triggers) => {
+    const main = usingTest(`sum: pravo.#Digest & {files: ["main.cue"]}
+found: $test.#Data.test_object & {id: "x"}
+a: pravo.#Value & {$lifecycle: replace_triggered_by: ${triggers}}`);
+    const site = await siteOf("", { "more.cue": main });
+    await expect(site.use((root) => root.validate())).rejects.toMatchObject({
+      exitCode: 6,
+      message: expect.stringMatching(/names (sum|found), which is not a resource[^]*more\.cue:\d+/),
+    });
+  },
+);
+
+test("a digest may choose the triggers, but is none, even by way of a list", async () => {
   const site = await siteOf(`sum: pravo.#Digest & {files: ["main.cue"]}
-a: pravo.#Value & {$lifecycle: replace_triggered_by: [sum.hex]}`);
-  await expect(site.converge()).rejects.toThrow("replace_triggered_by names sum, which is not a resource");
+source: pravo.#Value & {input: 1}
+a: pravo.#Value & {$lifecycle: replace_triggered_by: [if sum.hex != "" {source}]}`);
+  await site.converge();
+  site.change("1", "2");
+  expect(await site.converge()).toMatchObject({ added: 1, changed: 1, destroyed: 1 });
+  site.change('[if sum.hex != "" {source}]}', "[_all]}\n_all: [source, sum]");
+  await expect(site.converge()).rejects.toThrow("names sum, which is not a resource");
 });
 
 test("a target, and a refresh mode, reach into a collection that another resource decides", async () => {

@@ -44,7 +44,6 @@ class ResourcePlan {
   decide(): Decision | Promise<Decision> {
     const { run, request, state, refresher } = this.#pass;
     const { node, record, configuration, age, warnings } = this.#visit;
-    this.#checkTriggers();
     // Reading through a provider that lacks part of its configuration could find the wrong account empty.
     if (this.#setup.digest === undefined && (record || this.#importId !== undefined))
       return this.#awaitProvider();
@@ -110,18 +109,6 @@ class ResourcePlan {
     const triggers = this.#triggers();
     if (triggers.length > 0) causes.push(`replacement triggered by a change to ${triggers.join(", ")}`);
     return causes;
-  }
-
-  /** Only a resource's record keeps its old value until an apply, so any other trigger would never fire. */
-  #checkTriggers(): void {
-    const { node, configuration } = this.#visit;
-    for (const { edge } of configuration.lifecycle.replaceTriggeredBy) {
-      if ((this.#pass.outcomes.get(edge)?.node.mode ?? "managed") === "managed") continue;
-      const message = `${node.address}.$lifecycle.replace_triggered_by names ${edge}, which is not a resource`;
-      throw new PravoError("specification", message, {
-        hint: "Put the value in a pravo.#Value's input, and name the #Value.",
-      });
-    }
   }
 
   #triggers(): string[] {

@@ -9,6 +9,7 @@ import type { Type } from "../../model/type.ts";
 import { levelsOf, membersOf } from "../datum.ts";
 import { isGenerated } from "../generate/names.ts";
 import { Reads, type Groups } from "../graph/edges.ts";
+import { KIND_FIELD, MEMBERS } from "../kinds.ts";
 import { addressAt, isSecret, provenanceOf, type PlaceMark } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
 import type { Lifecycle } from "../specification.ts";
@@ -178,12 +179,16 @@ export class Meta {
 
   #triggers(list: Cursor | undefined): Lifecycle["replaceTriggeredBy"] {
     if (!list) return [];
-    const { reads, groups, mistakes } = this.#context;
+    const { reads, groups, mistakes, isSupplied } = this.#context;
     const whole = (cursor: Cursor): Lifecycle["replaceTriggeredBy"] => {
       const named = new Reads(groups, this.#node);
-      named.add(groups.namedBy(cursor));
+      const places = groups.namedBy(cursor);
+      named.add(places);
       reads.add(named.places());
-      return named.edges().map((edge) => ({ edge, attribute: [] }));
+      // Until they have values, some may be here only because they choose the triggers.
+      return places.every((place) => place.role === "group" || isSupplied(place))
+        ? named.places().flatMap((place) => this.#trigger(place, [], cursor))
+        : named.edges().map((edge) => ({ edge, attribute: [] }));
     };
     const shape = list.shape();
     if (shape.kind !== "list") return whole(list);
@@ -191,9 +196,10 @@ export class Meta {
     return this.#references(list).flatMap((reference) => {
       if (groups.containerAt(reference)) return whole(reference);
       const selection = reference.selection();
-      if (selection && groups.nodeAt(selection.slot)) {
-        reads.add(groups.namedBy(selection.slot));
-        return [{ edge: addressAt(selection.slot), attribute: selection.path }];
+      const node = selection && groups.nodeAt(selection.slot);
+      if (node) {
+        reads.add([node]);
+        return this.#trigger(node, selection.path, reference);
       }
       const shape = reference.shape();
       const mayBeGroup =
@@ -208,6 +214,18 @@ export class Meta {
       );
       return [];
     });
+  }
+
+  /** Only a resource's record keeps its old value until an apply, so any other node would never fire. */
+  #trigger(place: PlaceMark, attribute: Path, at: Cursor): Lifecycle["replaceTriggeredBy"] {
+    const { address: edge, role, cursor } = place;
+    if (role === "group" || cursor.text(KIND_FIELD) === MEMBERS.managed.kind) return [{ edge, attribute }];
+    this.#context.mistakes.refuse(
+      `${addressAt(this.#node)}.$lifecycle.replace_triggered_by names ${edge}, which is not a resource`,
+      at,
+      "Put the value in a pravo.#Value's input, and name the #Value.",
+    );
+    return [];
   }
 
   /** The elements of a list of references. Those that refer to nothing are reported, and left out. */
