@@ -46,7 +46,13 @@ export async function runApply(
     };
     const result = await start(
       root,
-      { ...session.signals, ...lock, approve, recheck: policies.recheck },
+      {
+        ...session.signals,
+        ...lock,
+        approve,
+        recheck: policies.recheck,
+        rechecksEarly: policies.rechecksEarly,
+      },
       session,
     );
     if (flags.json) stdout.jsonLine(appliedDocument(result, planfile, options));

@@ -40,6 +40,10 @@ export class Policies {
     }
   }
 
+  /** Judging early changes the order of an apply, so a policy that looks at no new value does without. */
+  readonly rechecksEarly = (address: Address): boolean =>
+    this.#open.has(address) && this.#policies.some(({ judgesNewValues }) => judgesNewValues);
+
   /** Judges again before a change whose values were unknown in the plan. */
   readonly recheck = ({ address, after }: Pick<Change, "address" | "after">): void => {
     const planned = this.#open.get(address);

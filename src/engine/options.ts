@@ -71,6 +71,11 @@ export interface ApprovalOptions extends RunOptions, LockOptions {
   readonly approve: (plan: PlanReport, round: number, txn: TransactionId) => Promise<boolean> | boolean;
   /** Sees each create, update and replacement with its inputs known, and may refuse it by throwing. */
   readonly recheck?: (change: Pick<Change, "address" | "after">) => Promise<void> | void;
+  /**
+   * True for a replacement that `recheck` is also to see before any replacement destroys its old object. What it
+   * reads is then applied first where that is possible, and the rest is still unknown.
+   */
+  readonly rechecksEarly?: (address: Address) => boolean;
 }
 
 export type ApplyOptions = PlanOptions & ApprovalOptions;

@@ -24,6 +24,8 @@ export interface Policy {
   readonly digest: string;
   /** Its rules take the changes one by one, so that a plan passes if it does with each change alone. */
   readonly judgesChangesSingly: boolean;
+  /** It names `after`, where a change holds its unknowns. */
+  readonly judgesNewValues: boolean;
   /** Throws if the plan breaks a rule. A rule on an unknown holds until the plan is judged with that value known. */
   judge(plan: MarkedValue): void;
 }
@@ -58,6 +60,7 @@ export async function compilePolicy(file: string, root: string): Promise<Policy>
     file,
     digest,
     judgesChangesSingly: judgesChangesSingly(parseFile(decodeSource(file, bytes))),
+    judgesNewValues: /\bafter\b/.test(bytes.toString()),
     judge(plan) {
       const mistakes = new Mistakes(origin);
       mistakes.addProblems(rules.check(toDatum(plan), { concrete: true }).map((each) => naming(each, plan)));

@@ -14,6 +14,7 @@ import { changesObject, type Plan, type PlannedNode, type Removal } from "../pla
 import { instanceOf } from "../providers/setup.ts";
 import { blockOf, instanceServing } from "../run.ts";
 import { Executor, type Execution } from "./executor.ts";
+import { foresee, type Foresight } from "./foresight.ts";
 import { FIRMNESS, Order } from "./order.ts";
 import { LIGHT } from "./pace.ts";
 import { stillUnknown } from "./steps.ts";
@@ -29,6 +30,7 @@ export class Applier {
   readonly #plan: Plan;
   readonly #executor: Executor;
   readonly #order: Order;
+  readonly #foresight: Foresight | undefined;
   readonly #nodes: ReadonlyMap<Address, PlannedNode>;
   readonly #places = new Map<Edge, Task>();
   /** What must be destroyed before the node at that address is created. */
@@ -46,6 +48,7 @@ export class Applier {
       return work && changesObject(work) ? this.#place(address) : undefined;
     };
     this.#order = new Order(execution.transaction.state, plan.nodes, stepOf);
+    this.#foresight = execution.rechecksEarly && foresee(plan.nodes, execution.rechecksEarly);
   }
 
   /** Resolves to what was postponed. */
@@ -53,9 +56,10 @@ export class Applier {
     const { run, leases } = this.#execution;
     const { nodes, removals, forgotten, report } = this.#plan;
     const instances = removals.length > 0 ? run.specification.survey().providers : [];
+    const rechecked = this.#foresight ? [this.#rechecked(this.#foresight)] : [];
     const tasks = [
       ...removals.map((removal) => this.#removal(removal, instances)),
-      ...nodes.filter(({ work }) => work === "replace").map((planned) => this.#replaced(planned)),
+      ...nodes.filter(({ work }) => work === "replace").map((planned) => this.#replaced(planned, rechecked)),
       ...nodes
         .filter(({ work }) => work !== "none" && work !== "open")
         .map(({ address }) => this.#place(address)),
@@ -151,7 +155,10 @@ export class Applier {
       ? specification.configuration(this.#node(address))
       : undefined;
     const task: Task = {
-      preference: { firmness: FIRMNESS.changeAfterDestroy, follows: () => this.#order.beforeChange(planned) },
+      preference: {
+        firmness: FIRMNESS.changeAfterDestroy,
+        follows: () => this.#order.beforeChange(planned, this.#foresight?.ahead.has(address) === true),
+      },
       needs: () => {
         if (edges) {
           configuration = specification.configuration(this.#node(address));
@@ -225,7 +232,25 @@ export class Applier {
     };
   }
 
-  #replaced(planned: PlannedNode): Task {
+  /** Done when each replacement has passed its recheck with all that can be known before one destroys. */
+  #rechecked({ replacements, sources }: Foresight): Task {
+    const follows = (): Task[] => sources.map((address) => this.#place(address));
+    const learnt: Task = {
+      preference: { firmness: FIRMNESS.recheckAfterChange, follows },
+      needs: () => [],
+      run() {},
+    };
+    const rechecks = replacements.map((address): Task => {
+      const node = this.#node(address);
+      return {
+        needs: () => [learnt, ...this.#ephemeralsOf(instanceServing(node))],
+        run: () => this.#executor.recheckEarly(node),
+      };
+    });
+    return { needs: () => [learnt, ...rechecks], run() {} };
+  }
+
+  #replaced(planned: PlannedNode, rechecked: readonly Task[]): Task {
     const { address } = planned;
     const node = this.#node(address);
     const late = this.#executor.deposedKey(planned) !== undefined;
@@ -234,7 +259,8 @@ export class Applier {
         firmness: FIRMNESS.destroyAfterDestroy,
         follows: () => this.#order.beforeDestroy(address, late),
       },
-      needs: () => (late ? [this.#place(address)] : this.#ephemeralsOf(instanceServing(node))),
+      needs: () =>
+        late ? [this.#place(address)] : [...rechecked, ...this.#ephemeralsOf(instanceServing(node))],
       weight: () => this.#executor.pace.weightOf(node.type, "destroy"),
       run: () =>
         late && this.#mustStay(address)

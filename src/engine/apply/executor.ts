@@ -1,5 +1,4 @@
 import type { Address } from "../../model/address.ts";
-import type { Change } from "../../model/change.ts";
 import { remembered } from "../../model/memo.ts";
 import type { MarkedValue } from "../../model/path.ts";
 import { equalValues, isKnown, type ObjectValue } from "../../model/value.ts";
@@ -13,13 +12,15 @@ import { certain } from "../errors.ts";
 import { checkResult, compute, openEphemeral, readDataSource, rememberSecrets } from "../evaluation.ts";
 import { Withdrawal } from "../graph/scheduler.ts";
 import { nullUnknowns } from "../lifecycle/normalize.ts";
+import type { ApprovalOptions } from "../options.ts";
 import type { PlannedNode, Removal } from "../plan/plan.ts";
 import type { StepKind, StepProgress } from "../progress.ts";
 import type { Leases } from "../providers/leases.ts";
-import { idOf, readObject, upgradeObject } from "../providers/objects.ts";
+import { idOf, marked, readObject, upgradeObject } from "../providers/objects.ts";
+import { proposeChange } from "../providers/proposal.ts";
 import { place } from "../providers/session.ts";
 import { mayServe, providerFacts, recordedSetup, type ProviderSetup } from "../providers/setup.ts";
-import { instanceServing, setupOf, subjectOf, type Run } from "../run.ts";
+import { blockOf, instanceServing, setupOf, subjectOf, type Run } from "../run.ts";
 import { Pace } from "./pace.ts";
 import { changeObject, confirmReplacement, destroyObject, replan, stillUnknown, type Step } from "./steps.ts";
 
@@ -29,13 +30,11 @@ export interface Tally {
   destroyed: number;
 }
 
-export interface Execution {
+export interface Execution extends Pick<ApprovalOptions, "recheck" | "rechecksEarly"> {
   readonly run: Run;
   readonly transaction: Transaction;
   readonly leases: Leases;
   readonly tally: Tally;
-  /** Sees each change with its values known, and may refuse it by throwing. */
-  readonly recheck?: ((change: Pick<Change, "address" | "after">) => Promise<void> | void) | undefined;
 }
 
 interface Leftover {
@@ -191,6 +190,20 @@ export class Executor {
       if (deposeAs === undefined) this.#finished(kind, address, address, idOf(object));
       return markedOf(object);
     });
+  }
+
+  /** Shows `recheck` the new object of a replacement, as far as it is known by now. */
+  async recheckEarly(node: Node): Promise<void> {
+    const { run, recheck } = this.#execution;
+    const configuration = run.specification.configuration(node);
+    rememberSecrets(run, node, configuration);
+    const session = await run.pool.configured(this.#setup(instanceServing(node)));
+    // The step itself plans again, and reports the warnings then.
+    const subject = subjectOf(run, node, new Set());
+    const request = { prior: null, configuration: configuration.value, ignored: [] };
+    const { planned } = await this.pace.inTurn(() => proposeChange(session, subject, request));
+    const after = marked(blockOf(run, node), planned.attributes, configuration);
+    await recheck?.({ address: node.address, after });
   }
 
   /** Destroys the old object of a replacement, before or after the new one is made. */

@@ -18,7 +18,19 @@ export interface Doomed {
 }
 
 /** When orders contradict each other, the least firm gives way. */
-export const FIRMNESS = { changeAfterDestroy: 0, destroyAfterChange: 1, destroyAfterDestroy: 2 } as const;
+export const FIRMNESS = {
+  recheckAfterChange: 0,
+  changeAfterDestroy: 1,
+  destroyAfterChange: 2,
+  destroyAfterDestroy: 3,
+} as const;
+
+/** The destroys that a step may have to follow. */
+const SELECTIONS = {
+  all: () => true,
+  early: ({ late }) => !late,
+  removed: ({ late, replaced }) => !late && !replaced,
+} satisfies Record<string, (doomed: Doomed) => boolean>;
 
 /**
  * The order between destroys and other steps. It comes from the recorded dependencies, since what is destroyed
@@ -59,8 +71,8 @@ export class Order {
     return this.#recorded.of(address);
   }
 
-  /** The destroys that a create or update follows. */
-  beforeChange({ address, work, binding }: PlannedNode): Task[] {
+  /** The destroys that a create or update follows. One that goes ahead does not wait for its replaced readers. */
+  beforeChange({ address, work, binding }: PlannedNode, goesAhead: boolean): Task[] {
     if (this.#doomed.size === 0 || !changesObject(work)) return [];
     const barrier = (name: string, tasks: Task[] | undefined): Task[] =>
       tasks ? [this.#barrier(name, FIRMNESS.changeAfterDestroy, () => tasks)] : [];
@@ -70,7 +82,11 @@ export class Order {
     // A renamed resource often stands for the same real object, which a later destroy would take with it.
     const type = work === "create" ? binding?.type : undefined;
     const namesakes = type === undefined ? [] : barrier(`type ${type}`, this.#removedByType.get(type));
-    return [...this.#readersDestroyed(address, "early"), ...formerInputs, ...namesakes];
+    return [
+      ...this.#readersDestroyed(address, goesAhead ? "removed" : "early"),
+      ...formerInputs,
+      ...namesakes,
+    ];
   }
 
   /** The steps that a destroy follows. */
@@ -81,7 +97,7 @@ export class Order {
     return [...destroys, this.#barrier(`moved on from ${address}`, FIRMNESS.destroyAfterChange, moved)];
   }
 
-  #readersDestroyed(address: Address, which: "early" | "all"): Task[] {
+  #readersDestroyed(address: Address, which: keyof typeof SELECTIONS): Task[] {
     const firmness = which === "all" ? FIRMNESS.destroyAfterDestroy : FIRMNESS.changeAfterDestroy;
     return this.#recorded
       .edgesTo(address)
@@ -90,9 +106,7 @@ export class Order {
           this.#recorded
             .along(edge)
             .flatMap((reader) => [
-              ...(this.#doomed.get(reader) ?? [])
-                .filter(({ late }) => which === "all" || !late)
-                .map(({ task }) => task),
+              ...(this.#doomed.get(reader) ?? []).filter(SELECTIONS[which]).map(({ task }) => task),
               ...this.#readersDestroyed(reader, which),
             ]),
         ),

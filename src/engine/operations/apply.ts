@@ -82,9 +82,10 @@ export class Application {
 
   /** Resolves to what was postponed. */
   async apply({ plan, run, sources }: Planned, savedPlan?: TransactionId): Promise<Address[]> {
-    const { lockTimeoutMs = 0, recheck } = this.#options;
+    const { lockTimeoutMs = 0, recheck, rechecksEarly } = this.#options;
     const transaction = await this.#operation.transaction();
-    const execution = { run, transaction, leases: new Leases(run.now), tally: this.#tally, recheck };
+    const leases = new Leases(run.now);
+    const execution = { run, transaction, leases, tally: this.#tally, recheck, rechecksEarly };
     await claimPlan(execution, plan, { timeoutMs: lockTimeoutMs, saved: savedPlan !== undefined });
     this.#operation.progress = () => this.#summary;
     const { goal, targets, deferred } = plan.report;

@@ -97,6 +97,10 @@ export function changesObject(work: Work): boolean {
   return work === "create" || work === "update" || work === "replace";
 }
 
+export function destroysFirst({ work, binding }: PlannedNode): boolean {
+  return work === "replace" && !binding?.createBeforeDestroy;
+}
+
 export function writesRecord({ work, binding }: PlannedNode): boolean {
   return work !== "none" && binding !== undefined;
 }
