@@ -3,10 +3,11 @@ import type { MarkedValue } from "../model/path.ts";
 import { elementsOf, unknown, type ObjectValue, type Value } from "../model/value.ts";
 import type { Configuration, Node } from "../spec/specification.ts";
 import type { StoredObject } from "../state/record.ts";
-import { sensitivePaths, withoutPaths, writeOnlyPaths } from "./lifecycle/attributes.ts";
+import { withoutPaths, writeOnlyPaths } from "./lifecycle/attributes.ts";
 import { pendingData } from "./lifecycle/propose.ts";
 import type { Leases } from "./providers/leases.ts";
 import { marked, readData } from "./providers/objects.ts";
+import { secretPaths } from "./providers/secrets.ts";
 import type { Subject } from "./providers/session.ts";
 import type { ProviderSetup } from "./providers/setup.ts";
 import { blockOf, instanceServing, tracked, type Run } from "./run.ts";
@@ -105,13 +106,11 @@ function derived(configuration: Configuration, value: ObjectValue): MarkedValue<
 }
 
 /** Before a configuration goes to a provider, which may quote it in an error. */
-export function rememberSecrets(run: Run, node: Node, { value, sensitive, ephemeral }: Configuration): void {
-  const block = blockOf(run, node);
-  const hidden = [
-    ...sensitive,
-    ...ephemeral,
-    ...sensitivePaths(block, value),
-    ...writeOnlyPaths(block, value),
-  ];
-  run.pool.secrets.remember({ value, sensitive: hidden });
+export function rememberSecrets(run: Run, node: Node, configuration: Configuration): void {
+  const { value, secretParts } = configuration;
+  run.pool.secrets.remember({
+    value,
+    sensitive: secretPaths(blockOf(run, node), configuration),
+    secretParts,
+  });
 }

@@ -9,7 +9,8 @@ import { entriesOf, type ObjectValue } from "../model/value.ts";
 import { Body, type BodyContext } from "./configure/bodies.ts";
 import { formerAddressesOf } from "./configure/meta.ts";
 import { brokenConstraints } from "./configure/results.ts";
-import { secretsOf, toDatum } from "./datum.ts";
+import { SecretParts, secretsHeld } from "./configure/secret-parts.ts";
+import { toDatum } from "./datum.ts";
 import { checkAlias } from "./graph/aliases.ts";
 import { checkCase, Declarations, type Declaration } from "./graph/declarations.ts";
 import { Groups, Reads } from "./graph/edges.ts";
@@ -44,6 +45,7 @@ const UNCONFIGURED: Configuration = {
   value: new Map(),
   sensitive: [],
   ephemeral: [],
+  secretParts: [],
   edges: [],
   warnings: [],
 };
@@ -81,6 +83,7 @@ export class EvaluatedRoot implements Specification {
       conceal,
       checksEphemerals,
       concealLater: (field) => this.#unsettledSecrets.add(field),
+      secretParts: new SecretParts(slots, declarations),
       groups: this.#groups,
       isSupplied: ({ cursor }) => declarations.at(cursor)?.supplied !== undefined,
       explain: (cursor, mistakes) => this.#explainMissingOutput(cursor, mistakes),
@@ -317,9 +320,7 @@ export class EvaluatedRoot implements Specification {
   }
 
   #secrets(): string[] {
-    return [...this.#declarations.all()].flatMap(({ node, supplied }) =>
-      supplied ? secretsOf(node.mode === "ephemeral" ? { ...supplied, sensitive: [[]] } : supplied) : [],
-    );
+    return [...this.#declarations.all()].flatMap(secretsHeld);
   }
 }
 

@@ -90,6 +90,8 @@ export interface Configuration extends MarkedValue<ObjectValue> {
   readonly sensitive: readonly Path[];
   /** Places derived from an ephemeral value. One where it may not be is thrown. */
   readonly ephemeral: readonly Path[];
+  /** The secret variables, and the secrets of other nodes, that stand in the texts at either kind of place. */
+  readonly secretParts: readonly string[];
   /** With `$depends_on` and `replace_triggered_by`; without what its provider reads, or a group that holds it. */
   readonly edges: readonly Edge[];
   readonly warnings: readonly string[];

@@ -206,6 +206,19 @@ a: pravo.#Value & {$lifecycle: replace_triggered_by: [if sum.hex != "" {source}]
   await expect(site.converge()).rejects.toThrow("names sum, which is not a resource");
 });
 
+test("a part of a secret is marked also where a refresh finds it", async () => {
+  const main = usingTest(`word: pravo.#Env & {name: "WORD", sensitive: true}
+${object("a", 'value: "admin:\\(word.value)"')}`);
+  const site = await siteOf("", { "more.cue": main });
+  site.env.WORD = "horse";
+  await site.converge();
+  const [cloud, { id }] = [cloudOf(site), site.record("a").attributes];
+  cloud.put(id, JSON.stringify({ ...cloud.objects()[0], password_sha256: "of horse" }));
+  const plan = await site.ok("plan --refresh");
+  expect(plan).toMatch(/password_sha256: +\(sensitive\)/);
+  expect(plan).not.toContain("horse");
+});
+
 test("a target, and a refresh mode, reach into a collection that another resource decides", async () => {
   const site = await siteOf(`keys: pravo.#Value & {input: ["a", "b"]}
 all: {for key in keys.output {(key): pravo.#Value}}`);

@@ -133,3 +133,45 @@ job: $null.#Resource.null_resource & {triggers: doc: ${JSON.stringify(JSON.strin
     expect(output).toMatch(/49 unchanged/);
   }
 });
+
+test("a part of a secret that a provider gives back is masked, and what only stood beside it is not", async () => {
+  const cut = `const { text, take } = JSON.parse(require("fs").readFileSync(0, "utf8"));
+const got = text.match(take)[1];
+if (process.env.FAIL) throw got;
+console.log(JSON.stringify({ got: "<" + got + ">", bare: got }));`;
+  const root = await estate(
+    `
+word: pravo.#Env & {name: "WORD", sensitive: true}
+url: pravo.#Env & {name: "URL", sensitive: true}
+key: $random.#Resource.random_password & {length: 12, special: false}
+cut: {for name, asked in {
+	variable: {text: "admin:\\(word.value)@db", take: ":(.*)@"}
+	generated: {text: "admin:\\(key.result)@db", take: ":(.*)@"}
+	piece: {text: url.value, take: "u:(.*)@"}
+	beside: {text: "eu-central-1 \\(word.value)", take: "(.*) "}
+	stated: {text: url.value, take: "@(.*)", host: "db.example.com"}
+} {
+	(name): $external.#Data.external & {program: [${JSON.stringify(process.execPath)}, "cut.cjs"], query: asked}
+}}
+out: pravo.#Output & {value: {for name, each in cut {(name): each.result}}}`,
+    { "cut.cjs": cut },
+    { WORD: "horse", URL: "pg://u:battery-staple@db.example.com" },
+  );
+  await root.apply();
+  const hidden = { $sensitive: true };
+  // The second plan skips them, and has to find the same marks.
+  for (const flags of ["", "--refresh=false"]) {
+    const { outputs, output_changes } = await root.json(`plan ${flags}`);
+    expect(output_changes).toBeUndefined();
+    expect(outputs.out).toMatchObject({
+      variable: { got: hidden, bare: hidden },
+      generated: { got: hidden, bare: hidden },
+      piece: { bare: hidden },
+      beside: { bare: "eu-central-1" },
+      stated: { bare: "db.example.com" },
+    });
+  }
+  const { stderr } = await root.run("plan --target cut.generated --refresh=expired", { env: { FAIL: "1" } });
+  expect(stderr).toContain("(sensitive)");
+  expect(stderr).not.toContain(root.record("key").attributes.result);
+});

@@ -18,6 +18,8 @@ export interface Visit {
   readonly record: ResourceRecord | undefined;
   readonly setup: ProviderSetup | undefined;
   readonly age: RefreshAge;
+  /** Of its configuration, for a read that may give one back. */
+  readonly secretParts: readonly string[];
   readonly warnings: Set<string>;
 }
 
@@ -55,6 +57,7 @@ export function outcomeOf(visit: Visit, decision: Decision): Outcome {
     record: visit.record,
     setup: visit.setup,
     age: visit.age,
+    secretParts: visit.secretParts,
     warnings: visit.warnings,
     work: decision.work,
     value: decision.value,

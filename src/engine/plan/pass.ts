@@ -125,6 +125,7 @@ export class Pass implements Visitor, Planning {
       record: node.mode === "managed" || node.mode === "data" ? this.moves.recordOf(node) : undefined,
       setup: provider?.setup,
       age: configuration.lifecycle.refresh ?? this.run.settings.refresh,
+      secretParts: configuration.secretParts,
       warnings: remembered(this.warnings, node.address, () => new Set(configuration.warnings)),
     };
     const settle = (decision: Decision): void => {
@@ -199,11 +200,12 @@ export class Pass implements Visitor, Planning {
 
   async #readWithin(edge: Edge): Promise<Outcome[]> {
     const reads = this.membersOf(edge).map(async (outcome) => {
-      const { node, record, skipped, setup, age, warnings } = outcome;
+      const { node, record, skipped, setup, age, secretParts, warnings } = outcome;
       if (record?.mode !== "managed" || !skipped || record.txn === this.request.earlier?.txn) return [];
       if (!isDue(record, age, this.run.now()) || this.refresher.found(record)) return [];
       const provider = certain(setup, `the provider of ${node.address}`);
-      const { drifted } = await this.refresher.read(record, provider, subjectOf(this.run, node, warnings));
+      const subject = subjectOf(this.run, node, warnings);
+      const { drifted } = await this.refresher.read(record, provider, subject, secretParts);
       return drifted ? [outcome] : [];
     });
     return (await settleAll(reads)).flat();

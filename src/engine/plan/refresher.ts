@@ -45,26 +45,36 @@ export class Refresher {
     return record && this.#finished.get(record.address);
   }
 
-  read(record: ResourceRecord, setup: ProviderSetup, subject: Subject): Promise<Reading> {
+  read(
+    record: ResourceRecord,
+    setup: ProviderSetup,
+    subject: Subject,
+    secretParts: readonly string[] = [],
+  ): Promise<Reading> {
     return remembered(this.#started, record.address, () =>
       this.limit(async () => {
         if (this.#run.signal?.aborted) throw interrupted();
-        const reading = await this.#read(record, setup, subject);
+        const reading = await this.#read(record, setup, subject, secretParts);
         this.#finished.set(record.address, reading);
         return reading;
       }),
     );
   }
 
-  async #read(record: ResourceRecord, setup: ProviderSetup, subject: Subject): Promise<Reading> {
-    this.#run.pool.secrets.remember(markedOf(record.object));
+  async #read(
+    record: ResourceRecord,
+    setup: ProviderSetup,
+    subject: Subject,
+    secretParts: readonly string[],
+  ): Promise<Reading> {
+    this.#run.pool.secrets.remember({ secretParts, ...markedOf(record.object) });
     const session = await this.#run.pool.configured(setup);
     return tracked(
       this.#run,
       { kind: "refresh", address: subject.address, id: idOf(record.object) },
       async () => {
         const prior = await upgradeObject(session, subject, record.object);
-        const object = await readObject(session, subject, prior);
+        const object = await readObject(session, subject, prior, secretParts);
         if (!object || record.gone)
           return { record, object, drifted: Boolean(object) || !record.gone, computedOnly: false };
         const [before, after] = [prior.attributes, object.attributes];

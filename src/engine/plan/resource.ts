@@ -43,7 +43,7 @@ class ResourcePlan {
 
   decide(): Decision | Promise<Decision> {
     const { run, request, state, refresher } = this.#pass;
-    const { node, record, configuration, age, warnings } = this.#visit;
+    const { node, record, configuration, age, secretParts, warnings } = this.#visit;
     // Reading through a provider that lacks part of its configuration could find the wrong account empty.
     if (this.#setup.digest === undefined && (record || this.#importId !== undefined))
       return this.#awaitProvider();
@@ -67,7 +67,7 @@ class ResourcePlan {
       suspect: inDoubt || record.providerConfig !== this.#binding.providerConfig,
     });
     if (!read || refresher.found(record)) return proceed();
-    return refresher.read(record, this.#setup, subjectOf(run, node, warnings)).then(proceed);
+    return refresher.read(record, this.#setup, subjectOf(run, node, warnings), secretParts).then(proceed);
   }
 
   get #importId(): string | undefined {

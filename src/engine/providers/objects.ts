@@ -9,7 +9,7 @@ import type { StoredObject } from "../../state/record.ts";
 import { carrySensitive, sensitivePaths, withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
 import { normalizeObject, nullUnknowns } from "../lifecycle/normalize.ts";
 import type { Violation } from "../lifecycle/violation.ts";
-import { echoes } from "./secrets.ts";
+import { echoes, type Origin } from "./secrets.ts";
 import type { Session, Subject } from "./session.ts";
 
 export function schemaIn<Entry = Schema>(
@@ -24,8 +24,9 @@ export function schemaIn<Entry = Schema>(
 }
 
 /** `value` with what its schema, and the configuration or older value that it came from, make sensitive. */
-export function marked(block: Block, value: ObjectValue, origin: MarkedValue): MarkedValue<ObjectValue> {
-  const paths = [...origin.sensitive, ...sensitivePaths(block, value), ...echoes(origin, value)];
+export function marked(block: Block, value: ObjectValue, origin: Origin): MarkedValue<ObjectValue> {
+  const sensitive = sensitivePaths(block, value);
+  const paths = [...origin.sensitive, ...sensitive, ...echoes(block, origin, { value, sensitive })];
   // The output of a `#Value` is its input, whatever the type of the secrets in it.
   if (block === valueSchema.block) {
     for (const [name, ...rest] of origin.sensitive) if (name === "input") paths.push(["output", ...rest]);
@@ -37,7 +38,7 @@ export function marked(block: Block, value: ObjectValue, origin: MarkedValue): M
 export function storable(
   schema: Schema,
   object: RemoteObject,
-  origin: MarkedValue,
+  origin: Origin,
 ): { object: StoredObject; violations: Violation[] } {
   const known = nullUnknowns(object.attributes);
   const writeOnly = writeOnlyPaths(schema.block, known.value);
@@ -59,7 +60,7 @@ export function storable(
   };
 }
 
-function accept(session: Session, subject: Subject, object: RemoteObject, origin: MarkedValue): StoredObject {
+function accept(session: Session, subject: Subject, object: RemoteObject, origin: Origin): StoredObject {
   const result = storable(schemaIn(session.provider.schema.resources, subject), object, origin);
   const breach = session.breach(subject, "an invalid object", result.violations);
   if (breach) throw breach;
@@ -90,9 +91,10 @@ export async function readObject(
   session: Session,
   subject: Subject,
   current: StoredObject,
+  secretParts: readonly string[] = [],
 ): Promise<StoredObject | null> {
   const { object } = await session.ask(subject, (provider) => provider.read(subject.type, current));
-  return object && accept(session, subject, object, markedOf(current));
+  return object && accept(session, subject, object, { secretParts, ...markedOf(current) });
 }
 
 export async function importObject(session: Session, subject: Subject, id: string): Promise<StoredObject> {
@@ -114,7 +116,7 @@ export async function importObject(session: Session, subject: Subject, id: strin
 export async function readData(
   session: Session,
   subject: Subject,
-  configuration: MarkedValue<ObjectValue>,
+  configuration: Origin & MarkedValue<ObjectValue>,
 ): Promise<StoredObject> {
   await session.ask(subject, (provider) => provider.validate("data", subject.type, configuration.value));
   const { value } = await session.ask(subject, (provider) =>

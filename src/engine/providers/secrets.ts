@@ -1,8 +1,16 @@
 import { valueAt, type MarkedValue, type Path } from "../../model/path.ts";
-import { entriesOf, unwrap, type Value } from "../../model/value.ts";
+import type { Block } from "../../model/schema.ts";
+import { entriesOf, isObject, unwrap, type ObjectValue, type Value } from "../../model/value.ts";
+import type { Configuration } from "../../spec/specification.ts";
+import { sensitivePaths, withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
 
 /** A shorter text turns up by chance too often to be told from an echo of the secret. */
 const SHORTEST = 4;
+/** The same for a text that need not be secret in itself: a piece of a secret, or whatever a schema hides. */
+const SHORTEST_HINT = 8;
+
+/** A configuration, or an older value of the same object. */
+export type Origin = MarkedValue & Partial<Pick<Configuration, "ephemeral" | "secretParts">>;
 
 /** The sensitive strings that a run has sent to providers, which may quote them back. */
 export class Secrets {
@@ -10,8 +18,8 @@ export class Secrets {
   /** Tags and variables. One may be sent within a longer text, and be quoted back alone. */
   inputs: () => readonly string[] = () => [];
 
-  remember(marked: MarkedValue): void {
-    for (const text of secretTexts(marked)) this.#texts.add(text);
+  remember(sent: Origin): void {
+    for (const text of [...secretTexts(sent), ...partsOf(sent)]) this.#texts.add(text);
   }
 
   mask(message: string): string {
@@ -24,13 +32,38 @@ export class Secrets {
   }
 }
 
-/** The places in `result` that repeat a secret of `configuration`, such as an id made from it. */
-export function echoes(configuration: MarkedValue, result: Value): Path[] {
-  const secrets = secretTexts(configuration);
-  if (secrets.length === 0) return [];
-  return [...stringsIn(result, [])]
-    .filter(({ text }) => secrets.some((secret) => text.includes(secret)))
-    .map(({ path }) => path);
+/** All the places of a configuration that are secret, for where they come from or by its schema. */
+export function secretPaths(block: Block, { value, sensitive, ephemeral = [] }: Origin): Path[] {
+  const bySchema = isObject(value) ? [...sensitivePaths(block, value), ...writeOnlyPaths(block, value)] : [];
+  return [...sensitive, ...ephemeral, ...bySchema];
+}
+
+/** The places in `result` that repeat a secret, such as an id made from it. It comes with its schema's marks. */
+export function echoes(block: Block, origin: Origin, result: MarkedValue<ObjectValue>): Path[] {
+  const whole = secretTexts(origin);
+  const parts = partsOf(origin);
+  const others = [...parts, ...secretTexts(result).filter((text) => text.length >= SHORTEST_HINT)];
+  if (whole.length === 0 && others.length === 0) return [];
+
+  let open: readonly string[] | undefined;
+  // What the origin also says openly, as in a name, explains the result as well as the secret does.
+  const isTelling = (shared: string): boolean =>
+    !(open ??= openTexts(block, origin)).some((text) => text.includes(shared));
+  const isEcho = (text: string): boolean =>
+    whole.some((secret) => text.includes(secret)) ||
+    others.some((secret) => text.includes(secret) && isTelling(secret)) ||
+    (text.length >= SHORTEST_HINT && parts.some((secret) => secret.includes(text)) && isTelling(text));
+  const unmarked = withoutPaths(result.value, [...origin.sensitive, ...result.sensitive]);
+  return [...stringsIn(unmarked, [])].filter(({ text }) => isEcho(text)).map(({ path }) => path);
+}
+
+function openTexts(block: Block, origin: Origin): string[] {
+  const open = isObject(origin.value) ? withoutPaths(origin.value, secretPaths(block, origin)) : null;
+  return [...stringsIn(open, [])].map(({ text }) => text);
+}
+
+function partsOf({ secretParts = [] }: Origin): readonly string[] {
+  return secretParts.filter((text) => text.length >= SHORTEST);
 }
 
 export function secretTexts({ value, sensitive }: MarkedValue): string[] {

@@ -8,8 +8,8 @@ import type { Configuration, ProviderInstance } from "../../spec/specification.t
 import type { Fact } from "../../state/events.ts";
 import type { Binding, ProviderRecord } from "../../state/record.ts";
 import type { State } from "../../state/store.ts";
-import { sensitivePaths, withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
-import type { Secrets } from "./secrets.ts";
+import { withoutPaths } from "../lifecycle/attributes.ts";
+import { secretPaths, type Secrets } from "./secrets.ts";
 
 export type Hash = (text: string) => string;
 
@@ -25,17 +25,13 @@ export interface ProviderSetup {
 
 export function declaredSetup(
   instance: ProviderInstance,
-  { value, sensitive, ephemeral }: Configuration,
+  configuration: Configuration,
   context: { readonly block: Block; readonly hash: Hash; readonly secrets: Secrets },
 ): ProviderSetup {
   const { block, hash, secrets } = context;
-  const hidden = [
-    ...sensitive,
-    ...ephemeral,
-    ...sensitivePaths(block, value),
-    ...writeOnlyPaths(block, value),
-  ];
-  secrets.remember({ value, sensitive: hidden });
+  const { value, secretParts } = configuration;
+  const hidden = secretPaths(block, configuration);
+  secrets.remember({ value, sensitive: hidden, secretParts });
   const { key, source, address } = instance;
   const omitted = [...new Set(hidden.map(formatPath))].sort();
   const record = { key, source, address, configuration: withoutPaths(value, hidden), omitted };

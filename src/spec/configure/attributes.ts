@@ -19,6 +19,7 @@ import { KIND_FIELD } from "../kinds.ts";
 import { addressAt, provenanceOf, SENSITIVE, type InputMark } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
 import { notConcrete, selfReference, undeclaredSource, type OpenShape } from "./openness.ts";
+import type { SecretParts } from "./secret-parts.ts";
 
 /** What the schema says of the attributes around a place. */
 export interface Zone {
@@ -43,6 +44,7 @@ export interface ReadingContext {
   readonly conceal: (input: InputMark) => void;
   /** Told of each secret field whose marks do not settle what reaches it. */
   readonly concealLater: (field: Cursor) => void;
+  readonly secretParts: SecretParts;
   /** Says what is wrong with a value better than CUE can, and returns whether it did. */
   readonly explain: (cursor: Cursor) => boolean;
 }
@@ -51,6 +53,7 @@ export interface ReadingContext {
 export class Reading {
   sensitive: Path[] = [];
   ephemeral: Path[] = [];
+  readonly secretParts: string[] = [];
   /** The ephemeral places where that is not allowed. */
   readonly misplaced: Path[] = [];
   /** The secret attributes that hold a literal. */
@@ -219,8 +222,14 @@ export class Reading {
 
   /** CUE has already held the datum to the type, so only its form is left to settle. */
   #convert(datum: Datum, type: Type, path: Path, zone: Zone): Value {
-    this.#note(datum.marks, path, zone);
-    if (datum.kind === "string") return normal(datum.value);
+    const isSecret = this.#note(datum.marks, path, zone);
+    if (datum.kind === "string") {
+      if (isSecret) {
+        for (const part of this.#context.secretParts.of(datum.value, datum.marks))
+          this.secretParts.push(normal(part));
+      }
+      return normal(datum.value);
+    }
     const member = (inner: Datum, step: string | number): Value => {
       const value = this.#convert(inner, memberType(type, step) ?? dynamicType, [...path, step], zone);
       // A dynamic value travels with its type, and providers refuse one in which an unknown has none.
@@ -254,13 +263,18 @@ export class Reading {
     return new SetValue(distinct(members));
   }
 
-  #note(marks: ReadonlySet<Mark>, path: Path, zone: Zone): void {
-    if (marks.size === 0) return;
+  /** Returns whether the marks make the place sensitive or ephemeral. */
+  #note(marks: ReadonlySet<Mark>, path: Path, zone: Zone): boolean {
+    if (marks.size === 0) return false;
     this.#context.reads.addMarks(marks);
     const { sensitive, ephemeral, inputs } = provenanceOf(marks);
     if (sensitive) cover(this.sensitive, path);
     if (ephemeral) cover(zone.takesEphemeral ? this.ephemeral : this.misplaced, path);
-    if (!zone.secret || inputs.length === 0) return;
+    if (zone.secret && inputs.length > 0) this.#conceal(inputs, zone);
+    return sensitive || ephemeral;
+  }
+
+  #conceal(inputs: readonly InputMark[], zone: Zone): void {
     // An input that decides whether a field is there marks it too, and only the text tells if it is also read.
     const deciders = this.#body.shape().marks;
     for (const input of inputs) {

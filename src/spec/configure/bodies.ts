@@ -17,7 +17,7 @@ import { Meta, type MetaContext } from "./meta.ts";
 import { isSchemaAlone, notConcrete } from "./openness.ts";
 
 export interface BodyContext
-  extends Pick<ReadingContext, "conceal" | "concealLater">, Pick<MetaContext, "isSupplied"> {
+  extends Pick<ReadingContext, "conceal" | "concealLater" | "secretParts">, Pick<MetaContext, "isSupplied"> {
   readonly groups: Groups;
   readonly checksEphemerals: boolean;
   /** A better account than CUE's of a failure to read from a node, if there is one. */
@@ -46,6 +46,7 @@ export class Body {
       mistakes,
       conceal: context.conceal,
       concealLater: context.concealLater,
+      secretParts: context.secretParts,
       explain: (place) => context.explain(place, mistakes),
     });
   }
@@ -74,8 +75,17 @@ export class Body {
     );
     // The key to another state says nothing of what is read with it.
     const sensitive = mode === "remote_outputs" ? [] : configuration.sensitive;
-    const { ephemeral, edges, warnings } = configuration;
-    return { value: configuration.value, sensitive, ephemeral, edges, warnings, lifecycle, importId };
+    const { ephemeral, secretParts, edges, warnings } = configuration;
+    return {
+      value: configuration.value,
+      sensitive,
+      ephemeral,
+      secretParts,
+      edges,
+      warnings,
+      lifecycle,
+      importId,
+    };
   }
 
   ofProvider(block: Block): Configuration | undefined {
@@ -140,7 +150,7 @@ export class Body {
   }
 
   #configuration(value: ObjectValue): Configuration {
-    const { sensitive, ephemeral, misplaced, literals } = this.#reading;
+    const { sensitive, ephemeral, secretParts, misplaced, literals } = this.#reading;
     const name = (path: Path | string): string =>
       `${addressAt(this.#cursor)}.${typeof path === "string" ? path : formatPath(path)}`;
     for (const path of this.#context.checksEphemerals ? misplaced : []) {
@@ -155,7 +165,7 @@ export class Body {
       (path) =>
         `${name(path)} is sensitive but written as a literal, and sources are recorded with each apply; use a tag, pravo.#Env or pravo.#SecretEnv`,
     );
-    return { value, sensitive, ephemeral, edges: this.#reads.edges(), warnings };
+    return { value, sensitive, ephemeral, secretParts, edges: this.#reads.edges(), warnings };
   }
 }
 

@@ -1,0 +1,39 @@
+// The secrets that a longer text was put together from. A provider may give one of them back alone.
+import type { Mark } from "../../cue/host.ts";
+import { remembered } from "../../model/memo.ts";
+import { secretsOf } from "../datum.ts";
+import type { Declaration, Declarations } from "../graph/declarations.ts";
+import { provenanceOf } from "../marks.ts";
+import type { Slots } from "../slots.ts";
+
+export class SecretParts {
+  readonly #slots: Slots;
+  readonly #declarations: Declarations;
+  /** Many nodes may read one text that was made from many. */
+  readonly #found = new WeakMap<ReadonlySet<Mark>, Map<string, readonly string[]>>();
+
+  constructor(slots: Slots, declarations: Declarations) {
+    this.#slots = slots;
+    this.#declarations = declarations;
+  }
+
+  /** Those of the variables and nodes behind `marks` that stand in `text` as they are. */
+  of(text: string, marks: ReadonlySet<Mark>): readonly string[] {
+    const found = this.#found.get(marks) ?? new Map<string, readonly string[]>();
+    this.#found.set(marks, found);
+    return remembered(found, text, () => {
+      const { inputs, places } = provenanceOf(marks);
+      const ofNodes = places
+        .flatMap(({ cursor }) => this.#declarations.at(cursor) ?? [])
+        .flatMap(secretsHeld);
+      const ofVariables = inputs.length > 0 ? this.#slots.secrecy().texts() : [];
+      return [...ofVariables, ...ofNodes].filter((secret) => text.includes(secret));
+    });
+  }
+}
+
+/** The secret strings in the value that a node has been supplied with. */
+export function secretsHeld({ node, supplied }: Declaration): string[] {
+  if (!supplied) return [];
+  return secretsOf(node.mode === "ephemeral" ? { ...supplied, sensitive: [[]] } : supplied);
+}
