@@ -5,7 +5,15 @@ import { planMarkdown } from "../src/render/markdown.ts";
 import { planDocument } from "../src/render/plan-document.ts";
 import { planLines } from "../src/render/plan.ts";
 import { PravoCommand } from "./frame/command.ts";
-import { formatOf, goalFlags, planningFlags, planOptionsOf, specificationFlags } from "./frame/flags.ts";
+import {
+  formatOf,
+  goalFlags,
+  maxLengthFlag,
+  maxLengthOf,
+  planningFlags,
+  planOptionsOf,
+  specificationFlags,
+} from "./frame/flags.ts";
 import { Policies } from "./frame/policy.ts";
 import { secrecyOf } from "./frame/root.ts";
 import { Session } from "./frame/session.ts";
@@ -29,6 +37,7 @@ export class Plan extends PravoCommand {
     ...goalFlags,
     "detailed-exitcode": Flags.boolean({ summary: "Exit with 2 if there are changes." }),
     ...formatFlag,
+    ...maxLengthFlag,
     ...specificationFlags,
   };
   static override examples = [
@@ -43,13 +52,14 @@ export class Plan extends PravoCommand {
   async run(): Promise<number> {
     const { flags } = await this.parse(Plan);
     const [request, format, { out }] = [planOptionsOf(flags), formatOf(flags), flags];
+    const maxLength = maxLengthOf(flags);
     const policies = await Policies.load(flags.policy);
     const options = { ...secrecyOf(flags), includeSkipped: flags["include-skipped"] };
     return Session.run(flags, format === "text" ? "text" : "document", async (root, session) => {
       const review = (plan: PlanReport): void => {
         if (format === "text") session.say(planLines(plan, options));
         session.settle();
-        if (format === "markdown") stdout.text(planMarkdown(plan, options));
+        if (format === "markdown") stdout.text(planMarkdown([plan], { ...options, maxLength }));
         policies.judge(plan, (line) => session.say([line]));
       };
       const { plan } = await root.plan({ ...request, ...session.signals, out, review });

@@ -12,7 +12,7 @@ import { formatTime } from "../src/render/time.ts";
 import { tofuPlanDocument } from "../src/render/tofu-plan.ts";
 import type { State } from "../src/state/store.ts";
 import { operand, PravoCommand } from "./frame/command.ts";
-import { formatOf, planningFlags, stateFlags } from "./frame/flags.ts";
+import { formatOf, maxLengthFlag, maxLengthOf, planningFlags, stateFlags } from "./frame/flags.ts";
 import { secrecyOf, stateAt, withRoot } from "./frame/root.ts";
 import { stderr, stdout } from "./frame/terminal.ts";
 
@@ -37,6 +37,7 @@ export class Show extends PravoCommand {
       summary:
         "Print as text, as markdown for a pull request, or as tofu: the JSON that OpenTofu's tools read.",
     })(),
+    ...maxLengthFlag,
     "include-skipped": planningFlags["include-skipped"],
     ...stateFlags,
   };
@@ -47,7 +48,7 @@ export class Show extends PravoCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Show);
-    const format = formatOf(flags);
+    const [format, maxLength] = [formatOf(flags), maxLengthOf(flags)];
     const options = { ...secrecyOf(flags), includeSkipped: flags["include-skipped"] };
     const {
       plan,
@@ -74,7 +75,7 @@ export class Show extends PravoCommand {
       });
     } else if (format === "markdown") {
       stderr.print(warnings);
-      stdout.text(rounds.map((round) => planMarkdown(round, options)).join("\n"));
+      stdout.text(planMarkdown(rounds, { ...options, maxLength }));
     } else {
       const origin = `Saved plan created ${formatTime(plan.created)} by "${oneLine(plan.command)}"`;
       stdout.print(paragraphs([warnings, [origin], ...rounds.map((round) => planLines(round, options))]));

@@ -110,9 +110,9 @@ export function planOptionsOf(flags: PlanningFlags): PlanOptions {
   };
 }
 
-export function wholeNumber(flag: string, text: string, most = Infinity): number {
-  if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
-  const range = most === Infinity ? "of at least 1" : `from 1 to ${most}`;
+export function wholeNumber(flag: string, text: string, most = Infinity, least = 1): number {
+  if (/^[1-9]\d*$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  const range = most === Infinity ? `of at least ${least}` : `from ${least} to ${most}`;
   throw new PravoError("failure", `--${flag} takes a whole number ${range}, not ${JSON.stringify(text)}`);
 }
 
@@ -140,4 +140,21 @@ export function formatOf<Format>({
 }): Format | "text" | "json" {
   if (json && format) throw new PravoError("failure", "--json cannot be used with --format");
   return json ? "json" : (format ?? "text");
+}
+
+/** Room for a verdict, and for saying what was left out. */
+const SHORTEST_COMMENT = 1000;
+
+export const maxLengthFlag = {
+  "max-length": Flags.string({
+    helpValue: "N",
+    summary: "Shorten markdown to N characters, keeping destructions first. GitHub takes 65536.",
+  }),
+};
+
+export function maxLengthOf(flags: { format?: string; "max-length"?: string }): number | undefined {
+  const { format, "max-length": text } = flags;
+  if (text === undefined) return undefined;
+  if (format !== "markdown") throw new PravoError("failure", "--max-length needs --format markdown");
+  return wholeNumber("max-length", text, Infinity, SHORTEST_COMMENT);
 }

@@ -116,11 +116,26 @@ test("a policy is judged after the plan prints, and again once its values are kn
   expect(await root.ok("state list")).toBe("a\n");
 });
 
+test("a plan is cut to the length of a comment, and saved whole", async () => {
+  const root = await initialised(
+    values(Array.from({ length: 40 }, (_, n) => `v${n}: pravo.#Value`).join("\n")),
+  );
+  const comment = await root.ok("plan --out saved --format markdown --max-length 1000");
+  expect(comment.length).toBeLessThanOrEqual(1000);
+  expect(comment).toMatch(
+    /^### Plan: 40 to add.*\n\n.*Left out: \d+ actions that destroy nothing, the plan's text/,
+  );
+  expect(await root.ok("show saved --format markdown --max-length 1000")).toBe(comment);
+  expect(await root.ok("show saved --format markdown")).toContain("# v39 ");
+});
+
 test.each([
   ["plan --parallelism 0", '--parallelism takes a whole number from 1 to 256, not "0"'],
   ["apply --lock-timeout soon", '--lock-timeout takes a duration such as 30s or 1m30s, not "soon"'],
   ["plan --refresh=sometimes", "expected --refresh=sometimes to be one of: age, expired, all, false"],
   ["plan --destroy --refresh-only", "--destroy cannot be used with --refresh-only"],
+  ["plan --max-length 65536", "--max-length needs --format markdown"],
+  ["show x --format markdown --max-length 9", '--max-length takes a whole number of at least 1000, not "9"'],
   ["rollback", "missing --to"],
 ])("%s is refused before anything is loaded", async (argv, message) => {
   const { code, stderr } = await scratch().run(argv);

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { diagramDot, diagramMermaid } from "../../src/render/machine.ts";
 import { planMarkdown } from "../../src/render/markdown.ts";
 import { diffSources } from "../../src/render/source-diff.ts";
@@ -6,10 +6,49 @@ import { change, marked, plan, value } from "./fixtures.ts";
 
 test("no text can leave its cell or fence in Markdown", () => {
   const changes = [change('"a|`<b>"', "create", { after: marked({ text: "x\n```\n</details>\n" }) })];
-  const markdown = planMarkdown(plan({ changes, warnings: ["one\n# two"] }));
+  const markdown = planMarkdown([plan({ changes, warnings: ["one\n# two"] })]);
   expect(markdown).toContain('| create | `` "a\\|`<b>" `` | `null_resource` |');
   expect(markdown).toContain("> **Warning:** `one # two`");
   expect(markdown).toMatch(/\n````diff\n[^]*\n\+ +```\n[^]*\n````\n/);
+});
+
+describe("Markdown of a bounded length", () => {
+  const many = (count: number, action) =>
+    Array.from({ length: count }, (_, n) =>
+      change(`${action}${n}`, action, { before: marked({ n: "\u001b" }), after: marked({ n }) }),
+    );
+  const changes = [...many(60, "create"), ...many(20, "replace"), ...many(20, "delete")];
+  const large = plan({ changes, summary: { add: 80, destroy: 40 }, warnings: ["mind the gap"] });
+  const whole = planMarkdown([large]);
+  const rows = (text: string, action: string) =>
+    text.split("\n").filter((line) => line.startsWith(`| ${action} |`)).length;
+  const destructions = (text: string) => rows(text, "**replace**") + rows(text, "**delete**");
+
+  test("is whole if it fits", () => {
+    expect(planMarkdown([large], { maxLength: whole.length })).toBe(whole);
+    expect(whole).not.toContain("Shortened");
+  });
+
+  test("fits at every length, and accounts for each action", () => {
+    for (let maxLength = 1000; maxLength < whole.length; maxLength += 193) {
+      const text = planMarkdown([large], { maxLength });
+      const leftOut = (what: string) => Number(new RegExp(`Left out:.*?(\\d+) ${what}`).exec(text)?.[1] ?? 0);
+      expect(text.length).toBeLessThanOrEqual(maxLength);
+      expect(text.length).toBeGreaterThan(maxLength - 300);
+      expect(text).toMatch(/^### Plan: 80 to add, 0 to change, 40 to destroy\.\n\n> \*\*Shortened/);
+      expect(destructions(text) + leftOut("destruction")).toBe(40);
+      expect(rows(text, "create") + leftOut("action")).toBe(60);
+      if (rows(text, "create") > 0)
+        expect([destructions(text), text.includes("mind the gap")]).toEqual([40, true]);
+      expect(text.includes("<details>")).toBe(text.endsWith("\n```\n\n</details>\n"));
+    }
+  });
+
+  test("keeps the destructions of a later round before the rest of the first", () => {
+    const text = planMarkdown([large, large], { maxLength: 5000 });
+    expect(text.length).toBeLessThanOrEqual(5000);
+    expect(destructions(text)).toBe(80);
+  });
 });
 
 test("no label can leave its quotes in a diagram", () => {
