@@ -172,11 +172,13 @@ export class Slots implements Host {
     }
     const flag = cursor.child("sensitive")?.shape();
     const hidden = secret || (flag?.kind === "bool" && flag.value);
-    if (text !== undefined && hidden) this.#secretValues.add(text);
+    const given = text ?? (fallback?.kind === "string" ? fallback.value : undefined);
+    if (given !== undefined && hidden) this.#secretValues.add(given);
     if (text !== undefined && !secret)
       this.env.set(name, hidden || this.env.get(name) === null ? null : text);
     const marks = hidden ? new Set([SENSITIVE]) : NO_MARKS;
-    const value: Datum | undefined = text === undefined ? fallback : { kind: "string", value: text, marks };
+    const value: Datum | undefined =
+      text === undefined ? fallback && withMarks(fallback, marks) : { kind: "string", value: text, marks };
     const problems = (value && cursor.child("value")?.check(withMarks(value, [mark]))) ?? [];
     if (problems.length > 0)
       this.#faults.set(cursor, (mistakes) => mistakes.addProblems(problems, () => hidden));

@@ -244,6 +244,13 @@ describe("#Env", () => {
     expect([value("g.x"), edges("g.x")]).toMatchObject([{ name: "", note: "" }, []]);
   });
 
+  test("the default of a sensitive one is sensitive", async () => {
+    const { sensitive } = await specify(
+      `e: pravo.#Env & {name: "E", default: "hunter22", sensitive: true}, b: #Box & {name: e.value}`,
+    );
+    expect(sensitive("b")).toEqual(["name"]);
+  });
+
   test("a default may read a node", async () => {
     const { value, edges, supply } = await specify(
       `a: #Box & {name: "a"}, e: pravo.#Env & {name: "E", default: a.id}, b: #Box & {name: e.value}`,
