@@ -2,13 +2,16 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describeProviders, type RootProvider } from "../../src/engine/operations/plugins.ts";
+import {
+  describeProviders,
+  installedProviders,
+  type RootProvider,
+} from "../../src/engine/operations/plugins.ts";
 import type { Root } from "../../src/index.ts";
 import { PravoError, unlessRefused } from "../../src/model/diagnostic.ts";
 import { parseProviderSource, partsOf, type ProviderSource } from "../../src/model/provider-source.ts";
 import { didYouMean } from "../../src/model/suggestion.ts";
 import { pluginDirectories, type OriginOptions } from "../../src/provider/install/context.ts";
-import { locateProviders } from "../../src/provider/install/locate.ts";
 import { describeType } from "../../src/spec/generate/describe.ts";
 
 /** The root's installed providers, or only the one with this local name. */
@@ -21,7 +24,7 @@ export async function rootProviders(root: Root, name?: string): Promise<RootProv
       hint: names ? `Its providers are ${names}.` : undefined,
     });
   }
-  return describeProviders(root.workspace, wanted, await locateProviders(wanted, root.workspace));
+  return installedProviders(root.workspace, wanted);
 }
 
 /** In the root's version if it has one, else the newest, which is installed without touching any lock file. */

@@ -72,7 +72,7 @@ export interface Tables {
   /** The last event of each thread: of the named ones, and of the addresses. */
   readonly threads: Table<Thread, number>;
   readonly trails: Table<Thread, number>;
-  readonly readers: Readers;
+  readonly readers: ReaderIndex;
 }
 
 export function threadTable(tables: Tables, thread: Thread): Table<Thread, number> {
@@ -80,7 +80,7 @@ export function threadTable(tables: Tables, thread: Thread): Table<Thread, numbe
 }
 
 /** Who may read an address. It is built when first asked and only ever grows, so it can name too many. */
-export class Readers {
+class ReaderIndex {
   readonly #records: () => Iterable<[Address, ResourceRecord]>;
   #byEdge: Map<Edge, Set<Address>> | undefined;
 
@@ -124,7 +124,7 @@ export class Projection implements Tables, State {
   readonly open: Map<TransactionId, OpenTransaction>;
   readonly tags: Map<string, number>;
   readonly threads: Map<Thread, number>;
-  readonly readers = new Readers(() => this.records);
+  readonly readers = new ReaderIndex(() => this.records);
   /** Each call of the function gives tables of the caller's own. */
   #estate: Estate | (() => Estate);
 

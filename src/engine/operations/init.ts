@@ -4,13 +4,12 @@ import { unlessRefused } from "../../model/diagnostic.ts";
 import type { ProviderRequirement } from "../../model/provider-source.ts";
 import type { InstallOptions } from "../../provider/install/context.ts";
 import { installProviders } from "../../provider/install/install.ts";
-import { locateProviders } from "../../provider/install/locate.ts";
 import { readLock } from "../../provider/install/lock-file.ts";
 import { discoverRequirements, type Requirement } from "../../spec/discover.ts";
 import { ensureModule, writePravoPackage, writeProviderPackage } from "../../spec/generate/packages.ts";
 import type { State } from "../../state/store.ts";
 import type { Workspace } from "../workspace.ts";
-import { describeProviders, type RootProvider } from "./plugins.ts";
+import { describeProviders, installedProviders, type RootProvider } from "./plugins.ts";
 
 export type InitOptions = Pick<InstallOptions, "upgrade" | "pluginDirs" | "mirror" | "onProgress"> & {
   /** Told each step as it is done, since an installation can take a while. */
@@ -51,12 +50,7 @@ export async function init(workspace: Workspace, { onStep, ...options }: InitOpt
 }
 
 export async function generate(workspace: Workspace): Promise<GeneratedPackage[]> {
-  const requirements = await requirementsOf(workspace);
-  const providers = await describeProviders(
-    workspace,
-    requirements,
-    await locateProviders(requirements, workspace),
-  );
+  const providers = await installedProviders(workspace, await requirementsOf(workspace));
   return writePackages((await ensureModule(workspace.root)).moduleRoot, providers);
 }
 

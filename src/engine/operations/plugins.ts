@@ -42,14 +42,17 @@ export function describeProviders(
   );
 }
 
+/** Downloads nothing, and fails for one that `init` has not installed. */
+export async function installedProviders(
+  workspace: Workspace,
+  requirements: readonly Requirement[],
+): Promise<RootProvider[]> {
+  return describeProviders(workspace, requirements, await locateProviders(requirements, workspace));
+}
+
 /** The providers of a root that loads. */
 export async function importedProviders(workspace: Workspace, loaded: LoadedRoot): Promise<RootProvider[]> {
-  const requirements = await loaded.requirements();
-  const providers = await describeProviders(
-    workspace,
-    requirements,
-    await locateProviders(requirements, workspace),
-  );
+  const providers = await installedProviders(workspace, await loaded.requirements());
   const moduleRoot = providers.length > 0 ? findModuleRoot(workspace.root) : undefined;
   for (const provider of providers) {
     const { version, localName } = provider;

@@ -1,6 +1,8 @@
-import { valueAt, type MarkedValue, type Path } from "../../model/path.ts";
+import type { MarkedValue, Path } from "../../model/path.ts";
 import type { Block } from "../../model/schema.ts";
 import { entriesOf, isObject, unwrap, type ObjectValue, type Value } from "../../model/value.ts";
+import { secretsOf } from "../../spec/datum.ts";
+import { MASK } from "../../spec/marks.ts";
 import type { Configuration } from "../../spec/specification.ts";
 import { sensitivePaths, withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
 
@@ -19,7 +21,7 @@ export class Secrets {
   inputs: () => readonly string[] = () => [];
 
   remember(sent: Origin): void {
-    for (const text of [...secretTexts(sent), ...partsOf(sent)]) this.#texts.add(text);
+    for (const text of [...secretTexts(sent), ...secretPartsOf(sent)]) this.#texts.add(text);
   }
 
   mask(message: string): string {
@@ -28,7 +30,7 @@ export class Secrets {
     return quoted
       .filter((text) => message.includes(text))
       .sort((a, b) => b.length - a.length)
-      .reduce((masked, text) => masked.replaceAll(text, "(sensitive)"), message);
+      .reduce((masked, text) => masked.replaceAll(text, MASK), message);
   }
 }
 
@@ -41,7 +43,7 @@ export function secretPaths(block: Block, { value, sensitive, ephemeral = [] }: 
 /** The places in `result` that repeat a secret, such as an id made from it. It comes with its schema's marks. */
 export function echoes(block: Block, origin: Origin, result: MarkedValue<ObjectValue>): Path[] {
   const whole = secretTexts(origin);
-  const parts = partsOf(origin);
+  const parts = secretPartsOf(origin);
   const others = [...parts, ...secretTexts(result).filter((text) => text.length >= SHORTEST_HINT)];
   if (whole.length === 0 && others.length === 0) return [];
 
@@ -62,16 +64,12 @@ function openTexts(block: Block, origin: Origin): string[] {
   return [...stringsIn(open, [])].map(({ text }) => text);
 }
 
-function partsOf({ secretParts = [] }: Origin): readonly string[] {
+function secretPartsOf({ secretParts = [] }: Origin): readonly string[] {
   return secretParts.filter((text) => text.length >= SHORTEST);
 }
 
-export function secretTexts({ value, sensitive }: MarkedValue): string[] {
-  if (sensitive.length === 0) return [];
-  return sensitive
-    .flatMap((path) => [...stringsIn(valueAt(value, path) ?? null, path)])
-    .map(({ text }) => text)
-    .filter((text) => text.length >= SHORTEST);
+export function secretTexts(marked: MarkedValue): string[] {
+  return secretsOf(marked).filter((text) => text.length >= SHORTEST);
 }
 
 function* stringsIn(value: Value, path: Path): Generator<{ text: string; path: Path }> {
