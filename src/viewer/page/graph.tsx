@@ -21,7 +21,6 @@ interface GraphProps {
 
 /** How many cells stand for the resources of a shut group. */
 const CELLS = 25;
-const STEEPEST = 4;
 
 export function Graph({ tree, subject, matches, view, go }: GraphProps): VNode {
   const selected = tree.resources.get(view.select ?? "");
@@ -171,11 +170,12 @@ function tiesOf(tree: Tree, resource: Resource, boxes: ReadonlyMap<Item, Box>): 
   ];
 }
 
-/** It runs sideways if the boxes are apart that way, unless they are much further apart in height. */
+/** As in the layout, it runs across within a group and down between groups, where the boxes allow that. */
 function tieCurve(from: Box, to: Box): string {
-  const across = Math.max(to.x - from.x - from.width, from.x - to.x - to.width);
-  const down = Math.max(to.y - from.y - from.height, from.y - to.y - to.height);
-  const flow = across > Math.max(0, down / STEEPEST) ? "x" : "y";
+  const isBeside = from.x + from.width < to.x || to.x + to.width < from.x;
+  const isAbove = from.y + from.height < to.y || to.y + to.height < from.y;
+  const isWithin = from.item.holders.at(-1) === to.item.holders.at(-1);
+  const flow = isBeside && (isWithin || !isAbove) ? "x" : "y";
   return curve(portsBetween(from, to, flow), flow);
 }
 

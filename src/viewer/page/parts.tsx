@@ -47,7 +47,7 @@ function hanging(line: Line): CSSProperties {
   const text = [line]
     .flat()
     .reduce<string>((all, part) => all + (typeof part === "string" ? part : part.text), "");
-  const depth = Math.min(DEEPEST_HANG, text.search(/[^ +~/<=-]|$/) + 2);
+  const depth = Math.min(DEEPEST_HANG, text.replaceAll("\t", "  ").search(/[^ +~/<=-]|$/) + 2);
   return { paddingLeft: `${depth}ch`, textIndent: `-${depth}ch` };
 }
 
