@@ -20,7 +20,6 @@ const TOLERATED: Record<string, number> = {
   "core/disjunctions: accepted": 2,
   "core/eval: accepted": 1,
   "core/eval: refused": 1,
-  "core/references: accepted": 1,
   "stdlib/encoding/openapi: refused": 7,
 };
 

@@ -17,11 +17,17 @@ const RULES: Record<string, [string, unknown][]> = {
     ["_s: X={a: X.b}, x: _s & {b: 1}", { a: 1, b: 1 }],
     ['x: {K=("k"): 1, let L = K + 1, m: L}', { k: 1, m: 2 }],
     ["_q: {}, _s: {a: 1, _q.b}, x: _s.a", "_s: undefined field: b"],
+    ["x: {if false {p: 1}} & _", {}],
   ],
   closedness: [
     ["#A: a: {}, x: #A & {a: b: 1}", "x.a.b: field not allowed"],
     ["x: close({a: {}}) & {a: b: 1}", { a: { b: 1 } }],
     ["x: 1 | close(_)", 1],
+    ["_a: *{p: 1} | {q: 1}, x: close(_a)", { p: 1 }],
+    ["_a: {p: 1} | {q: 1}, x: close(_a) & {p: 1}", /^x: unresolved disjunction/],
+    ["_a: _, x: close(_a) & {}", /^x: .*argument 1 to close/],
+    ["#A: p: 1, #B: q: 1, x: {for d in [#A, #B] {d}}", { p: 1, q: 1 }],
+    ['#M: {n: _, #o: (n): 1}, x: {for m in [#M & {n: "p"}, #M & {n: "q"}] {m.#o}}', { p: 1, q: 1 }],
     ["#A: a: 1, x: {#A, b: 2}", { a: 1, b: 2 }],
     ["#A: a: 1, x: {#A & {b: 2}}", "x.b: field not allowed"],
     ["#A: a: 1, x: {#A, b: c: 2} & {b: d: 3}", "x.b.d: field not allowed"],
@@ -40,6 +46,10 @@ const RULES: Record<string, [string, unknown][]> = {
     ['x: int & (2 | (*1 | "s"))', "x: incomplete value 2 | 1"],
     ["x: *1 | int, _y: *2 | int, x: _y, _y: x", /^x: incomplete value/],
     ["_s: {}, x: *_s.a | 2", 2],
+    ["_s: {}, x: *true | {}, x: *_s.a | _", true],
+    ['x: *{#S: {in: string, out: in + "x"}, a: 1} | null', { a: 1 }],
+    ["#F: {p: 1} | _, x: #F & {p: 1}", { p: 1 }],
+    ['import "struct"\nx: (struct.MaxFields(3) | struct.MinFields(1)) & {a: 1}', { a: 1 }],
     ['x: {k: "b"} & ({k: "a", v: 1} | {k: "b", if k == "b" {v: 2}})', { k: "b", v: 2 }],
     ['x: or(["a", "b"]) & "b"', "b"],
     ['x: (int | error("must be a count")) & "a"', "x: must be a count"],
@@ -54,12 +64,15 @@ const RULES: Record<string, [string, unknown][]> = {
     ["x: [for k, _ in close({z: 1, a: 1}) & {a: 1, z: 1} {k}]", ["a", "z"]],
     ["_l: [...{z: 1}], _l: [{m: 1}], x: [for k, _ in _l[0] {k}]", ["m", "z"]],
     ["x: {if x.a == _|_ {a: 1}}", "x.a: cyclic reference to field a"],
+    ["x: {p: *1 | 2, if p != _|_ {p: 2}}", { p: 2 }],
   ],
   cycles: [
     ["x: {a: b + 1, b: a - 1, b: 1}", { a: 2, b: 1 }],
     ["x: {a: b & {p: 1}, b: a & {q: 1}}", { a: { p: 1, q: 1 }, b: { p: 1, q: 1 } }],
     ["x: {a: b + 1, b: a - 1}", /^x\.[ab]: cycle with field/],
     ["x: a: x", "x.a: structural cycle"],
+    ["_c: o: {if true {_c, _}}, _c: o: {if true {_c, _}}", /^_c\.o.*: structural cycle/],
+    [`#T: {n?: #T, n?: #T}, x: (#T & {${"n: ".repeat(26)}{}})${".n".repeat(26)}`, {}],
     ["#L: next: #L | *null, x: #L & {next: {}}", { next: { next: null } }],
     ["#T: [string]: t: #T, x: #T & {a: t: b: {}}", { a: { t: { b: { t: {} } } } }],
     ["#N: {V=v: int, if v > 0 {n: #N & {v: V - 1}}}, x: (#N & {v: 3}).n.n.n.v", 0],
@@ -75,6 +88,8 @@ const RULES: Record<string, [string, unknown][]> = {
   names: [
     ["x: y", 'x: reference "y" not found'],
     ["x: {let a = 1}", "x: unreferenced alias or let clause a"],
+    ["let a = 1, x: {let a = a + 1, b: a}", { b: 2 }],
+    ["x: {let a = {p: b.q}, let b = {q: 1, r: a.p}, c: b.r}", "x: cyclic references in let clause or alias"],
   ],
 };
 
@@ -86,6 +101,14 @@ describe.each(Object.entries(RULES))("%s", (_, cases) => {
     else expect(result.split("\n")[0]).toEqual(expected);
   });
 });
+
+test.each(["{if int {}}", "{for x in int {}}", "len(int)", "[1][string:]", "div(string, 1)", "and(int)"])(
+  "an operand that could never be of the right type is an error even in a definition: %s",
+  async (operation) => {
+    const { root } = await evaluateText(`#A: ${operation}, #Fine: {if bool {}, a: len(string)}`);
+    expect(root.validate({ concrete: false })).toMatchObject([{ path: "#A" }]);
+  },
+);
 
 test("all independent errors come in one run, with every position and a hint", async () => {
   const { root } = await evaluateText(`#S: {port: int}\na: #S & {prot: 1}\nb: 1\nb: 2\nc: b + 1`);

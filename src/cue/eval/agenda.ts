@@ -6,7 +6,7 @@
 import type { Span } from "../syntax/source.ts";
 import { appendBriefly } from "./append.ts";
 import type { Conjunct } from "./conjunct.ts";
-import type { Undecided } from "./disjunction.ts";
+import type { Choice, Undecided } from "./disjunction.ts";
 import { type Expr, isReference } from "./expr.ts";
 import type { Failure } from "./failure.ts";
 import type { Errand, Machine } from "./machine.ts";
@@ -48,9 +48,13 @@ export class Agenda {
   top = false;
   copies: Map<Vertex, Copy[]> | undefined;
   cyclicCopies: Copy[] | undefined;
+  /** The references that have led round a cycle to each target. */
+  recursions: Map<Vertex, Expr[]> | undefined;
   /** The disjunctions met, in order, and those of them for which no disjunct has been chosen. */
   disjunctions: Conjunct[] | undefined;
   undecided: Undecided[] | undefined;
+  /** Those that were decided in the argument of `close`. */
+  presets: Choice[] | undefined;
   /** Its kind ruled out all but one option of a disjunction. */
   narrowed = false;
   /** The expressions to take up before all others. */

@@ -20,7 +20,7 @@ export interface Scope {
   readonly kind: "definition" | "close" | "group" | "embedding";
   readonly up: Scope | undefined;
   readonly depth: number;
-  /** For `close`, the one vertex that it closes. A definition closes all that is below it. */
+  /** The one vertex that `close` closes, or that an embedding stands in. A definition closes all that is below it. */
   readonly vertex: Vertex | undefined;
 }
 
@@ -29,6 +29,9 @@ export interface Closer {
   readonly guard: Guard | undefined;
 }
 
+/** Walking up scopes is work too, and in a recursion most of it. */
+const LINKS_IN_A_STEP = 32;
+
 function nest(kind: Scope["kind"], up: Scope | undefined, vertex?: Vertex): Scope {
   return { kind, up, depth: (up?.depth ?? 0) + 1, vertex };
 }
@@ -36,7 +39,7 @@ function nest(kind: Scope["kind"], up: Scope | undefined, vertex?: Vertex): Scop
 export const closeAll = (up: Scope | undefined): Scope => nest("definition", up);
 export const closeOnce = (up: Scope | undefined, vertex: Vertex): Scope => nest("close", up, vertex);
 export const group = (up: Scope | undefined): Scope => nest("group", up);
-export const embed = (up: Scope | undefined): Scope => nest("embedding", up);
+export const embed = (up: Scope | undefined, vertex: Vertex): Scope => nest("embedding", up, vertex);
 
 /**
  * The scope of a conjunct that is copied into `onto`. Like the reference implementation, this keeps how the
@@ -61,11 +64,13 @@ export function areAlike(left: Scope | undefined, right: Scope | undefined): boo
   );
 }
 
-export function noteLiteral(vertex: Vertex, conjunct: Conjunct, open: boolean): void {
+export function noteLiteral(machine: Machine, vertex: Vertex, conjunct: Conjunct, open: boolean): void {
   if (open) noteOpening(vertex, conjunct);
   if (conjunct.scope === undefined) return;
   const members = membersOf(vertex);
   const { guard } = conjunct;
+  const closers = 1 + (members.closers?.length ?? 0) + (vertex.parent?.members?.closers?.length ?? 0);
+  machine.step(conjunct.expr.at, Math.floor((conjunct.scope.depth * closers) / LINKS_IN_A_STEP));
   const close = (scope: Scope): void => {
     if (members.closers?.some((closer) => closer.scope === scope && closer.guard === undefined) === true)
       return;
@@ -73,7 +78,7 @@ export function noteLiteral(vertex: Vertex, conjunct: Conjunct, open: boolean): 
   };
   let embedded = false;
   for (let scope: Scope | undefined = conjunct.scope; scope !== undefined; scope = scope.up) {
-    if (scope.kind === "definition" || scope.vertex === vertex) close(scope);
+    if (scope.kind === "definition" || (scope.kind === "close" && scope.vertex === vertex)) close(scope);
     else if (scope.kind === "group") embedded = true;
   }
   if (!embedded || vertex.detached) return;
@@ -83,6 +88,10 @@ export function noteLiteral(vertex: Vertex, conjunct: Conjunct, open: boolean): 
     if (scope.kind !== "definition" || condition !== undefined || !supports(conjunct.scope, scope)) continue;
     if (above?.members?.openings?.some((opening) => isInside(opening.scope, scope)) !== true) close(scope);
   }
+}
+
+export function isInDefinition(scope: Scope | undefined): boolean {
+  return scope !== undefined && (scope.kind === "definition" || isInDefinition(scope.up));
 }
 
 function isInside(scope: Scope | undefined, outer: Scope): boolean {
@@ -129,6 +138,8 @@ function isAllowedBy(
   hopeful: boolean,
 ): boolean {
   const { conjuncts = [], label } = field ?? {};
+  const witnesses = conjuncts.length + (vertex.members?.openings?.length ?? 0);
+  machine.step(machine.at, Math.floor((closer.scope.depth * witnesses) / LINKS_IN_A_STEP));
   const allows = ({ scope, guard }: Conjunct): boolean =>
     supports(scope, closer.scope) && applies(machine, guard, true);
   if (conjuncts.some(allows) || vertex.members?.openings?.some(allows) === true) return true;

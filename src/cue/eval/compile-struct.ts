@@ -16,7 +16,7 @@ import {
   TOP,
 } from "./expr.ts";
 import { type Key, keyOf } from "./key.ts";
-import { type Binding, Lexical, nameOf } from "./lexical.ts";
+import { type Binding, circularLet, Lexical, nameOf } from "./lexical.ts";
 import type { FileContext } from "./program.ts";
 
 const PRESENCES = { regular: PRESENT, optional: OPTIONAL, required: REQUIRED } as const;
@@ -69,7 +69,7 @@ export function compileBody(
   for (const node of nodes) {
     const forward = forwards?.get(node);
     if (node.kind === "field") declarations.push(compileField(file, scope, node, forward));
-    else if (node.kind === "let" && forward !== undefined) forward.expr = compile(file, scope, node.value);
+    else if (node.kind === "let" && forward !== undefined) forward.expr = compileLet(file, scope, node);
     else if (node.kind === "comprehension") declarations.push(compileComprehension(file, scope, node));
     else if (node.kind === "embedding") {
       declarations.push({ kind: "embed", at: node, value: compile(file, scope, node.value) });
@@ -78,7 +78,7 @@ export function compileBody(
       if (node.type !== undefined) file.reject("a type after ... is not supported in a struct", node);
     }
   }
-  checkUse(file, scope);
+  checkBindings(file, scope);
   const embeds = declarations.some(({ kind }) => kind === "embed" || kind === "comprehension");
   const hasData = declarations.some(
     (one) => one.kind === "static" && typeof one.key === "string" && one.presence !== OPTIONAL,
@@ -134,12 +134,14 @@ function bind(
   }
 }
 
-function checkUse(file: FileContext, scope: Lexical): void {
+function checkBindings(file: FileContext, scope: Lexical): void {
   if (scope.bindings === undefined) return;
   for (const { role, used, declaration } of scope.bindings.values()) {
     if (role === "alias" && !used)
       file.reject(`unreferenced alias or let clause ${declaration.name}`, declaration);
   }
+  const circular = circularLet(scope.bindings.values());
+  if (circular !== undefined) file.reject("cyclic references in let clause or alias", circular.declaration);
 }
 
 function staticKey(file: FileContext, { label }: ast.Field): Key | undefined {
@@ -176,6 +178,13 @@ function declareLet(
   const name = { identifier: node.name.name };
   bind(file, scope, node.name, role, (up, at) => ({ kind: "let", at, up, name, value: () => forward.expr }));
   return forward;
+}
+
+function compileLet(file: FileContext, scope: Lexical, { name, value }: ast.Let): Expr {
+  scope.defining = scope.bindings?.get(name.name);
+  const expr = compile(file, scope, value);
+  scope.defining = undefined;
+  return expr;
 }
 
 function compileField(

@@ -98,8 +98,7 @@ function compileCall(file: FileContext, scope: Lexical, node: ast.Call): Expr {
   const [value] = args;
   const called = callee.kind === "literal" ? callee.value : null;
   const closes = !isScalar(called) && called.type === "function" && called.name === "close";
-  if (closes && value !== undefined && value.kind !== "literal" && args.length === 1)
-    return { kind: "close", at: node, value };
+  if (closes && value !== undefined && args.length === 1) return { kind: "close", at: node, value };
   return { kind: "call", at: node, callee, arguments: args };
 }
 

@@ -1,4 +1,5 @@
 /** Runs the clauses of comprehensions. */
+import { embed } from "./closedness.ts";
 import { type Conjunct, Env } from "./conjunct.ts";
 import { mayRecur } from "./cycles.ts";
 import { describe } from "./describe.ts";
@@ -14,7 +15,18 @@ import { settle, whole } from "./operand.ts";
 import { probe } from "./probe.ts";
 import { addPattern, addUnknown } from "./struct.ts";
 import { add } from "./unify.ts";
-import { formatKinds, INT, isObstacle, isVertex, kindsOf, STRING, UNKNOWN, unknownOf } from "./value.ts";
+import {
+  formatKinds,
+  INT,
+  isObstacle,
+  isVertex,
+  kindsOf,
+  LIST,
+  STRING,
+  STRUCT,
+  UNKNOWN,
+  unknownOf,
+} from "./value.ts";
 import type { Vertex } from "./vertex.ts";
 
 /** Yields the environments in which the body of a comprehension applies. */
@@ -45,12 +57,17 @@ export class Clauses extends Cell {
   readonly type = "clauses";
   readonly comprehension: Comprehension;
   readonly #from: Guard | Env;
+  /** It may yield more than once. */
+  readonly repeats: boolean;
   outcome = UNDER_WAY;
   /** While it ran, a field was taken to be missing because a comprehension was not done. */
   presumedMissing: Vertex | undefined;
 
   constructor(comprehension: Comprehension, from: Guard | Env) {
     super();
+    this.repeats =
+      comprehension.clauses.some(({ kind }) => kind === "for") ||
+      (!(from instanceof Env) && clausesOf(from)?.repeats === true);
     this.comprehension = comprehension;
     this.#from = from;
   }
@@ -89,6 +106,12 @@ export function enter(from: Guard, model: Env): Guard {
 
 export function clausesOf(guard: Guard): Clauses | undefined {
   return guard.type === "entry" ? clausesOf(guard.from) : guard.type === "clauses" ? guard : undefined;
+}
+
+/** Whether a `for` embeds it in the vertex. Each round is then an embedding of its own, closed apart from the rest. */
+export function isEmbeddedInRounds(vertex: Vertex, { expr, guard, scope }: Conjunct): boolean {
+  if (guard === undefined || expr.kind === "dynamic" || expr.kind === "pattern") return false;
+  return scope?.kind === "embedding" && scope.vertex === vertex && clausesOf(guard)?.repeats === true;
 }
 
 /** While its clauses are running, a comprehension yields nothing: they cannot see what it would add. */
@@ -183,7 +206,7 @@ function iterate(
   const value = isVertex(named) ? settle(machine, named, site.at) : named;
   const reached = machine.marks;
   machine.note(branch.marks);
-  const collection = whole(machine, value, site, "for");
+  const collection = whole(machine, value, site, "for", LIST | STRUCT);
   let listing: Listing = { members: [], doubtful: [], unfinished: true, missing: [], failure: undefined };
   if (isVertex(collection)) listing = listMembers(machine, collection, site.at);
   else if (collection instanceof Failure) return collection;
@@ -201,7 +224,7 @@ function iterate(
     ).blaming(missing);
   }
   // Going over data is progress, so a recursion may go on for as long as there is more.
-  const cyclic = site.env.cyclic && !mayRecur(site.env.trail);
+  const cyclic = site.env.cyclic && !mayRecur(machine, site.env.trail);
   const push = (element: Vertex | undefined, fate: Branch["fate"], marks: Marks): void => {
     const env = branch.env.nested(cyclic);
     const label = element?.label;
@@ -258,13 +281,11 @@ export function addBranches(
     presumeSilent(machine, guard, vertex);
   }
   if (branches.length === 0 && expr.kind !== "dynamic") vertex.deepMarks = union(vertex.deepMarks, marks);
+  const apart = branches.length > 1 && isEmbeddedInRounds(vertex, conjunct);
   for (const branch of branches) {
+    const round = apart ? conjunct.with(expr, conjunct.env, embed(conjunct.scope?.up, vertex)) : conjunct;
     const taken = branch.fate === "taken";
-    add(
-      machine,
-      vertex,
-      taken ? conjunct.under(undefined, branch.env, branch.marks) : conjunct.under(branch),
-    );
+    add(machine, vertex, taken ? round.under(undefined, branch.env, branch.marks) : round.under(branch));
   }
   return failure;
 }

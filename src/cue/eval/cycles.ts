@@ -1,6 +1,7 @@
 /** Tells a reference that leads round in a circle, and one that would nest for ever, from all others. */
 import type { Span } from "../syntax/source.ts";
 import type { Conjunct } from "./conjunct.ts";
+import type { Machine } from "./machine.ts";
 import { isWithin, type Vertex } from "./vertex.ts";
 
 /** The references that a conjunct came through, latest first. */
@@ -77,7 +78,8 @@ export function followsData(vertex: Vertex, target: Vertex, trail: Trail | undef
 }
 
 /** Whether a comprehension may still carry a recursion on, in the hope that its clauses will end it. */
-export function mayRecur(trail: Trail | undefined): boolean {
+export function mayRecur(machine: Machine, trail: Trail | undefined): boolean {
+  machine.step(machine.at, (trail?.length ?? 0) >>> 1);
   const rounds = new Map<Vertex, number>();
   for (let step = trail; step !== undefined; step = step.up) {
     const count = (rounds.get(step.target) ?? 0) + 1;

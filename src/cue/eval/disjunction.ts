@@ -5,6 +5,7 @@
 import type { Span } from "../syntax/source.ts";
 import type { Agenda } from "./agenda.ts";
 import { appendBriefly } from "./append.ts";
+import { isInDefinition } from "./closedness.ts";
 import type { Conjunct } from "./conjunct.ts";
 import { decideConstant } from "./constant.ts";
 import { type Pairing, type Rank, rankPairings } from "./defaults.ts";
@@ -88,8 +89,8 @@ export function addDisjunction(
     return agenda.defer(conjunct.with(sole));
   }
   const meeting = { conjunct, disjunction, turn: turnOf(agenda, conjunct) };
-  for (let choice = vertex.choice; choice !== undefined; choice = choice.up) {
-    if (!sameTurn(choice.of, meeting)) continue;
+  const choice = choiceFor(meeting, vertex.choice) ?? presetFor(meeting, agenda);
+  if (choice !== undefined) {
     const { value } = disjunction.options[choice.index] ?? {};
     return value === undefined
       ? vertex.fail(circular(vertex, disjunction.at))
@@ -97,6 +98,16 @@ export function addDisjunction(
   }
   agenda.undecided = appendBriefly(agenda.undecided, meeting);
   vertex.tentative = true;
+}
+
+function choiceFor(meeting: Undecided, latest: Choice | undefined): Choice | undefined {
+  let choice = latest;
+  while (choice !== undefined && !sameTurn(choice.of, meeting)) choice = choice.up;
+  return choice;
+}
+
+function presetFor(meeting: Undecided, { presets }: Agenda): Choice | undefined {
+  return presets?.map((latest) => choiceFor(meeting, latest)).find((choice) => choice !== undefined);
 }
 
 function turnOf(agenda: Agenda, conjunct: Conjunct): number {
@@ -188,7 +199,12 @@ export function decide(
   decision.intricate = search.isIntricate(disjuncts.length);
   const [first, ...rivals] = leading;
   if (first === undefined || (vertex.tentative && rivals.length > 0)) return;
-  if (rivals.every((rival) => sameValue(machine, first.vertex, rival.vertex, "finished")))
+  // To `cue`, all that comes through one definition is closed alike.
+  const rigour =
+    rivals.length > 0 && undecided.some(({ conjunct }) => isInDefinition(conjunct.scope))
+      ? "defined"
+      : "finished";
+  if (rivals.every((rival) => sameValue(machine, first.vertex, rival.vertex, rigour)))
     decision.chosen = first.vertex;
 }
 
@@ -215,8 +231,8 @@ function emptyDisjunction(vertex: Vertex, found: readonly Disjunct[], failures: 
  * A default that cannot be computed, such as a missing field, is as good as eliminated, unless it has fields to
  * which a disjunction still to be decided could bring what it lacks.
  */
-function isViable({ vertex: { failure, members } }: Disjunct): boolean {
-  return failure === undefined || (members !== undefined && members.literals.length > 0);
+function isViable({ vertex: { failure, members, tentative } }: Disjunct): boolean {
+  return failure === undefined || (tentative && members !== undefined && members.literals.length > 0);
 }
 
 class Search {

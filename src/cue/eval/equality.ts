@@ -9,7 +9,7 @@ import type { Machine } from "./machine.ts";
 import { presenceOf } from "./members.ts";
 import { sameScalar } from "./operators.ts";
 import { declaredField, declaredFields, possibleFields } from "./struct.ts";
-import { isGeneratedSchema } from "./validate.ts";
+import { isGeneratedSchema, isOpen } from "./validate.ts";
 import { type Constraint, isScalar, type Value } from "./value.ts";
 import { INLINE, Vertex } from "./vertex.ts";
 
@@ -57,10 +57,10 @@ function sameFailure(left: Failure | undefined, right: Failure | undefined): boo
 }
 
 /**
- * `finished`: no member will be added, so patterns and the types of further elements do not count. `loose`: defaults
- * are applied, and only regular fields count.
+ * `finished`: no member will be added, so patterns, validators and the types of further elements do not count.
+ * `defined`: nor does being closed. `loose`: defaults are applied, and only regular fields count.
  */
-type Rigour = "strict" | "finished" | "loose";
+type Rigour = "strict" | "finished" | "defined" | "loose";
 
 export function sameValue(machine: Machine, left: Vertex, right: Vertex, rigour: Rigour = "strict"): boolean {
   return new Comparison(machine, rigour).same(left, right);
@@ -82,6 +82,7 @@ class Comparison {
   readonly #machine: Machine;
   readonly #loosely: boolean;
   readonly #strictly: boolean;
+  readonly #heedsClosing: boolean;
   #optionalDepth = 0;
   #depth = 0;
 
@@ -89,6 +90,7 @@ class Comparison {
     this.#machine = machine;
     this.#loosely = rigour === "loose";
     this.#strictly = rigour === "strict";
+    this.#heedsClosing = rigour === "strict" || rigour === "finished";
   }
 
   same(first: Vertex, second: Vertex): boolean {
@@ -112,12 +114,7 @@ class Comparison {
       if (!sameScalar(left.scalar, right.scalar)) return false;
       if (this.#loosely) return left.kinds === right.kinds;
     } else if (left.scalar !== right.scalar) return false;
-    else if (
-      !sameSets(left.constraints ?? [], right.constraints ?? [], (one, other) =>
-        this.#sameConstraint(one, other),
-      )
-    )
-      return false;
+    else if (!this.#sameConstraints(left, right)) return false;
     if (left.kinds !== right.kinds) return false;
     if (left.members === undefined && right.members === undefined) return true;
     this.#depth++;
@@ -126,10 +123,14 @@ class Comparison {
     return same;
   }
 
-  #sameConstraint(left: Constraint, right: Constraint): boolean {
-    return (
-      sameConstraint(left, right) ||
-      (left.type === "validator" && right.type === "validator" && left.at === right.at)
+  #sameConstraints(left: Vertex, right: Vertex): boolean {
+    if (!this.#strictly && !isOpen(left) && !isOpen(right)) return true;
+    return sameSets(
+      left.constraints ?? [],
+      right.constraints ?? [],
+      (one, other) =>
+        sameConstraint(one, other) ||
+        (one.type === "validator" && other.type === "validator" && one.at === other.at),
     );
   }
 
@@ -162,7 +163,7 @@ class Comparison {
       if (!left.tentative || typeof field.label !== "string") continue;
       if (objections(machine, left, field) !== objections(machine, right, other)) return false;
     }
-    if (!this.#loosely && objections(machine, left) > 0 !== objections(machine, right) > 0) return false;
+    if (this.#heedsClosing && objections(machine, left) > 0 !== objections(machine, right) > 0) return false;
     if (this.#strictly) {
       const patterns = ({ members }: Vertex): Conjunct[] =>
         members?.patterns?.map(({ conjunct }) => conjunct) ?? [];

@@ -13,8 +13,10 @@ import { binary, bound, interpolate, unary } from "./operators.ts";
 import { namesDefinition } from "./reference.ts";
 import { checkLevel, exists } from "./validate.ts";
 import {
+  BYTES,
   formatKinds,
   FUNCTION,
+  INT,
   isFailure,
   isObstacle,
   isScalar,
@@ -23,6 +25,7 @@ import {
   LIST,
   type Obstacle,
   type Site,
+  STRING,
   STRUCT,
   UNKNOWN,
   unknownOf,
@@ -180,7 +183,13 @@ function unfinishedBy(machine: Machine, vertex: Vertex, env: Env): Failure | und
 function index(machine: Machine, expr: Of<"index">, env: Env): Value {
   const { at } = expr;
   const value = evaluate(machine, expr.target, env);
-  const key = concrete(machine, evaluate(machine, expr.index, env), { env, at: expr.index.at }, "index");
+  const key = concrete(
+    machine,
+    evaluate(machine, expr.index, env),
+    { env, at: expr.index.at },
+    "index",
+    INT | STRING,
+  );
   if (typeof key === "string") return select(machine, value, key, expr, env);
   const list = container(machine, value, expr.target);
   if (list.type === "failure") return list;
@@ -209,7 +218,7 @@ function index(machine: Machine, expr: Of<"index">, env: Env): Value {
 function slice(machine: Machine, expr: Of<"slice">, env: Env): Value {
   const { at } = expr;
   const site = { env, at };
-  const whole = concrete(machine, evaluate(machine, expr.target, env), site, "slice");
+  const whole = concrete(machine, evaluate(machine, expr.target, env), site, "slice", LIST | BYTES);
   if (isFailure(whole)) return whole;
   const [low, high] = [expr.low, expr.high].map((end) => end && sliceIndex(machine, end, site));
   if (typeof low === "object" && isFailure(low)) return low;
@@ -238,7 +247,7 @@ function slice(machine: Machine, expr: Of<"slice">, env: Env): Value {
 }
 
 function sliceIndex(machine: Machine, expr: Expr, site: Site): number | Obstacle {
-  const value = concrete(machine, evaluate(machine, expr, site.env), site, "slice index");
+  const value = concrete(machine, evaluate(machine, expr, site.env), site, "slice index", INT);
   if (isObstacle(value)) return value;
   if (typeof value === "bigint")
     return value < 0n ? conflict("cannot convert negative number to uint64", expr.at) : Number(value);

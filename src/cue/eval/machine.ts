@@ -223,6 +223,8 @@ export class Machine {
       const readers = readersOf(cell);
       cell.readers = undefined;
       if (cell.state === "done") this.#reset(cell);
+      // Counted without a check, which could leave the undoing half done.
+      this.steps += readers.length >>> 2;
       for (const reader of readers) {
         if (reader.state === "running") addReader(cell, reader);
         else pending.push(reader);

@@ -1,11 +1,14 @@
 /** Turns a value into something that an operation can use, applying defaults. */
 import type { Span } from "../syntax/source.ts";
+import { presumeSilent } from "./comprehension.ts";
 import { describe } from "./describe.ts";
-import { circular, type Failure, incomplete } from "./failure.ts";
+import { circular, conflict, type Failure, incomplete } from "./failure.ts";
 import { follow } from "./link.ts";
 import type { Machine } from "./machine.ts";
 import {
+  ANY,
   type Concrete,
+  type Kinds,
   formatKinds,
   isObstacle,
   isScalar,
@@ -49,10 +52,19 @@ export function unresolved(machine: Machine, vertex: Vertex, at: Span): Failure 
   return incomplete(message, at, vertex.span).blaming(vertex);
 }
 
-/** `use` is an operator, `if`, `for`, or else the name of what needs the value. */
-export function concrete(machine: Machine, value: Value, { at }: Site, use: string): Concrete | Obstacle {
+/**
+ * `use` is an operator, `if`, `for`, or else the name of what needs the value. A type that is none of
+ * the kinds `wanted` is an error at once, where any other may yet be filled in.
+ */
+export function concrete(
+  machine: Machine,
+  value: Value,
+  { at }: Site,
+  use: string,
+  wanted = ANY,
+): Concrete | Obstacle {
   if (isScalar(value) || isObstacle(value)) return value;
-  if (value.type !== "vertex") return notConcrete(machine, value, at, use);
+  if (value.type !== "vertex") return notConcrete(machine, value, at, use, wanted);
   const vertex = settle(machine, value, at);
   if (vertex.type === "failure") return vertex;
   if (vertex.state === "running" && vertex.scalar === undefined) vertex.agenda?.run(machine, vertex, true);
@@ -78,7 +90,9 @@ export function concrete(machine: Machine, value: Value, { at }: Site, use: stri
     machine.watch(vertex);
     return circular(vertex, at);
   }
-  return vertex.unknown ? unknownOf(vertex.kinds) : notConcrete(machine, vertex, at, use).blaming(vertex);
+  if (vertex.unknown) return unknownOf(vertex.kinds);
+  for (const { guard } of vertex.conjuncts) if (guard !== undefined) presumeSilent(machine, guard, vertex);
+  return notConcrete(machine, vertex, at, use, wanted).blaming(vertex);
 }
 
 function notConcrete(
@@ -86,7 +100,12 @@ function notConcrete(
   value: Value & { readonly kinds: number },
   at: Span,
   use: string,
+  wanted: Kinds,
 ): Failure {
+  if ((value.kinds & wanted) === 0) {
+    const found = (): string => `${describe(machine, value)} (type ${formatKinds(value.kinds)})`;
+    return conflict(() => `cannot use ${found()} as type ${formatKinds(wanted)}`, at);
+  }
   const message = (): string => {
     const shown = describe(machine, value);
     if (use === "if") return `incomplete bool: ${shown}`;
@@ -100,17 +119,29 @@ function notConcrete(
 }
 
 /** Like `concrete`, for a use that looks inside: a slot gives its supplied value. */
-export function contents(machine: Machine, value: Value, site: Site, use: string): Concrete | Obstacle {
+export function contents(
+  machine: Machine,
+  value: Value,
+  site: Site,
+  use: string,
+  wanted = ANY,
+): Concrete | Obstacle {
   const { slots } = machine;
-  if (slots === undefined || !isVertex(value)) return concrete(machine, value, site, use);
+  if (slots === undefined || !isVertex(value)) return concrete(machine, value, site, use, wanted);
   const vertex = settle(machine, value, site.at);
   const slot = vertex.type === "vertex" ? slots.seenFrom(site.env, vertex) : undefined;
-  return concrete(machine, slot?.value ?? value, site, use);
+  return concrete(machine, slot?.value ?? value, site, use, wanted);
 }
 
 /** Like `contents`, for a use that depends on all the members of a struct or list. */
-export function whole(machine: Machine, value: Value, site: Site, use: string): Concrete | Obstacle {
-  const found = contents(machine, value, site, use);
+export function whole(
+  machine: Machine,
+  value: Value,
+  site: Site,
+  use: string,
+  wanted = ANY,
+): Concrete | Obstacle {
+  const found = contents(machine, value, site, use, wanted);
   if (machine.slots !== undefined && isVertex(found)) machine.note(machine.slots.wholeMarks(found));
   return found;
 }

@@ -52,8 +52,9 @@ export function order(left: Concrete, right: Concrete): number | undefined {
 }
 
 export function unary(machine: Machine, operator: "+" | "-" | "!", operand: Value, site: Site): Value {
-  const value = concrete(machine, operand, site, operator);
-  if (isObstacle(value)) return isFailure(value) ? value : unknownOf(operator === "!" ? BOOL : NUMBER);
+  const kinds = operator === "!" ? BOOL : NUMBER;
+  const value = concrete(machine, operand, site, operator, kinds);
+  if (isObstacle(value)) return isFailure(value) ? value : unknownOf(kinds);
   if (operator === "!" && typeof value === "boolean") return !value;
   if (operator !== "!" && isNumeric(value)) return operator === "-" ? negate(value) : value;
   const type = formatKinds(kindsOf(value));
@@ -64,11 +65,11 @@ export function unary(machine: Machine, operator: "+" | "-" | "!", operand: Valu
 }
 
 export function bound(machine: Machine, operator: Comparison, operand: Value, site: Site): Value {
-  const limit = whole(machine, operand, site, operator);
-  if (isObstacle(limit)) return isFailure(limit) ? limit : unknownOf(ANY);
-  const own = kindsOf(limit);
   const equality = operator === "==" || operator === "!=";
   const wanted = equality ? ANY : operator.endsWith("~") ? STRING | BYTES : NUMBER | STRING | BYTES;
+  const limit = whole(machine, operand, site, operator, wanted);
+  if (isObstacle(limit)) return isFailure(limit) ? limit : unknownOf(ANY);
+  const own = kindsOf(limit);
   if ((own & wanted) === 0) {
     const value = (): string => `${describe(machine, limit)} (type ${formatKinds(own)})`;
     return conflict(() => `cannot use ${value()} for bound ${operator}`, site.at);

@@ -25,7 +25,7 @@ import {
   isFailure,
   isObstacle,
   isVertex,
-  kindsOf,
+  LIST,
   NUMBER,
   type Obstacle,
   type Site,
@@ -91,7 +91,7 @@ function define(name: string, body: Body): [string, Callable] {
 }
 
 function length(machine: Machine, site: Site, argument: Value): Value {
-  const value = whole(machine, argument, site, "argument");
+  const value = whole(machine, argument, site, "argument", STRING | BYTES | LIST | STRUCT);
   if (isObstacle(value))
     return isFailure(value) ? value.within("error in call to len: ", site.at) : unknownOf(INT);
   if (typeof value === "string") return BigInt(Buffer.byteLength(value));
@@ -103,7 +103,7 @@ function length(machine: Machine, site: Site, argument: Value): Value {
 }
 
 function elementsOf(machine: Machine, argument: Value, where: string, site: Site): readonly Vertex[] {
-  const list = whole(machine, argument, site, "argument");
+  const list = whole(machine, argument, site, "argument", LIST);
   if (isObstacle(list)) throw new Withheld(isFailure(list) ? list : UNKNOWN);
   if (!isVertex(list) || !list.isList) throw new Withheld(wrongType(machine, list, "list", where, site));
   const { members, failure } = listMembers(machine, list, site.at);
@@ -125,19 +125,14 @@ function or(machine: Machine, site: Site, list: Value): Value {
   return Vertex.inline({ kind: "or", at, options }, env);
 }
 
-function close(machine: Machine, site: Site, struct: Value): Value {
-  const { env, at } = site;
-  if (!isVertex(struct) && !isObstacle(struct)) {
-    if ((kindsOf(struct) & STRUCT) !== 0) return incomplete("struct argument must be concrete", at);
-    return wrongType(machine, struct, "struct", "argument 1 to close", site);
-  }
+function close(_machine: Machine, { env, at }: Site, struct: Value): Value {
   return Vertex.inline({ kind: "close", at, value: expressionFor(struct, at) }, env);
 }
 
 function division(operation: "div" | "mod" | "quo" | "rem"): [string, Callable] {
   return define(operation, (machine, site, first, second) => {
     const operands = [first, second].map((argument, index) => {
-      const value = concrete(machine, argument, site, "argument");
+      const value = concrete(machine, argument, site, "argument", INT);
       if (typeof value === "bigint" || isObstacle(value)) return value;
       return wrongType(machine, value, "int", `argument ${index + 1} to ${operation}`, site);
     });

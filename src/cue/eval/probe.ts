@@ -9,7 +9,7 @@ import { evaluate } from "./expression.ts";
 import { Cell, LimitError, type Machine } from "./machine.ts";
 import { type Marks, markSet } from "./marks.ts";
 import { concrete } from "./operand.ts";
-import { type Concrete, isScalar, type Obstacle, UNKNOWN } from "./value.ts";
+import { ANY, BOOL, type Concrete, isScalar, type Obstacle, UNKNOWN } from "./value.ts";
 
 /** One that takes more steps than this is left until it is needed, or many supplies would each pay for it. */
 const MOST_EAGER_STEPS = 500;
@@ -57,7 +57,13 @@ class Probe extends Cell {
 }
 
 function valueOf(machine: Machine, expr: Expr, env: Env, use: string): Concrete | Obstacle {
-  return concrete(machine, evaluate(machine, expr, env), { env, at: expr.at }, use);
+  return concrete(
+    machine,
+    evaluate(machine, expr, env),
+    { env, at: expr.at },
+    use,
+    use === "if" ? BOOL : ANY,
+  );
 }
 
 /** The concrete value of a condition or label. */

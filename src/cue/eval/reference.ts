@@ -89,12 +89,24 @@ function addCopy(
     )?.taken ?? 0;
   const scope = closes ? closeAll(via.scope) : via.scope;
   const copy = { target, via, scope, structural, taken, grafted: undefined };
-  if (copy.structural) (agenda.cyclicCopies ??= []).push(copy);
+  if (structural) queueCyclicCopy(agenda, copy);
   else {
     copies.set(target, appendBriefly(copies.get(target), copy));
     take(machine, vertex, copy);
   }
   return undefined;
+}
+
+/** A recursion that names itself twice doubles at each level. The repeats differ only in how they are closed. */
+const MOST_REPEATS = 32;
+
+function queueCyclicCopy(agenda: Agenda, copy: Copy): void {
+  const queued = (agenda.recursions ??= new Map<Vertex, Expr[]>());
+  const references = queued.get(copy.target);
+  const { expr } = copy.via;
+  if ((references?.filter((other) => other === expr).length ?? 0) >= MOST_REPEATS) return;
+  queued.set(copy.target, append(references, expr));
+  (agenda.cyclicCopies ??= []).push(copy);
 }
 
 /** Nothing in its value could mean something else in a copy. */

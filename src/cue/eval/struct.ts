@@ -7,6 +7,7 @@ import { type Conjunct, Env } from "./conjunct.ts";
 import { mayRecur } from "./cycles.ts";
 import {
   type Body,
+  type Declaration,
   DOUBTFUL,
   literal,
   OPTIONAL,
@@ -38,7 +39,7 @@ export function addStruct(machine: Machine, vertex: Vertex, written: Conjunct, b
   else if (body.isStruct) addKinds(vertex, STRUCT, written.expr.at);
   if (!written.cyclic && vertex.agenda !== undefined) vertex.agenda.grounded = true;
   members.literals = append(members.literals, conjunct);
-  noteLiteral(vertex, conjunct, body.open);
+  noteLiteral(machine, vertex, conjunct, body.open);
   const inBulk = body.index !== undefined && conjunct.guard === undefined;
   if (inBulk) addBulk(machine, vertex, body, conjunct);
   if (inBulk && body.index.size === body.declarations.length) return;
@@ -49,17 +50,17 @@ export function addStruct(machine: Machine, vertex: Vertex, written: Conjunct, b
           declare(machine, vertex, declaration.key, declaration.presence, conjunct.with(declaration.value));
         break;
       case "embed":
-        nest(machine, vertex, conjunct, conjunct.with(declaration.value, env, embed(conjunct.scope)));
+        nest(machine, vertex, conjunct, conjunct.with(declaration.value, env, embed(conjunct.scope, vertex)));
         break;
       case "comprehension": {
         const guard = new Clauses(declaration, conjunct.guard ?? env);
         members.guards = append(members.guards, guard);
-        const yielded = conjunct.with(declaration.body, env, embed(conjunct.scope)).under(guard);
+        const yielded = conjunct.with(declaration.body, env, embed(conjunct.scope, vertex)).under(guard);
         nest(
           machine,
           vertex,
           conjunct,
-          yielded.cyclic && mayRecur(yielded.trail) ? yielded.grounded() : yielded,
+          yielded.cyclic && mayRecur(machine, yielded.trail) ? yielded.grounded() : yielded,
         );
         break;
       }
@@ -79,23 +80,41 @@ function nest(machine: Machine, vertex: Vertex, outer: Conjunct, inner: Conjunct
 export function finishStruct(machine: Machine, vertex: Vertex, agenda: Agenda): void {
   const literals = vertex.members?.literals ?? [];
   if (vertex.kinds === STRUCT || literals.length === 0) return;
-  const unconstrained =
-    vertex.kinds === ANY && !agenda.top && !vertex.unknown && agenda.undecided === undefined;
+  const undetermined = (vertex.kinds & STRUCT) !== 0 && !vertex.unknown && agenda.undecided === undefined;
+  const unconstrained = undetermined && vertex.kinds === ANY && !agenda.top;
   if (unconstrained && literals.some(({ guard }) => guard === undefined)) {
     vertex.kinds = STRUCT;
     return;
   }
-  for (const conjunct of literals) {
-    const { expr, guard } = conjunct;
-    if (guard === undefined || expr.kind !== "struct" || !(unconstrained || expr.body().isStruct)) continue;
-    const { branches, marks } = outcomeOf(machine, guard);
-    machine.note(marks);
-    if (branches.some(({ fate }) => fate === "taken")) {
-      addKinds(vertex, STRUCT, expr.at);
-      return;
+  for (const { expr, guard } of literals) {
+    if (expr.kind !== "struct") continue;
+    const body = expr.body();
+    if (!(unconstrained || body.isStruct || (undetermined && suggestsStruct(body)))) continue;
+    if (guard !== undefined) {
+      const { branches, marks } = outcomeOf(machine, guard);
+      machine.note(marks);
+      if (!branches.some(({ fate }) => fate === "taken")) {
+        vertex.unknown ||= branches.some(({ fate }) => fate === "doubtful");
+        continue;
+      }
     }
-    if (branches.some(({ fate }) => fate === "doubtful")) vertex.unknown = true;
+    addKinds(vertex, STRUCT, expr.at);
+    return;
   }
+}
+
+/** Whether it makes a struct of `_`. To `cue` a field in a comprehension does, even if that yields nothing. */
+function suggestsStruct({ embeds, declarations }: Body): boolean {
+  const isRegularField = (one: Declaration): boolean => one.kind === "static" && typeof one.key === "string";
+  return (
+    !embeds ||
+    declarations.some(
+      (one) =>
+        one.kind === "comprehension" &&
+        one.body.kind === "struct" &&
+        one.body.body().declarations.some(isRegularField),
+    )
+  );
 }
 
 /** The vertex of a field, made on first request, whether or not anything declares it. */

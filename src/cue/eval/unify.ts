@@ -1,7 +1,8 @@
 /** Computes one level of a vertex from its conjuncts. */
 import { Agenda } from "./agenda.ts";
-import { closeOnce, noteOpening } from "./closedness.ts";
-import { addBranches } from "./comprehension.ts";
+import { addClose, performClose } from "./close.ts";
+import { noteOpening } from "./closedness.ts";
+import { addBranches, isEmbeddedInRounds } from "./comprehension.ts";
 import { type Conjunct, Env } from "./conjunct.ts";
 import { addDisjunction, decide } from "./disjunction.ts";
 import { addDynamicField } from "./dynamic.ts";
@@ -13,7 +14,7 @@ import { union } from "./marks.ts";
 import { addCyclicCopies, addReference, topUpCopies } from "./reference.ts";
 import { addConstraint, addKinds, addScalar, checkScalar } from "./scalar.ts";
 import { addPattern, addStruct, addUnknown, finishStruct } from "./struct.ts";
-import { ANY, isScalar, STRUCT, type Value } from "./value.ts";
+import { ANY, isScalar, type Value } from "./value.ts";
 import type { Vertex } from "./vertex.ts";
 
 export function unify(machine: Machine, vertex: Vertex): void {
@@ -87,7 +88,7 @@ export function add(machine: Machine, vertex: Vertex, conjunct: Conjunct): void 
   machine.step(expr.at);
   vertex.marks = union(vertex.marks, conjunct.marks);
   if (expr.kind === "struct") return addStruct(machine, vertex, conjunct, expr.body());
-  if (expr.kind === "and") {
+  if (expr.kind === "and" && !isEmbeddedInRounds(vertex, conjunct)) {
     for (const term of expr.terms) add(machine, vertex, conjunct.with(term));
     return;
   }
@@ -99,8 +100,7 @@ export function add(machine: Machine, vertex: Vertex, conjunct: Conjunct): void 
     case "or":
       return addDisjunction(vertex, agenda, conjunct, expr);
     case "close":
-      addKinds(vertex, STRUCT, expr.at);
-      return agenda.defer(conjunct.with(expr.value, conjunct.env, closeOnce(conjunct.scope, vertex)));
+      return addClose(vertex, agenda, conjunct, expr.value);
     case "aliased": {
       const env = new Env(conjunct.env, vertex, conjunct.trail, conjunct.cyclic);
       return add(machine, vertex, conjunct.with(expr.value, env));
@@ -130,6 +130,8 @@ export function perform(machine: Machine, vertex: Vertex, conjunct: Conjunct): F
       return addPattern(machine, vertex, conjunct, expr);
     case "list":
       return addList(machine, vertex, conjunct, expr);
+    case "close":
+      return performClose(machine, vertex, conjunct, expr.value);
     default:
       return addValue(machine, vertex, evaluate(machine, expr, conjunct.env), conjunct);
   }

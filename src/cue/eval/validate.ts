@@ -1,6 +1,6 @@
 /** Looks for errors at and below a vertex. */
 import { checkAllowed } from "./closedness.ts";
-import { outcomeOf } from "./comprehension.ts";
+import { clausesOf, outcomeOf } from "./comprehension.ts";
 import { missingField } from "./data.ts";
 import { describe } from "./describe.ts";
 import { DOUBTFUL, type Expr, PRESENT, REQUIRED } from "./expr.ts";
@@ -39,7 +39,8 @@ export function isGeneratedSchema({ label, conjuncts }: Vertex): boolean {
 }
 
 /**
- * `errors`: what no further conjunct could put right. `complete`: also expressions that cannot be evaluated.
+ * `errors`: what no further conjunct could put right. `complete`: also expressions that cannot be evaluated, in the
+ * value and its own members. That is as deep as `cue` looks before it drops an option of a disjunction.
  * `required`: errors, and missing required fields. `concrete`: all that would stop an export.
  */
 export type Demand = "errors" | "complete" | "required" | "concrete";
@@ -120,9 +121,10 @@ class Inspection {
     if (demand === "concrete" && obstacle === undefined && isOpen(vertex))
       this.#report(notConcrete(machine, vertex), demand);
     if (vertex.members === undefined) return;
-    this.#inspectFields(vertex, demand);
+    const below = demand === "complete" && this.#depth > 1 ? "errors" : demand;
+    this.#inspectFields(vertex, below);
     const items = vertex.members?.items;
-    if (items !== undefined) for (const item of items) this.visit(item, demand);
+    if (items !== undefined) for (const item of items) this.visit(item, below);
   }
 
   #inspectFields(vertex: Vertex, demand: Demand): void {
@@ -222,12 +224,21 @@ export function exists(machine: Machine, value: Value, site: Site): boolean | Ob
   return found ?? unknownOf(BOOL);
 }
 
+/** A choice is there whichever way it goes, so a comprehension that asks for no more than that may add to it. */
+function isChoiceOfAsker({ conjuncts }: Vertex): boolean {
+  return (
+    conjuncts.some(({ guard }) => guard !== undefined && clausesOf(guard)?.state === "running") &&
+    conjuncts.some(({ guard, expr }) => guard === undefined && expr.kind === "or")
+  );
+}
+
 /** Undefined if it is unknown. */
 function existsSoFar(machine: Machine, value: Value, { env, at }: Site): true | Failure | undefined {
   if (isScalar(value)) return true;
   if (isFailure(value)) return value;
   if (value.type === "unknown") return undefined;
   if (value.type !== "vertex") return incomplete("non-concrete value", at);
+  if (isChoiceOfAsker(value)) return true;
   const vertex = settle(machine, value, at);
   if (vertex.type === "failure") return vertex;
   if (vertex.state === "running") {
