@@ -156,3 +156,18 @@ ${object("web")}`);
   expect(steps(await root.apply())).toEqual(["where destroying", "where creating"]);
   expect(steps(await root.ok("destroy --auto-approve"))).toEqual(["web destroying", "where destroying"]);
 });
+
+test("a replacement is judged early though its provider waits for another replacement", async () => {
+  const { root } = await rootOf(`
+v: "old"
+a: pravo.#Value & {input: v}
+z: pravo.#Value & {triggers_replace: v}
+lease: $test.#Ephemeral.test_lease & {name: "open", $depends_on: [z]}
+$leased: test.#Provider & {$path: $test.$path, token: lease.name}
+web: $leased.#Resource.test_object & {name: "web", value: a.output}`);
+  await root.apply();
+  root.change('"old"', '"new"');
+  root.write({ "rules/all.cue": 'changes: [...{after: value?: !="bad"}]' });
+  const taken = steps(await root.apply("--replace web --policy rules/all.cue"));
+  expect([taken[0], taken.at(-1), taken.length]).toEqual(["a modifying", "web creating", 5]);
+});

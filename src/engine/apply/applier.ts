@@ -243,7 +243,8 @@ export class Applier {
     const rechecks = replacements.map((address): Task => {
       const node = this.#node(address);
       return {
-        needs: () => [learnt, ...this.#ephemeralsOf(instanceServing(node))],
+        // The provider has planned without an unopened ephemeral, which may itself wait for a destroy.
+        needs: () => [learnt, ...this.#ephemeralsOf(instanceServing(node), ({ unopened }) => !unopened)],
         run: () => this.#executor.recheckEarly(node),
       };
     });
@@ -316,9 +317,15 @@ export class Applier {
     );
   }
 
-  #ephemeralsOf(instance: ProviderInstance): Task[] {
+  #ephemeralsOf(
+    instance: ProviderInstance,
+    isWanted: (planned: PlannedNode) => boolean = () => true,
+  ): Task[] {
     const { edges } = this.#execution.run.specification.providerConfiguration(instance);
-    return edges.filter((edge) => this.#isEphemeral(edge)).map((edge) => this.#place(edge));
+    return edges.flatMap((edge) => {
+      const planned = this.#nodes.get(edge);
+      return planned?.work === "open" && isWanted(planned) ? this.#place(edge) : [];
+    });
   }
 
   #isEphemeral(edge: Edge): boolean {
