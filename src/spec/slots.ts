@@ -33,7 +33,9 @@ export class Slots implements Host {
   readonly #faults = new Map<Cursor, (mistakes: Mistakes) => void>();
   /** The `#Env` variables that were set, by name. Null stands for a sensitive one. */
   readonly env = new Map<string, string | null>();
+  /** Every text that a secret variable has had, and the one that each has now. */
   readonly #secretValues = new Set<string>();
+  readonly #secrets = new Map<InputMark, string>();
   #secretFields: readonly Node[] | undefined;
 
   constructor(lookup: Lookup, growth: Growth) {
@@ -88,6 +90,11 @@ export class Slots implements Host {
       texts: () => [...this.#secretValues, ...texts()],
       inputs: () => this.inputsOf((this.#secretFields ??= secretFields(own(), this.growth))),
     };
+  }
+
+  /** The text of a variable that is secret wherever it goes. */
+  secretOf(input: InputMark): string | undefined {
+    return this.#secrets.get(input);
   }
 
   disguise(marks: ReadonlySet<Mark>): string | undefined {
@@ -173,10 +180,15 @@ export class Slots implements Host {
     const flag = cursor.child("sensitive")?.shape();
     const hidden = secret || (flag?.kind === "bool" && flag.value);
     const given = text ?? (fallback?.kind === "string" ? fallback.value : undefined);
-    if (given !== undefined && hidden) this.#secretValues.add(given);
+    if (given !== undefined && hidden) {
+      this.#secretValues.add(given);
+      this.#secrets.set(mark, given);
+    }
     if (text !== undefined && !secret)
       this.env.set(name, hidden || this.env.get(name) === null ? null : text);
-    const marks = hidden ? new Set([SENSITIVE]) : NO_MARKS;
+    // An empty default says that there is no secret, and what turns on that need not be hidden.
+    const isAbsent = text === undefined && given === "" && !secret;
+    const marks = hidden && !isAbsent ? new Set([SENSITIVE]) : NO_MARKS;
     const value: Datum | undefined =
       text === undefined ? fallback && withMarks(fallback, marks) : { kind: "string", value: text, marks };
     const problems = (value && cursor.child("value")?.check(withMarks(value, [mark]))) ?? [];

@@ -251,6 +251,21 @@ describe("#Env", () => {
     expect(sensitive("b")).toEqual(["name"]);
   });
 
+  test("an empty default is no secret, so a node and its lifecycle may turn on it", async () => {
+    const { sensitive } = await specify(`e: pravo.#Env & {name: "E", default: "", sensitive: true}
+      if e.value == "" {b: #Box & {name: "anonymous", $lifecycle: prevent_destroy: true}}`);
+    expect(sensitive("b")).toEqual([]);
+  });
+
+  test("a text has as its parts the secrets that it was made from, and no other that it holds", async () => {
+    const { configuration } = await specify(
+      `word: pravo.#Env & {name: "WORD", sensitive: true}, user: pravo.#Env & {name: "USER", sensitive: true}
+      a: #Box & {name: user.value}, b: #Box & {name: "admin:\\(word.value)"}`,
+      { env: { WORD: "horse", USER: "admin" } },
+    );
+    expect(["a", "b"].map((address) => configuration(address).secretParts)).toEqual([["admin"], ["horse"]]);
+  });
+
   test("a default may read a node", async () => {
     const { value, edges, supply } = await specify(
       `a: #Box & {name: "a"}, e: pravo.#Env & {name: "E", default: a.id}, b: #Box & {name: e.value}`,

@@ -1,6 +1,7 @@
 // The secrets that a longer text was put together from. A provider may give one of them back alone.
 import type { Mark } from "../../cue/host.ts";
 import { remembered } from "../../model/memo.ts";
+import type { MarkedValue } from "../../model/path.ts";
 import { secretsOf } from "../datum.ts";
 import type { Declaration, Declarations } from "../graph/declarations.ts";
 import { provenanceOf } from "../marks.ts";
@@ -23,17 +24,25 @@ export class SecretParts {
     this.#found.set(marks, found);
     return remembered(found, text, () => {
       const { inputs, places } = provenanceOf(marks);
+      const standsIn = (secret: string): boolean => text.includes(secret);
       const ofNodes = places
         .flatMap(({ cursor }) => this.#declarations.at(cursor) ?? [])
-        .flatMap(secretsHeld);
-      const ofVariables = inputs.length > 0 ? this.#slots.secrecy().texts() : [];
-      return [...ofVariables, ...ofNodes].filter((secret) => text.includes(secret));
+        .flatMap((declaration) => secretsHeld(declaration).filter(standsIn));
+      const ofVariables = inputs.flatMap((input) => this.#slots.secretOf(input) ?? []);
+      return [...ofVariables.filter(standsIn), ...ofNodes];
     });
   }
 }
 
+/** Many nodes may read one that holds many secrets. */
+const held = new WeakMap<MarkedValue, readonly string[]>();
+
 /** The secret strings in the value that a node has been supplied with. */
-export function secretsHeld({ node, supplied }: Declaration): string[] {
+export function secretsHeld({ node, supplied }: Declaration): readonly string[] {
   if (!supplied) return [];
-  return secretsOf(node.mode === "ephemeral" ? { ...supplied, sensitive: [[]] } : supplied);
+  const secrets = held.get(supplied) ?? [
+    ...new Set(secretsOf(node.mode === "ephemeral" ? { ...supplied, sensitive: [[]] } : supplied)),
+  ];
+  held.set(supplied, secrets);
+  return secrets;
 }
