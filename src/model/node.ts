@@ -1,4 +1,4 @@
-import type { Address } from "./address.ts";
+import { groupsOf, type Address } from "./address.ts";
 
 /** The kinds of node that have a record. */
 export type RecordedMode = "managed" | "data";
@@ -13,6 +13,11 @@ export type Mode = ProviderMode | "digest" | "remote_outputs";
  * an edge stands for every node within its address.
  */
 export type Edge = Address;
+
+/** Every edge that stands for the node at `address`: its own, and those of the groups that hold it. */
+export function edgesCovering(address: Address): Edge[] {
+  return [address, ...groupsOf(address)];
+}
 
 /** How old a record may be before it is due to be read, in milliseconds. `never` is Infinity. */
 export type RefreshAge = number;

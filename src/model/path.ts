@@ -9,6 +9,9 @@ export interface MarkedValue<V extends Value = Value> {
   readonly sensitive: readonly Path[];
 }
 
+/** What is shown in such a place. */
+export const MASK = "(sensitive)";
+
 const IDENTIFIER = /^[\p{L}$][\p{L}\p{Nd}_$]*$/u;
 
 /** A field name as CUE source: quoted unless it is the identifier of a regular field. */

@@ -1,5 +1,5 @@
 import { pathOf, type Address } from "../model/address.ts";
-import { formatLabel, type MarkedValue, type Path } from "../model/path.ts";
+import { formatLabel, MASK, type MarkedValue, type Path } from "../model/path.ts";
 import { byText } from "../model/text.ts";
 import {
   canonicalText,
@@ -30,7 +30,7 @@ import {
   type Row,
 } from "./rows.ts";
 import type { Line } from "./text.ts";
-import { fieldLabel, labelWidth, SENSITIVE, UNKNOWN } from "./value.ts";
+import { fieldLabel, labelWidth, UNKNOWN } from "./value.ts";
 
 export interface Versions {
   readonly before?: MarkedValue | undefined;
@@ -121,7 +121,7 @@ function exchange(before: Value, after: Value, { mask, inJson }: Place): Row[] {
   if (!inJson && unwrap(before) === null) return valueRows("+", after, mask);
   if (!inJson && unwrap(after) === null) return surround("", valueRows("-", before, mask), " -> null");
   if (hides(mask, before) || hides(mask, after)) {
-    return [row("~", `${SENSITIVE} -> ${unwrap(after) === unknown ? UNKNOWN : SENSITIVE}`)];
+    return [row("~", `${MASK} -> ${unwrap(after) === unknown ? UNKNOWN : MASK}`)];
   }
   // What gives way to an unknown may well come back, so it is not shown as removed.
   const old = valueRows(unwrap(after) === unknown ? "" : "-", before, mask, inJson);

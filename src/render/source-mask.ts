@@ -1,11 +1,10 @@
 // Old sources are shown without being evaluated, so their secrets are found by reading: by the values that were
 // recorded as sensitive, and by the names of the fields that lead to a sensitive one. It errs towards masking.
 import { ExactNumber } from "../model/number.ts";
-import { valueAt } from "../model/path.ts";
+import { MASK, valueAt } from "../model/path.ts";
 import { entriesOf, unwrap, type Value } from "../model/value.ts";
 import type { State } from "../state/store.ts";
 import { objectOf } from "./record.ts";
-import { SENSITIVE } from "./value.ts";
 
 const NAME = /[\p{L}_$#][\p{L}\p{N}_$]*/gu;
 
@@ -112,7 +111,7 @@ export function sourceMasker(
     let end = 0;
     for (const { field, isLiteral, text, index } of operandsOf(source)) {
       if (!isLiteral || !(names.has(field) || overlaps(text, secrets))) continue;
-      masked += source.slice(end, index) + text.replace(/\S.*/g, SENSITIVE);
+      masked += source.slice(end, index) + text.replace(/\S.*/g, MASK);
       end = index + text.length;
     }
     return masked + source.slice(end);

@@ -3,7 +3,7 @@ import type { Address } from "../model/address.ts";
 import { touchesObject, type Change, type OutputChange, type PlanReport } from "../model/change.ts";
 import { unlessEmpty, type Document } from "../model/json.ts";
 import type { RecordedMode } from "../model/node.ts";
-import type { MarkedValue } from "../model/path.ts";
+import { MASK, type MarkedValue } from "../model/path.ts";
 import { partsOf } from "../model/provider-source.ts";
 import { byText } from "../model/text.ts";
 import { TOFU_VERSION, TofuNames, tofuSource } from "../model/tofu.ts";
@@ -11,7 +11,6 @@ import { elementsOf, isKnown, isObject, mapMembers, unknown, unwrap, type Value 
 import type { State } from "../state/store.ts";
 import type { Versions } from "./diff.ts";
 import { below, hides, maskOf, type Mask, type Secrecy } from "./mask.ts";
-import { SENSITIVE } from "./value.ts";
 
 type Entry = Omit<Change, "reasons" | "dependencies"> & { readonly mode: RecordedMode };
 
@@ -179,7 +178,7 @@ function outputChangeOf(output: OutputChange, secrecy: Secrecy): Document {
 function shown(value: Value, mask: Mask): Value | undefined {
   const plain = unwrap(value);
   if (plain === unknown) return undefined;
-  if (hides(mask, plain)) return typeof plain === "string" ? SENSITIVE : null;
+  if (hides(mask, plain)) return typeof plain === "string" ? MASK : null;
   const known = isObject(plain)
     ? new Map([...plain].filter(([, member]) => unwrap(member) !== unknown))
     : plain;

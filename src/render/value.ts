@@ -1,11 +1,10 @@
 import { pathOf, type Address } from "../model/address.ts";
 import { ExactNumber } from "../model/number.ts";
-import { formatLabel, type MarkedValue } from "../model/path.ts";
+import { formatLabel, MASK, type MarkedValue } from "../model/path.ts";
 import { byText } from "../model/text.ts";
 import { elementsOf, entriesOf, isObject, unknown, unwrap, type Value } from "../model/value.ts";
 import { below, hides, maskOf, type Mask, type Secrecy } from "./mask.ts";
 
-export const SENSITIVE = "(sensitive)";
 export const UNKNOWN = "(known after apply)";
 
 /** The longest list that is kept on one line. */
@@ -36,7 +35,7 @@ export function compactValue(value: Value, mask: Mask): string {
 }
 
 function scalarText(value: Value, mask: Mask): string | undefined {
-  if (hides(mask, value)) return SENSITIVE;
+  if (hides(mask, value)) return MASK;
   const plain = unwrap(value);
   if (plain === unknown) return UNKNOWN;
   if (plain instanceof ExactNumber) return plain.text;

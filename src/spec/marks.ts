@@ -1,7 +1,7 @@
 // What pravo has the evaluator carry along with values.
 import type { Cursor, Mark, Selector } from "../cue/host.ts";
 import { addressOf, type Address } from "../model/address.ts";
-import type { Path } from "../model/path.ts";
+import { MASK, type Path } from "../model/path.ts";
 
 export const SENSITIVE: Mark = {};
 
@@ -114,8 +114,6 @@ export function labelAt({ path }: Cursor): Path[number] {
 export function addressAt(cursor: Cursor): Address {
   return addressOf(cursor.path.map(nameOf));
 }
-
-export const MASK = "(sensitive)";
 
 /** For a message about a place inside a value, whose labels may be secret. */
 export function shownAddress(cursor: Cursor): string {

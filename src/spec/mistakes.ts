@@ -4,8 +4,9 @@ import type { Cursor, Mark, Position, Problem } from "../cue/host.ts";
 import { memoryFiles, type FileSystem } from "../cue/load/file-system.ts";
 import { renderProblems } from "../cue/render.ts";
 import { PravoError, type ErrorKind } from "../model/diagnostic.ts";
+import { MASK } from "../model/path.ts";
 import { isGenerated } from "./generate/names.ts";
-import { isSecret, MASK, NO_MARKS, provenanceOf } from "./marks.ts";
+import { isSecret, NO_MARKS, provenanceOf } from "./marks.ts";
 
 const SHOWN_MISTAKES = 50;
 

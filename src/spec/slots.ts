@@ -2,6 +2,7 @@
 import type { Cursor, Datum, Evaluation, Host, Mark } from "../cue/host.ts";
 import type { Node } from "../cue/syntax/walk.ts";
 import { remembered } from "../model/memo.ts";
+import { MASK } from "../model/path.ts";
 import type { Block } from "../model/schema.ts";
 import { secretNamesOf } from "./configure/blocks.ts";
 import { levelsOf, withMarks } from "./datum.ts";
@@ -9,7 +10,7 @@ import { isGenerated } from "./generate/names.ts";
 import type { Growth } from "./graph/growth.ts";
 import { inputsOf, secretFields } from "./graph/taint.ts";
 import { KIND_FIELD, MODES } from "./kinds.ts";
-import { addressAt, InputMark, isSecret, labelAt, MASK, NO_MARKS, PlaceMark, SENSITIVE } from "./marks.ts";
+import { addressAt, InputMark, isSecret, labelAt, NO_MARKS, PlaceMark, SENSITIVE } from "./marks.ts";
 import type { Mistakes, Secrecy } from "./mistakes.ts";
 
 /** Gives the value of an `#Env` or `#SecretEnv`. Undefined means unset, and null not to be known in this run. */

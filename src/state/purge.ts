@@ -1,8 +1,8 @@
 import { contentOf, ORIGIN, type Salted } from "../log/chain.ts";
 import type { PayloadRef } from "../log/log.ts";
-import { groupsOf, topLevel, type Address } from "../model/address.ts";
+import { topLevel, type Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
-import type { Edge } from "../model/node.ts";
+import { edgesCovering, type Edge } from "../model/node.ts";
 import { valueAt, type MarkedValue } from "../model/path.ts";
 import { addressHint } from "../model/suggestion.ts";
 import { entriesOf, unwrap, type Value } from "../model/value.ts";
@@ -160,7 +160,7 @@ async function survey(
   }
   const holders = new Set(names);
   for (const holder of holders) {
-    for (const edge of [holder, ...groupsOf(holder), topLevel]) {
+    for (const edge of [...edgesCovering(holder), topLevel]) {
       for (const each of readers.get(edge) ?? []) holders.add(each);
       readers.delete(edge);
     }

@@ -1,6 +1,6 @@
 // Which steps tell what a replacement will be, and can be taken before any replacement destroys its old object.
-import { groupsOf, type Address } from "../../model/address.ts";
-import type { Edge } from "../../model/node.ts";
+import type { Address } from "../../model/address.ts";
+import { edgesCovering, type Edge } from "../../model/node.ts";
 import { isKnown } from "../../model/value.ts";
 import { destroysFirst, type PlannedNode } from "../plan/plan.ts";
 
@@ -23,12 +23,11 @@ export function foresee(
       work === "replace" && binding?.configHash === undefined && isAsked(address),
   );
   if (replacements.length === 0 || !nodes.some(destroysFirst)) return undefined;
-  const edgesTo = (address: Address): Edge[] => [address, ...groupsOf(address)];
 
   const blocked = new Set<Edge>();
   for (const node of nodes) {
     if (!destroysFirst(node) && !node.edges.some((edge) => blocked.has(edge))) continue;
-    for (const edge of edgesTo(node.address)) blocked.add(edge);
+    for (const edge of edgesCovering(node.address)) blocked.add(edge);
   }
 
   const read = new Set(replacements.flatMap(({ edges }) => edges));
@@ -37,7 +36,8 @@ export function foresee(
   const ahead = new Set<Address>();
   for (const { address, edges, value } of nodes.toReversed()) {
     if (blocked.has(address)) continue;
-    const isAmong = (wanted: ReadonlySet<Edge>): boolean => edgesTo(address).some((edge) => wanted.has(edge));
+    const isAmong = (wanted: ReadonlySet<Edge>): boolean =>
+      edgesCovering(address).some((edge) => wanted.has(edge));
     if (value && !isKnown(value.value) && isAmong(read)) sources.push(address);
     else if (!isAmong(needed)) continue;
     ahead.add(address);

@@ -1,6 +1,6 @@
-import { groupsOf, type Address } from "../../model/address.ts";
+import type { Address } from "../../model/address.ts";
 import { remembered } from "../../model/memo.ts";
-import type { Edge } from "../../model/node.ts";
+import { edgesCovering, type Edge } from "../../model/node.ts";
 import type { State } from "../../state/store.ts";
 import { Readers } from "../graph/readers.ts";
 import type { Task } from "../graph/scheduler.ts";
@@ -61,7 +61,7 @@ export class Order {
   add(doomed: Doomed): void {
     remembered(this.#doomed, doomed.address, () => []).push(doomed);
     if (doomed.late) return;
-    for (const edge of [doomed.address, ...groupsOf(doomed.address)]) {
+    for (const edge of edgesCovering(doomed.address)) {
       remembered(this.#earlyWithin, edge, () => []).push(doomed.task);
     }
     if (!doomed.replaced) remembered(this.#removedByType, doomed.type, () => []).push(doomed.task);

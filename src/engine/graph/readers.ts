@@ -1,6 +1,6 @@
-import { groupsOf, type Address } from "../../model/address.ts";
+import type { Address } from "../../model/address.ts";
 import { remembered } from "../../model/memo.ts";
-import type { Edge } from "../../model/node.ts";
+import { edgesCovering, type Edge } from "../../model/node.ts";
 
 /** Edges turned round: who reads a node, by name or through a group that holds it. */
 export class Readers {
@@ -13,7 +13,7 @@ export class Readers {
   /** The edges that something has and that cover `address`. */
   edgesTo(address: Address): Edge[] {
     if (this.#byEdge.size === 0) return [];
-    return [address, ...groupsOf(address)].filter((edge) => this.#byEdge.has(edge));
+    return edgesCovering(address).filter((edge) => this.#byEdge.has(edge));
   }
 
   along(edge: Edge): readonly Address[] {

@@ -1,8 +1,7 @@
-import type { MarkedValue, Path } from "../../model/path.ts";
+import { MASK, type MarkedValue, type Path } from "../../model/path.ts";
 import type { Block } from "../../model/schema.ts";
 import { entriesOf, isObject, unwrap, type ObjectValue, type Value } from "../../model/value.ts";
 import { secretsOf } from "../../spec/datum.ts";
-import { MASK } from "../../spec/marks.ts";
 import type { Configuration } from "../../spec/specification.ts";
 import { sensitivePaths, withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
 
