@@ -181,6 +181,20 @@ test.each([
 });
 
 test.each([
+  ['e: pravo.#Env & {name: "E"}', "x"],
+  ['e: pravo.#Env & {name: "E", default: t}', null],
+  ["e: pravo.#Output & {value: t}", null],
+  ["e: o", null],
+])("a tag in an output is secret only if the secret's e.value may be it: %s", async (text, recorded) => {
+  const { specification } = await specify(
+    `t: string @tag(t), o: pravo.#Output & {value: t}, ${text}
+    a: #Box & {name: "a"}, b: #Box & {name: "b", password: "\\(a.token)\\(e.value)"}`,
+    { tags: { t: "x" }, env: { E: "hunter22" } },
+  );
+  expect(specification.sources().tags.get("t")).toBe(recorded);
+});
+
+test.each([
   ["o: pravo.#Output & {value: {a: a.token}, sensitive: true}", "cycle"],
   ['b: #Box & {name: "b", password: a.tokne}', "undefined field: tokne"],
 ])("an error in a secret field still says what shows no value: %s", async (text, message) => {

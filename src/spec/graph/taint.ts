@@ -1,6 +1,7 @@
 // Which tags and variables could reach a secret field, told from the text and erring towards too many. Sources are
 // recorded before a deferred part of a root is evaluated, and an error may come before the field is reached.
 import type { Declaration, Field } from "../../cue/syntax/ast.ts";
+import { textOf } from "../../cue/syntax/source.ts";
 import { childrenOf, walk, type Node } from "../../cue/syntax/walk.ts";
 import { isGenerated } from "../generate/names.ts";
 import type { Growth } from "./growth.ts";
@@ -63,13 +64,26 @@ function reach(
       : childrenOf(node))
       nodes.add(child);
     const name = nameIn(node);
-    if (name === undefined || names.has(name)) continue;
+    if (name === undefined || names.has(name) || readsVariable(node, files)) continue;
     names.add(name);
     for (const value of [...(fields.get(name) ?? []), ...(locals.get(name) ?? [])]) {
       if (follows(value)) nodes.add(value);
     }
   }
   return { nodes, names };
+}
+
+/** The `value` of an `#Env` is pravo's. Following that label would lead into every output of the root. */
+function readsVariable(node: Node, files: Growth["files"]): boolean {
+  const holder = node.kind === "selection" && nameIn(node) === "value" ? nameIn(node.target) : undefined;
+  const { fields, locals } = outlineOf(files);
+  if (holder === undefined || locals.has(holder)) return false;
+  return fields.get(holder)?.every(isVariable) ?? false;
+}
+
+function isVariable(value: Node): boolean {
+  if (value.kind !== "binary" || value.operator !== "&") return false;
+  return /^pravo\.#(?:Secret)?Env$/.test(textOf(value.left));
 }
 
 function fieldsIn(holder: Node | { readonly declarations: readonly Declaration[] }): Field[] {
