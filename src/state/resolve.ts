@@ -7,6 +7,7 @@ import type { Point } from "./history.ts";
 import { locate, newestFirst, spanOf, trailOf, Effects, type Past } from "./transactions.ts";
 
 const HEAD = /^head(?:~(\d*))?$/i;
+const BEFORE = /^([^~]+)~(\d*)$/;
 const EVENT = /^@(\d+)$/;
 const REVISION = /^(.+)@r(\d+)$/;
 const AGO = /^(\d+(?:\.\d+)?) *(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?) +ago$/;
@@ -26,11 +27,23 @@ export interface Resolving {
   readonly openEnded: boolean;
 }
 
-export async function resolve(past: Past, rev: string, { now, openEnded }: Resolving): Promise<Point> {
+export async function resolve(past: Past, rev: string, resolving: Resolving): Promise<Point> {
+  const [, base, back] = past.projection.tags.has(rev) ? [] : (BEFORE.exec(rev) ?? []);
+  if (base === undefined) return resolveName(past, rev, resolving, "");
+  const from = await resolveName(past, base, resolving, rev.slice(base.length));
+  return changesBefore(past, from, { rev, base, back: Number(back || 1) });
+}
+
+/** `suffix` is the `~N` that follows it, which a suggestion keeps. */
+async function resolveName(
+  past: Past,
+  rev: string,
+  { now, openEnded }: Resolving,
+  suffix: string,
+): Promise<Point> {
   const tagged = past.projection.tags.get(rev);
   if (tagged !== undefined) return tagged;
-  const head = HEAD.exec(rev);
-  if (head) return resolveHead(past, rev, head[1] === undefined ? 0 : Number(head[1] || 1));
+  if (HEAD.test(rev)) return past.projection.seq;
   const [, seq] = EVENT.exec(rev) ?? [];
   if (seq !== undefined) {
     if (Number(seq) <= past.projection.seq) return Number(seq);
@@ -45,7 +58,7 @@ export async function resolve(past: Past, rev: string, { now, openEnded }: Resol
     const first = past.projection.seq > 0 ? (await past.reader.at(1)).header.time : undefined;
     throw unknown(rev, first ? `the log begins at ${first}` : "nothing has been recorded");
   }
-  return resolveTransaction(past, rev);
+  return resolveTransaction(past, rev, suffix);
 }
 
 function unknown(rev: string, detail: string, hint?: string): PravoError {
@@ -56,15 +69,19 @@ function unknown(rev: string, detail: string, hint?: string): PravoError {
   });
 }
 
-async function resolveHead(past: Past, rev: string, back: number): Promise<Point> {
-  if (back === 0) return past.projection.seq;
+async function changesBefore(
+  past: Past,
+  from: Point,
+  { rev, base, back }: { readonly rev: string; readonly base: string; readonly back: number },
+): Promise<Point> {
+  if (back === 0) return from;
   let count = 0;
   for await (const located of newestFirst(past)) {
     const { kind, changed, last } = spanOf(located);
-    if (changed && kind !== "plan" && kind !== "refresh" && count++ === back) return last;
+    if (changed && last <= from && kind !== "plan" && kind !== "refresh" && count++ === back) return last;
   }
   if (count === back) return 0;
-  throw unknown(rev, count === 0 ? "nothing has been changed yet" : `the oldest is head~${count}`);
+  throw unknown(rev, count === 0 ? "nothing has been changed yet" : `the oldest is ${base}~${count}`);
 }
 
 /** The latest time that the node reached the revision, since one that is created again counts from one again. */
@@ -137,7 +154,7 @@ export function ambiguous(name: string, ids: readonly string[]): PravoError {
   );
 }
 
-async function resolveTransaction(past: Past, rev: string): Promise<Point> {
+async function resolveTransaction(past: Past, rev: string, suffix: string): Promise<Point> {
   const found = isTransactionName(rev) ? (await locate(past, rev)).map(spanOf) : [];
   if (found.length > 1)
     throw ambiguous(
@@ -158,6 +175,9 @@ async function resolveTransaction(past: Past, rev: string): Promise<Point> {
   throw unknown(
     rev,
     candidates.length === 0 ? "nothing has been recorded" : ["the nearest are", ...candidates].join("\n  "),
-    didYouMean(rev, [rev.replace(/^[^~]*/, "head"), ...past.projection.tags.keys()]),
+    didYouMean(
+      rev + suffix,
+      ["head", ...past.projection.tags.keys()].map((name) => name + suffix),
+    ),
   );
 }
