@@ -32,9 +32,13 @@ export class Status extends PravoCommand {
       const workflow = !ready && log.workflow === "initialized" ? "new" : log.workflow;
       // An apply that failed is no point to return to, and one that changed nothing does not count in head~1.
       const lastGood = workflow === "interrupted" ? "head" : "head~1";
-      const commands = nextCommands(ready ? workflow : "new").map((command) =>
-        command === "rollback" ? `rollback --to ${lastGood}` : command,
-      );
+      const possible = nextCommands(ready ? workflow : "new");
+      const before = workflow === "interrupted" ? `@${state.seq}` : `@${state.seq}~1`;
+      const canGoBack = possible.includes("rollback") && (await unlessRefused(hasApplyAt(history, before)));
+      const commands = possible.flatMap((command) => {
+        if (command !== "rollback") return command;
+        return canGoBack ? `rollback --to ${lastGood}` : [];
+      });
       const next = (workflow === "applying" ? ["state events --from head --follow"] : commands).map(
         (command) => `pravo ${command}`,
       );
@@ -51,6 +55,10 @@ export class Status extends PravoCommand {
       });
     });
   }
+}
+
+async function hasApplyAt(history: OpenedState, rev: string): Promise<boolean> {
+  return (await history.appliedSources(await history.resolve(rev))) !== undefined;
 }
 
 /** Whether `init` has done all that the checkout needs of it. A mistake in the files is not its concern. */

@@ -52,10 +52,11 @@ export class StateLog extends PravoCommand {
     const limit = flags.limit === undefined ? undefined : wholeNumber("limit", flags.limit);
     const { entries, hint } = await withHistory(flags, async (history) => {
       const since = flags.since === undefined ? undefined : await history.resolveSince(flags.since);
-      const found: { transaction: TransactionRecord; effect?: Effect }[] = [];
+      const found: { transaction: TransactionRecord; effect?: Effect; errors: string[] }[] = [];
       for (const transaction of await history.transactions({ address, limit, since, kinds: flags.kind })) {
         const patched = flags.patch && transaction.changes.length > 0;
-        found.push({ transaction, effect: patched ? await effectOf(history, transaction) : undefined });
+        const effect = patched ? await effectOf(history, transaction) : undefined;
+        found.push({ transaction, effect, errors: await errorsOf(history, transaction) });
       }
       const mayBeMistyped = address !== undefined && found.length === 0;
       return {
@@ -68,19 +69,40 @@ export class StateLog extends PravoCommand {
       const { transactionDocument } = await import("../../src/state/documents.ts");
       const { statePatch } = await import("../../src/render/state-patch.ts");
       stdout.json(
-        entries.map(({ transaction, effect }) => ({
+        entries.map(({ transaction, effect, errors }) => ({
           ...transactionDocument(transaction),
+          errors: errors.length > 0 ? errors : undefined,
           patch: effect && statePatch(effect.before, effect.after, secrecy),
         })),
       );
     } else if (entries.length === 0) stderr.print(["No transactions.", ...(hint ? [hintLine(hint)] : [])]);
     else {
-      const blocks = entries.map(({ transaction, effect }) =>
-        paragraphs([transactionLines(transaction), ...(effect ? patches(transaction, effect, secrecy) : [])]),
+      const blocks = entries.map(({ transaction, effect, errors }) =>
+        paragraphs([
+          transactionLines(transaction, errors),
+          ...(effect ? patches(transaction, effect, secrecy) : []),
+        ]),
       );
       stdout.print(flags.patch ? paragraphs(blocks) : blocks.flat());
     }
   }
+}
+
+/** What the providers said of the calls that are listed as failed. */
+async function errorsOf(
+  history: History,
+  { id, changes, first, last }: TransactionRecord,
+): Promise<string[]> {
+  const failed = new Set<unknown>(
+    changes.flatMap(({ action, address }) => (action === "failed" ? address : [])),
+  );
+  const errors: string[] = [];
+  if (failed.size === 0) return errors;
+  for await (const { txn, type, addr, message } of history.events({ from: first, to: last })) {
+    if (txn === id && type === "CallFailed" && failed.has(addr) && typeof message === "string")
+      errors.push(message);
+  }
+  return errors;
 }
 
 /** Undefined where a repair has left a gap, which must not hide the rest of the log. */

@@ -75,7 +75,11 @@ export function subjectOf(
     if (warnings) warnings.add(message);
     else run.report({ kind: "note", phase: "done", address, message: `warning: ${message}` });
   };
-  return { address, type, warn, log: run.log };
+  const position = (): string | undefined => {
+    const node = run.specification.node(address);
+    return node && run.specification.positionOf(node);
+  };
+  return { address, type, position, warn, log: run.log };
 }
 
 /** Reports the start and the end of `work`. */

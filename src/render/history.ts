@@ -37,12 +37,16 @@ function transactionHeading({ id, kind, status, started, finished }: Transaction
 }
 
 /** One entry of `state log`. */
-export function transactionLines(transaction: TransactionRecord): Line[] {
+export function transactionLines(transaction: TransactionRecord, errors: readonly string[] = []): Line[] {
   const { command, actor, reason, summary, changes } = transaction;
   const details = [command, actor && `actor: ${actor}`, reason && `reason: ${reason}`, summary];
   return [
     transactionHeading(transaction),
-    ...[...details, ...changes.map(changeText)].flatMap((text) => (text ? `    ${oneLine(text)}` : [])),
+    ...[
+      ...details,
+      ...changes.map(changeText),
+      ...errors.map((error) => `error: ${error.replace(/\s*\n\s*/g, " ")}`),
+    ].flatMap((text) => (text ? `    ${oneLine(text)}` : [])),
   ];
 }
 

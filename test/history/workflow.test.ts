@@ -37,13 +37,15 @@ test("status follows the workflow through every state, and says the same of each
     state: "interrupted",
     running: [],
     in_doubt: [{ addr: "web", call: "create" }],
-    next: expect.arrayContaining(["pravo rollback --to head"]),
+    // No apply has completed, so there is none to return to.
+    next: expect.not.arrayContaining([expect.stringContaining("rollback")]),
   });
 
   cloudOf(root).misbehave("web", undefined);
   await root.ok("apply --auto-approve");
   const applied = await root.json("status");
   expect(applied).toMatchObject({ state: "applied", in_doubt: [], claims: [], sources_changed: false });
+  expect(applied.next).toEqual(["pravo plan", "pravo apply", "pravo destroy"]);
   expect(applied.fingerprint).not.toBe(empty.fingerprint);
 
   await root.ok("destroy --auto-approve");

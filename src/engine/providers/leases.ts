@@ -24,7 +24,7 @@ export class Leases {
   }
 
   async open(session: Session, subject: Subject, configuration: ObjectValue): Promise<ObjectValue> {
-    await session.ask(subject, (provider) => provider.validate("ephemeral", subject.type, configuration));
+    await session.validate(subject, "ephemeral", configuration);
     const lease = await session.ask(subject, (provider) =>
       provider.openEphemeral(subject.type, configuration),
     );

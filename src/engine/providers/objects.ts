@@ -118,7 +118,7 @@ export async function readData(
   subject: Subject,
   configuration: Origin & MarkedValue<ObjectValue>,
 ): Promise<StoredObject> {
-  await session.ask(subject, (provider) => provider.validate("data", subject.type, configuration.value));
+  await session.validate(subject, "data", configuration.value);
   const { value } = await session.ask(subject, (provider) =>
     provider.readData(subject.type, configuration.value),
   );

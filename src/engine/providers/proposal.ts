@@ -39,7 +39,7 @@ export async function proposeChange(
   request: ProposalRequest,
 ): Promise<Proposal> {
   const { prior, configuration, force } = request;
-  await session.ask(subject, (provider) => provider.validate("managed", subject.type, configuration));
+  await session.validate(subject, "managed", configuration);
   if (!prior || force === "tainted") {
     const creation = await planObject(session, subject, { ...request, prior: null });
     return { action: prior ? "replace" : "create", ...creation };

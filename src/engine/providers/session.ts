@@ -10,6 +10,8 @@ import type { Secrets } from "./secrets.ts";
 export interface Subject {
   readonly address: Address;
   readonly type: string;
+  /** `FILE:LINE:COL` of its declaration. */
+  readonly position?: () => string | undefined;
   readonly warn: (warning: string) => void;
   /** For what only someone debugging a provider wants to know. */
   readonly log: (message: string) => void;
@@ -65,6 +67,23 @@ export class Session {
     const refusal = this.refusal(subject, answer);
     if (refusal) throw refusal;
     return answer;
+  }
+
+  /** A refusal here is of what the user wrote, so it says where that is. */
+  async validate(
+    subject: Subject,
+    mode: Parameters<Provider["validate"]>[0],
+    configuration: ObjectValue,
+  ): Promise<void> {
+    const answer = await this.send(subject, (provider) =>
+      provider.validate(mode, subject.type, configuration),
+    );
+    const refusal = this.refusal(subject, answer);
+    if (!refusal) return;
+    const position = subject.position?.();
+    throw position === undefined
+      ? refusal
+      : new PravoError(refusal.kind, `${refusal.message}\n    ${position}`);
   }
 
   refusal(subject: Subject, { diagnostics }: Answer): PravoError | undefined {
