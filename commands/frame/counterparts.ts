@@ -5,12 +5,13 @@ const COUNTERPARTS = new Map([
   ["taint", '"pravo apply --replace ADDR"'],
   ["workspace", "$environments and --env NAME"],
   ["-backend-config", "$settings.state, which may read tags"],
-  ["-input", "--auto-approve to run unattended"],
+  ["-lock", "--lock-timeout to wait for another apply; plans and reads need no lock"],
   ["-var", "-t KEY=VALUE, which fills @tag(KEY)"],
   ["-var-file", "$environments and --env NAME"],
 ]);
 
 export function counterpartHint(word: string): string | undefined {
+  if (/^--?input$/.test(word)) return "Leave it out. To apply unattended, use --auto-approve.";
   const counterpart = COUNTERPARTS.get(word.replace(/^--/, "-"));
   return counterpart && `In pravo, use ${counterpart}.`;
 }

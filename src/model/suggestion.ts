@@ -37,5 +37,8 @@ export function addressHint(address: Address, known: Iterable<Address>): string 
 
 /** What to say of an address that has no record. */
 export function recordHint(address: Address, recorded: Iterable<Address>): string {
-  return addressHint(address, recorded) ?? '"pravo state list" shows the recorded addresses.';
+  const all = [...recorded];
+  const members = all.filter((each) => groupsOf(each).includes(address)).sort();
+  if (members.length > 0) return `It is a group. Name one of its records, such as ${members[0]}.`;
+  return addressHint(address, all) ?? '"pravo state list" shows the recorded addresses.';
 }

@@ -21,6 +21,7 @@ import { secretFields } from "./graph/taint.ts";
 import { addressAt, labelAt, provenanceOf } from "./marks.ts";
 import { formatPosition, Mistakes, writtenAt, type Origin, type Secrecy } from "./mistakes.ts";
 import type { Census } from "./root.ts";
+import { slipsIn } from "./slips.ts";
 import type { Slots } from "./slots.ts";
 import type {
   Configuration,
@@ -170,9 +171,16 @@ export class EvaluatedRoot implements Specification {
         calls: count("call"),
         outputs: findings.outputs.length,
         providers: providers.filter(({ address }) => address !== topLevel).length,
-        warnings: configurations.flatMap((configuration) => configuration?.warnings ?? []),
+        warnings: [
+          ...this.slips(),
+          ...configurations.flatMap((configuration) => configuration?.warnings ?? []),
+        ],
       };
     });
+  }
+
+  slips(): readonly string[] {
+    return slipsIn(this.#slots.growth.files);
   }
 
   positionOf(node: Node, edge?: Edge): string {

@@ -5,6 +5,7 @@ import { memoryFiles, type FileSystem } from "../cue/load/file-system.ts";
 import { renderProblems } from "../cue/render.ts";
 import { PravoError, type ErrorKind } from "../model/diagnostic.ts";
 import { MASK } from "../model/path.ts";
+import { advised, hclRootAdvised, spotReader, type Spot } from "./advice.ts";
 import { isGenerated } from "./generate/names.ts";
 import { isSecret, NO_MARKS, provenanceOf } from "./marks.ts";
 
@@ -120,7 +121,12 @@ export class Mistakes {
   /** The CUE errors alone. */
   renderProblems(): string {
     const { directory, fileSystem } = this.#origin;
-    const all = [...this.#problems.values()];
+    const spotsOf = spotReader(directory, fileSystem);
+    const advise = (problem: Problem): Problem => advised(problem, spotsOf(problem));
+    const all = [...this.#problems.values()].map(({ problem, secret }) => ({
+      problem: unmarkedIfSpelt(problem, spotsOf(problem)),
+      secret,
+    }));
     const quotesInput = all.some(({ problem }) => provenanceOf(problem.marks ?? NO_MARKS).inputs.length > 0);
     const inputs = (quotesInput ? this.#secrecy.inputs?.() : undefined) ?? [];
     const quotable = all
@@ -130,8 +136,8 @@ export class Mistakes {
       );
     const unquotable = all.filter(({ secret }) => secret).map(({ problem }) => masked(problem));
     const texts = [
-      renderProblems(quotable, directory, fileSystem),
-      renderProblems(unquotable, directory, memoryFiles(new Map())),
+      renderProblems(quotable.map(advise), directory, fileSystem),
+      renderProblems(unquotable.map(advise), directory, memoryFiles(new Map())),
     ];
     return texts.filter((text) => text !== "").join("\n");
   }
@@ -158,8 +164,10 @@ function withoutNullAlternative(problems: readonly Problem[]): readonly Problem[
 
 /** A root's CUE files cannot be read, parsed or put together. */
 export function loadFailure(problems: readonly Problem[], origin: Origin, hint?: string): PravoError {
-  const rendered = renderProblems(problems, origin.directory, origin.fileSystem);
-  const message = `loading ${resolve(origin.directory)}:\n${rendered}`;
+  const { directory, fileSystem } = origin;
+  const spotsOf = spotReader(directory, fileSystem);
+  const told = problems.map((problem) => hclRootAdvised(advised(problem, spotsOf(problem)), directory));
+  const message = `loading ${resolve(directory)}:\n${renderProblems(told, directory, fileSystem)}`;
   return new PravoError("specification", message, hint === undefined ? {} : { hint });
 }
 
@@ -181,11 +189,22 @@ const LITERAL = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?<![\w.])-?\d(?:[\d.]|e[+-
 
 /** Wordings that show values only as literals. Any other, such as a builtin's reason, may spell one out bare. */
 const PLAIN_WORDING =
-  /^(?:conflicting values|invalid value|invalid operands?|incomplete value|cannot use|index out of range)\b/;
+  /^(?:invalid interpolation: )?(?:conflicting values|invalid value|invalid operands?|incomplete value|cannot use|index out of range)\b/;
 
 /** Wordings that show a name and no value. Only an index can make a name of a value. */
 const NAMING =
   /^(?:invalid interpolation: )?(?:undefined field|cannot reference optional field|required field missing):/;
+
+/** A name that the user wrote after a dot is no value, whatever was read beside it. A suggestion may be one. */
+function unmarkedIfSpelt(problem: Problem, spots: readonly Spot[]): Problem {
+  const { code, path, message, positions, marks } = problem;
+  if (!marks || !isSecret(marks) || !NAMING.test(message)) return problem;
+  const isSpelt = spots.some(({ after }) => {
+    const [selection = ""] = /^[\w$#.]+(?=[\s),}]|$)/.exec(after) ?? [];
+    return selection.split(".").includes(message.replace(NAMING, "").trim(), 1);
+  });
+  return isSpelt ? { code, path, message, positions } : problem;
+}
 
 export function masked(problem: Problem): Problem {
   const { code, path, message, positions, marks = NO_MARKS } = problem;

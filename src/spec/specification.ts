@@ -28,6 +28,8 @@ export interface Specification {
   checkResult(node: Node, result: MarkedValue<ObjectValue>): readonly string[];
   /** Throws every conflict outside the nodes' bodies, and every misuse of an alias, as of now. */
   checkRest(): void;
+  /** Warnings about text that evaluates, but hardly to what its writer meant. */
+  slips(): readonly string[];
   /** `FILE:LINE:COL` of a node, or of the place where it reads `edge`. */
   positionOf(node: Node, edge?: Edge): string;
   /** Tags and variables are masked if they reach a sensitive or write-only place, or may once more is known. */

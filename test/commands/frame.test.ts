@@ -53,6 +53,10 @@ describe("the command line", () => {
     ["state lsit", 'Error: unknown command "state lsit"\nHint: Did you mean "pravo state list"?\n'],
     ["blame web", 'Error: unknown command "blame"\nHint: Did you mean "pravo state blame"?\n'],
     ["taint web", 'Error: unknown command "taint"\nHint: In pravo, use "pravo apply --replace ADDR".\n'],
+    [
+      "init -input=false",
+      "Error: unknown flag -input\nHint: Leave it out. To apply unattended, use --auto-approve.\n",
+    ],
     ["plan -var a=1", "Error: unknown flag -var\nHint: In pravo, use -t KEY=VALUE, which fills @tag(KEY).\n"],
     ["plan now", 'Error: unexpected argument: now\nHint: Run "pravo plan --help" for usage.\n'],
     ["state show", 'Error: missing ADDR\nHint: Run "pravo state show --help" for usage.\n'],

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseAddress } from "../../src/model/address.ts";
-import { addressHint } from "../../src/model/suggestion.ts";
-import { Scratch } from "../support/cli.ts";
+import { addressHint, recordHint } from "../../src/model/suggestion.ts";
+import { scratch, Scratch } from "../support/cli.ts";
 
 test.each([
   ["site.cahce", "Did you mean site.cache?"],
@@ -14,6 +14,30 @@ test.each([
 ])("the hint for %s is %s", (written, hint) => {
   const known = ["network", "site.cache", "lab.cache"].map(parseAddress);
   expect(addressHint(parseAddress(written), known)).toBe(hint);
+});
+
+test("a group is told from a record", () => {
+  const [group, ...recorded] = ["site", "site.web", "site.cache", "lab"].map(parseAddress);
+  expect(recordHint(group, recorded)).toBe("It is a group. Name one of its records, such as site.cache.");
+});
+
+test("a directory of .tf files is told how to move across", async () => {
+  const { code, stderr } = await scratch({ "main.tf": "" }).run("init");
+  expect([code, stderr]).toEqual([6, expect.stringContaining("state import-tfstate FILE --generate")]);
+});
+
+test("validate and plan warn of a field that hides the one it means", async () => {
+  const root = scratch({
+    "main.cue": `package main
+import "pravo.dev/pravo"
+input: team: "ops"
+web: pravo.#Value & {input: input & {name: "web"}}`,
+  });
+  await root.ok("init");
+  for (const command of ["validate", "plan"]) {
+    const output = expect.stringContaining("Warning: main.cue:4:22: input refers to this field itself");
+    expect(await root.run(command)).toMatchObject({ code: 0, output });
+  }
 });
 
 describe("a mistyped address", () => {

@@ -59,6 +59,7 @@ export function buildReport(pass: Pass, findings: Findings): PlanReport {
     stats: count(pass, findings, changes),
     hints: renameHints(declared, removals),
     warnings: [
+      ...(request.goal === "apply" ? run.specification.slips() : []),
       ...[...pass.providers.values()].flatMap(({ warnings }) => warnings),
       ...changedInputs(pass, declared),
       ...(request.targets.length > 0 ? [TARGETED] : []),

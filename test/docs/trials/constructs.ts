@@ -12,10 +12,16 @@ export const CONSTRUCTS = [
       const outer = 'name: "shop", tags: team: "ops"';
       const { a, b } = await applied(root, `${outer}\na: ${value(`{${shadowed}}`)}\nb: ${value(quoted)}`);
       expect([a.output, b.output]).toEqual([{ tags: { Name: "web" } }, { name: "shop" }]);
+      expect((await root.run("validate")).stderr).toContain("the outer tags is left out");
       await root.declare(`${outer}\na: ${value(circular)}`);
       expect(await refusal(root, "plan")).toContain("refers to itself");
     },
   ),
+  trial(['"${name}"', '"\\(name)"', '#"${name}"#'], async (root, ...strings) => {
+    await root.declare(`name: "shop"\nall: [${strings.join(", ")}]`);
+    expect(await root.json("eval -e all")).toEqual(["${name}", "shop", "${name}"]);
+    expect((await root.run("validate")).stderr.match(/is plain text/g)).toHaveLength(1);
+  }),
   trial(["size: *2 | int", "m & o", "yaml.Marshal", "let"], async (root, size, merged, marshal, binding) => {
     await root.declare(`import "encoding/yaml"
 kept: {${size}}, changed: {${size}} & {size: 5}
