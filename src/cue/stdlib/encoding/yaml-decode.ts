@@ -24,8 +24,16 @@ function isPaddedNumber(text: string): boolean {
   return /^[+-]?0[\d_]+$/.test(text) && (/[89]/.test(text) || text.length > 23);
 }
 
+/** The library ends a block with a line break even where the text has none, as a multi-line CUE string has not. */
+function scalarText({ source = "", type, range }: Scalar, text: string): string {
+  const endsText = (type === "BLOCK_LITERAL" || type === "BLOCK_FOLDED") && range?.[1] === text.length;
+  const unbroken = endsText && /\S/.test(text.slice(text.lastIndexOf("\n") + 1));
+  return unbroken && source.endsWith("\n") ? source.slice(0, -1) : source;
+}
+
 /** Turns the nodes of one document into data. */
 class Reader {
+  readonly #text: string;
   readonly #lines: LineCounter;
   /** `value` is missing while the anchored node is being read. */
   readonly #anchors = new Map<string, { value?: Data; size: number }>();
@@ -33,7 +41,8 @@ class Reader {
   #repeated = 0;
   #size = 0;
 
-  constructor(lines: LineCounter) {
+  constructor(text: string, lines: LineCounter) {
+    this.#text = text;
     this.#lines = lines;
   }
 
@@ -90,7 +99,7 @@ class Reader {
   }
 
   #scalar(node: Scalar): Data {
-    const text = node.source ?? "";
+    const text = scalarText(node, this.#text);
     const tag = node.tag?.replace("tag:yaml.org,2002:", "!!") ?? "!";
     if (tag === "!!str" || tag === "!!timestamp" || (tag === "!" && node.type !== "PLAIN")) return text;
     if (tag === "!!binary") return Buffer.from(text, "base64");
@@ -122,13 +131,15 @@ function* parse(text: string, lines: LineCounter): Generator<CST.Token> {
 }
 
 /** Text with no document in it counts as one null. */
-export function decodeYamlStream(text: string): Data[] {
+export function decodeYamlStream(written: string): Data[] {
+  // A carriage return alone breaks a line too, which the library does not know.
+  const text = written.replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false });
   return Array.from(composer.compose(parse(text, lineCounter), true), (document) => {
     const [error] = document.errors;
     if (error) fail(`line ${lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
-    return new Reader(lineCounter).read(document.contents);
+    return new Reader(text, lineCounter).read(document.contents);
   });
 }
 
