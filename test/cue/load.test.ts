@@ -58,6 +58,18 @@ describe("the files of a package", () => {
     expect(await messages({ "a.cue": "package p\na: )", "b.cue": "package p\nb: ]" })).toHaveLength(2);
   });
 
+  test("of a dependency see every switch as off", async () => {
+    const vendored = {
+      "a.cue": 'package p\nimport "y.test/lib"\nx: lib',
+      "cue.mod/pkg/y.test/lib/on.cue": "@if(prod)\npackage lib",
+      "cue.mod/pkg/y.test/lib/off.cue": "@if(!prod)\npackage lib",
+    };
+    const switches = new Set(["prod"]);
+    const { main } = await load({ ...vendored, "b.cue": "@if(prod)\npackage p" }, { switches });
+    expect(imported(main).map(names)).toEqual([["cue.mod/pkg/y.test/lib/off.cue"]]);
+    expect(await messages(vendored, { switches })).toEqual(['tag "prod" not used in any file']);
+  });
+
   test("are chosen by @if, and the same again from the files that were read", async () => {
     const conditional = {
       "a.cue": "@if(prod && !debug)\npackage p",
@@ -238,6 +250,16 @@ describe("@embed", () => {
     "d/bad.json": "{",
     "sub/cue.mod/module.cue": "",
     "sub/g.txt": "",
+  });
+
+  test("orders a glob's files directory by directory", async () => {
+    const program = await load({
+      "a.cue": "@extern(embed)\npackage p\nall: _ @embed(glob=*/x.txt)",
+      "web-2/x.txt": "",
+      "web/x.txt": "",
+      "Web/x.txt": "",
+    });
+    expect(Object.keys(injected(program).all)).toEqual(["Web/x.txt", "web/x.txt", "web-2/x.txt"]);
   });
 
   test("reads text, bytes, data and globs, and counts the files as read", async () => {

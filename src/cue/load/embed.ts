@@ -73,7 +73,7 @@ export async function embedded(reader: Reader, path: string, attribute: Attribut
     );
   }
   const contents = new Map<string, Data>();
-  for (const name of names.sort()) contents.set(name, await read(name));
+  for (const name of names) contents.set(name, await read(name));
   return literalOf(contents, attribute);
 }
 
@@ -109,6 +109,7 @@ function globPattern(element: string, glob: string, attribute: Attribute): RegEx
 function expand(reader: Reader, directory: string, [pattern, ...rest]: readonly RegExp[]): string[] {
   return (reader.fileSystem.list(directory) ?? [])
     .filter(({ name, isDirectory }) => pattern?.test(name) === true && isDirectory === rest.length > 0)
+    .sort((one, other) => Buffer.compare(Buffer.from(one.name), Buffer.from(other.name)))
     .flatMap(({ name }) =>
       rest.length === 0
         ? [name]

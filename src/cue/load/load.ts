@@ -150,9 +150,9 @@ class Loader {
     return this.#filesOf(name, this.#module === undefined ? [] : ancestors(directory, this.#module.root));
   }
 
-  #filesOf(name: string, directories: readonly string[]): Candidate[] {
+  #filesOf(name: string, directories: readonly string[], switches = this.#switches): Candidate[] {
     const paths = directories.flatMap((directory) => ordinaryFiles(this.#reader, directory));
-    return candidates(this.#reader, paths, this.#switches).filter(({ packageName }) => packageName === name);
+    return candidates(this.#reader, paths, switches).filter(({ packageName }) => packageName === name);
   }
 
   async #assemble(name: string, importPath: string, selected: readonly Candidate[]): Promise<Assembled> {
@@ -217,15 +217,15 @@ class Loader {
     inModule: boolean,
   ): Promise<Assembled> {
     const { packageName: name, path } = spec;
-    const own = name === "_" || !isIdentifier(name) ? [] : this.#filesOf(name, directories);
+    // Switches are the module's own: to a dependency's `@if`, all are off.
+    const switches = inModule ? this.#switches : { on: new Set<string>(), consulted: new Set<string>() };
+    const own = name === "_" || !isIdentifier(name) ? [] : this.#filesOf(name, directories, switches);
     if (own.length > 0) {
       const inherited = inModule ? directories.flatMap((directory) => this.#inherited(directory, name)) : [];
       return this.#assemble(name, importPath, [...inherited, ...own]);
     }
     const paths = directories.flatMap((directory) => ordinaryFiles(this.#reader, directory));
-    const other = candidates(this.#reader, paths, this.#switches).find(
-      ({ packageName }) => packageName !== "",
-    );
+    const other = candidates(this.#reader, paths, switches).find(({ packageName }) => packageName !== "");
     const message = isIdentifier(name)
       ? `cannot find package "${path}": no files in package directory with package name "${name}"`
       : `cannot determine package name for "${path}"; set it explicitly with ':'`;
