@@ -27,12 +27,16 @@ export function isCue(text: string): boolean {
   }
 }
 
-/** A command's bare name is no example: docs/commands.md has some for each. Nor is a flag by itself. */
+/** A command's bare name is no example: docs/commands.md has some for each. Nor is a flag with no real value. */
 function isExample(span: string): boolean {
   const line = span.replace(/^pravo /, "");
   if (COMMAND_NAMES.includes(line) || QUOTED.some((pattern) => pattern.test(span))) return false;
   if (/^(?:\w+=\S+ )*(?:pravo|npm|npx) | --(?:sizes|rounds) /.test(span)) return true;
   if (COMMAND_NAMES.some((name) => span.startsWith(`${name} `))) return true;
+  if (/^(?:cue|tofu) \w+ -|^--?[a-z-]+[ =](?!$|[A-Z_,.]+(?:=[A-Z]+|\.cue)?$|\S*\.{3}$)/.test(span))
+    return true;
+  // One that is broken must not pass for prose.
+  if (/^(?:[$#_]?[a-z]\w*[!?]?: |#\w+: |for \w+(?:, \w+)? in |\\\()/.test(span)) return true;
   const completed = span.replace(/(?<=: )\.\.\.|(?<==)\.\.\.|…/g, "x").replace(/^@/, "a: _ @");
   return /[ (]/.test(span) && !span.startsWith("-") && isCue(completed);
 }

@@ -114,6 +114,9 @@ test("a new inline example is noticed, and a name is not", () => {
     "state show db",
     "npm run bench -- start",
     "db: pravo.#Value & {input: ...}",
+    "db: pravo.#Value & {input: 1",
+    "--parallelism 3",
+    "cue export --out yaml",
   ];
   const prose = [...examples, "pravo plan", "--at REV", "#Value"].map((span) => `\`${span}\``).join(", ");
   expect(untried(parsePage("docs/new.md", prose))).toEqual(examples);

@@ -18,6 +18,7 @@ until grep -qF -- "$UNTIL" "$log"; do
   UNTIL= bash -ec "\${MEANWHILE:-sleep 0.1}" >/dev/null || { kill $!; exit 1; }
 done
 cat "$log"; kill $! && wait`,
+  cue: 'CUE_REGISTRY=none exec "$CUE" "$@"',
   tofu: 'exec "$TOFU" "$@"',
   pass: 'echo "the passphrase of $2"',
   ssh: '[ -n "$1" ]',
@@ -118,7 +119,9 @@ ${marks.exit ? script.replace(/.*\n*$/, `set +e\n$&\n[ $? = ${marks.exit} ]`) : 
   async #perform(block: Block): Promise<void> {
     const { language, text, marks, place } = block;
     const [, word, meaning] = /^(.*?)=(.*)/.exec(marks.let ?? "") ?? [];
-    const script = (word ? text.replaceAll(word, () => meaning) : text) + (marks.check ?? "");
+    const spelt = word ? text.replaceAll(word, () => meaning) : text;
+    // `set -e` passes over a failure before `&&`.
+    const script = spelt.replace(/^[^#\n]* && [^#\n]*/gm, "$& || exit ") + (marks.check ?? "");
     if (language === "fish") this.write({ "../example.fish": script });
     const printed = await this.bash(language === "fish" ? '"$FISH" ../example.fish' : script, block);
     if (marks.prints) expect(printed, place).toContain(marks.prints);

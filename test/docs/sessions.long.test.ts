@@ -32,6 +32,7 @@ describe.skipIf(!haveProviders || !Object.values(programs).every(Boolean))("the 
 
   test.concurrent.each([
     ["```sh\npravo output a b\ntrue\n```", "unexpected argument"],
+    ["```sh\nfalse && true\ntrue\n```", "ended with 1"],
     ["<!-- exit: 2 -->\n```sh\ntrue\n```", "ended with 1"],
     ["<!-- until: never -->\n```sh\npravo version\n```", "ended with 1"],
     ["<!-- prints: two -->\n```sh\necho one\n```", "to contain 'two'"],

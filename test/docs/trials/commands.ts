@@ -90,7 +90,6 @@ export const COMMANDS = [
   ),
   command("pravo --help", /rollback +Return the infrastructure/),
   command("pravo COMMAND --help", "Find what has changed outside pravo"),
-  command("pravo init --provider-mirror conda-forge", "has been initialised"),
   command(["pravo schema TYPE", "pravo schema local_file"], /^\tfilename: string$/m),
   command("eval -e EXPR", /^"web.conf"\n$/),
   command("pravo eval --json", /"two": ?2/, {

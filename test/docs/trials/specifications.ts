@@ -31,6 +31,15 @@ last: pravo.#Value & {${dependsOn}}`,
         expect(await root.json(`state dependents ${read}`)).toEqual([reader]);
     },
   ),
+  trial(["\\(port.result)", "cue vet -c=false"], async (root, interpolation, vet) => {
+    const { port, url } = await applied(
+      root,
+      `port: $random.#Resource.random_integer & {min: 1, max: 9}\nurl: pravo.#Value & {input: ":${interpolation}"}`,
+    );
+    expect(url.output).toBe(`:${port.result}`);
+    expect(await root.json("state dependents port")).toEqual(["url"]);
+    expect(await root.bash(vet)).toBe("");
+  }),
   trial(['"a" | "b"'], async (root, open) => {
     await root.declare(`a: pravo.#Value & {input: ${open}}`);
     expect(await root.run("plan")).toMatchObject({ code: 1, stderr: expect.stringContaining("input") });
@@ -103,12 +112,13 @@ also: pravo.#Value & {input: ${n}, ${field}: ["input"]}`;
     [
       "size: int @tag(size,type=int)",
       "@tag(KEY)",
+      "-t prod",
       "@if(prod)",
       "@if(KEY)",
       "@tag(NAME,var=V)",
       "@tag(KEY,var=VAR)",
     ],
-    async (root, size, tag, prod, key, ...variables) => {
+    async (root, size, tag, flag, prod, key, ...variables) => {
       const [a, b] = variables.map((each, index) => each.replace(/\w+,var=\w+/, `v${index},var=cwd`));
       root.write({
         "main.cue": `package main\n${size}\ntext: string ${tag}\na: string ${a}\nb: string ${b}`,
@@ -117,7 +127,10 @@ also: pravo.#Value & {input: ${n}, ${field}: ["input"]}`;
       });
       const always = { size: 3, text: "x", a: root.dir, b: root.dir };
       for (const name of ["prod", "lab"])
-        expect(await root.json(`eval -T -t size=3 -t KEY=x -t ${name}`)).toEqual({ ...always, [name]: true });
+        expect(await root.json(`eval -T -t size=3 -t KEY=x ${flag.replace("prod", name)}`)).toEqual({
+          ...always,
+          [name]: true,
+        });
     },
   ),
   trial(["@tag(env)"], async (root, tag) => {
@@ -126,13 +139,14 @@ also: pravo.#Value & {input: ${n}, ${field}: ["input"]}`;
     });
     expect(await refusal(root, "validate")).toContain(tag);
   }),
-  trial(["changes: [...RULE]", "summary: add: <=20"], async (root, each, most) => {
+  trial(["changes: [...RULE]", "summary: add: <=20", "for c in changes"], async (root, each, most, loop) => {
     await root.declare(
       'import "list"\nn: int @tag(n,type=int)\nall: [for i in list.Range(0, n, 1) {pravo.#Value}]',
     );
     root.write({ "../each.cue": each.replace("RULE", '{addr: !="all[20]"}'), "../most.cue": most });
-    await root.ok("plan -t n=20 --policy ../each.cue --policy ../most.cue");
-    for (const policy of ["each", "most"])
+    root.write({ "../loop.cue": `changes: _\n_ok: [${loop} {c.addr & !="all[20]"}]` });
+    await root.ok("plan -t n=20 --policy ../each.cue --policy ../most.cue --policy ../loop.cue");
+    for (const policy of ["each", "most", "loop"])
       expect(await root.run(`plan -t n=21 --policy ../${policy}.cue`)).toMatchObject({ code: 5 });
   }),
   trial(['{url: "db://\\(password.result)", region: "eu"}', "sensitive: true"], async (root, mixed, mark) => {
