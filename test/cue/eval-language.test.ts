@@ -18,6 +18,7 @@ const RULES: Record<string, [string, unknown][]> = {
     ['x: {K=("k"): 1, let L = K + 1, m: L}', { k: 1, m: 2 }],
     ["_q: {}, _s: {a: 1, _q.b}, x: _s.a", "_s: undefined field: b"],
     ["x: {if false {p: 1}} & _", {}],
+    ["x: [1 == 1.0, [1] == [1.0], {a: 1} != {a: 1.0}]", [true, false, true]],
   ],
   closedness: [
     ["#A: a: {}, x: #A & {a: b: 1}", "x.a.b: field not allowed"],
@@ -27,6 +28,19 @@ const RULES: Record<string, [string, unknown][]> = {
     ["_a: {p: 1} | {q: 1}, x: close(_a) & {p: 1}", /^x: unresolved disjunction/],
     ["_a: _, x: close(_a) & {}", /^x: .*argument 1 to close/],
     ["#A: p: 1, #B: q: 1, x: {for d in [#A, #B] {d}}", { p: 1, q: 1 }],
+    ["#A: p?: 1, x: {#A & {p: 1}, #A & {q: 1}}", "x.q: field not allowed"],
+    ["#A: p?: 1, _a: #A, x: {_a & {p: 1}, _a & {q: 1}}", "x.q: field not allowed"],
+    ["#A: p?: 1, x: {for d in [{p: 1}, {q: 1}] {#A & d}}", "x.q: field not allowed"],
+    ['#A: p?: 1, _a: #A, x: {#A, for k in ["p", "q"] {_a & {(k): 1}}}', "x.q: field not allowed"],
+    ["#A: {}, x: {#A & {q: 1}, #A & {q: 1}}", { q: 1 }],
+    [
+      '#A: [_]: *{a: 0} | {b: int}, x: {for k in ["p", "q"] {#A & {(k): b: 1}}}',
+      { p: { b: 1 }, q: { b: 1 } },
+    ],
+    [
+      `#T: {n?: {#T, c?: 1}, n?: {#T, c?: 1}, b?: 1}, x: (#T & {${"n: ".repeat(8)}b: 1})${".n".repeat(8)}`,
+      { b: 1 },
+    ],
     ['#M: {n: _, #o: (n): 1}, x: {for m in [#M & {n: "p"}, #M & {n: "q"}] {m.#o}}', { p: 1, q: 1 }],
     ["#A: a: 1, x: {#A, b: 2}", { a: 1, b: 2 }],
     ["#A: a: 1, x: {#A & {b: 2}}", "x.b: field not allowed"],
@@ -105,7 +119,9 @@ describe.each(Object.entries(RULES))("%s", (_, cases) => {
 test.each(["{if int {}}", "{for x in int {}}", "len(int)", "[1][string:]", "div(string, 1)", "and(int)"])(
   "an operand that could never be of the right type is an error even in a definition: %s",
   async (operation) => {
-    const { root } = await evaluateText(`#A: ${operation}, #Fine: {if bool {}, a: len(string)}`);
+    const { root } = await evaluateText(
+      `#A: ${operation}, #Fine: {if bool {}, a: len(string), b: int, c: =~b}`,
+    );
     expect(root.validate({ concrete: false })).toMatchObject([{ path: "#A" }]);
   },
 );
@@ -157,6 +173,14 @@ describe("limits", () => {
     const { root } = await evaluateText(["a0: x: int", ...links].join("\n"), { steps: 6 * 300 ** 2 });
     expect(root.validate({ concrete: false })).toEqual([]);
   });
+
+  test.each(["#A", "_a"])(
+    "rounds that each embed %s with a field of their own take linear work",
+    async (schema) => {
+      const text = `${schema}: [_]: n: 1, x: {for k in ${JSON.stringify(lines(500, String))} {${schema} & {(k): {}}}}`;
+      expect(await exported(text, { steps: 100 * 500 })).toMatchObject({ x: { 499: { n: 1 } } });
+    },
+  );
 
   test("references that double are refused before they are all written out", async () => {
     const links = lines(40, (index) => `a${index + 1}: [a${index}, a${index}]`);

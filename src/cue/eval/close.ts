@@ -2,7 +2,6 @@
 import type { Agenda } from "./agenda.ts";
 import { append } from "./append.ts";
 import { wrongType } from "./calls.ts";
-import { closeOnce } from "./closedness.ts";
 import type { Conjunct } from "./conjunct.ts";
 import type { Expr } from "./expr.ts";
 import { evaluate } from "./expression.ts";
@@ -10,6 +9,7 @@ import type { Failure } from "./failure.ts";
 import type { Machine } from "./machine.ts";
 import { isAmbiguous, settle, unresolved } from "./operand.ts";
 import { addKinds } from "./scalar.ts";
+import { closeOnce } from "./scope.ts";
 import { add } from "./unify.ts";
 import { isFailure, isObstacle, isVertex, type Site, STRUCT, type Value } from "./value.ts";
 import type { Vertex } from "./vertex.ts";

@@ -1,6 +1,5 @@
 /**
- * Which fields a closed struct allows. Each conjunct has a scope: the chain of definitions, `close` calls and
- * embeddings that it came through. A field is allowed if, for every closing scope among the struct's literals,
+ * Which fields a closed struct allows. A field is allowed if, for every closing scope among the struct's literals,
  * one of the field's conjuncts lies in that scope or beside an embedding of it.
  */
 import type { Span } from "../syntax/source.ts";
@@ -11,18 +10,10 @@ import { ABSENT, type Expr } from "./expr.ts";
 import { Failure } from "./failure.ts";
 import { formatKey, isDefinition, type Key } from "./key.ts";
 import type { Machine } from "./machine.ts";
+import { isInside, type Scope, supports, vouchForEachOther } from "./scope.ts";
 import { declaredFields } from "./struct.ts";
 import { closest } from "./suggestion.ts";
 import { membersOf, type Vertex } from "./vertex.ts";
-
-export interface Scope {
-  /** A `group` is a struct literal that embeds, and each of its embeddings is a child of it. */
-  readonly kind: "definition" | "close" | "group" | "embedding";
-  readonly up: Scope | undefined;
-  readonly depth: number;
-  /** The one vertex that `close` closes, or that an embedding stands in. A definition closes all that is below it. */
-  readonly vertex: Vertex | undefined;
-}
 
 export interface Closer {
   readonly scope: Scope;
@@ -31,38 +22,6 @@ export interface Closer {
 
 /** Walking up scopes is work too, and in a recursion most of it. */
 const LINKS_IN_A_STEP = 32;
-
-function nest(kind: Scope["kind"], up: Scope | undefined, vertex?: Vertex): Scope {
-  return { kind, up, depth: (up?.depth ?? 0) + 1, vertex };
-}
-
-export const closeAll = (up: Scope | undefined): Scope => nest("definition", up);
-export const closeOnce = (up: Scope | undefined, vertex: Vertex): Scope => nest("close", up, vertex);
-export const group = (up: Scope | undefined): Scope => nest("group", up);
-export const embed = (up: Scope | undefined, vertex: Vertex): Scope => nest("embedding", up, vertex);
-
-/**
- * The scope of a conjunct that is copied into `onto`. Like the reference implementation, this keeps how the
- * conjuncts of the source embed one another, and drops what closed the source from above.
- */
-export function graft(
-  scope: Scope | undefined,
-  onto: Scope | undefined,
-  grafted: Map<Scope, Scope>,
-): Scope | undefined {
-  if (scope === undefined) return onto;
-  if (scope.kind === "definition" || scope.kind === "close") return graft(scope.up, onto, grafted);
-  let copy = grafted.get(scope);
-  if (copy === undefined) grafted.set(scope, (copy = nest(scope.kind, graft(scope.up, onto, grafted))));
-  return copy;
-}
-
-/** Whether a second copy of something, in the other scope, would add nothing. */
-export function areAlike(left: Scope | undefined, right: Scope | undefined): boolean {
-  return (
-    left === right || (left?.kind === "embedding" && right?.kind === "embedding" && left.up === right.up)
-  );
-}
 
 export function noteLiteral(machine: Machine, vertex: Vertex, conjunct: Conjunct, open: boolean): void {
   if (open) noteOpening(vertex, conjunct);
@@ -90,14 +49,6 @@ export function noteLiteral(machine: Machine, vertex: Vertex, conjunct: Conjunct
   }
 }
 
-export function isInDefinition(scope: Scope | undefined): boolean {
-  return scope !== undefined && (scope.kind === "definition" || isInDefinition(scope.up));
-}
-
-function isInside(scope: Scope | undefined, outer: Scope): boolean {
-  return scope !== undefined && (scope === outer || isInside(scope.up, outer));
-}
-
 /** Whether a struct is, or is part of, a definition, and has no `...`. */
 export function isDefined(vertex: Vertex): boolean {
   if (vertex.members?.openings !== undefined || !vertex.isStruct) return false;
@@ -109,17 +60,6 @@ export function isDefined(vertex: Vertex): boolean {
 
 export function noteOpening(vertex: Vertex, conjunct: Conjunct): void {
   (membersOf(vertex).openings ??= []).push(conjunct);
-}
-
-function supports(scope: Scope | undefined, closer: Scope): boolean {
-  let mine = scope;
-  let theirs: Scope | undefined = closer;
-  let below: Scope | undefined;
-  while (mine !== theirs && mine !== undefined && theirs !== undefined) {
-    if (mine.depth > theirs.depth) mine = mine.up;
-    else [below, theirs] = [theirs, theirs.up];
-  }
-  return mine === theirs && (below === undefined || below.kind === "embedding");
 }
 
 function applies(machine: Machine, guard: Guard | undefined, ifInDoubt: boolean): boolean {
@@ -143,6 +83,11 @@ function isAllowedBy(
   const allows = ({ scope, guard }: Conjunct): boolean =>
     supports(scope, closer.scope) && applies(machine, guard, true);
   if (conjuncts.some(allows) || vertex.members?.openings?.some(allows) === true) return true;
+  if (conjuncts.length > 1) {
+    const declaring = (): (Scope | undefined)[] =>
+      conjuncts.filter(({ guard }) => applies(machine, guard, true)).map(({ scope }) => scope);
+    if (vouchForEachOther(declaring, closer.scope)) return true;
+  }
   // A disjunction that is still to be decided, here or above, may bring the field.
   let step = label;
   for (let above: Vertex | undefined = vertex; hopeful && above?.tentative === true; above = above.parent) {

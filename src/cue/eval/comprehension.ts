@@ -1,5 +1,4 @@
 /** Runs the clauses of comprehensions. */
-import { embed } from "./closedness.ts";
 import { type Conjunct, Env } from "./conjunct.ts";
 import { mayRecur } from "./cycles.ts";
 import { describe } from "./describe.ts";
@@ -13,6 +12,7 @@ import { type Marks, union } from "./marks.ts";
 import { type Listing, listMembers } from "./members.ts";
 import { settle, whole } from "./operand.ts";
 import { probe } from "./probe.ts";
+import { embed } from "./scope.ts";
 import { addPattern, addUnknown } from "./struct.ts";
 import { add } from "./unify.ts";
 import {

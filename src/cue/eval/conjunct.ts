@@ -1,8 +1,8 @@
-import type { Scope } from "./closedness.ts";
 import type { Guard } from "./comprehension.ts";
 import type { Trail } from "./cycles.ts";
 import type { Expr } from "./expr.ts";
 import { type Marks, union } from "./marks.ts";
+import type { Scope } from "./scope.ts";
 import type { Unknown } from "./value.ts";
 import type { Vertex } from "./vertex.ts";
 

@@ -76,25 +76,18 @@ export function toData(machine: Machine, value: Value, env: Env | undefined, at:
   return data;
 }
 
-/** `exactly` tells `1` from `1.0`. */
-export function sameData(left: Data, right: Data, exactly = false): boolean {
+/** Inside a list or struct `1` and `1.0` differ, as they do to `cue`. */
+export function sameData(left: Data, right: Data): boolean {
   if (isList(left)) {
     return (
       isList(right) &&
       left.length === right.length &&
-      left.every((item, index) => sameData(item, right[index] ?? null, exactly))
+      left.every((item, index) => sameData(item, right[index] ?? null))
     );
   }
   if (isStruct(left)) {
     if (!isStruct(right) || left.size !== right.size) return false;
-    return [...left].every(
-      ([name, field]) => right.has(name) && sameData(field, right.get(name) ?? null, exactly),
-    );
+    return [...left].every(([name, field]) => right.has(name) && sameData(field, right.get(name) ?? null));
   }
-  return (
-    !isList(right) &&
-    !isStruct(right) &&
-    sameScalar(left, right) &&
-    (!exactly || typeof left === typeof right)
-  );
+  return !isList(right) && !isStruct(right) && sameScalar(left, right) && typeof left === typeof right;
 }

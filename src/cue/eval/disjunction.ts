@@ -5,7 +5,6 @@
 import type { Span } from "../syntax/source.ts";
 import type { Agenda } from "./agenda.ts";
 import { appendBriefly } from "./append.ts";
-import { isInDefinition } from "./closedness.ts";
 import type { Conjunct } from "./conjunct.ts";
 import { decideConstant } from "./constant.ts";
 import { type Pairing, type Rank, rankPairings } from "./defaults.ts";
@@ -16,6 +15,7 @@ import type { Machine } from "./machine.ts";
 import { type Marks, union } from "./marks.ts";
 import { sameScalar } from "./operators.ts";
 import { differing } from "./scalar.ts";
+import { isInDefinition } from "./scope.ts";
 import { judge } from "./validate.ts";
 import { ANY, isScalar, type Kinds, kindsOf, LIST, STRUCT } from "./value.ts";
 import { Vertex } from "./vertex.ts";

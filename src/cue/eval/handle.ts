@@ -59,7 +59,7 @@ export class ValueHandle extends Handle {
 
   equals(other: Handle): boolean {
     const [left, right] = [this.dataIfConcrete(), other.dataIfConcrete()];
-    if (left !== undefined && right !== undefined) return sameData(left, right, true);
+    if (left !== undefined && right !== undefined) return sameData(left, right);
     const vertexOf = (handle: Handle): Vertex =>
       Vertex.inline(expressionOf(handle, this.#site.at), this.#site.env);
     return sameValue(this.#machine, vertexOf(this), vertexOf(other), "loose");

@@ -66,8 +66,9 @@ export function unary(machine: Machine, operator: "+" | "-" | "!", operand: Valu
 
 export function bound(machine: Machine, operator: Comparison, operand: Value, site: Site): Value {
   const equality = operator === "==" || operator === "!=";
-  const wanted = equality ? ANY : operator.endsWith("~") ? STRING | BYTES : NUMBER | STRING | BYTES;
-  const limit = whole(machine, operand, site, operator, wanted);
+  const comparable = equality ? ANY : NUMBER | STRING | BYTES;
+  const wanted = operator.endsWith("~") ? STRING | BYTES : comparable;
+  const limit = whole(machine, operand, site, operator, comparable);
   if (isObstacle(limit)) return isFailure(limit) ? limit : unknownOf(ANY);
   const own = kindsOf(limit);
   if ((own & wanted) === 0) {

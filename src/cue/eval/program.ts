@@ -7,7 +7,6 @@ import type * as ast from "../syntax/ast.ts";
 import { parseExpression } from "../syntax/parser.ts";
 import type { Span } from "../syntax/source.ts";
 import { callableOf } from "./calls.ts";
-import { group } from "./closedness.ts";
 import { compile } from "./compile.ts";
 import { compileBody } from "./compile-struct.ts";
 import { Conjunct, Env } from "./conjunct.ts";
@@ -18,6 +17,7 @@ import { Lexical, nameOf } from "./lexical.ts";
 import type { Library } from "./library.ts";
 import { singleMark } from "./marks.ts";
 import { predeclared } from "./predeclared.ts";
+import { group } from "./scope.ts";
 import { closest } from "./suggestion.ts";
 import { Vertex } from "./vertex.ts";
 

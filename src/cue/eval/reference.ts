@@ -4,7 +4,7 @@
  */
 import type { Agenda } from "./agenda.ts";
 import { append, appendBriefly } from "./append.ts";
-import { areAlike, closeAll, graft, type Scope } from "./closedness.ts";
+import { noteOpening } from "./closedness.ts";
 import { Conjunct } from "./conjunct.ts";
 import { cycleOf, extendTrail, followsData, mayHold } from "./cycles.ts";
 import { flatDisjunction } from "./disjunction.ts";
@@ -15,6 +15,7 @@ import { sourceOf } from "./link.ts";
 import type { Machine } from "./machine.ts";
 import { union } from "./marks.ts";
 import { addConstraint, addKinds, addScalar } from "./scalar.ts";
+import { canShare, closeAll, graft, refer, type Scope, share } from "./scope.ts";
 import { addUnknown } from "./struct.ts";
 import { add } from "./unify.ts";
 import { ANY } from "./value.ts";
@@ -24,6 +25,7 @@ export interface Copy {
   readonly target: Vertex;
   /** The reference. */
   readonly via: Conjunct;
+  readonly closes: boolean;
   readonly scope: Scope | undefined;
   readonly structural: boolean;
   /** How many of the target's conjuncts have been taken. */
@@ -75,9 +77,11 @@ function addCopy(
 ): undefined {
   const closes = namesDefinition(via.expr);
   const copies = (agenda.copies ??= new Map<Vertex, Copy[]>());
-  const repeats = (copy: Copy): boolean =>
-    areAlike(copy.via.scope, via.scope) && (copy.scope !== copy.via.scope) === closes;
-  if (copies.get(target)?.some(repeats) === true) {
+  const shared = copies
+    .get(target)
+    ?.find((copy) => copy.closes === closes && canShare(copy.via.scope, via.scope));
+  if (shared !== undefined) {
+    share(shared.scope, via.scope);
     vertex.deepMarks = union(vertex.deepMarks, via.marks);
     return undefined;
   }
@@ -87,9 +91,9 @@ function addCopy(
     earlier.findLast(
       (copy) => copy.via.expr === via.expr && copy.via.env === via.env && copy.via.scope === via.scope,
     )?.taken ?? 0;
-  const scope = closes ? closeAll(via.scope) : via.scope;
-  const copy = { target, via, scope, structural, taken, grafted: undefined };
-  if (structural) queueCyclicCopy(agenda, copy);
+  const scope = closes ? closeAll(via.scope) : refer(via.scope);
+  const copy = { target, via, closes, scope, structural, taken, grafted: undefined };
+  if (structural) queueCyclicCopy(vertex, agenda, copy);
   else {
     copies.set(target, appendBriefly(copies.get(target), copy));
     take(machine, vertex, copy);
@@ -100,11 +104,14 @@ function addCopy(
 /** A recursion that names itself twice doubles at each level. The repeats differ only in how they are closed. */
 const MOST_REPEATS = 32;
 
-function queueCyclicCopy(agenda: Agenda, copy: Copy): void {
+function queueCyclicCopy(vertex: Vertex, agenda: Agenda, copy: Copy): void {
   const queued = (agenda.recursions ??= new Map<Vertex, Expr[]>());
   const references = queued.get(copy.target);
   const { expr } = copy.via;
-  if ((references?.filter((other) => other === expr).length ?? 0) >= MOST_REPEATS) return;
+  if ((references?.filter((other) => other === expr).length ?? 0) >= MOST_REPEATS) {
+    // The fields that it would have allowed are left for the copies that were kept to judge.
+    return noteOpening(vertex, copy.via);
+  }
   queued.set(copy.target, append(references, expr));
   (agenda.cyclicCopies ??= []).push(copy);
 }

@@ -1,7 +1,7 @@
 /** Unifies struct literals into a vertex: hands each field its conjuncts, and applies patterns. */
 import type { Agenda } from "./agenda.ts";
 import { append } from "./append.ts";
-import { embed, group, noteLiteral } from "./closedness.ts";
+import { noteLiteral } from "./closedness.ts";
 import { Clauses, enter, outcomeOf } from "./comprehension.ts";
 import { type Conjunct, Env } from "./conjunct.ts";
 import { mayRecur } from "./cycles.ts";
@@ -22,6 +22,7 @@ import type { Key } from "./key.ts";
 import type { Machine } from "./machine.ts";
 import { follow } from "./link.ts";
 import { addKinds, admits } from "./scalar.ts";
+import { embed, group } from "./scope.ts";
 import { add } from "./unify.ts";
 import { ANY, isScalar, STRING, STRUCT, UNKNOWN } from "./value.ts";
 import { type Bulk, type Members, membersOf, type Pattern, Vertex } from "./vertex.ts";
