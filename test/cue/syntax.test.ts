@@ -167,7 +167,7 @@ describe("files as people save them", () => {
 });
 
 describe("limits", () => {
-  test.each(["[", "{", "(", "-", "b: ", '"\\(', "f(", "{if true "])(
+  test.each(["[", "{", "(", "-", "b: ", '"\\(', "f(", "{if true ", "b.", "[0]"])(
     "endless %j is refused with its position",
     (opener) => {
       expect(refusal(`a: ${opener.repeat(100_000)}`)).toMatch(
@@ -175,6 +175,20 @@ describe("limits", () => {
       );
     },
   );
+
+  test("suffixes nest across parentheses, but not across neighbours", () => {
+    const chain = ".b".repeat(300);
+    expect(refusal(`a: (b${chain} + 1)${chain}`)).toMatch(/nesting is deeper/);
+    expect(parseExpression(`[b${chain}, b${chain}]`)).toMatchObject({ elements: { length: 2 } });
+  });
+
+  test("a literal of many pieces keeps them all", () => {
+    const [written, meant] = ["é😀\\n".repeat(5000), "é😀\n".repeat(5000)];
+    expect(parseExpression(`"${written}"`)).toMatchObject({ value: meant });
+    expect(parseExpression(`'\\x00${written}'`)).toMatchObject({
+      value: new TextEncoder().encode(`\0${meant}`),
+    });
+  });
 
   test("a file cannot be endless", () => {
     expect(refusal(Buffer.alloc(2 ** 27 + 1))).toBe("1:1 file is larger than the limit of 128 MiB");

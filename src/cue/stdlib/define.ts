@@ -77,7 +77,7 @@ export function struct<T extends Result>(fields: Readonly<Record<string, T>>): R
   return new Map(Object.entries(fields));
 }
 
-const MOST = { elements: 1_000_000, characters: 64 * 1024 * 1024, bits: 1024 * 1024 };
+const MOST = { elements: 1_000_000, cells: 5_000_000, characters: 64 * 1024 * 1024, bits: 1024 * 1024 };
 
 /** Refuses a result before it is built. */
 export function limitSize(size: number | bigint, unit: keyof typeof MOST): void {

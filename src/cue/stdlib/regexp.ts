@@ -10,25 +10,26 @@ interface Match {
 }
 
 /** At most `most` matches, or all if it is negative. An empty match right after another does not count. */
-function search(pattern: string, subject: string, most: number): Match[] {
+function* search(pattern: string, subject: string, most: number): Generator<Match, undefined> {
   const matcher = compileRegex(pattern).matcher(subject);
-  const found: Match[] = [];
+  let count = 0;
   let previousEnd = -1;
-  while (found.length !== most && matcher.find()) {
+  while (count !== most && matcher.find()) {
     if (matcher.end() === previousEnd) continue;
     previousEnd = matcher.end();
     const groups = Array.from({ length: matcher.groupCount() + 1 }, (_, group) => matcher.group(group) ?? "");
-    found.push({ start: matcher.start(), text: matcher.group() ?? "", groups });
+    count++;
+    yield { start: matcher.start(), text: matcher.group() ?? "", groups };
   }
-  return found;
 }
 
 function first(pattern: string, subject: string): Match {
-  return search(pattern, subject, 1)[0] ?? fail("no match");
+  return search(pattern, subject, 1).next().value ?? fail("no match");
 }
 
 function all(pattern: string, subject: string, most: number): Match[] {
-  const found = search(pattern, subject, most);
+  const found: Match[] = [];
+  for (const match of search(pattern, subject, most)) limitSize(found.push(match), "elements");
   return found.length > 0 ? found : fail("no match");
 }
 

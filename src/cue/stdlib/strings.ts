@@ -12,12 +12,17 @@ function trim(text: string, atStart: (rune: string) => boolean, atEnd: (rune: st
   return start < 0 ? "" : runes.slice(start, runes.findLastIndex((rune) => !atEnd(rune)) + 1).join("");
 }
 
+function listed<T>(items: T[]): T[] {
+  limitSize(items.length, "elements");
+  return items;
+}
+
 /** At most `most` parts, or all if it is negative. `kept` of the separator stays on each part. */
 function split(text: string, separator: string, most: number, kept = ""): string[] {
   if (most === 0) return [];
   const parts = separator === "" ? runesOf(text) : text.split(separator);
   if (most > 0 && parts.length > most) parts.push(parts.splice(most - 1).join(separator));
-  return parts.map((part, index) => (index < parts.length - 1 ? part + kept : part));
+  return listed(parts).map((part, index) => (index < parts.length - 1 ? part + kept : part));
 }
 
 function join(parts: readonly string[], separator: string): string {
@@ -77,7 +82,7 @@ export const members = definePackage({
     checkRange(start, end, all.length);
     return all.subarray(start, end);
   }),
-  Runes: func([string], (text) => runesOf(text).map((rune) => BigInt(codeOf(rune)))),
+  Runes: func([string], (text) => listed(runesOf(text)).map((rune) => BigInt(codeOf(rune)))),
   MinRunes: predicate([string, int], (text, least) => runesOf(text).length >= least),
   MaxRunes: predicate([string, int], (text, most) => runesOf(text).length <= most),
   SliceRunes: func([string, int, int], (text, start, end) => {
@@ -109,7 +114,7 @@ export const members = definePackage({
   SplitAfterN: func([string, string, int], (text, separator, most) =>
     split(text, separator, most, separator),
   ),
-  Fields: func([string], (text) => text.match(/\P{White_Space}+/gu) ?? []),
+  Fields: func([string], (text) => listed(text.match(/\P{White_Space}+/gu) ?? [])),
   Join: func([strings, string], join),
   Repeat: func([string, int], (text, count) => {
     if (count < 0) fail("strings: negative Repeat count");

@@ -13,6 +13,8 @@ export class Grammar {
   readonly #tokens: Tokens;
   readonly #lazy: boolean;
   #depth = 0;
+  /** The deepest level in the operand being parsed. Each suffix puts all that came before it one further down. */
+  #deepest = 0;
   /** The alias in the `[X=...]` last parsed, until that list turns out to be a label. */
   #patternAlias: ast.Identifier | undefined;
 
@@ -22,7 +24,12 @@ export class Grammar {
   }
 
   #descend(): void {
-    if (++this.#depth <= limits.nesting) return;
+    this.#reach(++this.#depth);
+  }
+
+  #reach(level: number): void {
+    this.#deepest = Math.max(this.#deepest, level);
+    if (level <= limits.nesting) return;
     const message = `nesting is deeper than the limit of ${limits.nesting} levels`;
     this.#tokens.fail(message, this.#tokens.start, "Move inner parts to fields of their own.", "limit");
   }
@@ -246,6 +253,8 @@ export class Grammar {
     const tokens = this.#tokens;
     const { source, start } = tokens;
     this.#refuseLoneAlias();
+    const deepestBefore = this.#deepest;
+    this.#deepest = 0;
     this.#descend();
     const operator = tokens.token;
     let result: ast.Expression;
@@ -256,6 +265,7 @@ export class Grammar {
       result = { kind: "unary", source, start, end: operand.end, operator, operand };
     }
     this.#depth--;
+    this.#reach(deepestBefore);
     return result;
   }
 
@@ -263,6 +273,7 @@ export class Grammar {
     const tokens = this.#tokens;
     const { source, start } = operand;
     for (let target = operand; ;) {
+      if (tokens.at(".") || tokens.at("[") || tokens.at("(")) this.#reach(this.#deepest + 1);
       if (tokens.at(".")) {
         tokens.next();
         const selector = this.#selector();

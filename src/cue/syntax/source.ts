@@ -13,7 +13,7 @@ export class SourceFile {
   readonly name: string;
   /** With no byte order mark, and `\n` for every line ending. */
   readonly text: string;
-  #lineStarts: number[] | undefined;
+  #lineStarts: Uint32Array | undefined;
 
   constructor(name: string, text: string) {
     this.name = name;
@@ -40,15 +40,18 @@ export class SourceFile {
     return this.text.slice(start, (starts[number] ?? this.text.length + 1) - 1);
   }
 
-  #starts(): readonly number[] {
-    if (this.#lineStarts === undefined) {
-      this.#lineStarts = [0];
-      for (let at = this.text.indexOf("\n"); at >= 0; at = this.text.indexOf("\n", at + 1)) {
-        this.#lineStarts.push(at + 1);
-      }
-    }
-    return this.#lineStarts;
+  #starts(): Uint32Array {
+    return (this.#lineStarts ??= lineStartsOf(this.text));
   }
+}
+
+/** A typed array, since a file may have more lines than the heap has room for. */
+function lineStartsOf(text: string): Uint32Array {
+  let lines = 1;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lines++;
+  const starts = new Uint32Array(lines);
+  for (let line = 1, start = 0; line < lines; line++) starts[line] = start = text.indexOf("\n", start) + 1;
+  return starts;
 }
 
 export function positionOf(span: Span): Position {

@@ -18,6 +18,8 @@ interface Run {
 
 const NEWLINE = 10;
 const BACKSLASH = 92;
+/** Pieces are joined as they come, or those of a long literal would fill the heap. */
+const MOST_PIECES = 4096;
 
 const simpleEscapes = new Map(
   Object.entries({ a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v", "/": "/", "\\": "\\" }),
@@ -114,6 +116,7 @@ function decodeRun(
   const raw = scanner.text.slice(run.start, run.end);
   if (!quoting.multiline && !raw.includes("\\")) return quoting.bytes ? utf8.encode(raw) : raw;
   const pieces: (string | number)[] = [];
+  const joined: Buffer[] = [];
   const special = /[\n\r\\]/g;
   let at = 0;
   for (let found = special.exec(raw); found !== null; found = special.exec(raw)) {
@@ -133,11 +136,17 @@ function decodeRun(
       at = escape.end - run.start;
     } else if (found[0] === "\\") pieces.push("\\");
     special.lastIndex = at;
+    if (pieces.length > MOST_PIECES) joined.push(bytesOf(pieces.splice(0)));
   }
   pieces.push(raw.slice(at));
-  if (!quoting.bytes) return pieces.join("");
-  return new Uint8Array(
-    Buffer.concat(pieces.map((piece) => (typeof piece === "string" ? Buffer.from(piece) : Buffer.of(piece)))),
+  if (quoting.bytes) return new Uint8Array(Buffer.concat([...joined, bytesOf(pieces)]));
+  return (joined.length === 0 ? "" : Buffer.concat(joined).toString()) + pieces.join("");
+}
+
+function bytesOf(pieces: readonly (string | number)[]): Buffer {
+  if (pieces.every((piece) => typeof piece === "string")) return Buffer.from(pieces.join(""));
+  return Buffer.concat(
+    pieces.map((piece) => (typeof piece === "string" ? Buffer.from(piece) : Buffer.of(piece))),
   );
 }
 

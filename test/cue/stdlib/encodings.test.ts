@@ -48,6 +48,12 @@ const laughs = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*
 test.each([
   ["strings", "Repeat", ["ab", 10n ** 15n]],
   ["list", "Range", [0n, 10n ** 12n, 1n]],
+  ["strings", "Split", ["a".repeat(1_000_001), ""]],
+  ["strings", "Runes", ["a".repeat(1_000_001)]],
+  ["strings", "Fields", ["a ".repeat(1_000_001)]],
+  ["encoding/csv", "Decode", ["a\n".repeat(1_000_001)]],
+  ["encoding/json", "Compact", [`[${"[],".repeat(1_700_000)}1]`]],
+  ["encoding/toml", "Unmarshal", [`a = [${"1,".repeat(500_000)}]`]],
   ["math/bits", "Lsh", [1n, 10n ** 12n]],
   ["strconv", "FormatFloat", [1n, 102n, 10n ** 12n, 64n]],
   ["encoding/json", "Unmarshal", ["[".repeat(100_000)]],

@@ -1,5 +1,5 @@
 import type { Data } from "../builtin.ts";
-import { definePackage, fail, func } from "../define.ts";
+import { definePackage, fail, func, limitSize } from "../define.ts";
 import { anyList, text } from "../parameters.ts";
 import { encodeJson } from "./json-text.ts";
 
@@ -18,6 +18,7 @@ function decode(input: string): string[][] {
   };
   const rows: string[][] = [];
   let row: string[] = [];
+  let cells = 0;
   for (const match of csv.matchAll(/(?:"([^"]*(?:""[^"]*)*)"|([^",\n]*))([^]|$)/g)) {
     const [whole, quoted, bare, separator] = match;
     if (separator !== "," && separator !== "\n" && separator !== "") {
@@ -26,11 +27,12 @@ function decode(input: string): string[][] {
       refuse(quoted === undefined ? csv.length : last - 1, 'extraneous or missing " in quoted-field');
     }
     if (row.length === 0 && bare === "" && separator !== ",") continue;
+    limitSize(++cells, "cells");
     row.push(bare ?? quoted?.replaceAll('""', '"') ?? "");
     if (separator === ",") continue;
     if (row.length !== (rows[0] ?? row).length)
       fail(`record on line ${lineAt(match.index)}: wrong number of fields`);
-    rows.push(row);
+    limitSize(rows.push(row), "elements");
     row = [];
   }
   return rows;

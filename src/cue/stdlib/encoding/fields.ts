@@ -9,6 +9,14 @@ export function limitDepth(depth: number): void {
   if (depth > DEEPEST) throw new BuiltinError(`nested more than ${DEEPEST} levels deep`, "limit");
 }
 
+/** What a text may hold, so that each parser's tree stays within a 1 GB heap. */
+const MOST_TOKENS = { JSON: 5_000_000, YAML: 2_000_000, TOML: 1_000_000 };
+
+export function limitTokens(count: number, format: keyof typeof MOST_TOKENS): void {
+  if (count <= MOST_TOKENS[format]) return;
+  throw new BuiltinError(`${format} text has more than the limit of ${MOST_TOKENS[format]} tokens`, "limit");
+}
+
 /** A key that a document repeats is unified, as a repeated CUE field is. */
 export function addField(fields: Map<string, Data>, label: string, value: Data): void {
   const earlier = fields.get(label);

@@ -3,7 +3,7 @@ import { type Data, isList, isStruct } from "../builtin.ts";
 import { fail } from "../define.ts";
 import { quote } from "../strconv/quote.ts";
 import { bufferOf, codeOf, hexDigits } from "../utf8.ts";
-import { addField, limitDepth } from "./fields.ts";
+import { addField, limitDepth, limitTokens } from "./fields.ts";
 
 const SPACE = /[ \t\r\n]*/y;
 const WORD = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
@@ -14,6 +14,7 @@ class Scanner {
   readonly tokens: string[] = [];
   readonly #text: string;
   #offset = 0;
+  #taken = 0;
 
   constructor(text: string) {
     this.#text = text;
@@ -26,10 +27,17 @@ class Scanner {
 
   value(depth: number): void {
     limitDepth(depth);
+    limitTokens(this.#taken + this.tokens.length, "JSON");
     if (this.#accept("[")) this.#members("]", "array element", () => this.value(depth + 1));
     else if (this.#accept("{")) this.#members("}", "object key:value pair", () => this.#field(depth + 1));
     else if (!this.#string())
       this.tokens.push(this.#match(WORD) ?? this.refuse("looking for beginning of value"));
+  }
+
+  /** The tokens since the last call. */
+  take(): string[] {
+    this.#taken += this.tokens.length;
+    return this.tokens.splice(0);
   }
 
   refuse(context: string): never {
@@ -90,7 +98,7 @@ export function decodeJsonStream(text: string): Data[] {
   const values: Data[] = [];
   while (!scanner.atEnd()) {
     scanner.value(0);
-    values.push(build(scanner.tokens.splice(0)));
+    values.push(build(scanner.take()));
   }
   return values;
 }

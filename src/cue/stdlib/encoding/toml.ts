@@ -6,7 +6,7 @@ import { bounded, definePackage, fail, func } from "../define.ts";
 import { data, text } from "../parameters.ts";
 import { formatFloat } from "../strconv/float.ts";
 import { codeOf, compareStrings, hexDigits } from "../utf8.ts";
-import { limitDepth } from "./fields.ts";
+import { limitDepth, limitTokens } from "./fields.ts";
 
 type Table = ReadonlyMap<string, Data>;
 
@@ -52,7 +52,14 @@ function content(node: AST.TOMLContentNode, depth: number): Data {
   return node.kind === "string" || node.kind === "boolean" ? node.value : node.datetime;
 }
 
+/** Roughly, since the parser cannot be stopped part-way. */
+function countTokens(toml: string): void {
+  const token = /#.*|"[^"\n]*"|'[^'\n]*'|[\w-]+|\S/g;
+  for (let count = 1; token.test(toml); count++) limitTokens(count, "TOML");
+}
+
 export function decodeToml(toml: string): Data {
+  countTokens(toml);
   try {
     const [top] = bounded(() => parseTOML(toml, { tomlVersion: "1.0" })).body;
     return finish(fill(new Map(), top.body, 0));

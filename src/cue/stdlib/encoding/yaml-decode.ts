@@ -16,7 +16,7 @@ import { isNumeric, toDecimal } from "../../number/decimal.ts";
 import { type Data, isList, isStruct, kindOf } from "../builtin.ts";
 import { fail, limitSize } from "../define.ts";
 import { quote } from "../strconv/quote.ts";
-import { addField, limitDepth } from "./fields.ts";
+import { addField, limitDepth, limitTokens } from "./fields.ts";
 import { NOT_FINITE, resolvePlain } from "./yaml-scalar.ts";
 
 /** Digits after a leading zero that are no octal number of 64 bits, as in many account numbers, are text. */
@@ -123,7 +123,9 @@ class Reader {
 function* parse(text: string, lines: LineCounter): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
+  let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
+    limitTokens(++count, "YAML");
     yield* parser.next(lexeme);
     limitDepth(parser.stack.length);
   }
