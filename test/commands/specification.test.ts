@@ -29,6 +29,13 @@ test("eval needs no init, and takes tags", async () => {
   });
 });
 
+test("a list that would fill the heap is refused with its position", async () => {
+  const root = scratch({ "main.cue": `package main\n\nx: [${"1,".repeat(600_000)}]\n` });
+  const { code, stderr } = await root.run("eval", { env: { NODE_OPTIONS: "--max-old-space-size=256" } });
+  expect(code).toBe(6);
+  expect(stderr).toMatch(/MB of memory that it has:\n +main\.cue:3:/);
+});
+
 test("files as people save them evaluate and format as clean ones do, and UTF-16 is named", async () => {
   const clean = 'package main\n\n// Le café\nmenu: """\n\tthé\n\t\\(prix)\n\t"""\nprix: 2\n';
   const file = "mon café/à la carte.cue";

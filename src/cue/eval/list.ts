@@ -54,17 +54,17 @@ function addElements(
     const lengths = [items.length, elements.length].sort((left, right) => left - right).join(" and ");
     return vertex.fail(conflict(`incompatible list lengths (${lengths})`, vertex.at, at));
   }
-  machine.step(at, 2 * elements.length);
   const known = items.length;
   while (items.length < elements.length) {
+    machine.step(at);
     const item = new Vertex(vertex, items.length, vertex.inline);
     item.presence = PRESENT;
-
     items = members.items = append(items, item);
   }
   items.forEach((item, index) => {
     const conjunct = elements[index] ?? rest;
     if (conjunct === undefined) return;
+    machine.step(at);
     if (conjunct === rest) item.templated = true;
     else if (!conjunct.cyclic) item.stated = true;
     give(machine, item, conjunct);
