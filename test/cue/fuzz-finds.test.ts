@@ -32,6 +32,14 @@ test.each([
   ['import "encoding/json"\na: json.Marshal({{i: 1}} & {{c: 1}})', { a: '{"i":1,"c":1}' }],
   ['_p: i: 1, a: [for k, _ in {h: 1, ("j"): 1, _p} {k}]', { a: ["h", "j", "i"] }],
   ["a: [for k, _ in {b: 1, if true {a: 1, if true {d: 1}}, c: 1} {k}]", { a: ["b", "a", "c", "d"] }],
+  // With a default in a nested choice, `cue` too turns on order and on repetition.
+  ["#A: 1 | (*{} | 1), a: #A, a: {v: *1 | _}.v", "error"],
+  ["#A: 1 | (*{} | 1), a: {v: *1 | _}.v, a: #A", { a: 1 }],
+  ["a: {p: 1} | (*{} | 1)", { a: {} }],
+  ["a: {p: 1} | (*{} | 1), a: {p: 1} | (*{} | 1)", "error"],
+  ["a: (*{} | {p: 1}) | 1, a: (*{} | {p: 1}) | 1", "error"],
+  ["a: {}, a: ({v: _, o: v} & {v: *_ | {q: 2}}).o | 1, a: ({v: _, o: v} & {v: *_ | {q: 2}}).o | 1", "error"],
+  ["_c: {if _ {}} | _, _c: {if _ {}} | _, a: 1, a: _c", { a: 1 }],
 ])("%s", async (files, expected) => {
   expect(await exported(...files.split("|||").map((text) => `package p\n${text}`))).toEqual(expected);
 });

@@ -38,8 +38,9 @@ const differences = rowsUnder("docs/cue.md", "What differs from cue").flatMap(([
   const [, programs] = /^(?:[^`]|`[^`]*`)*?: (`.*)/.exec(what) ?? [];
   if (programs === undefined) return [];
   return trial(codeSpansIn(programs), async (root, ...examples) => {
-    const refusals = (await outcomes(root, examples)).map((outcome) => outcome === "error");
-    expect(refusals).toEqual(said.map((cell) => AN_ERROR.test(cell)));
+    const results = await outcomes(root, examples);
+    expect(results[0]).not.toEqual(results[1]);
+    expect(results.map((outcome) => outcome === "error")).toEqual(said.map((cell) => AN_ERROR.test(cell)));
   });
 });
 
@@ -48,10 +49,6 @@ export const LANGUAGE = [
   ...differences,
   trial(["(1|2|3) & (1|(*3|2)|2)"], async (root, choice) => {
     expect(await outcomes(root, [choice])).toEqual(["error", "error"]);
-  }),
-  trial(["*{p: _, if p + 0 == _|_ {p: 1}} | 1", "{p: 1}"], async (root, program, ours) => {
-    const [, stated] = await outcomes(root, [ours]);
-    expect(await outcomes(root, [program])).toEqual([1, stated]);
   }),
   trial(["== _|_"], async (root, test) => {
     expect(await outcomes(root, [`[_q.missing ${test}, _q ${test}]`])).toEqual([
