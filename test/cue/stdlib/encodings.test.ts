@@ -54,6 +54,8 @@ test.each([
   ["encoding/csv", "Decode", ["a\n".repeat(1_000_001)]],
   ["encoding/json", "Compact", [`[${"[],".repeat(1_700_000)}1]`]],
   ["encoding/toml", "Unmarshal", [`a = [${"1,".repeat(500_000)}]`]],
+  ["encoding/yaml", "Unmarshal", ["\n".repeat(2_000_001)]],
+  ["regexp", "FindAll", ["a", "a".repeat(1_000_001), -1n]],
   ["math/bits", "Lsh", [1n, 10n ** 12n]],
   ["strconv", "FormatFloat", [1n, 102n, 10n ** 12n, 64n]],
   ["encoding/json", "Unmarshal", ["[".repeat(100_000)]],
