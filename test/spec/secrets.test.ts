@@ -195,6 +195,30 @@ test.each([
 });
 
 test.each([
+  ["X=x: t", "X", null],
+  ["X=x: string @tag(t)", "X", null],
+  ['g: e: pravo.#Env & {name: "E"}, e=x: {value: t}', "e.value", null],
+  [
+    'e: pravo.#Env & {name: "E"}, g: {r: #Box & {name: "r"}, for k in ["e"] {(k): value: t}}',
+    "g.e.value",
+    null,
+  ],
+  ['g: {r: #Box & {name: "r"}, k: t}', 'g["k"]', null],
+  ['g: {r: #Box & {name: "r"}, k: t}, key: "k"', "g[key]", null],
+  ['g: [#Box & {name: "r"}, t]', "g[1]", null],
+  ["g: {r: #Box & {name: t}, k: t}", 'g["r"].token', "x"],
+  ['g: {for n in [t] {(n): #Box & {name: n}}}, key: "x"', "g[key].token", "x"],
+  ['g: {r: #Box & {name: "r"}, if t == "x" {k: t}}', "g.r.token", "x"],
+])("a tag is followed into a secret that waits for apply: %s, read as %s", async (text, read, recorded) => {
+  const { specification } = await specify(
+    `t: string @tag(t), a: #Box & {name: "a"}, ${text}
+    if a.token != "" {b: #Box & {name: "b", password: ${read}}}`,
+    { tags: { t: "x" }, env: { E: "hunter22" } },
+  );
+  expect(specification.sources().tags.get("t")).toBe(recorded);
+});
+
+test.each([
   ["o: pravo.#Output & {value: {a: a.token}, sensitive: true}", "cycle"],
   ['b: #Box & {name: "b", password: a.tokne}', "undefined field: tokne"],
 ])("an error in a secret field still says what shows no value: %s", async (text, message) => {

@@ -5,11 +5,11 @@ import { remembered } from "../../model/memo.ts";
 import { isGenerated } from "../generate/names.ts";
 
 export interface Outline {
-  /** The values of fields, by label. */
+  /** The values of fields, by label and by alias. */
   readonly fields: ReadonlyMap<string, readonly Expression[]>;
   /** Lets, loop variables and the aliases of templates, which stand for their expressions. */
   readonly locals: ReadonlyMap<string, readonly Expression[]>;
-  /** The tags that fill fields, by label. */
+  /** The tags that fill fields, by label and by alias. */
   readonly tags: ReadonlyMap<string, readonly string[]>;
   /** The names under which the user's own packages are imported. */
   readonly packages: ReadonlySet<string>;
@@ -37,9 +37,11 @@ function draw(files: readonly File[]): Outline {
       if (node.kind === "for") bind(locals, node.key?.name, node.value);
       if (node.kind !== "field") return;
       const label = labelOf(node);
-      bind(fields, label, node.value);
+      for (const name of [label, node.alias?.name, node.valueAlias?.name]) {
+        bind(fields, name, node.value);
+        for (const tag of tagsOf(node)) bind(tags, name, tag);
+      }
       if (label !== undefined && isTemplate(label)) bind(locals, node.alias?.name, node.value);
-      for (const tag of tagsOf(node)) bind(tags, label, tag);
     });
   }
   const own = files

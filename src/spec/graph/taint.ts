@@ -58,19 +58,42 @@ function reach(
   const { fields, locals } = outlineOf(files);
   const nodes = new Set(start);
   const names = new Set<string>();
+  const valuesOf = (name: string): Node[] => [...(fields.get(name) ?? []), ...(locals.get(name) ?? [])];
+  const indexed = new Set<string>();
   for (const node of nodes) {
     for (const child of node.kind === "field" && labelOf(node) !== undefined
       ? [node.value]
       : childrenOf(node))
       nodes.add(child);
     const name = nameIn(node);
+    // A computed index may pick any member.
+    const holder = node.kind === "index" && name === undefined ? nameIn(node.target) : undefined;
+    if (holder !== undefined && !indexed.has(holder)) {
+      indexed.add(holder);
+      for (const member of valuesOf(holder).flatMap(membersOf)) if (follows(member)) nodes.add(member);
+    }
     if (name === undefined || names.has(name) || readsVariable(node, files)) continue;
     names.add(name);
-    for (const value of [...(fields.get(name) ?? []), ...(locals.get(name) ?? [])]) {
-      if (follows(value)) nodes.add(value);
+    for (const value of valuesOf(name)) {
+      // No name leads to these members of a group, so they are taken with the group.
+      const parts = follows(value) ? [value] : membersOf(value).filter(isUnnamed).filter(follows);
+      for (const part of parts) nodes.add(part);
     }
   }
   return { nodes, names };
+}
+
+/** The fields and embeddings of a struct, or the elements of a list, without the clauses that they stand under. */
+function membersOf(node: Node): Node[] {
+  const parts: readonly Node[] =
+    node.kind === "struct" ? node.declarations : node.kind === "list" ? node.elements : [];
+  return parts
+    .filter(({ kind }) => kind !== "let")
+    .flatMap((part) => (part.kind === "comprehension" ? membersOf(part.body) : part));
+}
+
+function isUnnamed(member: Node): boolean {
+  return member.kind !== "field" || labelOf(member) === undefined;
 }
 
 /** The `value` of an `#Env` is pravo's. Following that label would lead into every output of the root. */
@@ -92,6 +115,7 @@ function fieldsIn(holder: Node | { readonly declarations: readonly Declaration[]
 
 function nameIn(node: Node): string | undefined {
   if (node.kind === "identifier") return node.name;
+  if (node.kind === "index") return node.index.kind === "string" ? node.index.value : undefined;
   if (node.kind !== "selection") return undefined;
   return node.selector.kind === "string" ? node.selector.value : node.selector.name;
 }
