@@ -6,13 +6,16 @@ import { walk, type Node } from "../cue/syntax/walk.ts";
 import { formatPosition } from "./mistakes.ts";
 
 const MOST_WARNINGS = 10;
-const HCL_INTERPOLATION = /\$\{(([A-Za-z_]\w*)(?:\.\w+)*)\}/g;
+/** `$${` is an escape in HCL, Compose and make, and a name in capitals is a variable of the environment. */
+const HCL_INTERPOLATION = /(?<!\$)\$\{(?![A-Z\d_]+\})(([A-Za-z_]\w*)(?:\.\w+)*)\}/g;
 const HCL_PREFIX = /^(?:var|local|each|count|module)\./;
 
 /** The declarations or clauses that bind names at one level. */
 interface Scope {
   readonly binders: readonly Node[];
   readonly outer: Scope | undefined;
+  /** Gathered when first asked for. */
+  names?: ReadonlySet<string>;
 }
 
 /** Warnings about the user's own files. */
@@ -55,7 +58,7 @@ function takesIn(value: Expression, name: string): boolean {
     if (part.kind === "parenthesized") parts.push(part.value);
     else if (part.kind === "unary" && part.operator === "*") parts.push(part.operand);
     else if (part.kind === "binary" && /^[&|]$/.test(part.operator)) parts.push(part.left, part.right);
-    else if (part.kind === "struct" && !binds(part.declarations, name)) {
+    else if (part.kind === "struct" && !namesOf(part.declarations).has(name)) {
       for (const each of part.declarations) if (each.kind === "embedding") parts.push(each.value);
     }
   }
@@ -74,15 +77,18 @@ function literalDollar(literal: Span, scope: Scope): string | undefined {
 }
 
 function declares(scope: Scope | undefined, name: string): boolean {
-  return scope !== undefined && (binds(scope.binders, name) || declares(scope.outer, name));
+  if (!scope) return false;
+  return (scope.names ??= namesOf(scope.binders)).has(name) || declares(scope.outer, name);
 }
 
-function binds(binders: readonly Node[], name: string): boolean {
-  return binders.some((binder) => {
-    if (binder.kind === "field") return binder.label.kind === "identifier" && binder.label.name === name;
-    if (binder.kind === "for" && binder.key?.name === name) return true;
-    return (binder.kind === "for" || binder.kind === "let") && binder.name.name === name;
-  });
+function namesOf(binders: readonly Node[]): Set<string> {
+  const names = new Set<string>();
+  for (const binder of binders) {
+    if (binder.kind === "field" && binder.label.kind === "identifier") names.add(binder.label.name);
+    if (binder.kind === "for" && binder.key) names.add(binder.key.name);
+    if (binder.kind === "for" || binder.kind === "let") names.add(binder.name.name);
+  }
+  return names;
 }
 
 function placeOf({ source, start }: Span): string {

@@ -92,6 +92,8 @@ describe("text that evaluates", () => {
     "b: {tags: tags & {c: 2}}",
     "tags: {a: 1}, b: tags: {tags, tags: {}}",
     'b: "${HOME} ${aws:username}"',
+    'env: {PATH: "${PATH}:/opt/bin", HOST: "h", URL: "http://${HOST}/"}',
+    'name: "a", b: "$${name} $${var.size}"',
     'name: "a", b: #"${name}"#, c: #"\\#(name)${name}"#',
     'name: "a", b: """\n\techo \\(name) "${name}"\n\t"""',
   ])("is left alone otherwise: %s", async (text) => {
