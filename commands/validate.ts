@@ -1,3 +1,4 @@
+import { counted } from "../src/model/text.ts";
 import { toned, warningLine } from "../src/render/text.ts";
 import { PravoCommand } from "./frame/command.ts";
 import { specificationFlags } from "./frame/flags.ts";
@@ -15,9 +16,9 @@ export class Validate extends PravoCommand {
     const census = await withRoot(flags, (root) => root.validate());
     const { resources, dataSources, ephemerals, calls, outputs, providers } = census;
     stderr.print(census.warnings.map(warningLine));
-    const counts = `${resources} resources, ${dataSources} data sources, ${ephemerals} ephemeral, ${calls} function calls, ${outputs} outputs`;
+    const counts = `${counted(resources, "resource")}, ${counted(dataSources, "data source")}, ${ephemerals} ephemeral, ${counted(calls, "function call")}, ${counted(outputs, "output")}`;
     stdout.answer(flags, {
-      lines: [[toned("success", "Success!"), ` ${counts} across ${providers} providers.`]],
+      lines: [[toned("success", "Success!"), ` ${counts} across ${counted(providers, "provider")}.`]],
       document: {
         valid: true,
         resources,

@@ -1,6 +1,7 @@
 import { Flags } from "@oclif/core";
 import { shortSource, type ProviderSource } from "../../src/model/provider-source.ts";
 import type { GeneratedPackage } from "../../src/engine/operations/init.ts";
+import { counted } from "../../src/model/text.ts";
 import type { InstallProgress, OriginOptions } from "../../src/provider/install/context.ts";
 import { warningLine } from "../../src/render/text.ts";
 import { repeatable } from "./flags.ts";
@@ -49,6 +50,6 @@ export function providerLine({
 
 export function packageLine({ changed, directory, counts }: GeneratedPackage): string {
   const { resources, dataSources, ephemerals, functions } = counts;
-  const contents = `${resources} resource types, ${dataSources} data sources, ${ephemerals} ephemeral, ${functions} functions`;
+  const contents = `${counted(resources, "resource type")}, ${counted(dataSources, "data source")}, ${ephemerals} ephemeral, ${counted(functions, "function")}`;
   return `${changed ? "Generated" : "Up to date"} ${directory} (${contents})`;
 }

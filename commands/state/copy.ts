@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { counted } from "../../src/render/text.ts";
+import { counted } from "../../src/model/text.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { stateFlags } from "../frame/flags.ts";
 import { withHistory, withMaintenance } from "../frame/root.ts";

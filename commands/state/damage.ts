@@ -1,5 +1,6 @@
+import { counted } from "../../src/model/text.ts";
 import { repairDocument, repairLines } from "../../src/render/history.ts";
-import { counted, toned } from "../../src/render/text.ts";
+import { toned } from "../../src/render/text.ts";
 import { PravoCommand } from "../frame/command.ts";
 import { stateFlags } from "../frame/flags.ts";
 import { withHistory, withMaintenance } from "../frame/root.ts";

@@ -1,6 +1,7 @@
 import { Flags } from "@oclif/core";
 import { parseAddress } from "../../src/model/address.ts";
-import { counted, toned, warningLine } from "../../src/render/text.ts";
+import { counted } from "../../src/model/text.ts";
+import { toned, warningLine } from "../../src/render/text.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { stateFlags } from "../frame/flags.ts";
 import { withMaintenance } from "../frame/root.ts";

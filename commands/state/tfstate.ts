@@ -1,5 +1,6 @@
 import { Flags } from "@oclif/core";
-import { columns, counted, type Line } from "../../src/render/text.ts";
+import { counted } from "../../src/model/text.ts";
+import { columns, type Line } from "../../src/render/text.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { atFlag, lockFlag, lockOptionsOf, stateFlags } from "../frame/flags.ts";
 import { originFlags, originOf } from "../frame/install.ts";

@@ -1,4 +1,5 @@
 import { PravoError } from "../model/diagnostic.ts";
+import { counted } from "../model/text.ts";
 
 const MOST_SHOWN = 20;
 
@@ -14,7 +15,7 @@ export function throwAll(errors: readonly unknown[]): void {
   if (others.length === 0) throw first;
   const all = [first, ...others];
   const messages = all.slice(0, MOST_SHOWN).map((error) => error.message);
-  if (all.length > MOST_SHOWN) messages.push(`... and ${all.length - MOST_SHOWN} more errors`);
+  if (all.length > MOST_SHOWN) messages.push(`... and ${counted(all.length - MOST_SHOWN, "more error")}`);
   const hints = new Set(all.slice(0, MOST_SHOWN).flatMap((error) => error.hint ?? []));
   throw new PravoError(first.kind, messages.join("\n\n"), { hint: [...hints].join("\n") || undefined });
 }

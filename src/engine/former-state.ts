@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { PravoError } from "../model/diagnostic.ts";
+import { counted } from "../model/text.ts";
 import type { LoadedRoot } from "../spec/root.ts";
 import { defaultSettings, identityOf } from "../spec/settings.ts";
 import type { Settings, StateLocation } from "../spec/specification.ts";
@@ -110,9 +111,7 @@ async function requireEmpty(
 ): Promise<void> {
   const state = await readFormer(workspace, former, location);
   if (state && (state.records.size === 0 || state.lineage === present.lineage)) return;
-  const holds = state
-    ? `holds ${state.records.size} ${state.records.size === 1 ? "record" : "records"}`
-    : "cannot be read";
+  const holds = state ? `holds ${counted(state.records.size, "record")}` : "cannot be read";
   const move =
     former.location.backend === "local"
       ? `run "pravo state push ${former.location.path}"`

@@ -3,6 +3,11 @@ export function byText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
 
+/** `1 record`, `2 records`. */
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : plural}`;
+}
+
 /** Controls other than tab and newline, and the characters that reorder text on screen. */
 export const ACTIVE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 

@@ -1,6 +1,7 @@
 import { PravoError, type Diagnostic } from "../model/diagnostic.ts";
 import { formatJson } from "../model/json.ts";
 import type { Block, Catalog } from "../model/schema.ts";
+import { counted } from "../model/text.ts";
 import type { ObjectValue, Value } from "../model/value.ts";
 import { packBlocks } from "./codec/blocks.ts";
 import { Mismatch } from "./codec/mismatch.ts";
@@ -235,7 +236,7 @@ export class GrpcProvider implements Provider {
     const encoded = this.#sending(() =>
       args.map((argument, index) => {
         const parameter = parameters[index] ?? variadic;
-        if (!parameter) throw new Mismatch(`has more than ${parameters.length} arguments`);
+        if (!parameter) throw new Mismatch(`has more than ${counted(parameters.length, "argument")}`);
         return sendValue(parameter.type, argument);
       }),
     );

@@ -1,6 +1,7 @@
 import { formatDuration } from "../model/duration.ts";
 import type { Document } from "../model/json.ts";
 import { formatLabel, type MarkedValue } from "../model/path.ts";
+import { counted } from "../model/text.ts";
 import { entriesOf } from "../model/value.ts";
 import type {
   AttributeOrigin,
@@ -13,7 +14,7 @@ import type {
   TransactionStatus,
 } from "../state/history.ts";
 import { below, hides, maskOf, type Secrecy } from "./mask.ts";
-import { columns, counted, oneLine, toned, warningLine, type Line, type Tone } from "./text.ts";
+import { columns, oneLine, toned, warningLine, type Line, type Tone } from "./text.ts";
 import { formatAge, formatTime } from "./time.ts";
 import { compactValue } from "./value.ts";
 

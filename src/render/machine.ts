@@ -1,7 +1,8 @@
 import type { Document } from "../model/json.ts";
+import { counted } from "../model/text.ts";
 import type { StateMachine } from "../state/history.ts";
 import { dotString } from "./graph.ts";
-import { columns, counted, inert, toned, type Line } from "./text.ts";
+import { columns, inert, toned, type Line } from "./text.ts";
 
 /** States and the labelled arrows between them. */
 export interface Diagram {

@@ -1,6 +1,7 @@
 import type { Change, PlanReport } from "../model/change.ts";
+import { counted } from "../model/text.ts";
 import { planLines, planWarnings, planVerdict, type PlanView } from "./plan.ts";
-import { counted, inert, paint } from "./text.ts";
+import { inert, paint } from "./text.ts";
 
 /** What a comment may leave out, from the last thing to go to the first. */
 const PARTS = ["destructions", "warnings", "others", "text"] as const;

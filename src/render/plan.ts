@@ -1,6 +1,7 @@
 import type { Address } from "../model/address.ts";
 import { hasChanges, type Change, type OutputChange, type PlanReport } from "../model/change.ts";
 import type { MarkedValue } from "../model/path.ts";
+import { counted } from "../model/text.ts";
 import { unknown } from "../model/value.ts";
 import { nodeDiff, valueDiff, type DiffOptions } from "./diff.ts";
 import type { Secrecy } from "./mask.ts";
@@ -212,12 +213,14 @@ function graphLine({ goal, refresh, stats }: PlanReport): Line {
     [reads ? stats.fresh : 0, "within refresh age"],
     [reads ? stats.notRead : 0, "not read"],
     [stats.opened, "ephemeral opened"],
-    [stats.called, "functions called"],
+    [stats.called, stats.called === 1 ? "function called" : "functions called"],
     [stats.imported, "imported"],
     [stats.moved, "moved"],
   ] as const;
   const scope =
-    goal === "destroy" ? `${stats.total} resources in state` : `planned ${stats.reached} of ${stats.total}`;
+    goal === "destroy"
+      ? `${counted(stats.total, "resource")} in state`
+      : `planned ${stats.reached} of ${stats.total}`;
   const parts = counts.filter(([count]) => count > 0).map(([count, what]) => `${count} ${what}`);
   return [toned("strong", "Graph:"), ` ${[scope, ...parts].join(", ")}.`];
 }

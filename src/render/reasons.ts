@@ -2,6 +2,7 @@
 import type { Explanation } from "../engine/operations/plan.ts";
 import type { Change, PlanReport } from "../model/change.ts";
 import type { Document } from "../model/json.ts";
+import { counted } from "../model/text.ts";
 import { hintLine, paint, toned, type Line } from "./text.ts";
 
 function reasonsOf({ change, waitsFor }: Explanation): readonly string[] {
@@ -46,10 +47,10 @@ function pendingIn({ changes }: PlanReport): Change[] {
 function driftVerdict(plan: PlanReport): Line {
   const [drifted, { refreshed }] = [driftedIn(plan).length, plan.stats];
   return drifted > 0
-    ? [toned("warning", "Drift."), ` ${drifted} of ${refreshed} resources changed outside pravo:`]
+    ? [toned("warning", "Drift."), ` ${drifted} of ${counted(refreshed, "resource")} changed outside pravo:`]
     : [
         toned("success", "No drift."),
-        ` ${refreshed} resources refreshed; ${pendingIn(plan).length} pending changes from the specification.`,
+        ` ${counted(refreshed, "resource")} refreshed; ${counted(pendingIn(plan).length, "pending change")} from the specification.`,
       ];
 }
 

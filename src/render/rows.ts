@@ -1,9 +1,9 @@
 // The layout of one value in a plan. `diff.ts` compares two.
 import { parseJson } from "../model/json.ts";
-import { byText } from "../model/text.ts";
+import { byText, counted } from "../model/text.ts";
 import { elementsOf, entriesOf, isList, isObject, unwrap, type Value } from "../model/value.ts";
 import { below, hides, type Mask } from "./mask.ts";
-import { counted, toned, type Line, type Tone } from "./text.ts";
+import { toned, type Line, type Tone } from "./text.ts";
 import { fieldLabel, inlineValue, labelWidth } from "./value.ts";
 
 export type Glyph = "+" | "-" | "~" | "-/+" | "<=" | "";

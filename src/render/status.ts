@@ -1,11 +1,11 @@
 import type { Address } from "../model/address.ts";
 import type { Document } from "../model/json.ts";
-import { byText } from "../model/text.ts";
+import { byText, counted } from "../model/text.ts";
 import type { LogStatus, StrayObject, WorkflowState } from "../state/history.ts";
 import type { Doubt, ResourceRecord } from "../state/record.ts";
 import type { State } from "../state/store.ts";
 import { claimDocument, claimLines, whoBegan } from "./history.ts";
-import { counted, oneLine, paragraphs, toned, type Line, type Tone } from "./text.ts";
+import { oneLine, paragraphs, toned, type Line, type Tone } from "./text.ts";
 import { formatAge } from "./time.ts";
 
 export interface Status extends LogStatus {

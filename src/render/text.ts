@@ -68,11 +68,6 @@ export function paragraphs(blocks: readonly (readonly Line[])[]): Line[] {
     .flatMap((block, index) => (index > 0 ? ["", ...block] : block));
 }
 
-/** `1 record`, `2 records`. */
-export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count} ${count === 1 ? noun : plural}`;
-}
-
 export function warningLine(text: string): Line {
   return [toned("warning", "Warning:"), ` ${text}`];
 }

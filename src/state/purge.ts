@@ -5,6 +5,7 @@ import { PravoError } from "../model/diagnostic.ts";
 import { edgesCovering, type Edge } from "../model/node.ts";
 import { valueAt, type MarkedValue } from "../model/path.ts";
 import { addressHint } from "../model/suggestion.ts";
+import { counted } from "../model/text.ts";
 import { entriesOf, unwrap, type Value } from "../model/value.ts";
 import { decodeMarked, decodeObject, markedOf, type EncodedMarked } from "./codec.ts";
 import type { Header, ObjectPayload } from "./format.ts";
@@ -27,7 +28,7 @@ export async function purge(ledger: Ledger, run: Run, address: Address, point: P
   await rewrite(ledger, run, async () => {
     const { erased, warnings } = await choose(ledger, address, point);
     result = { payloads: erased.length, warnings };
-    const summary = `purged ${erased.length} payloads with values of ${address} from before @${point}`;
+    const summary = `purged ${counted(erased.length, "payload")} with values of ${address} from before @${point}`;
     return { event: { type: "PayloadsPurged", address, point, erased }, summary, erased };
   });
   return result;

@@ -3,6 +3,7 @@ import { FORMAT, LogError, type Cover, type PayloadRef, type Salvage, type Store
 import type { Keys } from "../log/seal.ts";
 import type { Address } from "../model/address.ts";
 import type { MarkedValue } from "../model/path.ts";
+import { counted } from "../model/text.ts";
 import { Batch, headerOf } from "./batch.ts";
 import { decodeCheckpoint, encodeCheckpoint } from "./checkpoint.ts";
 import { decodeFields, decodeMarked } from "./codec.ts";
@@ -285,7 +286,7 @@ class Mending {
     this.#run.leave(
       batch,
       "applied",
-      `repaired the log: ${this.#lost.length} events lost, ${this.#restored.length} records restored`,
+      `repaired the log: ${counted(this.#lost.length, "event")} lost, ${counted(this.#restored.length, "record")} restored`,
     );
     for (const event of batch.events) evolve(folded, event, this.#reader.rehash);
     return batch.stored;

@@ -2,9 +2,10 @@
 import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { formatLabel } from "../model/path.ts";
+import { counted } from "../model/text.ts";
 import { causeOf, whoBegan } from "../render/history.ts";
 import { planVerdict, planWarnings } from "../render/plan.ts";
-import { counted, toned, warningLine, type Line } from "../render/text.ts";
+import { toned, warningLine, type Line } from "../render/text.ts";
 import type { History } from "../state/history.ts";
 import type { ResourceRecord, TransactionId } from "../state/record.ts";
 import type { State } from "../state/store.ts";

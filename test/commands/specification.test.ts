@@ -91,7 +91,10 @@ describeWithProviders("a root with a provider", () => {
   });
 
   test("gen and validate report on it", async () => {
-    expect(await root.ok("gen")).toMatch(/^Up to date cue.mod\/gen\/\S+\/local \(2 resource types, /);
+    expect(await root.ok("gen")).toMatch(
+      /^Up to date cue.mod\/gen\/\S+\/local \(2 resource types, .* 1 function\)/,
+    );
+    expect(await root.ok("validate")).toContain("across 1 provider.");
     expect(await root.json("validate")).toEqual({
       valid: true,
       resources: 0,

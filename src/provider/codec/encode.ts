@@ -1,4 +1,5 @@
 import { ExactNumber } from "../../model/number.ts";
+import { counted } from "../../model/text.ts";
 import { memberType, type Type } from "../../model/type.ts";
 import {
   distinct,
@@ -76,7 +77,7 @@ class Encoder {
 
   #sequence(type: Type, given: readonly Value[]): void {
     if (type.kind === "tuple" && type.elements.length !== given.length) {
-      throw new Mismatch(`does not have ${type.elements.length} elements`);
+      throw new Mismatch(`does not have ${counted(type.elements.length, "element")}`);
     }
     const elements = type.kind === "set" ? distinct(given) : given;
     this.#header(ARRAY, elements.length);

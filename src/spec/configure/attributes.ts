@@ -2,6 +2,7 @@
 import type { Cursor, Datum, Mark, Shape } from "../../cue/host.ts";
 import { formatPath, startsWith, type Path } from "../../model/path.ts";
 import type { Attribute, Block, Nested, NestedBlock } from "../../model/schema.ts";
+import { counted } from "../../model/text.ts";
 import { dynamicType, memberType, type Type } from "../../model/type.ts";
 import {
   distinct,
@@ -148,14 +149,13 @@ export class Reading {
         : Array.isArray(value)
           ? value.length
           : Number(value !== null);
-    const blocks = (number: number): string => `${number} block${number === 1 ? "" : "s"}`;
     if (count === 0 && minItems === 1)
       this.#refuse(path, "is required", cursor ?? parent, `Give ${path.at(-1)} a value.`);
     else if (count < minItems)
-      this.#refuse(path, `needs at least ${blocks(minItems)}, and has ${count}`, cursor ?? parent);
+      this.#refuse(path, `needs at least ${counted(minItems, "block")}, and has ${count}`, cursor ?? parent);
     // Members of a set that are not known yet may turn out to be one.
     else if (maxItems > 0 && count > maxItems && (nesting !== "set" || isKnown(value))) {
-      this.#refuse(path, `takes at most ${blocks(maxItems)}, and has ${count}`, cursor ?? parent);
+      this.#refuse(path, `takes at most ${counted(maxItems, "block")}, and has ${count}`, cursor ?? parent);
     }
     return value;
   }

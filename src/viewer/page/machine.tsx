@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import { counted } from "../../model/text.ts";
 import type { Machine } from "../wire.ts";
 import { useAnswer } from "./ask.ts";
 import { Arrows, Canvas, placed } from "./canvas.tsx";
@@ -32,7 +33,8 @@ export function MachineTab({ name, version, run, go }: MachineProps): VNode {
       <Diagram machine={answer} gap={name === "states" ? 40 : 76} run={run} go={go} />
       <p class="legend caption">
         {CAPTIONS[name]}
-        {answer.omitted > 0 && ` "pravo state machine" also prints the ${answer.omitted} earlier ones.`}
+        {answer.omitted > 0 &&
+          ` "pravo state machine" also prints the ${counted(answer.omitted, "earlier one")}.`}
       </p>
     </>
   );
