@@ -79,7 +79,9 @@ function brokenLinks({ path, prose }: Page): string[] {
     if (link.startsWith("https://")) return false;
     const [file, anchor] = link.split("#");
     const target = file === "" ? path : posix.join(posix.dirname(path), file);
-    if (anchor === undefined) return !existsSync(join(CHECKOUT, target));
+    // The manual is also read in the installed package.
+    const isPacked = [...packageJson.files, "README.md", "LICENSE"].includes(target.split("/")[0]);
+    if (anchor === undefined) return !isPacked || !existsSync(join(CHECKOUT, target));
     return !anchorsIn(pages.find((page) => page.path === target)?.prose ?? "").includes(anchor);
   });
 }
@@ -139,6 +141,7 @@ describe("these checks find", () => {
     ["Run `pravo state frob`.", "unexpected frob"],
     ["Run `npm run frob`.", "no script frob"],
     ["[a](nowhere.md)", "broken link"],
+    ["[a](../src/index.ts)", "broken link"],
     ["[a](history.md#nowhere)", "broken link"],
   ])("%j", (source, mistake) => {
     expect(mistakesIn(parsePage("docs/new.md", source))).toEqual([expect.stringContaining(mistake)]);
