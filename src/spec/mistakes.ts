@@ -30,7 +30,11 @@ export interface Mistake {
   /** The value that is at fault, whose position is shown. */
   readonly at?: Cursor | undefined;
   readonly hint?: string;
+  readonly isUnsetVariable?: boolean;
 }
+
+/** Nothing is wrong but that the environment lacks variables. */
+export class UnsetVariables extends PravoError {}
 
 export class Mistakes {
   readonly #origin: Origin;
@@ -111,7 +115,8 @@ export class Mistakes {
       lines.unshift(`evaluating ${this.#origin.directory}:`, this.renderProblems());
     const doesNotEvaluate = this.#problems.size > 0 || mistakes.some(({ kind }) => kind === "specification");
     const [hint] = hints.size === 1 ? hints : [];
-    throw new PravoError(
+    const lacksOnlyVariables = !doesNotEvaluate && mistakes.every(({ isUnsetVariable }) => isUnsetVariable);
+    throw new (lacksOnlyVariables ? UnsetVariables : PravoError)(
       doesNotEvaluate ? "specification" : "failure",
       withoutSecrets(lines.join("\n"), this.#secrecy.texts()),
       hint === undefined ? {} : { hint },

@@ -176,7 +176,9 @@ export class Slots implements Host {
     if (text === undefined && !fallback) {
       const message = `${addressAt(cursor)}: the environment variable ${name} is not set`;
       const hint = secret ? `Set ${name}.` : `Set ${name}, or give the #Env a default.`;
-      this.#faults.set(cursor, (mistakes) => mistakes.add({ kind: "failure", message, at: cursor, hint }));
+      this.#faults.set(cursor, (mistakes) =>
+        mistakes.add({ kind: "failure", message, at: cursor, hint, isUnsetVariable: true }),
+      );
     }
     const flag = cursor.child("sensitive")?.shape();
     const hidden = secret || (flag?.kind === "bool" && flag.value);

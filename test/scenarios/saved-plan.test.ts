@@ -29,6 +29,22 @@ copy: $local.#Resource.local_file & {filename: name, content: source.content}`,
   expect(root.read("plan.json")).toBe(saved);
 });
 
+test("is shown without the variables that applying it needs", async () => {
+  const root = await estate(
+    `token: pravo.#Env & {name: "TOKEN", sensitive: true}
+reader: pravo.#Value & {input: token.value}`,
+  );
+  await root.ok("plan --out plan.json", { env: { TOKEN: "hunter22" } });
+  expect(await root.ok("show plan.json")).toContain("1 to add");
+  expect(await root.run("apply plan.json")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("TOKEN is not set"),
+  });
+
+  root.write({ "main.cue": `${root.read("main.cue")}// a comment\n` });
+  expect((await root.json("show plan.json")).stale.reasons).toEqual([expect.stringContaining("main.cue")]);
+});
+
 test("an edit, another input or a changed record makes it stale, and other records do not", async () => {
   const root = await estate(
     `sum: pravo.#Digest & {files: ["in.txt"]}

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { PlanReport } from "../../model/change.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import { equalValues, isKnown } from "../../model/value.ts";
+import { UnsetVariables } from "../../spec/mistakes.ts";
 import type { LoadedRoot } from "../../spec/root.ts";
 import type { OpenedState } from "../../state/open.ts";
 import type { State } from "../../state/store.ts";
@@ -93,7 +94,12 @@ export async function showSaved(
   const { body, loaded, store } = saved;
   if (!loaded) return { plan: body.plan.report, stale: await changedFiles(workspace, body) };
   const operation = await Operation.open({ workspace, loaded, store }, "plan", {});
-  return { plan: body.plan.report, stale: await whyStale(workspace, saved, await operation.newRun()) };
+  const stale = await whyStale(workspace, saved, await operation.newRun()).catch((error: unknown) => {
+    // Whoever reviews a plan need not have its variables. Files and records have been compared by then.
+    if (error instanceof UnsetVariables) return [];
+    throw error;
+  });
+  return { plan: body.plan.report, stale };
 }
 
 interface Saved {
