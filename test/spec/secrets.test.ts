@@ -196,6 +196,9 @@ test.each([
 
 test.each([
   ["X=x: t", "X", null],
+  ['e: pravo.#Env & {name: "UNSET"}, [=~"^e$"]: default: t', "e.value", null],
+  ['x: string, for k, v in {"\\("x")": t} {(k): v}', "x", null],
+  ['x: "open", for n in [t] {"box_\\(n)": #Box & {name: n}}', "x", "x"],
   ["X=x: string @tag(t)", "X", null],
   ['g: e: pravo.#Env & {name: "E"}, e=x: {value: t}', "e.value", null],
   [

@@ -44,7 +44,11 @@ export function secretFields(start: readonly Node[], { files }: Growth): Node[] 
 /** What these values could be read from. */
 export function inputsOf(start: readonly Node[], growth: Growth): Inputs {
   // What is read from a node is its provider's value, which is recorded on its own terms.
-  const { nodes, names } = reach(start, growth.files, (value) => !growth.mayDeclare([value]));
+  const follows = (value: Node): boolean => !growth.mayDeclare([value]);
+  // A pattern or computed label at the top may add to any field, and no name leads to the root.
+  const written = start.length > 0 ? growth.files.filter(({ source }) => !isGenerated(source.name)) : [];
+  const unnamed = written.flatMap(({ declarations }) => unguarded(declarations).filter(isUnnamed));
+  const { nodes, names } = reach([...start, ...unnamed.filter(follows)], growth.files, follows);
   const { tags } = outlineOf(growth.files);
   const own = [...nodes].flatMap((node) => (node.kind === "field" ? tagsOf(node) : []));
   return { labels: names, tags: [...own, ...[...names].flatMap((name) => tags.get(name) ?? [])] };
@@ -83,10 +87,13 @@ function reach(
   return { nodes, names };
 }
 
-/** The fields and embeddings of a struct, or the elements of a list, without the clauses that they stand under. */
 function membersOf(node: Node): Node[] {
-  const parts: readonly Node[] =
-    node.kind === "struct" ? node.declarations : node.kind === "list" ? node.elements : [];
+  if (node.kind === "struct") return unguarded(node.declarations);
+  return node.kind === "list" ? unguarded(node.elements) : [];
+}
+
+/** Fields, embeddings and elements, without the clauses that they stand under. */
+function unguarded(parts: readonly Node[]): Node[] {
   return parts
     .filter(({ kind }) => kind !== "let")
     .flatMap((part) => (part.kind === "comprehension" ? membersOf(part.body) : part));
