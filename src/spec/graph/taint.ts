@@ -3,6 +3,7 @@
 import type { Declaration, Field } from "../../cue/syntax/ast.ts";
 import { textOf } from "../../cue/syntax/source.ts";
 import { childrenOf, walk, type Node } from "../../cue/syntax/walk.ts";
+import { remembered } from "../../model/memo.ts";
 import { isGenerated } from "../generate/names.ts";
 import type { Growth } from "./growth.ts";
 import { labelOf, outlineOf, tagsOf } from "./outline.ts";
@@ -59,32 +60,62 @@ function reach(
   files: Growth["files"],
   follows: (value: Node) => boolean,
 ): { readonly nodes: ReadonlySet<Node>; readonly names: ReadonlySet<string> } {
-  const { fields, locals } = outlineOf(files);
   const nodes = new Set(start);
   const names = new Set<string>();
-  const valuesOf = (name: string): Node[] => [...(fields.get(name) ?? []), ...(locals.get(name) ?? [])];
-  const indexed = new Set<string>();
+  const indexed = new Set<Node>();
+  const beside = unnamedBeside(files, follows);
+  const take = (parts: readonly Node[]): void => parts.filter(follows).forEach((part) => nodes.add(part));
   for (const node of nodes) {
     for (const child of node.kind === "field" && labelOf(node) !== undefined
       ? [node.value]
       : childrenOf(node))
       nodes.add(child);
     const name = nameIn(node);
-    // A computed index may pick any member.
-    const holder = node.kind === "index" && name === undefined ? nameIn(node.target) : undefined;
-    if (holder !== undefined && !indexed.has(holder)) {
-      indexed.add(holder);
-      for (const member of valuesOf(holder).flatMap(membersOf)) if (follows(member)) nodes.add(member);
+    if (node.kind === "index" && name === undefined) take(pickable(node.target, files, indexed));
+    if (node.kind === "identifier") {
+      beside.get(node.name)?.forEach(take);
+      beside.delete(node.name);
     }
     if (name === undefined || names.has(name) || readsVariable(node, files)) continue;
     names.add(name);
-    for (const value of valuesOf(name)) {
-      // No name leads to these members of a group, so they are taken with the group.
-      const parts = follows(value) ? [value] : membersOf(value).filter(isUnnamed).filter(follows);
-      for (const part of parts) nodes.add(part);
-    }
+    // No name leads to the unnamed members of a group, so they are taken with the group.
+    for (const value of valuesOf(name, files))
+      take(follows(value) ? [value] : membersOf(value).filter(isUnnamed));
   }
   return { nodes, names };
+}
+
+function valuesOf(name: string, files: Growth["files"]): Node[] {
+  const { fields, locals } = outlineOf(files);
+  return [...(fields.get(name) ?? []), ...(locals.get(name) ?? [])];
+}
+
+/** What a computed index may pick: any member of what its target stands for, unless that has been `seen`. */
+function pickable(target: Node, files: Growth["files"], seen: Set<Node>): Node[] {
+  const holders = new Set([target]);
+  for (const holder of holders) {
+    seen.add(holder);
+    if (holder.kind === "struct" || holder.kind === "list") continue;
+    const name = nameIn(holder);
+    const meanings = name === undefined ? childrenOf(holder) : valuesOf(name, files);
+    for (const meaning of meanings) if (!seen.has(meaning)) holders.add(meaning);
+  }
+  return [...holders].flatMap(membersOf);
+}
+
+/** The unnamed members of each group, by the labels beside them, which can be read without naming the group. */
+function unnamedBeside(files: Growth["files"], follows: (value: Node) => boolean): Map<string, Node[][]> {
+  const beside = new Map<string, Node[][]>();
+  for (const values of outlineOf(files).fields.values()) {
+    const members = values.flatMap(membersOf);
+    const unnamed = members.filter(isUnnamed);
+    if (unnamed.length === 0 || values.every(follows)) continue;
+    for (const member of members) {
+      const label = member.kind === "field" ? labelOf(member) : undefined;
+      if (label !== undefined) remembered(beside, label, () => []).push(unnamed);
+    }
+  }
+  return beside;
 }
 
 function membersOf(node: Node): Node[] {
