@@ -1,7 +1,7 @@
 // Real servers for tests, on loopback, that never outlive the test process.
 import { spawn, type ChildProcess } from "node:child_process";
 import { chownSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { createServer, type AddressInfo } from "node:net";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -15,13 +15,30 @@ const KEPT_OUTPUT = 8000;
 /** Standard input closes when the test process ends, however it ends; the watcher then kills its own group. */
 const GUARDED_START = 'exec 3<&0; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-';
 
+/**
+ * Each worker has a block of ports to itself. The blocks lie below 32768, since the system hands out the ports from
+ * there up to any process, also in the time that a server takes to start.
+ */
+const BLOCK = 200;
+const FIRST_PORT = 12_000 + BLOCK * (Number(process.env.VITEST_POOL_ID ?? 0) % 100);
+let portsTried = process.pid;
+
 /** Distinct ports that were free a moment ago. */
 export async function freePorts(count: number): Promise<number[]> {
-  const listeners = Array.from({ length: count }, () => createServer());
-  await Promise.all(listeners.map((each) => new Promise<void>((done) => each.listen(0, LOOPBACK, done))));
-  const ports = listeners.map((each) => (each.address() as AddressInfo).port);
-  await Promise.all(listeners.map((each) => new Promise((done) => each.close(done))));
+  const ports: number[] = [];
+  for (let left = BLOCK; ports.length < count; left--) {
+    if (left === 0) throw new Error(`too few of the ${BLOCK} ports from ${FIRST_PORT} up are free`);
+    const port = FIRST_PORT + (portsTried++ % BLOCK);
+    if (await isFree(port)) ports.push(port);
+  }
   return ports;
+}
+
+function isFree(port: number): Promise<boolean> {
+  return new Promise((answer) => {
+    const listener = createServer().on("error", () => answer(false));
+    listener.listen(port, LOOPBACK, () => listener.close(() => answer(true)));
+  });
 }
 
 export interface ServerOptions {
