@@ -21,10 +21,22 @@ const wide =
 export function renderProblems(
   problems: readonly Problem[],
   directory: string,
-  fileSystem: FileSystem = disk,
+  fileSystem?: FileSystem,
 ): string {
+  const lineAt = lineReader(directory, fileSystem);
+  const distinct = [...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()];
+  const lines = distinct.slice(0, shownProblems).flatMap((problem) => problemLines(problem, lineAt));
+  if (distinct.length > shownProblems) lines.push(`and ${distinct.length - shownProblems} more`);
+  return lines.map(inert).join("\n");
+}
+
+/** Gives the line that a position lies on, if its file can be read as UTF-8. Each file is read once. */
+export function lineReader(
+  directory: string,
+  fileSystem: FileSystem = disk,
+): (position: Position) => string | undefined {
   const sources = new Map<string, SourceFile | undefined>();
-  const lineAt = ({ file, line }: Position): string | undefined => {
+  return ({ file, line }) => {
     if (!sources.has(file)) {
       const bytes = collecting([], () => fileSystem.read(resolve(directory, file)));
       const readable = bytes !== undefined && !bytes.subarray(0, 4).includes(0);
@@ -32,10 +44,6 @@ export function renderProblems(
     }
     return sources.get(file)?.line(line);
   };
-  const distinct = [...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()];
-  const lines = distinct.slice(0, shownProblems).flatMap((problem) => problemLines(problem, lineAt));
-  if (distinct.length > shownProblems) lines.push(`and ${distinct.length - shownProblems} more`);
-  return lines.map(inert).join("\n");
 }
 
 function problemLines(problem: Problem, lineAt: (position: Position) => string | undefined): string[] {

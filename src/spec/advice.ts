@@ -1,12 +1,9 @@
 // Hints for the CUE errors that come of writing a root as one would in HCL.
 import { readdirSync } from "node:fs";
-import { resolve } from "node:path";
-import { collecting } from "../cue/error.ts";
 import type { Position, Problem } from "../cue/host.ts";
-import { disk, type FileSystem } from "../cue/load/file-system.ts";
+import type { FileSystem } from "../cue/load/file-system.ts";
+import { lineReader } from "../cue/render.ts";
 import { builtinPaths } from "../cue/stdlib/registry.ts";
-import { SourceFile } from "../cue/syntax/source.ts";
-import { remembered } from "../model/memo.ts";
 import { isGenerated, PRAVO_PACKAGE } from "./generate/names.ts";
 
 /** A line of source, cut at a position. */
@@ -16,15 +13,11 @@ export interface Spot {
 }
 
 /** Gives the spots of a problem that lie in the user's files. */
-export function spotReader(directory: string, fileSystem: FileSystem = disk): (problem: Problem) => Spot[] {
-  const sources = new Map<string, SourceFile>();
-  const spotAt = ({ file, line, column }: Position): Spot => {
-    const source = remembered(sources, file, () => {
-      const bytes = collecting([], () => fileSystem.read(resolve(directory, file)));
-      return new SourceFile(file, new TextDecoder().decode(bytes));
-    });
-    const text = source.line(line) ?? "";
-    return { before: text.slice(0, column - 1), after: text.slice(column - 1) };
+export function spotReader(directory: string, fileSystem?: FileSystem): (problem: Problem) => Spot[] {
+  const lineAt = lineReader(directory, fileSystem);
+  const spotAt = (position: Position): Spot => {
+    const text = lineAt(position) ?? "";
+    return { before: text.slice(0, position.column - 1), after: text.slice(position.column - 1) };
   };
   return ({ positions }) => positions.filter(({ file }) => !isGenerated(file)).map(spotAt);
 }
