@@ -31,13 +31,13 @@ export class Status extends PravoCommand {
       const applied = aboutCheckout ? await history.appliedSources() : undefined;
       const workflow = !ready && log.workflow === "initialized" ? "new" : log.workflow;
       // An apply that failed is no point to return to, and one that changed nothing does not count in head~1.
-      const lastGood = workflow === "interrupted" ? "head" : "head~1";
+      const back = workflow === "interrupted" ? "" : "~1";
       const possible = nextCommands(ready ? workflow : "new");
-      const before = workflow === "interrupted" ? `@${state.seq}` : `@${state.seq}~1`;
-      const canGoBack = possible.includes("rollback") && (await unlessRefused(hasApplyAt(history, before)));
+      const canGoBack =
+        possible.includes("rollback") && (await unlessRefused(hasApplyAt(history, `@${state.seq}${back}`)));
       const commands = possible.flatMap((command) => {
         if (command !== "rollback") return command;
-        return canGoBack ? `rollback --to ${lastGood}` : [];
+        return canGoBack ? `rollback --to head${back}` : [];
       });
       const next = (workflow === "applying" ? ["state events --from head --follow"] : commands).map(
         (command) => `pravo ${command}`,
