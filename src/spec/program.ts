@@ -9,7 +9,7 @@ import { systemVariables } from "../cue/load/tags.ts";
 import type { File } from "../cue/syntax/ast.ts";
 import type { Sources } from "../model/sources.ts";
 import { ENVIRONMENT_TAG, ENVIRONMENTS_FIELD } from "./environments.ts";
-import { isGenerated } from "./generate/names.ts";
+import { writtenFiles } from "./generate/names.ts";
 import { findModuleRoot } from "./generate/packages.ts";
 import { loadFailure, type Origin } from "./mistakes.ts";
 
@@ -90,8 +90,7 @@ function filesOf({ main }: Program): File[] {
 
 /** How often the user's files hold this text. A field that is never spelt needs no evaluation to rule out. */
 export function mentions({ files }: LoadedProgram, text: string): number {
-  const own = files.filter(({ source }) => !isGenerated(source.name));
-  return own.reduce((count, { source }) => count + source.text.split(text).length - 1, 0);
+  return writtenFiles(files).reduce((count, { source }) => count + source.text.split(text).length - 1, 0);
 }
 
 export async function evaluateProgram(

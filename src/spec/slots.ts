@@ -6,7 +6,7 @@ import { MASK } from "../model/path.ts";
 import type { Block } from "../model/schema.ts";
 import { secretNamesOf } from "./configure/blocks.ts";
 import { levelsOf, withMarks } from "./datum.ts";
-import { isGenerated } from "./generate/names.ts";
+import { writtenFiles } from "./generate/names.ts";
 import type { Growth } from "./graph/growth.ts";
 import { inputsOf, secretFields } from "./graph/taint.ts";
 import { KIND_FIELD, MODES } from "./kinds.ts";
@@ -85,8 +85,7 @@ export class Slots implements Host {
 
   /** What errors must not show, beside the given texts. */
   secrecy(texts: () => Iterable<string> = () => []): Secrecy {
-    const own = (): Node[] =>
-      this.growth.files.flatMap(({ source, declarations }) => (isGenerated(source.name) ? [] : declarations));
+    const own = (): Node[] => writtenFiles(this.growth.files).flatMap(({ declarations }) => declarations);
     return {
       texts: () => [...this.#secretValues, ...texts()],
       inputs: () => this.inputsOf((this.#secretFields ??= secretFields(own(), this.growth))),

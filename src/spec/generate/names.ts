@@ -1,3 +1,4 @@
+import type { File } from "../../cue/syntax/ast.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import { parseProviderSource, shortSource, type ProviderSource } from "../../model/provider-source.ts";
 
@@ -41,6 +42,11 @@ export function importSpecOf(importPath: string): string {
 /** Whether pravo wrote this file, named by its path from the root. */
 export function isGenerated(file: string): boolean {
   return file.includes("cue.mod/gen/pravo.dev/");
+}
+
+/** Those that pravo did not generate. */
+export function writtenFiles(files: readonly File[]): File[] {
+  return files.filter(({ source }) => !isGenerated(source.name));
 }
 
 /** A provider's name for something, as the label of a regular field that no reference can bind to by accident. */

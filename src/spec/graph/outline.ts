@@ -2,7 +2,7 @@
 import type { Expression, Field, File } from "../../cue/syntax/ast.ts";
 import { walk } from "../../cue/syntax/walk.ts";
 import { remembered } from "../../model/memo.ts";
-import { isGenerated } from "../generate/names.ts";
+import { writtenFiles } from "../generate/names.ts";
 
 export interface Outline {
   /** The values of fields, by label and by alias. */
@@ -18,10 +18,7 @@ export interface Outline {
 const outlines = new WeakMap<readonly File[], Outline>();
 
 export function outlineOf(files: readonly File[]): Outline {
-  let outline = outlines.get(files);
-  if (!outline)
-    outlines.set(files, (outline = draw(files.filter(({ source }) => !isGenerated(source.name)))));
-  return outline;
+  return remembered(outlines, files, () => draw(writtenFiles(files)));
 }
 
 function draw(files: readonly File[]): Outline {

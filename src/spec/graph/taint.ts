@@ -4,7 +4,7 @@ import type { Declaration, Field } from "../../cue/syntax/ast.ts";
 import { textOf } from "../../cue/syntax/source.ts";
 import { childrenOf, walk, type Node } from "../../cue/syntax/walk.ts";
 import { remembered } from "../../model/memo.ts";
-import { isGenerated } from "../generate/names.ts";
+import { isGenerated, writtenFiles } from "../generate/names.ts";
 import type { Growth } from "./growth.ts";
 import { labelOf, outlineOf, tagsOf } from "./outline.ts";
 
@@ -44,26 +44,31 @@ export function secretFields(start: readonly Node[], { files }: Growth): Node[] 
 
 /** What these values could be read from. */
 export function inputsOf(start: readonly Node[], growth: Growth): Inputs {
+  if (start.length === 0) return { labels: new Set(), tags: [] };
+  const { files } = growth;
   // What is read from a node is its provider's value, which is recorded on its own terms.
   const follows = (value: Node): boolean => !growth.mayDeclare([value]);
   // A pattern or computed label at the top may add to any field, and no name leads to the root.
-  const written = start.length > 0 ? growth.files.filter(({ source }) => !isGenerated(source.name)) : [];
-  const unnamed = written.flatMap(({ declarations }) => unguarded(declarations).filter(isUnnamed));
-  const { nodes, names } = reach([...start, ...unnamed.filter(follows)], growth.files, follows);
-  const { tags } = outlineOf(growth.files);
+  const unnamed = writtenFiles(files).flatMap(({ declarations }) =>
+    unguarded(declarations).filter(isUnnamed),
+  );
+  const beside = unnamedBeside(files, follows);
+  const { nodes, names } = reach([...start, ...unnamed.filter(follows)], files, follows, beside);
+  const { tags } = outlineOf(files);
   const own = [...nodes].flatMap((node) => (node.kind === "field" ? tagsOf(node) : []));
   return { labels: names, tags: [...own, ...[...names].flatMap((name) => tags.get(name) ?? [])] };
 }
 
+/** `beside` is used up. It is needed only where `follows` leaves groups out. */
 function reach(
   start: readonly Node[],
   files: Growth["files"],
   follows: (value: Node) => boolean,
+  beside = new Map<string, Node[][]>(),
 ): { readonly nodes: ReadonlySet<Node>; readonly names: ReadonlySet<string> } {
   const nodes = new Set(start);
   const names = new Set<string>();
   const indexed = new Set<Node>();
-  const beside = unnamedBeside(files, follows);
   const take = (parts: readonly Node[]): void => parts.filter(follows).forEach((part) => nodes.add(part));
   for (const node of nodes) {
     for (const child of node.kind === "field" && labelOf(node) !== undefined
