@@ -1,7 +1,7 @@
 // Valid CUE that does not mean what someone who knows HCL would take it to mean.
 import { dirname } from "node:path";
 import type { Expression, Field, File } from "../cue/syntax/ast.ts";
-import { textOf, type Span } from "../cue/syntax/source.ts";
+import { positionOf, textOf, type Span } from "../cue/syntax/source.ts";
 import { walk, type Node } from "../cue/syntax/walk.ts";
 import { formatPosition } from "./mistakes.ts";
 
@@ -91,6 +91,6 @@ function namesOf(binders: readonly Node[]): Set<string> {
   return names;
 }
 
-function placeOf({ source, start }: Span): string {
-  return formatPosition(source.position(start));
+function placeOf(span: Span): string {
+  return formatPosition(positionOf(span));
 }

@@ -3,6 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { add, compareNumbers, divide, multiply, negate, subtract } from "../number/arithmetic.ts";
 import { isNumeric, NumberError } from "../number/decimal.ts";
 import { BuiltinError, type Scalar } from "../stdlib/builtin.ts";
+import { compareStrings } from "../stdlib/utf8.ts";
 import type { Comparison } from "../syntax/ast.ts";
 import type { Span } from "../syntax/source.ts";
 import type { Env } from "./conjunct.ts";
@@ -47,7 +48,7 @@ export function order(left: Concrete, right: Concrete): number | undefined {
   if (left instanceof Uint8Array && right instanceof Uint8Array) return Buffer.compare(left, right);
   if (typeof left !== "string" || typeof right !== "string") return undefined;
   // CUE orders by UTF-8, which differs from JavaScript's order beyond the basic plane.
-  if (/[\ud800-\udfff]/.test(left + right)) return Buffer.compare(Buffer.from(left), Buffer.from(right));
+  if (/[\ud800-\udfff]/.test(left + right)) return compareStrings(left, right);
   return left < right ? -1 : left > right ? 1 : 0;
 }
 

@@ -3,6 +3,7 @@ import { type CueError, loadError } from "../error.ts";
 import { NumberError } from "../number/decimal.ts";
 import { BuiltinError, type Data } from "../stdlib/builtin.ts";
 import { loadDecoder } from "../stdlib/registry.ts";
+import { compareStrings } from "../stdlib/utf8.ts";
 import type { Attribute, Expression, Field, File } from "../syntax/ast.ts";
 import { attributeArguments } from "../syntax/attribute.ts";
 import { decodeSource } from "../syntax/decode.ts";
@@ -109,7 +110,7 @@ function globPattern(element: string, glob: string, attribute: Attribute): RegEx
 function expand(reader: Reader, directory: string, [pattern, ...rest]: readonly RegExp[]): string[] {
   return (reader.fileSystem.list(directory) ?? [])
     .filter(({ name, isDirectory }) => pattern?.test(name) === true && isDirectory === rest.length > 0)
-    .sort((one, other) => Buffer.compare(Buffer.from(one.name), Buffer.from(other.name)))
+    .sort((one, other) => compareStrings(one.name, other.name))
     .flatMap(({ name }) =>
       rest.length === 0
         ? [name]

@@ -20,8 +20,7 @@ export class SecretParts {
 
   /** Those of the variables and nodes behind `marks` that stand in `text` as they are. */
   of(text: string, marks: ReadonlySet<Mark>): readonly string[] {
-    const found = this.#found.get(marks) ?? new Map<string, readonly string[]>();
-    this.#found.set(marks, found);
+    const found = remembered(this.#found, marks, () => new Map<string, readonly string[]>());
     return remembered(found, text, () => {
       const { inputs, places } = provenanceOf(marks);
       const standsIn = (secret: string): boolean => text.includes(secret);
@@ -40,9 +39,7 @@ const held = new WeakMap<MarkedValue, readonly string[]>();
 /** The secret strings in the value that a node has been supplied with. */
 export function secretsHeld({ node, supplied }: Declaration): readonly string[] {
   if (!supplied) return [];
-  const secrets = held.get(supplied) ?? [
+  return remembered(held, supplied, () => [
     ...new Set(secretsOf(node.mode === "ephemeral" ? { ...supplied, sensitive: [[]] } : supplied)),
-  ];
-  held.set(supplied, secrets);
-  return secrets;
+  ]);
 }
