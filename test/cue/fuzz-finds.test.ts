@@ -22,6 +22,12 @@ test.each([
   ["a: [...int] | []", "error"],
   ["a: {k?: 1} | {}", "error"],
   ["#A: *{} | _, a: {[_]: 1} | #A, a: {[_]: 1} | #A", { a: {} }],
+  ["a: q: 1, a: close({} | {})", { a: { q: 1 } }],
+  ["a: close(*{} | 1), a: p: 1", { a: { p: 1 } }],
+  ["a: close(*{} | 1) & (*1 | {p: 1})", { a: { p: 1 } }],
+  ["_c: *{p: 1} | {q: 1}, a: close(_c) & {q: 1}", { a: { p: 1, q: 1 } }],
+  ["_c: {p: *1 | 2}, a: close(_c) & {q: 1}", "error"],
+  ["_c: *{s: p: 1} | null, a: close(_c.s) & {q: 1}", "error"],
   [
     'import "encoding/json"\n_u: y: 1, _u: b: 1, a: json.Marshal(_u) ||| _u: k: 1',
     { a: '{"k":1,"y":1,"b":1}' },

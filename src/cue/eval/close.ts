@@ -33,9 +33,11 @@ export function performClose(
   const refusal = refusalOf(machine, value, site);
   if (refusal !== undefined) return refusal;
   const { agenda } = vertex;
-  if (agenda !== undefined && isVertex(value) && value.state === "done" && value.choice !== undefined)
-    agenda.presets = append(agenda.presets, value.choice);
-  add(machine, vertex, closing(vertex, conjunct, argument).marked(machine.marks));
+  const choice = isVertex(value) && value.state === "done" ? value.choice : undefined;
+  if (agenda !== undefined && choice !== undefined) agenda.presets = append(agenda.presets, choice);
+  // The reference implementation hands back the chosen option of a disjunction without closing it.
+  const result = choice === undefined ? closing(vertex, conjunct, argument) : conjunct.with(argument);
+  add(machine, vertex, result.marked(machine.marks));
   return undefined;
 }
 
