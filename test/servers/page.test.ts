@@ -186,6 +186,24 @@ describe.skipIf(!executable)("the page", () => {
     await eventually(textOf(page, ".card:has(.now) .name")).toBe("planned");
   });
 
+  test("opens with the whole workflow in sight", async () => {
+    const page = await visit(url);
+    await page.setViewportSize({ width: 1280, height: 800 });
+    await page.getByRole("button", { name: "Workflow" }).click();
+    await page.locator(".transition").first().waitFor();
+    const frame = (await page.locator(".canvas").boundingBox())!;
+    for (const part of await page.locator(".transition, .card.state").all()) {
+      const { x, y, width, height } = (await part.boundingBox())!;
+      const gaps = [
+        x - frame.x,
+        y - frame.y,
+        frame.x + frame.width - x - width,
+        frame.y + frame.height - y - height,
+      ];
+      expect(Math.min(...gaps), (await part.textContent())!).toBeGreaterThanOrEqual(0);
+    }
+  });
+
   test("is refused without the token", async () => {
     const page = await visit(new URL("/", url).href);
     expect(await page.textContent("body")).toContain("Open the whole address");

@@ -47,21 +47,23 @@ export function ranked(nodes: readonly Size[], links: readonly Link[], flow: Flo
     placed: graph.edge(`n${from}`, `n${to}`, `e${index}`),
   }));
   const rects = nodes.map((_, index) => rectOf(index));
-  const depths = depthsOf(
-    [...rects, ...edges.flatMap(({ label, placed }) => (label ? [around(placed)] : []))],
-    flow,
-  );
+  const labels = edges.flatMap(({ label, placed }) => (label ? [around(placed)] : []));
+  const depths = depthsOf([...rects, ...labels], flow);
   const routes = edges.map(({ from, to, placed: { points = [], x = 0, y = 0 } }) => ({
     points: route(rectOf(from), points.slice(1, -1), rectOf(to), depths, flow),
     label: { x, y },
   }));
-  return { flow, ...enclosed(rects, routes) };
+  return { flow, ...enclosed(rects, labels, routes) };
 }
 
 /** dagre's own bounds leave out the arrows that pass on the outside. */
-function enclosed(rects: Ranked["rects"], routes: Ranked["routes"]): Omit<Ranked, "flow"> {
+function enclosed(
+  rects: readonly Rect[],
+  labels: readonly Rect[],
+  routes: Ranked["routes"],
+): Omit<Ranked, "flow"> {
   const corners = [
-    ...rects.flatMap((rect) => [rect, moved(rect, { x: rect.width, y: rect.height })]),
+    ...[...rects, ...labels].flatMap((rect) => [rect, moved(rect, { x: rect.width, y: rect.height })]),
     ...routes.flatMap(({ points }) => points),
   ];
   const [xs, ys] = [corners.map(({ x }) => x), corners.map(({ y }) => y)];
