@@ -109,6 +109,8 @@ export interface Lifecycle {
   readonly createBeforeDestroy: boolean;
   /** Undefined where it is not written, which leaves a recorded protection in force. */
   readonly preventDestroy: boolean | undefined;
+  /** False: the object is forgotten, not destroyed. Undefined where it is not written. */
+  readonly destroy?: boolean;
   /** As written; each is `*` or a path that the schema has. */
   readonly ignoreChanges: readonly string[];
   /** A node or group, and for a node perhaps an attribute of it. */
@@ -124,8 +126,9 @@ export interface Settings {
   readonly full: boolean;
 }
 
+/** `seal` is undefined where it is not written. */
 export type StateLocation =
-  | { readonly backend: "local"; /** Absolute. */ readonly path: string }
+  | { readonly backend: "local"; /** Absolute. */ readonly path: string; readonly seal?: boolean }
   | {
       readonly backend: "s3";
       readonly bucket: string;
@@ -136,4 +139,8 @@ export type StateLocation =
       readonly profile?: string;
       readonly accessKey?: string;
       readonly secretKey?: string;
+      /** Asks the server to encrypt each object, under `kmsKeyId` if that is given. */
+      readonly encrypt?: boolean;
+      readonly kmsKeyId?: string;
+      readonly seal?: boolean;
     };
