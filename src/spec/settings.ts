@@ -12,7 +12,17 @@ import type { Settings, StateLocation } from "./specification.ts";
 
 const DEFAULT_STATE = "pravo.state";
 const CREDENTIALS = ["access_key", "secret_key"];
-const S3_KEYS = ["bucket", "prefix", "region", "endpoint", "path_style", "profile", ...CREDENTIALS];
+const ENCRYPTION = ["encrypt", "kms_key_id"];
+const S3_KEYS = [
+  "bucket",
+  "prefix",
+  "region",
+  "endpoint",
+  "path_style",
+  "profile",
+  ...CREDENTIALS,
+  ...ENCRYPTION,
+];
 
 export function defaultSettings(directory: string): Settings {
   return {
@@ -103,15 +113,15 @@ function settingsOf(value: Value, directory: string): Omit<Settings, "stateInput
 
 /** Takes the keys of `#LocalState` or `#S3State`. `name` is what messages call the struct. */
 export function stateLocationOf(value: Value, name: string, directory: string): StateLocation {
-  const fields = new Fields(name, value, ["backend", "path", ...S3_KEYS]);
-  const [bucket, path] = [fields.text("bucket"), fields.text("path")];
+  const fields = new Fields(name, value, ["backend", "path", "seal", ...S3_KEYS]);
+  const [bucket, path, seal] = [fields.text("bucket"), fields.text("path"), fields.flag("seal")];
   const backend = fields.text("backend") ?? (bucket === undefined ? "local" : "s3");
   if (backend === "local") {
     const stray = S3_KEYS.find((key) => fields.get(key) !== undefined);
     if (stray)
       throw refusal(`${name}.${stray} is for a state in S3`, "Give a bucket and no path, or remove it.");
     if (path === "") throw refusal(`${name}.path is empty`, `Name a directory, such as "${DEFAULT_STATE}".`);
-    return { backend, path: resolve(directory, path ?? DEFAULT_STATE) };
+    return { backend, path: resolve(directory, path ?? DEFAULT_STATE), seal };
   }
   if (backend !== "s3")
     throw refusal(`${name}.backend is ${JSON.stringify(backend)}`, 'Write "local" or "s3".');
@@ -122,6 +132,11 @@ export function stateLocationOf(value: Value, name: string, directory: string): 
   if ((accessKey === undefined) !== (secretKey === undefined)) {
     throw refusal(`${name} needs both access_key and secret_key, or neither`);
   }
+  const [encrypt, kmsKeyId] = [fields.flag("encrypt"), fields.text("kms_key_id")];
+  if (kmsKeyId === "")
+    throw refusal(`${name}.kms_key_id is empty`, "Give the key's ID or ARN, or remove it.");
+  if (kmsKeyId !== undefined && encrypt === false)
+    throw refusal(`${name} has a kms_key_id, but encrypt is false`, "Remove one of them.");
   const endpoint = fields.text("endpoint");
   return {
     backend,
@@ -133,6 +148,9 @@ export function stateLocationOf(value: Value, name: string, directory: string): 
     profile: fields.text("profile"),
     accessKey,
     secretKey,
+    encrypt,
+    kmsKeyId,
+    seal,
   };
 }
 
