@@ -26,6 +26,8 @@ export interface ResourceType<Api> {
   validate?(config: ObjectValue): void;
   /** Takes and gives the stored JSON of an object from an older schema version. */
   upgrade?(stored: ObjectValue, version: number): ObjectValue;
+  /** Takes the stored JSON of an object of another type, and gives this type's. */
+  move?(stored: ObjectValue, source: { provider: string; type: string; version: number }): ObjectValue;
   /** Has the last word on a plan. */
   plan?(api: Api, planned: ObjectValue): Later<ObjectValue>;
   /** Creates, if there is no prior object, or updates. Only `config` holds the write-only values. */

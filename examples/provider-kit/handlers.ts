@@ -6,7 +6,7 @@ import * as wire from "../../src/provider/wire/messages_gen.ts";
 import { receiveObject, sendObject } from "../../src/provider/wire/values.ts";
 import type { Lease, ProviderDefinition } from "./definition.ts";
 import { required } from "./diagnostics.ts";
-import { apply, identityTypes, importObject, plan, read, upgrade } from "./resources.ts";
+import { apply, identityTypes, importObject, move, plan, read, upgrade } from "./resources.ts";
 import { sendSchema, sendType } from "./schema.ts";
 
 type Methods = typeof wire.Protocol6;
@@ -34,7 +34,11 @@ export function handlersOf<Api>(definition: ProviderDefinition<Api>): Handlers {
       resourceSchemas: schemaEntries(resources),
       dataSourceSchemas: schemaEntries(dataSources),
       ephemeralResourceSchemas: schemaEntries(ephemerals),
-      serverCapabilities: { planDestroy: true, getProviderSchemaOptional: true },
+      serverCapabilities: {
+        planDestroy: true,
+        getProviderSchemaOptional: true,
+        moveResourceState: Object.values(resources).some((type) => type.move !== undefined),
+      },
     }),
     GetResourceIdentitySchemas: () => ({
       identitySchemas: Object.entries(resources).flatMap(([key, type]) => {
@@ -64,6 +68,7 @@ export function handlersOf<Api>(definition: ProviderDefinition<Api>): Handlers {
     PlanResourceChange: (request) => plan(api(), resource(request), request),
     ApplyResourceChange: (request) => apply(api(), resource(request), request),
     ImportResourceState: (request) => importObject(resource(request), request),
+    MoveResourceState: (request) => move(resource({ typeName: request.targetTypeName }), request),
     async ReadDataSource(request) {
       const type = dataSource(request);
       return { state: sendObject(type.schema, await type.read(api(), configOf(type.schema, request))) };

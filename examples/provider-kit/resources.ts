@@ -27,17 +27,30 @@ function parseStored(stored: wire.Stored | undefined): ObjectValue {
   return required(isObject(value) ? value : undefined, "stored object");
 }
 
+function objectFrom<Api>({ schema }: ResourceType<Api>, stored: ObjectValue): ObjectValue | null {
+  const object = fromStored(schema, stored);
+  return isObject(object) ? object : null;
+}
+
 export function upgrade<Api>(
   type: ResourceType<Api>,
   request: wire.UpgradeRequest,
 ): Partial<wire.UpgradeResponse> {
   const stored = parseStored(request.rawState);
   const isOld = request.version < (type.version ?? 0);
-  const object = fromStored(
-    type.schema,
-    isOld && type.upgrade ? type.upgrade(stored, request.version) : stored,
-  );
-  return { upgradedState: sendState(type, isObject(object) ? object : null) };
+  const current = isOld && type.upgrade ? type.upgrade(stored, request.version) : stored;
+  return { upgradedState: sendState(type, objectFrom(type, current)) };
+}
+
+export function move<Api>(type: ResourceType<Api>, request: wire.MoveRequest): Partial<wire.MoveResponse> {
+  if (!type.move) throw new Refusal(`Nothing can be moved to ${request.targetTypeName}`);
+  const stored = type.move(parseStored(request.sourceState), {
+    provider: request.sourceProviderAddress,
+    type: request.sourceTypeName,
+    version: request.sourceSchemaVersion,
+  });
+  const object = objectFrom(type, stored);
+  return { targetState: sendState(type, object), targetIdentity: sendIdentity(type, object) };
 }
 
 export async function read<Api>(

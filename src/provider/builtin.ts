@@ -3,7 +3,16 @@ import { BUILTIN_SOURCE, BUILTIN_VERSION, builtinSchema } from "../model/builtin
 import { PravoError } from "../model/diagnostic.ts";
 import { equalValues, isKnown, unknown, type ObjectValue, type Value } from "../model/value.ts";
 import type { Plugin } from "./plugin.ts";
-import type { Answer, ApplyRequest, PlanAnswer, PlanRequest, Provider, RemoteObject } from "./provider.ts";
+import type {
+  Answer,
+  ApplyRequest,
+  MoveSource,
+  ObjectAnswer,
+  PlanAnswer,
+  PlanRequest,
+  Provider,
+  RemoteObject,
+} from "./provider.ts";
 
 const ATTRIBUTES = ["id", "input", "output", "triggers_replace"] as const;
 
@@ -20,6 +29,7 @@ const provider: Provider = {
   plan: async (request) => plan(request),
   apply: async (request) => ({ ...fine, object: apply(request), legacy: false }),
   import: async (_type, id) => ({ ...fine, object: objectOf(new Map(), { id }) }),
+  move: async (_type, source) => move(source),
   readData: lacks,
   openEphemeral: lacks,
   renewEphemeral: lacks,
@@ -56,6 +66,17 @@ function apply({ planned }: ApplyRequest): RemoteObject | null {
   if (!planned) return null;
   const id = planned.get("id");
   return objectOf(planned, { id: id === unknown ? randomUUID() : id, output: planned.get("input") ?? null });
+}
+
+/** A `null_resource` keeps its id, and its triggers go on deciding when it is replaced. */
+function move({ type, object: { attributes } }: MoveSource): ObjectAnswer {
+  if (type !== "null_resource") {
+    return {
+      diagnostics: [{ severity: "error", summary: "Only a null_resource can become a #Value" }],
+      object: null,
+    };
+  }
+  return { ...fine, object: objectOf(attributes, { triggers_replace: attributes.get("triggers") }) };
 }
 
 function objectOf(base: ObjectValue, changes: Partial<Record<Name, Value>> = {}): RemoteObject {

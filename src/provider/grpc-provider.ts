@@ -11,6 +11,7 @@ import type {
   Answer,
   ApplyRequest,
   Lease,
+  MoveSource,
   ObjectAnswer,
   PlanAnswer,
   PlanRequest,
@@ -189,6 +190,31 @@ export class GrpcProvider implements Provider {
       ...failure(`The id stands for ${objects.length} objects, and an address holds one`),
       object: null,
     };
+  }
+
+  async move(type: string, { provider, type: sourceType, object }: MoveSource): Promise<ObjectAnswer> {
+    const { block } = this.#entry(this.schema.resources, type);
+    if (!this.schema.movesObjects)
+      return { ...failure("It takes over no objects of other types"), object: null };
+    // The source's own provider may be gone by now, so its schema cannot be counted on.
+    const sourceBlock = this.schema.resources.get(sourceType)?.block;
+    const attributes = sourceBlock ? packBlocks(sourceBlock, object.attributes) : object.attributes;
+    return this.#ask(
+      this.#methods.MoveResourceState,
+      () => ({
+        sourceProviderAddress: provider,
+        sourceTypeName: sourceType,
+        sourceSchemaVersion: object.schemaVersion,
+        sourceState: storedJson(toStoredUntyped(attributes)),
+        sourcePrivate: object.private,
+        sourceIdentity: object.identity && storedJson(object.identity.value),
+        sourceIdentitySchemaVersion: object.identity?.version,
+        targetTypeName: type,
+      }),
+      ({ targetState, targetPrivate, targetIdentity }) => ({
+        object: this.#receive(type, block, targetState, targetPrivate, targetIdentity),
+      }),
+    );
   }
 
   async readData(

@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../model/diagnostic.ts";
 import type { Path } from "../model/path.ts";
+import type { ProviderSource } from "../model/provider-source.ts";
 import type { ProviderSchema } from "../model/schema.ts";
 import type { ObjectValue, Value } from "../model/value.ts";
 
@@ -19,6 +20,8 @@ export interface Provider {
   apply(request: ApplyRequest): Promise<ObjectAnswer & { readonly legacy: boolean }>;
   /** The object of that type, still to be read. */
   import(type: string, id: string): Promise<ObjectAnswer>;
+  /** Makes an object of that type out of one that was stored under another. The real object is not touched. */
+  move(type: string, source: MoveSource): Promise<ObjectAnswer>;
   readData(
     type: string,
     configuration: ObjectValue,
@@ -51,6 +54,13 @@ export interface RemoteObject {
 export interface ObjectAnswer extends Answer {
   /** Null when there is no object. */
   readonly object: RemoteObject | null;
+}
+
+/** A stored object, with the provider and type that it was stored under. */
+export interface MoveSource {
+  readonly provider: ProviderSource;
+  readonly type: string;
+  readonly object: RemoteObject & { readonly schemaVersion: number };
 }
 
 export interface PlanRequest {

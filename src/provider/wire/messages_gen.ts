@@ -192,15 +192,18 @@ export const SchemaResponse: Message<SchemaResponse> = {
 export interface ServerCapabilities {
   planDestroy: boolean;
   getProviderSchemaOptional: boolean;
+  moveResourceState: boolean;
 }
 export const ServerCapabilities: Message<ServerCapabilities> = {
   read: (pbf, end) => pbf.readFields<ServerCapabilities>((tag, message) => {
     if (tag === 1) message.planDestroy = pbf.readBoolean();
     if (tag === 2) message.getProviderSchemaOptional = pbf.readBoolean();
-  }, { planDestroy: false, getProviderSchemaOptional: false }, end),
+    if (tag === 3) message.moveResourceState = pbf.readBoolean();
+  }, { planDestroy: false, getProviderSchemaOptional: false, moveResourceState: false }, end),
   write: (message, pbf) => {
     if (message.planDestroy) pbf.writeBooleanField(1, message.planDestroy);
     if (message.getProviderSchemaOptional) pbf.writeBooleanField(2, message.getProviderSchemaOptional);
+    if (message.moveResourceState) pbf.writeBooleanField(3, message.moveResourceState);
   },
 };
 
@@ -864,6 +867,60 @@ export const Imported: Message<Imported> = {
   },
 };
 
+export interface MoveRequest {
+  sourceProviderAddress: string;
+  sourceTypeName: string;
+  sourceSchemaVersion: number;
+  sourceState?: Stored;
+  targetTypeName: string;
+  sourcePrivate: Uint8Array;
+  sourceIdentity?: Stored;
+  sourceIdentitySchemaVersion: number;
+}
+export const MoveRequest: Message<MoveRequest> = {
+  read: (pbf, end) => pbf.readFields<MoveRequest>((tag, message) => {
+    if (tag === 1) message.sourceProviderAddress = pbf.readString();
+    if (tag === 2) message.sourceTypeName = pbf.readString();
+    if (tag === 3) message.sourceSchemaVersion = pbf.readVarint(true);
+    if (tag === 4) message.sourceState = Stored.read(pbf, pbf.readVarint() + pbf.pos);
+    if (tag === 5) message.targetTypeName = pbf.readString();
+    if (tag === 6) message.sourcePrivate = pbf.readBytes();
+    if (tag === 7) message.sourceIdentity = Stored.read(pbf, pbf.readVarint() + pbf.pos);
+    if (tag === 8) message.sourceIdentitySchemaVersion = pbf.readVarint(true);
+  }, { sourceProviderAddress: "", sourceTypeName: "", sourceSchemaVersion: 0, sourceState: undefined, targetTypeName: "", sourcePrivate: NO_BYTES, sourceIdentity: undefined, sourceIdentitySchemaVersion: 0 }, end),
+  write: (message, pbf) => {
+    if (message.sourceProviderAddress) pbf.writeStringField(1, message.sourceProviderAddress);
+    if (message.sourceTypeName) pbf.writeStringField(2, message.sourceTypeName);
+    if (message.sourceSchemaVersion) pbf.writeVarintField(3, message.sourceSchemaVersion);
+    if (message.sourceState !== undefined) pbf.writeMessage(4, Stored.write, message.sourceState);
+    if (message.targetTypeName) pbf.writeStringField(5, message.targetTypeName);
+    if (message.sourcePrivate) pbf.writeBytesField(6, message.sourcePrivate);
+    if (message.sourceIdentity !== undefined) pbf.writeMessage(7, Stored.write, message.sourceIdentity);
+    if (message.sourceIdentitySchemaVersion) pbf.writeVarintField(8, message.sourceIdentitySchemaVersion);
+  },
+};
+
+export interface MoveResponse {
+  targetState?: Encoded;
+  diagnostics: Diagnostic[];
+  targetPrivate: Uint8Array;
+  targetIdentity?: Identity;
+}
+export const MoveResponse: Message<MoveResponse> = {
+  read: (pbf, end) => pbf.readFields<MoveResponse>((tag, message) => {
+    if (tag === 1) message.targetState = Encoded.read(pbf, pbf.readVarint() + pbf.pos);
+    if (tag === 2) message.diagnostics.push(Diagnostic.read(pbf, pbf.readVarint() + pbf.pos));
+    if (tag === 3) message.targetPrivate = pbf.readBytes();
+    if (tag === 4) message.targetIdentity = Identity.read(pbf, pbf.readVarint() + pbf.pos);
+  }, { targetState: undefined, diagnostics: [], targetPrivate: NO_BYTES, targetIdentity: undefined }, end),
+  write: (message, pbf) => {
+    if (message.targetState !== undefined) pbf.writeMessage(1, Encoded.write, message.targetState);
+    for (const item of message.diagnostics ?? []) pbf.writeMessage(2, Diagnostic.write, item);
+    if (message.targetPrivate) pbf.writeBytesField(3, message.targetPrivate);
+    if (message.targetIdentity !== undefined) pbf.writeMessage(4, Identity.write, message.targetIdentity);
+  },
+};
+
 export interface ReadDataResponse {
   state?: Encoded;
   diagnostics: Diagnostic[];
@@ -992,6 +1049,7 @@ export const Protocol5 = {
   PlanResourceChange: { path: "/tfplugin5.Provider/PlanResourceChange", request: PlanRequest, response: PlanResponse },
   ApplyResourceChange: { path: "/tfplugin5.Provider/ApplyResourceChange", request: ApplyRequest, response: ApplyResponse },
   ImportResourceState: { path: "/tfplugin5.Provider/ImportResourceState", request: ImportRequest, response: ImportResponse },
+  MoveResourceState: { path: "/tfplugin5.Provider/MoveResourceState", request: MoveRequest, response: MoveResponse },
   ReadDataSource: { path: "/tfplugin5.Provider/ReadDataSource", request: PlainConfigRequest, response: ReadDataResponse },
   OpenEphemeralResource: { path: "/tfplugin5.Provider/OpenEphemeralResource", request: PlainConfigRequest, response: OpenResponse },
   RenewEphemeralResource: { path: "/tfplugin5.Provider/RenewEphemeralResource", request: LeaseRequest, response: RenewResponse },
@@ -1014,6 +1072,7 @@ export const Protocol6 = {
   PlanResourceChange: { path: "/tfplugin6.Provider/PlanResourceChange", request: PlanRequest, response: PlanResponse },
   ApplyResourceChange: { path: "/tfplugin6.Provider/ApplyResourceChange", request: ApplyRequest, response: ApplyResponse },
   ImportResourceState: { path: "/tfplugin6.Provider/ImportResourceState", request: ImportRequest, response: ImportResponse },
+  MoveResourceState: { path: "/tfplugin6.Provider/MoveResourceState", request: MoveRequest, response: MoveResponse },
   ReadDataSource: { path: "/tfplugin6.Provider/ReadDataSource", request: PlainConfigRequest, response: ReadDataResponse },
   OpenEphemeralResource: { path: "/tfplugin6.Provider/OpenEphemeralResource", request: PlainConfigRequest, response: OpenResponse },
   RenewEphemeralResource: { path: "/tfplugin6.Provider/RenewEphemeralResource", request: LeaseRequest, response: RenewResponse },

@@ -34,6 +34,8 @@ export interface WireSchema extends ProviderSchema {
   readonly identities: Catalog<IdentitySchema>;
   /** A new process works without having been asked for its schema. */
   readonly isSchemaCallOptional: boolean;
+  /** It can be asked to take over an object of another type. */
+  readonly movesObjects: boolean;
 }
 
 export const NESTING_MODES: Readonly<Record<Nesting, number>> = {
@@ -64,6 +66,7 @@ export function openSchema({ protocol, schema, identities }: RawSchema): WireSch
     ),
     plansDestroy: response.serverCapabilities?.planDestroy ?? false,
     isSchemaCallOptional: response.serverCapabilities?.getProviderSchemaOptional ?? false,
+    movesObjects: response.serverCapabilities?.moveResourceState ?? false,
   };
 }
 

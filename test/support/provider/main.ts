@@ -61,7 +61,7 @@ void serve<Api>({
   },
   resources: {
     test_object: objectType,
-    test_legacy_object: { ...objectType, legacy: true },
+    test_legacy_object: { ...objectType, legacy: true, move: undefined },
   },
   dataSources: { test_object: lookUp },
   ephemerals: { test_lease: lease },

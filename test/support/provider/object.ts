@@ -67,10 +67,18 @@ function complete(planned: ObjectValue, prior: ObjectValue | null, config: Objec
   );
 }
 
+const upgrade = (stored: ObjectValue) => changed(stored, { value: stored.get("label") ?? null });
+
 export const objectType: ResourceType<Api> = {
   ...storedInCloud(schema),
   version,
-  upgrade: (stored) => changed(stored, { value: stored.get("label") ?? null }),
+  upgrade,
+  move(stored, source) {
+    if (source.provider.endsWith("/pravo/test") && source.type === "test_legacy_object") {
+      return source.version < version ? upgrade(stored) : stored;
+    }
+    throw new Refusal(`A ${source.type} of ${source.provider} is nothing like it`);
+  },
   read(api, current) {
     const stored = api.cloud.get(String(current.get("id")));
     // The API renamed the field along with the provider.
