@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { decodeText } from "../system/text.ts";
 import { collecting, headline } from "./error.ts";
 import type { Position, Problem } from "./host.ts";
 import { disk, type FileSystem } from "./load/file-system.ts";
@@ -30,7 +31,7 @@ export function renderProblems(
   return lines.map(inert).join("\n");
 }
 
-/** Gives the line that a position lies on, if its file can be read as UTF-8. Each file is read once. */
+/** Gives the line that a position lies on, if its file can be read. Each file is read once. */
 export function lineReader(
   directory: string,
   fileSystem: FileSystem = disk,
@@ -39,8 +40,7 @@ export function lineReader(
   return ({ file, line }) => {
     if (!sources.has(file)) {
       const bytes = collecting([], () => fileSystem.read(resolve(directory, file)));
-      const readable = bytes !== undefined && !bytes.subarray(0, 4).includes(0);
-      sources.set(file, readable ? new SourceFile(file, new TextDecoder().decode(bytes)) : undefined);
+      sources.set(file, bytes && new SourceFile(file, decodeText(bytes)));
     }
     return sources.get(file)?.line(line);
   };

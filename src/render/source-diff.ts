@@ -2,6 +2,7 @@ import { structuredPatch } from "diff";
 import type { Document } from "../model/json.ts";
 import type { Sources } from "../model/sources.ts";
 import { byText } from "../model/text.ts";
+import { decodeText } from "../system/text.ts";
 import type { State } from "../state/store.ts";
 import { sourceMasker } from "./source-mask.ts";
 import { toned, type Line } from "./text.ts";
@@ -30,7 +31,7 @@ export function diffSources(before: Files, after: Files, secretsOf: readonly Sta
 }
 
 function textOf(bytes: Uint8Array | undefined): string {
-  return new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
+  return bytes ? decodeText(bytes).replaceAll("\r\n", "\n") : "";
 }
 
 /** Compares the texts as they are and prints them masked, so that a changed secret still shows as a change. */

@@ -36,7 +36,7 @@ test("a list that would fill the heap is refused with its position", async () =>
   expect(stderr).toMatch(/MB of memory that it has:\n +main\.cue:3:/);
 });
 
-test("files as people save them evaluate and format as clean ones do, and UTF-16 is named", async () => {
+test("files as people save them evaluate and format as clean ones do", async () => {
   const clean = 'package main\n\n// Le café\nmenu: """\n\tthé\n\t\\(prix)\n\t"""\nprix: 2\n';
   const file = "mon café/à la carte.cue";
   const root = scratch({ [file]: `\uFEFF${clean.trimEnd().replaceAll("\n", "\r\n")}` });
@@ -45,9 +45,9 @@ test("files as people save them evaluate and format as clean ones do, and UTF-16
   expect(root.read(file)).toBe(clean);
 
   root.write({ [file]: Buffer.from(`\uFEFF${clean}`, "utf16le") });
-  const { code, stderr } = await root.run(["-C", "mon café", "eval"]);
-  expect(code).toBe(6);
-  expect(stderr).toMatch(/encoded as UTF-16[^]*à la carte\.cue:1:1/);
+  expect(await root.json(["-C", "mon café", "eval"])).toEqual({ menu: "thé\n2", prix: 2 });
+  await root.ok(["-C", "mon café", "fmt"]);
+  expect(root.read(file)).toBe(clean);
 });
 
 test("independent errors come in one run, each with its line", async () => {

@@ -156,12 +156,10 @@ describe("files as people save them", () => {
     expect(refusal("package p // shop\ra: 1\r")).toBe("1:18 lines end in CR alone");
   });
 
-  test("other encodings are named", () => {
-    for (const text of ["\uFEFFa: 1", "a: 1"]) {
-      expect(refusal(Buffer.from(text, "utf16le"))).toBe("1:1 file is encoded as UTF-16, not UTF-8");
-      expect(refusal(Buffer.from(text, "utf16le").swap16())).toBe("1:1 file is encoded as UTF-16, not UTF-8");
-    }
-    expect(refusal(Buffer.from("fffe000061000000", "hex"))).toBe("1:1 file is encoded as UTF-32, not UTF-8");
+  test("other encodings are refused", () => {
+    expect(refusal(Buffer.from("a: 1", "utf16le"))).toBe("1:1 illegal character NUL");
+    expect(refusal(Buffer.from("a: 1", "utf16le").swap16())).toBe("1:1 illegal character NUL");
+    expect(refusal(Buffer.from("fffe000061000000", "hex"))).toBe("1:1 illegal character NUL");
     expect(refusal(Buffer.from('a: 1\nb: "café"', "latin1"))).toBe("2:8 illegal UTF-8 encoding");
   });
 });

@@ -6,7 +6,7 @@ import { loadDecoder } from "../stdlib/registry.ts";
 import { compareStrings } from "../stdlib/utf8.ts";
 import type { Attribute, Expression, Field, File } from "../syntax/ast.ts";
 import { attributeArguments } from "../syntax/attribute.ts";
-import { decodeSource } from "../syntax/decode.ts";
+import { decodeFile, decodeSource } from "../syntax/decode.ts";
 import { walk } from "../syntax/walk.ts";
 import { literalOf } from "./literal.ts";
 import type { Reader } from "./reader.ts";
@@ -145,9 +145,9 @@ async function readData(
   if (type !== "text" && type !== "json" && type !== "yaml" && type !== "toml") {
     throw refusal(attribute, `encoding "${type}" not (yet) supported`, hint);
   }
-  const { text } = decodeSource(reader.name(path), bytes);
   // Embedded text keeps its line endings, unlike source.
-  if (type === "text") return new TextDecoder().decode(bytes);
+  if (type === "text") return decodeFile(reader.name(path), bytes);
+  const { text } = decodeSource(reader.name(path), bytes);
   try {
     return (await loadDecoder(type))(text);
   } catch (error) {

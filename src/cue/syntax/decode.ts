@@ -1,28 +1,29 @@
-import { isAscii, isUtf8 } from "node:buffer";
+// From the bytes of a CUE file or an embedded one to its text.
+import { decodeText, undecodableAt } from "../../system/text.ts";
 import { CueError } from "../error.ts";
 import type { Position } from "../host.ts";
 import { limits } from "./limits.ts";
 import { SourceFile } from "./source.ts";
 
-const resave = "Save the file as UTF-8.";
-
-/** Reads a file's bytes as CUE source, which is UTF-8. */
 export function decodeSource(name: string, bytes: Uint8Array): SourceFile {
+  return new SourceFile(name, decodeFile(name, bytes));
+}
+
+/** The text with its line ends as they are. Refuses bytes that would be misread. */
+export function decodeFile(name: string, bytes: Uint8Array): string {
   checkFileSize(name, bytes.length);
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const encoding = wideEncoding(buffer);
-  if (encoding !== undefined) {
-    refuse("syntax", `file is encoded as ${encoding}, not UTF-8`, { file: name, line: 1, column: 1 }, resave);
+  const text = decodeText(bytes);
+  if (text.slice(0, 2).includes("\0")) {
+    const hint = "It may be in UTF-32, or in UTF-16 without a byte order mark. Save the file as UTF-8.";
+    refuse("syntax", "illegal character NUL", { file: name, line: 1, column: 1 }, hint);
   }
-  // Copying is several times faster than decoding, which counts for generated packages.
-  if (isAscii(buffer)) return new SourceFile(name, buffer.toString("latin1"));
-  const text = buffer.toString("utf8");
-  if (!isUtf8(buffer)) {
-    const valid = new SourceFile(name, validPrefix(buffer, text));
-    const hint = `It may be in Latin-1 or Windows-1252. ${resave}`;
+  const offset = undecodableAt(bytes, text);
+  if (offset !== undefined) {
+    const valid = new SourceFile(name, text.slice(0, offset));
+    const hint = "It may be in Latin-1 or Windows-1252. Save the file as UTF-8.";
     refuse("syntax", "illegal UTF-8 encoding", valid.position(valid.text.length), hint);
   }
-  return new SourceFile(name, text);
+  return text;
 }
 
 export function checkFileSize(name: string, size: number): void {
@@ -33,20 +34,4 @@ export function checkFileSize(name: string, size: number): void {
 
 function refuse(code: "syntax" | "limit", message: string, position: Position, hint: string): never {
   throw new CueError([{ code, path: "", message, positions: [position], hint }]);
-}
-
-/** Known by a byte order mark, or by the zero bytes around the ASCII that a CUE file starts with. */
-function wideEncoding(buffer: Buffer): string | undefined {
-  const head = buffer.toString("hex", 0, 4);
-  if (/^(fffe0000|0000feff|(?!00)..000000|000000(?!00)..)/.test(head)) return "UTF-32";
-  if (/^(fffe|feff|((?!00)..00){2}|(00(?!00)..){2})/.test(head)) return "UTF-16";
-  return undefined;
-}
-
-/** Decoding replaces each bad sequence, so the first is where encoding the text again differs. */
-function validPrefix(buffer: Buffer, text: string): string {
-  const again = Buffer.from(text);
-  let at = 0;
-  while (buffer[at] === again[at]) at++;
-  return new TextDecoder().decode(buffer.subarray(0, at), { stream: true });
 }
