@@ -34,7 +34,11 @@ export class Apply extends PravoCommand {
         hint: 'A saved plan is applied as it was made. Give the flag to "pravo plan".',
       });
     }
-    const { parallelism } = request;
-    return runApply(flags, (root, options) => root.applySaved(file, { ...options, parallelism }), file);
+    const { parallelism, assumeAbsent } = request;
+    return runApply(
+      flags,
+      (root, options) => root.applySaved(file, { ...options, parallelism, assumeAbsent }),
+      file,
+    );
   }
 }

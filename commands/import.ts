@@ -1,7 +1,7 @@
 import { parseAddress } from "../src/model/address.ts";
 import { oneLine } from "../src/render/text.ts";
 import { operand, PravoCommand } from "./frame/command.ts";
-import { lockFlag, lockOptionsOf, specificationFlags } from "./frame/flags.ts";
+import { lockFlag, lockOptionsOf, newStateFlag, specificationFlags } from "./frame/flags.ts";
 import { Session } from "./frame/session.ts";
 
 export class Import extends PravoCommand {
@@ -12,7 +12,7 @@ export class Import extends PravoCommand {
     addr: operand({ required: true, description: "A declared resource that has no record." }),
     id: operand({ required: true, description: "What the provider calls the object." }),
   };
-  static override flags = { ...lockFlag, ...specificationFlags };
+  static override flags = { ...lockFlag, ...newStateFlag, ...specificationFlags };
   static override examples = ["pravo import assets my-bucket"];
 
   async run(): Promise<void> {

@@ -50,6 +50,7 @@ export async function runApply(
         ...session.signals,
         ...lock,
         approve,
+        interactive: planfile === undefined && !flags["auto-approve"] && !flags.json,
         recheck: policies.recheck,
         rechecksEarly: policies.rechecksEarly,
       },

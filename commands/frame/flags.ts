@@ -64,6 +64,12 @@ export const parallelismFlag = {
   }),
 };
 
+export const newStateFlag = {
+  "new-state": Flags.boolean({
+    summary: "Use this state, though the root is known to have another with records.",
+  }),
+};
+
 /** What every plan takes. */
 export const scopeFlags = {
   target: Flags.string({
@@ -76,6 +82,12 @@ export const scopeFlags = {
     helpValue: "FILE",
     summary: "Refuse a plan that does not satisfy this CUE file.",
   }),
+  "assume-absent": Flags.string({
+    ...repeatable,
+    helpValue: "ADDR",
+    summary: "Take it that this resource's create, which is in doubt, made nothing.",
+  }),
+  ...newStateFlag,
   ...parallelismFlag,
 };
 
@@ -105,6 +117,7 @@ export function planOptionsOf(flags: PlanningFlags): PlanOptions {
     full: flags.full,
     replace: flags.replace?.map(parseAddress),
     targets: flags.target?.map(parseAddress),
+    assumeAbsent: flags["assume-absent"]?.map(parseAddress),
     parallelism:
       flags.parallelism === undefined ? undefined : wholeNumber("parallelism", flags.parallelism, 256),
   };

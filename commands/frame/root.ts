@@ -7,10 +7,12 @@ import { toned, warningLine, type Line } from "../../src/render/text.ts";
 import type { OpenedState } from "../../src/state/open.ts";
 import type { State } from "../../src/state/store.ts";
 import type { GlobalFlags } from "./command.ts";
-import type { stateFlags } from "./flags.ts";
+import type { newStateFlag, stateFlags } from "./flags.ts";
 import { stderr } from "./terminal.ts";
 
-export type RootFlags = Partial<GlobalFlags & Interfaces.InferredFlags<typeof stateFlags>>;
+export type RootFlags = Partial<
+  GlobalFlags & Interfaces.InferredFlags<typeof stateFlags & typeof newStateFlag>
+>;
 
 export interface Listeners extends Pick<RootOptions, "onProgress"> {
   /** Prints on standard error. */
@@ -34,6 +36,7 @@ export async function withRoot<Result>(
     ...tagsOf(flags),
     injectVariables: flags["inject-vars"],
     stateDirectory: flags.state,
+    newState: flags["new-state"],
     commandLine: process.argv.slice(2),
     actor: flags.actor,
     reason: flags.reason,

@@ -53,10 +53,12 @@ export function bindingOf(source: Binding): Binding {
     providerVersion: source.providerVersion,
     providerConfig: source.providerConfig,
     configHash: source.configHash,
+    files: source.files,
     dependencies: source.dependencies,
     ignoreChanges: source.ignoreChanges,
     createBeforeDestroy: source.createBeforeDestroy,
     protected: source.protected,
+    retained: source.retained || undefined,
     timeBound: source.timeBound,
     tainted: source.tainted,
   };
@@ -68,7 +70,7 @@ export function sameBinding(a: Binding, b: Binding): boolean {
   return BINDING_FIELDS.every((field) => {
     const [ours, theirs] = [a[field], b[field]];
     if (typeof ours !== "object" || typeof theirs !== "object") return ours === theirs;
-    return ours.length === theirs.length && ours.every((each, index) => each === theirs[index]);
+    return Object.entries(ours).join("\n") === Object.entries(theirs).join("\n");
   });
 }
 

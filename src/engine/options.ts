@@ -1,5 +1,5 @@
 import type { Address } from "../model/address.ts";
-import type { Change, PlanReport, RefreshMode } from "../model/change.ts";
+import type { Change, PlanReport, PolicyText, RefreshMode } from "../model/change.ts";
 import type { MarkedValue } from "../model/path.ts";
 import type { TransactionId } from "../state/record.ts";
 import type { Progress } from "./progress.ts";
@@ -17,6 +17,8 @@ export interface RootOptions {
   readonly injectVariables?: boolean;
   /** A local state to use in place of the one that the specification names. */
   readonly stateDirectory?: string;
+  /** Plans against an empty or foreign state even where this root is known to have one with records. */
+  readonly newState?: boolean;
   /** The arguments after `pravo`, for the log. Secret tags are masked in it. */
   readonly commandLine?: readonly string[];
   readonly actor?: string;
@@ -39,7 +41,18 @@ export interface RunOptions {
   readonly stop?: AbortSignal;
 }
 
-export interface PlanOptions extends RunOptions {
+export interface PolicyOptions {
+  /** CUE files that each plan must satisfy. A saved plan carries those that it was made with. */
+  readonly policies?: readonly PolicyText[];
+  /** Told of each policy that a plan does not break, with the unknown places that it has yet to judge. */
+  readonly onVerdict?: (verdict: {
+    readonly file: string;
+    readonly digest: string;
+    readonly pending: readonly string[];
+  }) => void;
+}
+
+export interface PlanOptions extends RunOptions, PolicyOptions {
   /** `refresh` reads everything and plans no action. The default is `apply`. */
   readonly goal?: PlanReport["goal"];
   /** The default is `age`. */
@@ -47,6 +60,8 @@ export interface PlanOptions extends RunOptions {
   readonly full?: boolean;
   readonly replace?: readonly Address[];
   readonly targets?: readonly Address[];
+  /** As for an apply. A saved plan carries them. */
+  readonly assumeAbsent?: readonly Address[];
 }
 
 export interface SaveOptions {
@@ -63,7 +78,16 @@ export interface LockOptions {
   readonly signal?: AbortSignal;
 }
 
-export interface ApprovalOptions extends RunOptions, LockOptions {
+export interface ApprovalOptions extends RunOptions, LockOptions, PolicyOptions {
+  /** Sees each plan that `approve` is to be asked about, before the policies judge it. */
+  readonly review?: (plan: PlanReport, round: number, txn: TransactionId) => Promise<void> | void;
+  /**
+   * True if `approve` asks a person, who may then agree to repeat a create that is in doubt. Otherwise such a
+   * resource and its readers are held back, and the apply fails after doing the rest.
+   */
+  readonly interactive?: boolean;
+  /** Resources, or groups of them, whose create is in doubt and is known to have made nothing. */
+  readonly assumeAbsent?: readonly Address[];
   /**
    * Asked with the first plan, even an empty one, and with each later round that has changes. False cancels the
    * apply, and so does throwing.

@@ -20,6 +20,8 @@ import { declaredSetup, type Hash, type ProviderSetup } from "./providers/setup.
 export interface Run {
   readonly specification: Specification;
   readonly settings: Settings;
+  /** The root's, where providers run and relative paths start. Absolute. */
+  readonly directory?: string;
   /** The providers that the specification imports, and the built-in one. */
   readonly providers: ReadonlyMap<
     ProviderSource,

@@ -1,9 +1,21 @@
 import type { Address } from "./address.ts";
+import type { PlanConfiguration } from "./configuration.ts";
 import type { Edge, ProviderMode } from "./node.ts";
 import type { MarkedValue, Path } from "./path.ts";
 import type { ProviderSource } from "./provider-source.ts";
 
-export type Action = "create" | "update" | "replace" | "delete" | "read" | "no-op" | "open" | "call" | "move";
+/** `forget` drops a record and leaves its object. */
+export type Action =
+  | "create"
+  | "update"
+  | "replace"
+  | "delete"
+  | "forget"
+  | "read"
+  | "no-op"
+  | "open"
+  | "call"
+  | "move";
 
 /** What a plan says about one node. */
 export interface Change {
@@ -11,6 +23,8 @@ export interface Change {
   readonly mode: ProviderMode;
   readonly type: string;
   readonly provider: ProviderSource;
+  /** The provider instance. Plans of format 1 do not have it. */
+  readonly providerKey?: string;
   /** `move` only when nothing else happens to it; `read` for a data source that is or will be read. */
   readonly action: Action;
   /** In words, ordered cause, read, replacement. */
@@ -103,6 +117,15 @@ export interface PlanReport {
   readonly warnings: readonly string[];
   /** Versions by local name. */
   readonly providers: ReadonlyMap<string, string>;
+  /** What the specification writes. A saved plan has all of it, and the log only the references of what changes. */
+  readonly configuration?: PlanConfiguration;
+  /** What the plan is judged by. A saved plan keeps them, and the log does not. */
+  readonly policies?: readonly PolicyText[];
+}
+
+export interface PolicyText {
+  readonly file: string;
+  readonly text: string;
 }
 
 export function touchesObject(action: Action): boolean {

@@ -34,13 +34,14 @@ export function bindingDocument(binding: PublicBinding): Fields {
     ignore_changes: unlessEmpty(binding.ignoreChanges),
     create_before_destroy: binding.createBeforeDestroy || undefined,
     protected: binding.protected || undefined,
+    retained: binding.retained || undefined,
     time_bound: binding.timeBound || undefined,
     tainted: binding.tainted || undefined,
   };
 }
 
-export function digestsDocument({ configHash, providerConfig }: Digests): Fields {
-  return { config_hash: configHash, provider_config: providerConfig };
+export function digestsDocument({ configHash, providerConfig, files }: Digests): Fields {
+  return { config_hash: configHash, provider_config: providerConfig, files };
 }
 
 /** A provider's private data may hold anything, so it counts as sensitive. An identity may repeat any attribute. */

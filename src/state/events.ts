@@ -119,8 +119,8 @@ export interface RecordMoved {
 export interface RecordRemoved {
   readonly type: "RecordRemoved";
   readonly address: Address;
-  /** The address's deposed objects are forgotten too. */
-  readonly deposed?: true;
+  /** True forgets the address's deposed objects too; a key forgets that deposed object alone. */
+  readonly deposed?: true | string;
 }
 
 export interface ProviderRecorded {

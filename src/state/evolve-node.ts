@@ -58,11 +58,9 @@ export function evolveNode(
     }
     case "ObjectRecorded":
       return recorded(node, event, values);
-    case "ObjectDestroyed": {
-      const doubts = withoutDoubts(node, event.deposed);
-      if (event.deposed === undefined) return { deposed: node.deposed, doubts };
-      return { ...node, deposed: node.deposed.filter(({ key }) => key !== event.deposed), doubts };
-    }
+    case "ObjectDestroyed":
+      if (event.deposed !== undefined) return withoutDeposed(node, event.deposed);
+      return { deposed: node.deposed, doubts: withoutDoubts(node, undefined) };
     case "DriftFound":
       return change(node, event, (record) => {
         record.revision = event.before + 1;
@@ -75,6 +73,7 @@ export function evolveNode(
       });
     case "BindingUpdated":
       return change({ ...node, doubts: withoutDoubts(node, undefined) }, event, (record) => {
+        delete record.retained;
         Object.assign(record, event.binding);
         setDigests(record, values);
         if (event.restated) record.object = objectIn(values);
@@ -85,6 +84,7 @@ export function evolveNode(
         delete record.gone;
       });
     case "RecordRemoved":
+      if (event.deposed !== undefined) return withoutDeposed(node, event.deposed);
       return event.withDeposed ? ABSENT : { ...ABSENT, deposed: node.deposed };
     case "NodeRestored":
       return restoredNode(event, payloads);
@@ -132,6 +132,7 @@ export function encodeNode({ record, deposed, doubts }: NodeState): Parameters<t
     object: _object,
     configHash: _hash,
     providerConfig: _config,
+    files: _files,
     ...rest
   }: ResourceRecord) => rest;
   const deposedObjects = deposed.map(({ key, binding }) => ({ key, binding: publicPart(binding) }));
@@ -148,13 +149,25 @@ export function publicPart(binding: Binding): Omit<Binding, keyof Digests> {
   const { mode, type, provider, providerKey, providerVersion, dependencies, ignoreChanges } = binding;
   const { createBeforeDestroy, timeBound, tainted } = binding;
   const flags = { createBeforeDestroy, protected: binding.protected, timeBound, tainted };
-  return { mode, type, provider, providerKey, providerVersion, dependencies, ignoreChanges, ...flags };
+  const retention = binding.retained ? { retained: true } : {};
+  return {
+    mode,
+    type,
+    provider,
+    providerKey,
+    providerVersion,
+    dependencies,
+    ignoreChanges,
+    ...flags,
+    ...retention,
+  };
 }
 
-export function digestsIn({ configHash, providerConfig }: Digests = {}): Digests {
-  const digests: { -readonly [Field in keyof Digests]: string } = {};
+export function digestsIn({ configHash, providerConfig, files }: Digests = {}): Digests {
+  const digests: { -readonly [Field in keyof Digests]: Digests[Field] } = {};
   if (configHash !== undefined) digests.configHash = configHash;
   if (providerConfig !== undefined) digests.providerConfig = providerConfig;
+  if (files !== undefined) digests.files = files;
   return digests;
 }
 
@@ -202,10 +215,15 @@ function objectIn(values: ObjectPayload | undefined): StoredObject {
 }
 
 function setDigests(record: RecordDraft, digests: Digests | undefined): void {
-  for (const field of ["configHash", "providerConfig"] as const) {
+  for (const field of ["configHash", "providerConfig", "files"] as const) {
     if (digests?.[field] === undefined) delete record[field];
-    else record[field] = digests[field];
   }
+  Object.assign(record, digestsIn(digests));
+}
+
+function withoutDeposed(node: NodeState, key: string): NodeState {
+  const deposed = node.deposed.filter((each) => each.key !== key);
+  return { ...node, deposed, doubts: withoutDoubts(node, key) };
 }
 
 function withoutDoubts(node: NodeState, deposed: string | undefined): readonly Doubt[] {

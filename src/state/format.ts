@@ -14,7 +14,7 @@ import type { TransactionKind } from "./store.ts";
 export const EVENT_VERSION = 1;
 
 /** Digests of values, which lie in payloads as the values do. */
-export type Digests = Pick<Binding, "configHash" | "providerConfig">;
+export type Digests = Pick<Binding, "configHash" | "providerConfig" | "files">;
 export type PublicBinding = Omit<Binding, keyof Digests>;
 
 export interface ObjectPayload extends Digests {
@@ -92,7 +92,8 @@ interface Fields {
   /** An `ObjectPayload`, which has an object if `restated`. */
   BindingUpdated: Subject & Unapplied & { readonly binding: PublicBinding; readonly restated?: boolean };
   RecordMoved: Subject & { readonly to: Address };
-  RecordRemoved: Subject & { readonly withDeposed?: boolean };
+  /** With `deposed`, that deposed object alone is forgotten. */
+  RecordRemoved: Subject & { readonly withDeposed?: boolean; readonly deposed?: string };
   /** The configuration. */
   ProviderRecorded: {
     readonly key: string;

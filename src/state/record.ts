@@ -24,6 +24,8 @@ export interface StoredObject {
 /** Stands for an output, or a value in a plan or event, that was erased. */
 export const PURGED = "(purged)";
 
+export type FileDigests = Readonly<Record<string, string>>;
+
 /** What an apply knew about a node, apart from its object. */
 export interface Binding {
   readonly mode: RecordedMode;
@@ -35,10 +37,14 @@ export interface Binding {
   readonly providerConfig?: string;
   /** Absent after drift, an import or a half-finished apply, so that the node is planned again. */
   readonly configHash?: string;
+  /** Digests of the project's files and directories that its configuration names, by attribute. */
+  readonly files?: FileDigests;
   readonly dependencies: readonly Edge[];
   readonly ignoreChanges: readonly string[];
   readonly createBeforeDestroy: boolean;
   readonly protected: boolean;
+  /** `destroy: false`: where the object would be destroyed, it is forgotten. */
+  readonly retained?: boolean;
   /** A computed attribute held a time in the future when it was applied. */
   readonly timeBound: boolean;
   readonly tainted: boolean;

@@ -22,10 +22,12 @@ interface BindingJson {
   readonly ignore_changes?: readonly string[];
   readonly create_before_destroy?: boolean;
   readonly protected?: boolean;
+  readonly retained?: boolean;
   readonly time_bound?: boolean;
   readonly tainted?: boolean;
   readonly config_hash?: string;
   readonly provider_config?: string;
+  readonly files?: Binding["files"];
 }
 
 interface ObjectJson {
@@ -134,9 +136,10 @@ function bindingFrom(json: BindingJson): Binding {
     ignoreChanges: json.ignore_changes ?? [],
     createBeforeDestroy: json.create_before_destroy ?? false,
     protected: json.protected ?? false,
+    retained: json.retained,
     timeBound: json.time_bound ?? false,
     tainted: json.tainted ?? false,
-    ...digestsIn({ configHash: json.config_hash, providerConfig: json.provider_config }),
+    ...digestsIn({ configHash: json.config_hash, providerConfig: json.provider_config, files: json.files }),
   };
 }
 

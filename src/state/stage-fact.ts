@@ -39,9 +39,9 @@ export function stageFact(batch: Batch, txn: TransactionId, fact: Fact): void | 
       const subject = { type: fact.type, ...subjectOf(tables, fact.record.address) };
       if (!fact.object) return batch.add(txn, { ...subject, gone: true });
       // Restated, so that the record rests on this payload alone and older ones can be purged.
-      const providerConfig = tables.records.get(subject.address)?.providerConfig;
+      const { providerConfig, files } = tables.records.get(subject.address) ?? {};
       return batch.add(txn, subject, [
-        { providerConfig, object: encodeObject(fact.object) } satisfies ObjectPayload,
+        { providerConfig, files, object: encodeObject(fact.object) } satisfies ObjectPayload,
       ]);
     }
     case "CallStarted": {
@@ -75,7 +75,7 @@ export function stageFact(batch: Batch, txn: TransactionId, fact: Fact): void | 
       return batch.add(txn, {
         type: fact.type,
         ...subjectOf(tables, fact.address),
-        withDeposed: fact.deposed,
+        ...(fact.deposed === true ? { withDeposed: true } : { deposed: fact.deposed }),
       });
     case "ProviderRecorded":
       return stageProvider(batch, txn, fact.provider);

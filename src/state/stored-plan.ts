@@ -37,6 +37,7 @@ type ChangeField =
   | "mode"
   | "type"
   | "provider"
+  | "providerKey"
   | "action"
   | "dependencies"
   | "requiresReplace"
@@ -57,6 +58,8 @@ type PlanField =
   | "goal"
   | "refresh"
   | "targets"
+  | "policies"
+  | "configuration"
   | "summary";
 
 type ChangeOutline = Pick<Change, ChangeField> &
@@ -112,7 +115,7 @@ export function decodePlan(encoded: SplitPlan): PlanReport {
 }
 
 export function stagePlan(batch: Batch, txn: TransactionId, plan: PlanReport): void {
-  const { outline, details } = split(plan, batch.tables);
+  const { outline, details } = split({ ...plan, policies: undefined }, batch.tables);
   const nodes = unlessEmpty(
     outline.changes?.filter(({ detailed }) => detailed).map(({ address }) => address),
   );

@@ -22,6 +22,7 @@ export function requestOf({
   full = false,
   replace = [],
   targets = [],
+  policies,
 }: PlanOptions): PlanRequest {
   if (goal !== "apply" && replace.length > 0) {
     throw new PravoError(
@@ -32,7 +33,7 @@ export function requestOf({
   if (goal === "refresh" && refresh === "false") {
     throw new PravoError("failure", "--refresh=false cannot be used with --refresh-only");
   }
-  return { goal, refresh: goal === "refresh" ? "all" : refresh, full, replace, targets };
+  return { goal, refresh: goal === "refresh" ? "all" : refresh, full, replace, targets, policies };
 }
 
 function summaryOf({ goal, summary, stats }: PlanReport): string {

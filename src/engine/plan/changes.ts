@@ -35,6 +35,7 @@ export function describeNode(
     mode: node.mode,
     type: node.type,
     provider: instanceServing(node).source,
+    providerKey: instanceServing(node).key,
     action,
     reasons: skipped
       ? skipReasons(pass, outcome)
@@ -62,6 +63,7 @@ export function describeRemoval(pass: Pass, removal: RemovalOutcome): Change {
     mode: binding.mode,
     type: binding.type,
     provider: binding.provider,
+    providerKey: binding.providerKey,
     action: fate === "destroy" ? "delete" : "no-op",
     reasons: record
       ? [cause, ...readReasons(pass, record, pass.run.settings.refresh)]

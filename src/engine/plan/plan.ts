@@ -12,6 +12,7 @@ export interface PlanRequest {
   readonly replace: readonly Address[];
   /** Empty for everything. */
   readonly targets: readonly Address[];
+  readonly policies?: PlanReport["policies"];
   /** Present in a rollback: the specification is an old one. */
   readonly rollback?: {
     /** Where the records that it knew by the key's address are today. */

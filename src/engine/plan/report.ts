@@ -65,6 +65,7 @@ export function buildReport(pass: Pass, findings: Findings): PlanReport {
       ...(request.targets.length > 0 ? [TARGETED] : []),
     ],
     providers: new Map(providers.map((instance) => [instance.localName, providerOf(run, instance).version])),
+    policies: request.policies,
   };
 }
 

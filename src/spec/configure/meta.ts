@@ -127,6 +127,7 @@ export class Meta {
     return {
       createBeforeDestroy: flag("create_before_destroy") ?? false,
       preventDestroy: flag("prevent_destroy"),
+      destroy: flag("destroy"),
       ignoreChanges: this.#ignored(cursor.child("ignore_changes"), block),
       replaceTriggeredBy: this.#triggers(cursor.child("replace_triggered_by")),
       refresh: refresh?.kind === "string" ? parseRefreshAge(refresh.value) : undefined,

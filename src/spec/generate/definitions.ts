@@ -25,6 +25,8 @@ export const LIFECYCLE: Lines = [
   "\tcreate_before_destroy?: bool",
   "\t// Refuse every plan that destroys or replaces the resource, until false is applied.",
   "\tprevent_destroy?: bool",
+  "\t// With false, the object is forgotten where it would be destroyed, until true is applied.",
+  "\tdestroy?: bool",
   '\t// Attribute paths that keep their prior value, or ["*"].',
   "\tignore_changes?: [...string]",
   "\t// Nodes, or attributes of nodes, whose change replaces the resource.",

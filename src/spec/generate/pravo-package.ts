@@ -40,7 +40,7 @@ package pravo
 	value: string
 }
 
-// The outputs of another state, without the sensitive ones.
+// The outputs of another state. What is sensitive there is sensitive here.
 #RemoteOutputs: {
 	$kind: "remote_outputs"
 	${DEPENDS_ON}
@@ -97,12 +97,16 @@ ${value.join("\n").replace(`\n${VALUE_TYPE}: {`, "\n#Value: {")}
 	profile?: string
 	access_key?: string
 	secret_key?: string
+	encrypt?: bool
+	kms_key_id?: string
+	seal?: bool
 }
 
 #LocalState: {
 	backend: "local"
 	// A directory, relative to the root.
 	path: *"pravo.state" | string
+	seal?: bool
 }
 
 #S3State: {
@@ -118,6 +122,11 @@ ${value.join("\n").replace(`\n${VALUE_TYPE}: {`, "\n#Value: {")}
 	// By default the credentials come from the AWS chain.
 	access_key?: string
 	secret_key?: string
+	// Ask the store to encrypt each object, with its own key or with kms_key_id.
+	encrypt?: bool
+	kms_key_id?: string
+	// A new state needs a key, unless this is false.
+	seal?: bool
 }
 
 // For the top-level field $environments. The row that --env names, or else the
