@@ -1,12 +1,14 @@
 import type { Cursor, Evaluation } from "../cue/host.ts";
 import type { Node as SyntaxNode } from "../cue/syntax/walk.ts";
 import { topLevel, type Address } from "../model/address.ts";
+import type { Expression } from "../model/configuration.ts";
 import type { Edge } from "../model/node.ts";
 import type { MarkedValue } from "../model/path.ts";
 import type { ProviderSource } from "../model/provider-source.ts";
 import { typeOfBlock, type ProviderSchema } from "../model/schema.ts";
 import { entriesOf, type ObjectValue } from "../model/value.ts";
 import { Body, type BodyContext } from "./configure/bodies.ts";
+import { expressionsOf } from "./configure/expressions.ts";
 import { formerAddressesOf } from "./configure/meta.ts";
 import { brokenConstraints } from "./configure/results.ts";
 import { SecretParts, secretsHeld } from "./configure/secret-parts.ts";
@@ -118,6 +120,15 @@ export class EvaluatedRoot implements Specification {
 
   providerConfiguration(provider: ProviderInstance): Configuration {
     return this.#answer((mistakes) => this.#configureProvider(provider, mistakes));
+  }
+
+  expressions(subject: Node | ProviderInstance): readonly Expression[] {
+    const declarations = this.#declarations;
+    const isNode = "mode" in subject;
+    const cursor = isNode ? declarations.of(subject).cursor : this.#providers.cursorOf(subject);
+    const block =
+      cursor && (isNode ? declarations.blockAt(cursor) : declarations.schemaOf(subject.source).configuration);
+    return cursor && block ? expressionsOf(cursor, block, declarations) : [];
   }
 
   output(name: Address): MarkedValue & { readonly edges: readonly Edge[] } {

@@ -1,4 +1,5 @@
 import type { Address } from "../model/address.ts";
+import type { Expression } from "../model/configuration.ts";
 import type { Edge, Mode, RefreshAge } from "../model/node.ts";
 import type { MarkedValue, Path } from "../model/path.ts";
 import type { ProviderSource } from "../model/provider-source.ts";
@@ -18,6 +19,8 @@ export interface Specification {
   /** With meta fields, which may read other nodes too. */
   configuration(node: Node): NodeConfiguration;
   providerConfiguration(provider: ProviderInstance): Configuration;
+  /** What a body writes for each attribute. It reads the body again, so ask only where that is wanted. */
+  expressions(subject: Node | ProviderInstance): readonly Expression[];
   output(name: Address): MarkedValue & { readonly edges: readonly Edge[] };
   /**
    * Sets what others read from a node; may be called again. For a call it is `{args, result}`, for a digest

@@ -155,6 +155,7 @@ export class Operation {
     this.#pool.secrets.inputs = () => specification.secretInputs();
     return {
       specification,
+      directory: workspace.root,
       settings: await loaded.settings(),
       providers: new Map([
         [BUILTIN_SOURCE, { version: BUILTIN_VERSION, schema: builtinSchema }],
