@@ -6,6 +6,8 @@ import type { Value } from "./value.ts";
 export interface Sources {
   /** CUE and embedded files by their path from the root, with `/`. Generated packages are left out. */
   readonly files: ReadonlyMap<string, Uint8Array>;
+  /** The root took its files as `cue` does. Format 1 recorded roots that were all of their own directory and no more. */
+  readonly inherits?: true;
   /** Null stands for a secret, which is recorded by name only. */
   readonly tags: ReadonlyMap<string, string | null>;
   /** Tags given without a value, which turn on `@if` files and short names. */

@@ -36,7 +36,7 @@ export interface Specification {
   /** `FILE:LINE:COL` of a node, or of the place where it reads `edge`. */
   positionOf(node: Node, edge?: Edge): string;
   /** Tags and variables are masked if they reach a sensitive or write-only place, or may once more is known. */
-  sources(): Pick<Sources, "files" | "tags" | "switches" | "variables" | "env">;
+  sources(): Pick<Sources, "files" | "inherits" | "tags" | "switches" | "variables" | "env">;
   /** The values of the tags and variables that have been found to be secret so far. */
   secretInputs(): readonly string[];
 }

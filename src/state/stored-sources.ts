@@ -16,6 +16,7 @@ type Pairs<Key, Item> = readonly (readonly [Key, Item])[];
 export interface StoredInputs {
   /** Where the `StoredFile`s are listed. */
   readonly files: PayloadRef;
+  readonly inherits?: true;
   readonly tags: Pairs<string, string | null>;
   readonly switches?: readonly string[];
   readonly variables: Pairs<string, string>;
@@ -77,6 +78,7 @@ export async function stageApply(batch: Batch, txn: TransactionId, fact: ApplyBe
   const listed = JSON.stringify(files) === JSON.stringify(last?.files) ? last?.inputs.files : undefined;
   const inputs: StoredInputs = {
     files: listed ?? [batch.next, 1],
+    inherits: sources.inherits,
     tags: [...sources.tags],
     switches: sources.switches,
     variables: [...sources.variables],
@@ -131,9 +133,10 @@ export async function readSources(reader: Reader, apply: Logged<"ApplyBegun">): 
     if (!salted) throw erased(`the file ${path}`);
     files.set(path, new Uint8Array(contentOf(salted)));
   }
-  const { tags, switches, variables, env, inputs, providers } = manifest.inputs;
+  const { inherits, tags, switches, variables, env, inputs, providers } = manifest.inputs;
   return {
     files,
+    ...(inherits && { inherits }),
     tags: new Map(tags),
     ...(switches && { switches }),
     variables: new Map(variables),
