@@ -8,7 +8,7 @@ import { stdout } from "./frame/terminal.ts";
 export class Fmt extends PravoCommand {
   static override summary = "Format the CUE files in this directory.";
   static override description =
-    "Lists the files that it changes. A file with a syntax error is left as it is.";
+    "Includes the files of their package in the directories above. Lists the files that it changes. A file with a syntax error is left as it is.";
   static override flags = {
     check: Flags.boolean({ summary: "Change nothing, and exit with 1 if a file is not formatted." }),
   };
@@ -19,10 +19,15 @@ export class Fmt extends PravoCommand {
     const { collecting } = await import("../src/cue/error.ts");
     const { formatSource } = await import("../src/cue/format/format.ts");
     const { decodeSource } = await import("../src/cue/syntax/decode.ts");
+    const { workingFiles } = await import("../src/spec/root-files.ts");
+    const here = (await readdir(".")).filter((name) => /^[^.].*\.cue$/s.test(name)).sort();
     const problems: Problem[] = [];
     let changed = false;
-    for (const name of (await readdir(".")).sort()) {
-      if (!name.endsWith(".cue") || name.startsWith(".") || !(await stat(name)).isFile()) continue;
+    for (const name of new Set([
+      ...(await workingFiles(".")).filter((path) => path.includes("/")),
+      ...here,
+    ])) {
+      if (!(await stat(name)).isFile()) continue;
       const bytes = await readFile(name);
       const formatted = collecting(problems, () => formatSource(decodeSource(name, bytes)));
       if (formatted === undefined || bytes.equals(Buffer.from(formatted))) continue;

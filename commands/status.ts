@@ -84,7 +84,7 @@ async function historyOf(root: Root, ready: boolean): Promise<OpenedState> {
 }
 
 async function editsSince({ files }: Sources, directory: string): Promise<string[]> {
-  const { workingFiles } = await import("../src/spec/root.ts");
+  const { workingFiles } = await import("../src/spec/root-files.ts");
   const edits: string[] = [];
   const working = (await unlessRefused(workingFiles(directory))) ?? [];
   for (const name of [...new Set([...files.keys(), ...working])].sort()) {

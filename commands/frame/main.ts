@@ -1,9 +1,11 @@
+import { resolve } from "node:path";
 import { Config, Errors, settings } from "@oclif/core";
 import { basename, dirname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import packageJson from "../../package.json" with { type: "json" };
 import { messageOf, PravoError } from "../../src/model/diagnostic.ts";
 import { closest } from "../../src/model/suggestion.ts";
+import { logicalPath } from "../../src/system/paths.ts";
 import { readArguments, splitCommand } from "./argv.ts";
 import { globalFlags, SHIELD } from "./command.ts";
 import { counterpartHint } from "./counterparts.ts";
@@ -86,7 +88,10 @@ async function dispatch(config: Config, argv: readonly string[], reporting: Repo
 
 function enter(directory: string): void {
   try {
+    // As a shell's `cd` does, so that the path through any symbolic link stays known.
+    const logical = resolve(logicalPath(process.cwd(), process.env["PWD"]), directory);
     process.chdir(directory);
+    process.env["PWD"] = logical;
   } catch (error) {
     const reason = /^\w+: ([^,]+)/.exec(messageOf(error))?.[1] ?? messageOf(error);
     throw new PravoError("failure", `cannot change to the directory ${directory}: ${reason}`);

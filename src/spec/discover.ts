@@ -1,11 +1,11 @@
 // Which providers a root needs, as far as its text tells.
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { collecting, CueError } from "../cue/error.ts";
 import { disk } from "../cue/load/file-system.ts";
 import { parseRoot } from "../cue/load/load.ts";
 import { findModule, isBuiltin, locate } from "../cue/load/module.ts";
 import { Reader } from "../cue/load/reader.ts";
-import { ancestors, candidates, ordinaryFiles, parseAll } from "../cue/load/select.ts";
+import { ancestors, filesOfPackage, parseAll } from "../cue/load/select.ts";
 import type { Declaration, Expression, File } from "../cue/syntax/ast.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { remembered } from "../model/memo.ts";
@@ -18,6 +18,7 @@ import {
 import { byText } from "../model/text.ts";
 import { PRAVO_PACKAGE, sourceOfImport } from "./generate/names.ts";
 import { loadFailure } from "./mistakes.ts";
+import { rootFiles } from "./root-files.ts";
 
 export interface Requirement extends ProviderRequirement {
   /** The provider's type, qualified where two sources share one. */
@@ -38,34 +39,31 @@ export interface Demand {
 export async function discoverRequirements(directory: string): Promise<readonly Requirement[]> {
   const root = resolve(directory);
   try {
-    const files = withImported(parseRoot(root), root);
-    return requirementsOf(files, literalDemands(files), root);
+    const packages = withImported(parseRoot(root, { select: rootFiles() }), root);
+    return requirementsOf(packages.flat(), packages.flatMap(literalDemands), root);
   } catch (error) {
     throw error instanceof CueError ? loadFailure(error.problems, { directory: root }) : error;
   }
 }
 
-/** Adds the files of the user's own packages. One that cannot be found is left for loading to report. */
-function withImported(own: readonly File[], root: string): File[] {
+/** The files of the root and of each of the user's packages. One that cannot be found is left for loading to report. */
+function withImported(own: File[], root: string): File[][] {
   const reader = new Reader(disk, root);
   const module = findModule(reader, root);
-  const files = [...own];
+  const packages = [own];
   const seen = new Set<string>();
-  for (const { imports } of files) {
-    for (const spec of imports) {
+  for (const files of packages) {
+    for (const spec of files.flatMap(({ imports }) => imports)) {
       const key = `${spec.path}:${spec.packageName}`;
       const generated = spec.path === PRAVO_PACKAGE || sourceOfImport(spec.path) !== undefined;
       if (!module || generated || isBuiltin(spec) || seen.has(key)) continue;
       seen.add(key);
       const { directories = [], inModule } = collecting([], () => locate(reader, module, spec)) ?? {};
-      const paths = directories
-        .flatMap((each) => [...(inModule ? ancestors(each, module.root) : []), each])
-        .flatMap((each) => ordinaryFiles(reader, each));
-      const found = candidates(reader, paths, undefined);
-      files.push(...parseAll(found.filter(({ packageName }) => packageName === spec.packageName)));
+      const all = directories.flatMap((each) => [...(inModule ? ancestors(reader, each) : []), each]);
+      packages.push(parseAll(filesOfPackage(reader, all, spec.packageName, undefined)));
     }
   }
-  return files;
+  return packages;
 }
 
 /** Every imported provider, by local name, with what its structs demand of it. */
@@ -123,20 +121,19 @@ function agreed(
 }
 
 /**
- * The `$version` and `$path` literals of structs that always exist: those written at a fixed path that is also
- * unified with a provider package's `#Provider`.
+ * The `$version` and `$path` literals of one package's structs that always exist: those written at a fixed path
+ * that is also unified with a provider package's `#Provider`.
  */
 export function literalDemands(files: readonly File[]): Demand[] {
   const sources = new Map<string, ProviderSource>();
   const found: (Omit<Demand, "source"> & { readonly key: string })[] = [];
   for (const file of files) {
-    const keyOf = (path: readonly string[]): string => JSON.stringify([join(file.source.name, ".."), path]);
     const inspect = (expression: Expression, path: readonly string[]): void => {
       if (expression.kind === "parenthesized") inspect(expression.value, path);
       else if (expression.kind === "struct") declare(expression.declarations, path);
       else if (expression.kind === "selection") {
         const source = providerSelected(expression, file);
-        if (source) sources.set(keyOf(path), source);
+        if (source) sources.set(JSON.stringify(path), source);
       } else if (expression.kind === "binary" && expression.operator === "&") {
         for (const operand of operandsOf(expression)) inspect(operand, path);
       }
@@ -151,7 +148,7 @@ export function literalDemands(files: readonly File[]): Demand[] {
         if (name === undefined || (label.kind === "identifier" && /^[#_]/.test(name))) continue;
         if (name !== "$version" && name !== "$path") inspect(value, [...path, name]);
         else if (value.kind === "string") {
-          found.push({ key: keyOf(path), field: name, value: value.value, place: path.join(".") });
+          found.push({ key: JSON.stringify(path), field: name, value: value.value, place: path.join(".") });
         }
       }
     };

@@ -1,6 +1,5 @@
 // `pravo eval` and `pravo state query`: CUE values as text.
-import { readFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { collecting, CueError } from "../cue/error.ts";
 import type { Cursor, Datum, Evaluation, Problem } from "../cue/host.ts";
 import { memoryFiles } from "../cue/load/file-system.ts";
@@ -20,7 +19,8 @@ import { KIND_FIELD } from "./kinds.ts";
 import { addressAt, SENSITIVE } from "./marks.ts";
 import { Mistakes, type Origin, type Secrecy } from "./mistakes.ts";
 import { evaluateProgram, loadProgram, mentions, type RootOptions } from "./program.ts";
-import { LoadedRoot, workingFiles } from "./root.ts";
+import { checkRootFiles } from "./root-files.ts";
+import { LoadedRoot } from "./root.ts";
 import { Slots } from "./slots.ts";
 import type { Settings } from "./specification.ts";
 
@@ -46,12 +46,13 @@ export interface EvalOptions extends RootOptions, Presentation {
 export async function evalRoot(directory: string, options: EvalOptions): Promise<string> {
   const { expressions } = options;
   const root = resolve(directory);
-  const loaded = await loadProgram(root, options, (await importsGenerated(root)) ? "root" : "cue");
+  const loaded = await loadProgram(root, options);
   const hasNodes = loaded.files.some(({ source }) => isGenerated(source.name));
   if (!hasNodes && !mentions(loaded, ENVIRONMENTS_FIELD)) {
     const evaluation = await evaluateProgram(loaded, { expressions });
     return new Presenter(evaluation, loaded.origin, options).text(expressions);
   }
+  checkRootFiles(root, options);
   const loadedRoot = new LoadedRoot(loaded, options);
   const growth = new Growth(loaded.files);
   const slots = new Slots(() => null, growth);
@@ -91,13 +92,6 @@ export async function queryState(
       hint: `A query can read ${[...scope.value.keys()].join(", ")}.`,
     });
   }
-}
-
-/** A root is its directory alone, where plain CUE also takes the package's files from the directories above. */
-async function importsGenerated(root: string): Promise<boolean> {
-  const names = await workingFiles(root).catch(() => []);
-  const texts = await Promise.all(names.map((name) => readFile(join(root, name), "latin1").catch(() => "")));
-  return texts.some((text) => /"pravo\.dev\/(?:pravo["/:]|providers\/)/.test(text));
 }
 
 /** Which nodes there are may turn on the records, so it walks until it finds no more. */

@@ -5,6 +5,7 @@ import type { Evaluation, Host } from "../cue/host.ts";
 import { disk, memoryFiles, mounted, type FileSystem } from "../cue/load/file-system.ts";
 import { loadPackage } from "../cue/load/load.ts";
 import type { Program } from "../cue/load/package.ts";
+import type { Selector } from "../cue/load/select.ts";
 import { systemVariables } from "../cue/load/tags.ts";
 import type { File } from "../cue/syntax/ast.ts";
 import type { Sources } from "../model/sources.ts";
@@ -22,7 +23,7 @@ export interface RootOptions {
   readonly variables?: ReadonlyMap<string, string> | undefined;
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Evaluated in place of the working files and of the `#Env` variables. */
-  readonly recorded?: Pick<Sources, "files" | "env"> | undefined;
+  readonly recorded?: Pick<Sources, "files" | "env" | "inherits"> | undefined;
 }
 
 export interface LoadedProgram {
@@ -38,13 +39,13 @@ const NOT_GENERATED = /^(cannot find package "pravo\.dev\/[^"]*"): (?!no files)/
 export async function loadProgram(
   directory: string,
   options: RootOptions,
-  rules: "root" | "cue",
+  select?: Selector,
 ): Promise<LoadedProgram> {
   const { tags, switches, injectVariables, variables, recorded } = options;
   const fileSystem = recorded ? recordedFiles(directory, recorded.files) : disk;
   const load = async (optionalTags: ReadonlySet<string>): Promise<LoadedProgram> => {
     const program = await loadPackage(directory, {
-      rules,
+      select,
       fileSystem,
       tags,
       optionalTags,

@@ -1,8 +1,5 @@
 import { resolve } from "node:path";
 import type { Cursor, Evaluation } from "../cue/host.ts";
-import { disk } from "../cue/load/file-system.ts";
-import { Reader } from "../cue/load/reader.ts";
-import { rootFiles } from "../cue/load/select.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { remembered } from "../model/memo.ts";
 import { parseProviderSource, type ProviderSource } from "../model/provider-source.ts";
@@ -26,6 +23,7 @@ import { KIND_FIELD } from "./kinds.ts";
 import { addressAt, type InputMark } from "./marks.ts";
 import { Mistakes } from "./mistakes.ts";
 import { evaluateProgram, loadProgram, mentions, type LoadedProgram, type RootOptions } from "./program.ts";
+import { directoryFiles, rootFiles } from "./root-files.ts";
 import { defaultSettings, identityOf, readSettings } from "./settings.ts";
 import { Slots, type Lookup } from "./slots.ts";
 import type { Settings, Specification } from "./specification.ts";
@@ -46,14 +44,13 @@ export interface Census {
 type Schemas = ReadonlyMap<ProviderSource, ProviderSchema>;
 
 export async function loadRoot(directory: string, options: RootOptions): Promise<LoadedRoot> {
-  return new LoadedRoot(await loadProgram(resolve(directory), options, "root"), options);
+  const { recorded, env } = options;
+  // Recorded sources were found unambiguous when they were applied.
+  const select = recorded ? (recorded.inherits ? undefined : directoryFiles) : rootFiles(env["PWD"]);
+  return new LoadedRoot(await loadProgram(resolve(directory), options, select), options);
 }
 
-/** The files of a root's own package, by name, whether or not they parse. */
-export async function workingFiles(directory: string): Promise<string[]> {
-  const reader = new Reader(disk, resolve(directory));
-  return rootFiles(reader, resolve(directory)).map((path) => reader.name(path));
-}
+export { workingFiles } from "./root-files.ts";
 
 /** A root that has been parsed. Each question evaluates as little of it as will answer. */
 export class LoadedRoot {
@@ -80,7 +77,7 @@ export class LoadedRoot {
   }
 
   async settings(): Promise<Settings> {
-    const row = await this.#chosenRow();
+    const row = await this.environment();
     const settings = await remembered(this.#settings, row, () => this.#settingsOf(row, this.#strict));
     if (!settings) throw new PravoError("specification", "$settings must be concrete");
     if (row !== undefined) await this.#checkStatesDiffer();
@@ -99,7 +96,7 @@ export class LoadedRoot {
 
   /** A fresh evaluation. */
   async specify(schemas: Schemas): Promise<Specification> {
-    return this.#specify(await this.#chosenRow(), schemas, "plan");
+    return this.#specify(await this.environment(), schemas, "plan");
   }
 
   /**
@@ -112,7 +109,7 @@ export class LoadedRoot {
   ): Promise<Census> {
     const table = await this.#table();
     const everyRow = table !== undefined && !this.#options.tags.has(ENVIRONMENT_TAG);
-    const rows: readonly (string | undefined)[] = everyRow ? table.names : [await this.#chosenRow()];
+    const rows: readonly (string | undefined)[] = everyRow ? table.names : [await this.environment()];
     if (everyRow) await this.#examine(rows[0], this.#lenient, checkRowsAlike);
     const censuses: Census[] = [];
     for (const row of rows) {
@@ -135,7 +132,7 @@ export class LoadedRoot {
 
   /** For `pravo eval`: variables are left unfilled. */
   async evaluation(slots: Slots, expressions: readonly string[]): Promise<Evaluation> {
-    return this.#evaluate(await this.#chosenRow(), slots, expressions);
+    return this.#evaluate(await this.environment(), slots, expressions);
   }
 
   readonly #strict: Lookup = (name, secret) => {
@@ -192,7 +189,8 @@ export class LoadedRoot {
     return table;
   }
 
-  async #chosenRow(): Promise<string | undefined> {
+  /** The row of `$environments` that is chosen, if the root has any. */
+  async environment(): Promise<string | undefined> {
     const table = await this.#table();
     const asked = this.#options.tags.get(ENVIRONMENT_TAG);
     if (table) return chooseEnvironment(table, asked);
@@ -248,7 +246,7 @@ export class LoadedRoot {
     const { EvaluatedRoot } = await import("./evaluated.ts");
     const slots = new Slots(purpose === "plan" ? this.#strict : this.#lenient, this.#growth);
     const { program, origin, files } = this.#loaded;
-    const { tags, switches = [] } = this.#options;
+    const { tags, switches = [], recorded } = this.#options;
     const masked = (
       values: Iterable<readonly [string, string | null]>,
       secret: ReadonlySet<string>,
@@ -264,6 +262,7 @@ export class LoadedRoot {
       conceal: this.#conceal,
       sources: () => ({
         files: this.files(),
+        ...(recorded && !recorded.inherits ? {} : { inherits: true }),
         tags: masked(row === undefined ? tags : [...tags, [ENVIRONMENT_TAG, row]], this.#concealed.tag),
         ...(switches.length > 0 ? { switches } : {}),
         variables: program.variables,

@@ -44,7 +44,6 @@ test.skipIf(!existsSync(runner))(
         ([path, text]) => [resolve("/case", path), Buffer.from(text)] as const,
       );
       const exporter = await loadPackage(resolve("/case", dir), {
-        rules: "cue",
         fileSystem: memoryFiles(new Map(contents)),
       })
         .then((program) => evaluate(program))

@@ -11,7 +11,7 @@ const module = { "cue.mod/module.cue": 'module: "x.test/m@v0"\nlanguage: version
 const inMemory = (files) =>
   memoryFiles(new Map(Object.entries(files).map(([name, text]) => [`/m/${name}`, Buffer.from(text)])));
 const load = (files, { directory = "/m", ...options } = {}) =>
-  loadPackage(directory, { rules: "cue", fileSystem: inMemory({ ...module, ...files }), ...options });
+  loadPackage(directory, { fileSystem: inMemory({ ...module, ...files }), ...options });
 const problems = (files, options?) => load(files, options).then(() => [], problemsOf);
 const messages = async (files, options?) => (await problems(files, options)).map(({ message }) => message);
 const names = (loaded) => loaded.files.map((file) => file.source.name);
@@ -38,20 +38,20 @@ describe("the files of a package", () => {
     "a/pravo.lock.cue": "providers: {}",
   };
 
-  test("by cue's rules include those in parent directories", async () => {
+  test("include those in parent directories", async () => {
     expect(names((await load(files, { directory: "/m/a" })).main)).toEqual(["../top.cue", "b.cue"]);
   });
 
-  test("of a root are its directory alone", async () => {
-    const program = await load(files, { directory: "/m/a", rules: "root" });
-    expect(names(program.main)).toEqual(["a_test.cue", "b.cue"]);
-    expect([...program.files.keys()]).toEqual(["../cue.mod/module.cue", "a_test.cue", "b.cue"]);
-  });
-
-  test("of a root must all name it", async () => {
-    expect(
-      await messages({ "a.cue": "package p", "b.cue": "b: 1", "c.cue": "package q" }, { rules: "root" }),
-    ).toEqual(["b.cue: no package name", 'found packages "p" (a.cue) and "q" (c.cue) in "."']);
+  test("of an import stop at the module that it lies in", async () => {
+    const nested = {
+      "r/a.cue": 'package r\nimport "x.test/m/a/lib"\nx: lib',
+      "top.cue": "package lib",
+      "a/cue.mod/module.cue": 'module: "y.test/a"',
+      "a/near.cue": "package lib",
+      "a/lib/own.cue": "package lib",
+    };
+    const first = await load(nested, { directory: "/m/r" });
+    expect(imported(first.main).map(names)).toEqual([["../a/near.cue", "../a/lib/own.cue"]]);
   });
 
   test("each report their syntax error", async () => {
@@ -87,23 +87,25 @@ describe("the files of a package", () => {
   });
 
   test("can be listed with imports that lead nowhere", () => {
-    const [file] = parseRoot("/m", inMemory({ "a.cue": '@if(x)\npackage p\nimport n "y.test/null:null_"' }));
+    const [file] = parseRoot("/m", {
+      fileSystem: inMemory({ "a.cue": '@if(x)\npackage p\nimport n "y.test/null:null_"' }),
+    });
     expect(file?.imports).toMatchObject([{ path: "y.test/null", packageName: "null_", name: "n" }]);
   });
 
   test("are read from disk under any name, and a broken link is no silent gap", async () => {
     const root = scratch({ "my café/é a.cue": "package p" });
     const directory = root.path("my café");
-    expect(names((await loadPackage(directory, { rules: "root" })).main)).toEqual(["é a.cue"]);
+    expect(names((await loadPackage(directory)).main)).toEqual(["é a.cue"]);
     symlinkSync("gone.cue", `${directory}/b.cue`);
-    await expect(loadPackage(directory, { rules: "root" })).rejects.toThrow("cannot read b.cue");
+    await expect(loadPackage(directory)).rejects.toThrow("cannot read b.cue");
   });
 
   test("can come from memory and disk together", async () => {
     const root = scratch({ ...module, "a.cue": "}", "cue.mod/gen/y.test/g/g.cue": "package g" });
     const recorded = new Map([[root.path("b.cue"), Buffer.from('package p\nimport "y.test/g"\ng')]]);
     const fileSystem = mounted(memoryFiles(recorded), root.path("cue.mod"), disk);
-    const { main } = await loadPackage(root.path("."), { rules: "root", fileSystem });
+    const { main } = await loadPackage(root.path("."), { fileSystem });
     expect([names(main), names(imported(main)[0])]).toEqual([["b.cue"], ["cue.mod/gen/y.test/g/g.cue"]]);
   });
 });

@@ -6,16 +6,6 @@ import { failure, plain, SCHEMAS, useModule } from "./support.ts";
 
 const { load, specify, refusal, write, module } = useModule();
 
-test("test and tool files belong to a root, unless they are marked to be ignored", async () => {
-  const tool = 'package estate\nimport "tool/exec"\ncommand: list: exec.Run';
-  const files = {
-    "load_test.cue": 'package estate\nload: #Box & {name: "l"}',
-    "ls_tool.cue": `@ignore()\n${tool}`,
-  };
-  expect((await specify("", { files })).addresses()).toEqual(["load"]);
-  expect(await refusal("", { files: { "ls_tool.cue": tool } })).toContain("start it with @ignore()");
-});
-
 describe("$settings", () => {
   const settings = async (...args: Parameters<typeof load>) => (await load(...args)).settings();
 

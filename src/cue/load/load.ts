@@ -12,37 +12,37 @@ import { findModule, isBuiltin, locate, type Module, withoutVersion } from "./mo
 import type { ImportTarget, Injection, LoadedPackage, Program } from "./package.ts";
 import { Reader } from "./reader.ts";
 import {
-  ancestors,
   type Candidate,
   candidates,
+  filesOfPackage,
+  inheritedFiles,
   isGenerated,
+  noSwitches,
   ordinaryFiles,
+  packageFiles,
   parseAll,
-  rootFiles,
-  solePackage,
+  type Selector,
   type Switches,
 } from "./select.ts";
 import { checkGiven, declaredTags, tagInjections, type TagOptions } from "./tags.ts";
 
 export interface LoadOptions extends TagOptions {
-  /**
-   * `cue`: as the reference implementation does, the package includes its files in parent directories, and
-   * passes over files with no package clause, `*_test.cue` and `*_tool.cue`. `root`: it is the one directory,
-   * where every file but the lock file must belong to it.
-   */
-  readonly rules: "cue" | "root";
+  /** Picks the main package's files, where those are not the ones that the reference implementation takes. */
+  readonly select?: Selector | undefined;
   readonly fileSystem?: FileSystem;
 }
 
 /** Loads the package in a directory with all that it imports, or throws a `CueError` with all that is wrong. */
-export function loadPackage(directory: string, options: LoadOptions): Promise<Program> {
+export function loadPackage(directory: string, options: LoadOptions = {}): Promise<Program> {
   return new Loader(resolve(directory), options).program();
 }
 
-/** The files of a root, whatever their `@if` says, with no import followed. */
-export function parseRoot(directory: string, fileSystem = disk): File[] {
-  const reader = new Reader(fileSystem, resolve(directory));
-  return parseAll(candidates(reader, required(rootFiles(reader, resolve(directory))), undefined));
+/** The files of a package, whatever their `@if` says, with no import followed. */
+export function parseRoot(
+  directory: string,
+  { fileSystem = disk, select = packageFiles }: Pick<LoadOptions, "fileSystem" | "select"> = {},
+): File[] {
+  return parseAll(select(new Reader(fileSystem, resolve(directory)), resolve(directory), undefined));
 }
 
 /** Makes a program of files that are in no module, and so import only the standard library. */
@@ -75,15 +75,6 @@ function builtinTarget({ literal }: Import): ImportTarget & { readonly kind: "bu
   return { kind: "builtin", path: literal.value.replace(/(^|\/)(\w+):\2$/, "$1$2") };
 }
 
-function required(paths: string[]): string[] {
-  if (paths.length > 0) return paths;
-  throw loadError(
-    "no CUE files in this directory",
-    [],
-    "Write a file such as main.cue, or name another directory with -C.",
-  );
-}
-
 /** A package whose tags are still to be injected. */
 type Assembled = LoadedPackage & { readonly injections: Map<Field, Injection[]> };
 
@@ -109,20 +100,13 @@ class Loader {
 
   async program(): Promise<Program> {
     const [reader, directory, problems] = [this.#reader, this.#directory, this.#problems];
-    const isRoot = this.#options.rules === "root";
     const module = (this.#module = findModule(reader, directory));
-    const paths = isRoot ? rootFiles(reader, directory) : ordinaryFiles(reader, directory);
-    const found = candidates(reader, required(paths), this.#switches);
-    const name = solePackage(found, isRoot);
-    const own = found.filter(({ packageName }) => packageName === name);
+    const selected = (this.#options.select ?? packageFiles)(reader, directory, this.#switches);
+    const name = selected[0]?.packageName ?? "";
     const below = directory.slice(module?.root.length).replaceAll("\\", "/");
     const importPath = `${module?.path ?? ""}${module === undefined ? "" : below}:${name}`;
     this.#chain.push({ importPath, spec: undefined });
-    const main = await this.#assemble(
-      name,
-      importPath,
-      isRoot ? own : [...this.#inherited(directory, name), ...own],
-    );
+    const main = await this.#assemble(name, importPath, selected);
 
     const tags = declaredTags(main.files, problems);
     const variables = new Map<string, string>();
@@ -143,16 +127,6 @@ class Loader {
       variables,
       files: reader.files,
     };
-  }
-
-  /** The files of package `name` in the module's directories above `directory`. */
-  #inherited(directory: string, name: string): Candidate[] {
-    return this.#filesOf(name, this.#module === undefined ? [] : ancestors(directory, this.#module.root));
-  }
-
-  #filesOf(name: string, directories: readonly string[], switches = this.#switches): Candidate[] {
-    const paths = directories.flatMap((directory) => ordinaryFiles(this.#reader, directory));
-    return candidates(this.#reader, paths, switches).filter(({ packageName }) => packageName === name);
   }
 
   async #assemble(name: string, importPath: string, selected: readonly Candidate[]): Promise<Assembled> {
@@ -218,10 +192,13 @@ class Loader {
   ): Promise<Assembled> {
     const { packageName: name, path } = spec;
     // Switches are the module's own: to a dependency's `@if`, all are off.
-    const switches = inModule ? this.#switches : { on: new Set<string>(), consulted: new Set<string>() };
-    const own = name === "_" || !isIdentifier(name) ? [] : this.#filesOf(name, directories, switches);
+    const switches = inModule ? this.#switches : noSwitches();
+    const own =
+      name === "_" || !isIdentifier(name) ? [] : filesOfPackage(this.#reader, directories, name, switches);
     if (own.length > 0) {
-      const inherited = inModule ? directories.flatMap((directory) => this.#inherited(directory, name)) : [];
+      const inherited = inModule
+        ? directories.flatMap((directory) => inheritedFiles(this.#reader, directory, name, switches))
+        : [];
       return this.#assemble(name, importPath, [...inherited, ...own]);
     }
     const paths = directories.flatMap((directory) => ordinaryFiles(this.#reader, directory));

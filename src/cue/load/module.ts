@@ -7,6 +7,8 @@ import type { Reader } from "./reader.ts";
 
 /** The version of the language that is implemented. */
 export const languageVersion = "v0.16.1";
+/** The newest version that a module may declare. What it adds to the language is refused where it is used. */
+const newestAccepted = "v0.17";
 
 export interface Module {
   readonly root: string;
@@ -38,9 +40,11 @@ export function findModule(reader: Reader, directory: string): Module | undefine
 
 function describe(root: string, declarations: readonly Declaration[]): Module {
   const version = stringField(structFields(declarations, "language"), "version");
-  if (version !== undefined && minorOf(version.value) > minorOf(languageVersion)) {
+  if (version !== undefined && minorOf(version.value) > minorOf(newestAccepted)) {
     const message = `language version "${version.value}" declared in module.cue is too new for current language version "${languageVersion}"`;
-    throw new CueError([problemAt("unsupported", message, [version])]);
+    throw new CueError([
+      problemAt("unsupported", message, [version], `Declare ${newestAccepted}.0 or older.`),
+    ]);
   }
   const [path = "", majorVersion = "v0"] = (stringField(declarations, "module")?.value ?? "").split("@");
   const dependencies = structFields(declarations, "deps").map((field) => withoutVersion(nameOf(field) ?? ""));

@@ -5,6 +5,7 @@ import type { Problem } from "../host.ts";
 import type { Attribute, Expression, File } from "../syntax/ast.ts";
 import { parseExpression, parseFile } from "../syntax/parser.ts";
 import type { SourceFile } from "../syntax/source.ts";
+import { findModule } from "./module.ts";
 import type { Reader } from "./reader.ts";
 
 /** A file of which only the attributes, package clause and imports have been parsed. */
@@ -22,6 +23,27 @@ export interface Switches {
   readonly consulted: Set<string>;
 }
 
+export function noSwitches(): Switches {
+  return { on: new Set(), consulted: new Set() };
+}
+
+/** Picks the files of the package in a directory. With no switches, `@if` leaves none out. */
+export type Selector = (reader: Reader, directory: string, switches: Switches | undefined) => Candidate[];
+
+/** The files that the reference implementation takes, those of the directories above first. */
+export const packageFiles: Selector = (reader, directory, switches) => {
+  const found = candidates(reader, required(ordinaryFiles(reader, directory)), switches);
+  const name = solePackage(found, false);
+  const own = found.filter(({ packageName }) => packageName === name);
+  return [...inheritedFiles(reader, directory, name, switches), ...own];
+};
+
+export function required(paths: string[]): string[] {
+  if (paths.length > 0) return paths;
+  const hint = "Write a file such as main.cue, or name another directory with -C.";
+  throw loadError("no CUE files in this directory", [], hint);
+}
+
 /** Applies `step` to every item, so that the problems of all of them are thrown together. */
 function everyOne<Item, Result>(items: readonly Item[], step: (item: Item) => Result | undefined): Result[] {
   const problems: Problem[] = [];
@@ -30,22 +52,24 @@ function everyOne<Item, Result>(items: readonly Item[], step: (item: Item) => Re
   return results.filter((result) => result !== undefined);
 }
 
-/** The files that are not left out by `@ignore()` or, if switches are given, by `@if`. */
+/** The files that are not left out by `@ignore()` or, if switches are given, by `@if`. `only` names a package. */
 export function candidates(
   reader: Reader,
   paths: readonly string[],
   switches: Switches | undefined,
+  only?: string,
 ): Candidate[] {
   return everyOne(paths, (path) => {
     const { source, keep } = reader.peek(path);
     const preamble = parseFile(source, { preambleOnly: true });
+    const name = preamble.packageClause?.name.name ?? "_";
+    if (only !== undefined && name !== only) return undefined;
     if (preamble.attributes.some(({ name }) => name === "ignore")) return undefined;
     if (switches !== undefined && !isSwitchedOn(preamble, switches)) {
       // Evaluating the same files with the same switches must find each switch in use again.
       keep();
       return undefined;
     }
-    const name = preamble.packageClause?.name.name ?? "_";
     return { path, preamble, packageName: name === "_" ? "" : name, keep };
   });
 }
@@ -55,14 +79,31 @@ export function ordinaryFiles(reader: Reader, directory: string): string[] {
   return reader.cueFiles(directory).filter((path) => !/_(test|tool)\.cue$/.test(path));
 }
 
-export function rootFiles(reader: Reader, directory: string): string[] {
-  return reader.cueFiles(directory).filter((path) => basename(path) !== "pravo.lock.cue");
+export function filesOfPackage(
+  reader: Reader,
+  directories: readonly string[],
+  name: string,
+  switches: Switches | undefined,
+): Candidate[] {
+  const paths = directories.flatMap((directory) => ordinaryFiles(reader, directory));
+  return candidates(reader, paths, switches, name);
 }
 
-/** The directories above one, from the module's root down. */
-export function ancestors(directory: string, moduleRoot: string): string[] {
+export function inheritedFiles(
+  reader: Reader,
+  directory: string,
+  name: string,
+  switches: Switches | undefined,
+): Candidate[] {
+  return filesOfPackage(reader, ancestors(reader, directory), name, switches);
+}
+
+/** The directories above one, from the nearest module's root down. Outside a module there are none. */
+export function ancestors(reader: Reader, directory: string): string[] {
+  const top = findModule(reader, directory)?.root ?? directory;
   const found: string[] = [];
-  for (let at = directory; at !== moduleRoot; at = dirname(at)) found.unshift(dirname(at));
+  for (let at = directory; at !== top && basename(at) !== "cue.mod"; at = dirname(at))
+    found.unshift(dirname(at));
   return found;
 }
 

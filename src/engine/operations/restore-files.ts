@@ -1,0 +1,50 @@
+// `rollback --write`: returns the working files to those that an earlier apply recorded.
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { PravoError } from "../../model/diagnostic.ts";
+import type { Sources } from "../../model/sources.ts";
+import type { History } from "../../state/history.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** The content of each file that differs, by its path from the root, or null to delete it. */
+type Writes = ReadonlyMap<string, Uint8Array | null>;
+
+/** What `restoreFiles` would do. Refuses to lose text that no apply recorded. */
+export async function plannedWrites({ root }: Workspace, history: History, then: Sources): Promise<Writes> {
+  const { workingFiles } = await import("../../spec/root-files.ts");
+  const writes = new Map<string, Uint8Array | null>();
+  const unrecorded: string[] = [];
+  for (const name of new Set([...then.files.keys(), ...(await workingFiles(root))])) {
+    const wanted = then.files.get(name) ?? null;
+    const present = await readFile(resolve(root, name)).catch(() => undefined);
+    if (present && wanted && present.equals(wanted)) continue;
+    if (present && !(await history.hasSource(present))) unrecorded.push(name);
+    writes.set(name, wanted);
+  }
+  if (unrecorded.length === 0) return writes;
+  throw new PravoError(
+    "failure",
+    `--write would lose text that no apply recorded: ${unrecorded.join(", ")}`,
+    {
+      hint: "Move those files aside, or roll back without --write.",
+    },
+  );
+}
+
+export async function restoreFiles(workspace: Workspace, history: History, then: Sources): Promise<void> {
+  const writes = await plannedWrites(workspace, history, then);
+  for (const [name, content] of writes) {
+    const path = resolve(workspace.root, name);
+    if (content === null) await rm(path, { force: true });
+    else {
+      await mkdir(dirname(path), { recursive: true });
+      // A file that was private when it was recorded must not come back readable by all.
+      await writeFile(path, content, { mode: 0o600 });
+    }
+  }
+  const shared = [...writes.keys()].filter((name) => name.startsWith("../"));
+  if (shared.length > 0)
+    workspace.options.onWarning?.(
+      `--write also changed files that other roots may read: ${shared.join(", ")}`,
+    );
+}
