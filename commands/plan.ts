@@ -14,7 +14,7 @@ import {
   planOptionsOf,
   specificationFlags,
 } from "./frame/flags.ts";
-import { Policies } from "./frame/policy.ts";
+import { policiesOf, verdictLine } from "./frame/policy.ts";
 import { secrecyOf } from "./frame/root.ts";
 import { Session } from "./frame/session.ts";
 import { stdout } from "./frame/terminal.ts";
@@ -53,16 +53,22 @@ export class Plan extends PravoCommand {
     const { flags } = await this.parse(Plan);
     const [request, format, { out }] = [planOptionsOf(flags), formatOf(flags), flags];
     const maxLength = maxLengthOf(flags);
-    const policies = await Policies.load(flags.policy);
+    const policies = await policiesOf(flags);
     const options = { ...secrecyOf(flags), includeSkipped: flags["include-skipped"] };
     return Session.run(flags, format === "text" ? "text" : "document", async (root, session) => {
       const review = (plan: PlanReport): void => {
         if (format === "text") session.say(planLines(plan, options));
         session.settle();
         if (format === "markdown") stdout.text(planMarkdown([plan], { ...options, maxLength }));
-        policies.judge(plan, (line) => session.say([line]));
       };
-      const { plan } = await root.plan({ ...request, ...session.signals, out, review });
+      const { plan } = await root.plan({
+        ...request,
+        ...session.signals,
+        out,
+        review,
+        policies,
+        onVerdict: (verdict) => session.say([verdictLine(verdict)]),
+      });
       // Only now, so that a refusal is the one document on standard output.
       if (format === "json") stdout.json(planDocument(plan, options));
       if (out !== undefined) {

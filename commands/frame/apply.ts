@@ -5,7 +5,7 @@ import { PravoError } from "../../src/model/diagnostic.ts";
 import { appliedDocument, appliedLines, planEvent } from "../../src/render/applied.ts";
 import { planLines } from "../../src/render/plan.ts";
 import { lockOptionsOf, type PlanningFlags } from "./flags.ts";
-import { Policies } from "./policy.ts";
+import { policiesOf, verdictLine } from "./policy.ts";
 import { secrecyOf, type RootFlags } from "./root.ts";
 import { Session } from "./session.ts";
 import { stdout } from "./terminal.ts";
@@ -20,18 +20,19 @@ export async function runApply(
   planfile?: string,
 ): Promise<void> {
   const lock = lockOptionsOf(flags);
-  const policies = await Policies.load(flags.policy);
+  const policies = await policiesOf(flags);
   const options = { ...secrecyOf(flags), includeSkipped: flags["include-skipped"] };
 
   await Session.run(flags, flags.json ? "events" : "text", async (root, session) => {
-    const approve = async (plan: PlanReport, round: number, txn: string): Promise<boolean> => {
+    const review = (plan: PlanReport, round: number, txn: string): void => {
       if (flags.json) stdout.jsonLine(planEvent(plan, txn, options));
       else if (planfile === undefined) {
         const again = round > 1 ? ["What was deferred can now be planned.", ""] : [];
         // The outputs of an empty plan follow at once, with the outcome.
         session.say([...again, ...planLines(hasChanges(plan) ? plan : { ...plan, outputs: [] }, options)]);
       }
-      policies.judge(plan, (line) => session.say([line]));
+    };
+    const approve = async (plan: PlanReport): Promise<boolean> => {
       if (planfile !== undefined || flags["auto-approve"] || !hasChanges(plan)) return true;
       if (flags.json) {
         throw new PravoError(
@@ -49,10 +50,11 @@ export async function runApply(
       {
         ...session.signals,
         ...lock,
+        review,
+        policies,
+        onVerdict: (verdict) => session.say([verdictLine(verdict)]),
         approve,
         interactive: planfile === undefined && !flags["auto-approve"] && !flags.json,
-        recheck: policies.recheck,
-        rechecksEarly: policies.rechecksEarly,
       },
       session,
     );

@@ -1,62 +1,29 @@
-import type { Address } from "../../src/model/address.ts";
-import type { Change, PlanReport } from "../../src/model/change.ts";
-import { isKnown } from "../../src/model/value.ts";
-import { planValue } from "../../src/render/plan-document.ts";
-import type { Policy } from "../../src/spec/policy.ts";
+// The `--policy` files of a command, and what is said of each.
+import type { PolicyOptions } from "../../src/engine/options.ts";
+import type { PolicyText } from "../../src/model/change.ts";
+import { oneLine } from "../../src/render/text.ts";
 
-/** The `--policy` files of one run. */
-export class Policies {
-  readonly #policies: readonly Policy[];
-  #plan: PlanReport | undefined;
-  /** The changes of the plan last judged that hold unknowns. */
-  #open = new Map<Address, Change>();
-  /** What each of those has become. */
-  readonly #known = new Map<Change, Change>();
+type Verdict = Parameters<NonNullable<PolicyOptions["onVerdict"]>>[0];
 
-  private constructor(policies: readonly Policy[]) {
-    this.#policies = policies;
+const MOST_NAMED = 10;
+
+export async function policiesOf({
+  policy = [],
+}: {
+  readonly policy?: readonly string[] | undefined;
+}): Promise<PolicyText[]> {
+  const policies: PolicyText[] = [];
+  for (const file of policy) {
+    const { readPolicy } = await import("../../src/spec/policy.ts");
+    policies.push(await readPolicy(file, process.cwd()));
   }
+  return policies;
+}
 
-  /** Compiles them before anything runs. */
-  static async load(files: readonly string[] = []): Promise<Policies> {
-    const policies: Policy[] = [];
-    for (const file of files) {
-      const { compilePolicy } = await import("../../src/spec/policy.ts");
-      policies.push(await compilePolicy(file, process.cwd()));
-    }
-    return new Policies(policies);
-  }
-
-  /** Tells of each that is satisfied, and throws at the first that is not. */
-  judge(plan: PlanReport, tell: (line: string) => void = () => {}): void {
-    if (this.#policies.length === 0) return;
-    this.#plan = plan;
-    const open = plan.changes.filter(({ after }) => after && !isKnown(after.value));
-    this.#open = new Map(open.map((change) => [change.address, change]));
-    const value = planValue(plan);
-    for (const policy of this.#policies) {
-      policy.judge(value);
-      tell(`Policy ${policy.file} (sha256:${policy.digest}) is satisfied.`);
-    }
-  }
-
-  /** Judging early changes the order of an apply, so a policy that looks at no new value does without. */
-  readonly rechecksEarly = (address: Address): boolean =>
-    this.#open.has(address) && this.#policies.some(({ judgesNewValues }) => judgesNewValues);
-
-  /** Judges again before a change whose values were unknown in the plan. */
-  readonly recheck = ({ address, after }: Pick<Change, "address" | "after">): void => {
-    const planned = this.#open.get(address);
-    if (!this.#plan || !planned) return;
-    const plan = this.#plan;
-    const change = { ...planned, after };
-    this.#known.set(planned, change);
-    // The whole plan for each of its changes is quadratic, so only a policy that relates changes gets it.
-    for (const policy of this.#policies) {
-      const changes = policy.judgesChangesSingly
-        ? [change]
-        : plan.changes.map((each) => this.#known.get(each) ?? each);
-      policy.judge(planValue({ ...plan, changes }));
-    }
-  };
+export function verdictLine({ file, digest, pending }: Verdict): string {
+  const policy = `Policy ${oneLine(file)} (sha256:${digest})`;
+  if (pending.length === 0) return `${policy} is satisfied.`;
+  const more = pending.length > MOST_NAMED ? ` and ${pending.length - MOST_NAMED} more` : "";
+  const places = oneLine(pending.slice(0, MOST_NAMED).join(", "));
+  return `${policy} holds so far. Still to be judged during the apply: ${places}${more}.`;
 }

@@ -5,6 +5,7 @@ import type { Census } from "../spec/root.ts";
 import type { EditLabels, History } from "../state/history.ts";
 import type { OpenedState } from "../state/open.ts";
 import type { StateStore } from "../state/store.ts";
+import { judgedApply, judgedPlan } from "../workspace/policies.ts";
 import type { RestoreOptions } from "./operations/edit.ts";
 import type { GeneratedPackage, InitOptions } from "./operations/init.ts";
 import type { Explanation } from "./operations/plan.ts";
@@ -60,7 +61,8 @@ export class Root {
 
   async plan(options: Options.PlanOptions & Options.SaveOptions = {}): Promise<Options.PlanResult> {
     const kind = options.goal === "refresh" ? "refresh" : "plan";
-    return (await import("./operations/plan.ts")).plan(this.workspace, options, kind);
+    const { plan } = await import("./operations/plan.ts");
+    return plan(this.workspace, await judgedPlan(this.workspace.root, options), kind);
   }
 
   /** Reads everything and marks what has drifted. The plan says what an apply would then do. */
@@ -79,12 +81,14 @@ export class Root {
 
   /** Also destroys and accepts a refresh, by `goal`. */
   async apply(options: Options.ApplyOptions): Promise<Options.ApplyResult> {
-    return (await import("./operations/apply.ts")).apply(this.workspace, options);
+    const { apply } = await import("./operations/apply.ts");
+    return judgedApply(this.workspace.root, options, (judged) => apply(this.workspace, judged));
   }
 
-  /** `approve` is asked once, for policies. Tags are refused, but for secret ones that the file lacks. */
+  /** The policies that the file carries judge it too. Tags are refused, but for secret ones that the file lacks. */
   async applySaved(file: string, options: Options.ApprovalOptions): Promise<Options.ApplyResult> {
-    return (await import("./operations/saved-plan.ts")).applySaved(this.workspace, file, options);
+    const { applySaved } = await import("./operations/saved-plan.ts");
+    return judgedApply(this.workspace.root, options, (judged) => applySaved(this.workspace, file, judged));
   }
 
   /** `stale` holds the reasons why it can no longer be applied, if any. */
@@ -93,7 +97,8 @@ export class Root {
   }
 
   async rollback(options: RollbackOptions): Promise<Options.ApplyResult> {
-    return (await import("./operations/rollback.ts")).rollback(this.workspace, options);
+    const { rollback } = await import("./operations/rollback.ts");
+    return judgedApply(this.workspace.root, options, (judged) => rollback(this.workspace, judged));
   }
 
   async import(

@@ -85,6 +85,7 @@ function changeDocument(change: Change, secrecy: Secrecy): Document {
     name: String(pathOf(change.address).at(-1)),
     action: change.action,
     provider: change.provider,
+    provider_key: change.providerKey,
     reasons: unlessEmpty(change.reasons),
     requires_replace: unlessEmpty(change.requiresReplace?.map(formatPath)),
     create_first: change.createFirst !== undefined || undefined,

@@ -17,8 +17,7 @@ test.each([
   ['{changes: [...{action: "create"}]} | {changes: []}', false],
   ['"changes": [_]', false],
 ])("whether %s can be judged a change at a time: %s", async (rules, singly) => {
-  const root = scratch({ "rules/all.cue": rules });
-  expect((await compilePolicy("rules/all.cue", root.dir)).judgesChangesSingly).toBe(singly);
+  expect((await compilePolicy({ file: "all.cue", text: rules }, "/")).judgesChangesSingly).toBe(singly);
 });
 
 test("a rule that relates changes is judged with all that has become known", async () => {
