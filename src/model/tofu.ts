@@ -3,7 +3,7 @@ import { pathOf, type Address } from "./address.ts";
 import { BUILTIN_SOURCE, VALUE_TYPE } from "./builtin.ts";
 import type { RecordedMode } from "./node.ts";
 import type { Path } from "./path.ts";
-import type { ProviderSource } from "./provider-source.ts";
+import { partsOf, type ProviderSource } from "./provider-source.ts";
 
 /** The oldest release, which every reader of OpenTofu's documents knows. */
 export const TOFU_VERSION = "1.6.0";
@@ -33,6 +33,16 @@ export function tofuSource(source: ProviderSource): string {
 export function tofuName(path: Path): string {
   const name = path.join("_").replace(/[^\p{L}\p{Nd}_-]/gu, "_");
   return /^[\p{L}_]/u.test(name) ? name : `_${name}`;
+}
+
+/** The alias of a provider instance: `west` for the struct `$aws_west` or `$west`, and none for `$aws` or the only one. */
+export function tofuAlias(source: ProviderSource, providerKey: string): string | undefined {
+  const { type } = partsOf(source);
+  const split = providerKey.indexOf(`${type}.`);
+  const struct = split < 0 ? [] : pathOf(providerKey.slice(split + type.length + 1) as Address);
+  const label = struct.join("_").replaceAll("$", "");
+  const alias = label.startsWith(`${type}_`) ? label.slice(type.length + 1) : label;
+  return alias === "" || alias === type ? undefined : tofuName([alias]);
 }
 
 /** Gives each address one name, the same whenever it is asked, and no name to two. */

@@ -4,13 +4,13 @@ import { touchesObject, type Change, type OutputChange, type PlanReport } from "
 import { unlessEmpty, type Document } from "../model/json.ts";
 import type { RecordedMode } from "../model/node.ts";
 import { MASK, type MarkedValue } from "../model/path.ts";
-import { partsOf } from "../model/provider-source.ts";
 import { byText } from "../model/text.ts";
 import { TOFU_VERSION, TofuNames, tofuSource } from "../model/tofu.ts";
 import { elementsOf, isKnown, isObject, mapMembers, unknown, unwrap, type Value } from "../model/value.ts";
 import type { State } from "../state/store.ts";
 import type { Versions } from "./diff.ts";
 import { below, hides, maskOf, type Mask, type Secrecy } from "./mask.ts";
+import { configurationDocument } from "./tofu-configuration.ts";
 
 type Entry = Omit<Change, "reasons" | "dependencies"> & { readonly mode: RecordedMode };
 
@@ -24,7 +24,10 @@ export function tofuPlanDocument(
   secrecy: Secrecy,
 ): Document {
   const names = new TofuNames();
-  const entries = entriesOf([plan, ...laterRounds], state);
+  const rounds = [plan, ...laterRounds];
+  const entries = entriesOf(rounds, state);
+  const schemaVersionOf = ({ address }: Entry): number =>
+    state.records.get(address)?.object.schemaVersion ?? 0;
   const identity = (entry: Entry): Fields => {
     const { address, mode, type, name } = names.resource(entry);
     return { address, mode, type, name, provider_name: tofuSource(entry.provider) };
@@ -49,7 +52,7 @@ export function tofuPlanDocument(
         {
           ...identity(entry),
           deposed_key: entry.deposed,
-          schema_version: state.records.get(entry.address)?.object.schemaVersion ?? 0,
+          schema_version: schemaVersionOf(entry),
           values: shown(version.value, maskOf(secrecy, entry.before, entry.after)),
           sensitive_values: sensitiveFlags(version.value, version.sensitive),
         },
@@ -57,7 +60,9 @@ export function tofuPlanDocument(
     });
     return { outputs: new Map(outputs), root_module: { resources } };
   };
-  const providerKey = ({ provider }: Entry): string => partsOf(provider).type;
+  const declared = entries
+    .filter(({ after }) => after)
+    .map((entry) => ({ ...entry, resource: names.resource(entry), schemaVersion: schemaVersionOf(entry) }));
 
   return {
     format_version: "1.2",
@@ -87,23 +92,7 @@ export function tofuPlanDocument(
       plan.outputs.map((output) => [names.output(output.name), outputChangeOf(output, secrecy)]),
     ),
     prior_state: { format_version: "1.0", terraform_version: TOFU_VERSION, values: values("before") },
-    configuration: {
-      provider_config: Object.fromEntries(
-        entries.map((entry) => [
-          providerKey(entry),
-          { name: providerKey(entry), full_name: tofuSource(entry.provider) },
-        ]),
-      ),
-      root_module: {
-        resources: entries
-          .filter(({ after }) => after)
-          .map((entry) => ({
-            ...identity(entry),
-            provider_name: undefined,
-            provider_config_key: providerKey(entry),
-          })),
-      },
-    },
+    configuration: configurationDocument(rounds, declared),
     timestamp: plan.created,
     complete: plan.targets === undefined && (laterRounds.at(-1) ?? plan).deferred.length === 0,
     errored: false,
@@ -119,8 +108,9 @@ function entriesOf(rounds: readonly PlanReport[], { records }: State): Entry[] {
   };
   const planned = changes.flatMap(({ mode, ...change }): Entry[] => {
     if (mode !== "managed" && mode !== "data") return [];
-    if (change.after || touchesObject(change.action)) return [{ ...change, mode }];
-    // A record that is merely forgotten has a `before`, and is no more.
+    if (change.after || touchesObject(change.action) || change.action === "forget")
+      return [{ ...change, mode }];
+    // The record of an object that is gone already has a `before`, and is no more.
     if (change.before) return [];
     const at =
       change.movedFrom !== undefined && records.has(change.movedFrom) ? change.movedFrom : change.address;
@@ -131,11 +121,12 @@ function entriesOf(rounds: readonly PlanReport[], { records }: State): Entry[] {
   );
   const others = [...records.values()]
     .filter(({ address }) => !mentioned.has(address))
-    .map(({ address, mode, type, provider }): Entry => ({
+    .map(({ address, mode, type, provider, providerKey }): Entry => ({
       address,
       mode,
       type,
       provider,
+      providerKey,
       action: "no-op",
       ...unchanged(address),
     }));

@@ -1,7 +1,7 @@
 // A state in OpenTofu's format 4.
 import { readFile, realpath, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { isWithin, pathOf, type Address } from "../../model/address.ts";
+import { isWithin, type Address } from "../../model/address.ts";
 import { BUILTIN_SOURCE, builtinSchema } from "../../model/builtin.ts";
 import { PravoError, unlessRefused } from "../../model/diagnostic.ts";
 import { formatJson, type Document } from "../../model/json.ts";
@@ -10,7 +10,7 @@ import type { Edge } from "../../model/node.ts";
 import { valueAt, type MarkedValue, type Path } from "../../model/path.ts";
 import { DEFAULT_REGISTRY, partsOf, type ProviderSource } from "../../model/provider-source.ts";
 import { typeOfBlock, type Block, type ProviderSchema } from "../../model/schema.ts";
-import { TERRAFORM_REGISTRY, TOFU_VERSION, tofuName, TofuNames, tofuSource } from "../../model/tofu.ts";
+import { TERRAFORM_REGISTRY, TOFU_VERSION, tofuAlias, TofuNames, tofuSource } from "../../model/tofu.ts";
 import { dynamicType, memberType, type Type } from "../../model/type.ts";
 import { isObject, type Value } from "../../model/value.ts";
 import { packBlocks } from "../../provider/codec/blocks.ts";
@@ -159,11 +159,8 @@ function providerAddress({ provider, providerKey }: Binding): string {
   const { host, namespace, type } = partsOf(provider);
   const source =
     host === DEFAULT_REGISTRY ? `${TERRAFORM_REGISTRY}/${namespace}/${type}` : tofuSource(provider);
-  const split = providerKey.indexOf(`${type}.`);
-  const struct = split < 0 ? [] : pathOf(providerKey.slice(split + type.length + 1) as Address);
-  const label = struct.join("_").replaceAll("$", "");
-  const alias = label.startsWith(`${type}_`) ? label.slice(type.length + 1) : label;
-  return `provider["${source}"]${alias === "" || alias === type ? "" : `.${tofuName([alias])}`}`;
+  const alias = tofuAlias(provider, providerKey);
+  return `provider["${source}"]${alias === undefined ? "" : `.${alias}`}`;
 }
 
 function instanceOf(
