@@ -41,8 +41,8 @@ export function block(members: Members): Block {
   return { attributes, blocks, description: "", deprecated: false };
 }
 
-export function nested(nesting: Nesting, members: Members): NestedBlock {
-  return { nesting, block: block(members), minItems: 0, maxItems: 0 };
+export function nested(nesting: Nesting, members: Members, flag?: "computed"): NestedBlock {
+  return { nesting, block: block(members), minItems: 0, maxItems: 0, computed: flag === "computed" };
 }
 
 export function sendSchema(schema: Block, version = 0): Uint8Array {
@@ -53,17 +53,18 @@ export function sendType(type: Type): Uint8Array {
   return Buffer.from(formatType(type));
 }
 
-function sendBlock({ attributes, blocks, description, deprecated }: Block): wire.Block {
+function sendBlock({ attributes, blocks, description, deprecated }: Block, computed = false): wire.Block {
   return {
     attributes: [...attributes].map((entry) => encodeMessage(wire.Attribute, sendAttribute(entry))),
     blockTypes: [...blocks].map(([typeName, each]) => ({
       ...each,
       typeName,
-      block: sendBlock(each.block),
+      block: sendBlock(each.block, each.computed),
       nesting: NESTING_MODES[each.nesting],
     })),
     description,
     deprecated,
+    computed,
   };
 }
 

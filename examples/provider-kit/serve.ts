@@ -9,7 +9,7 @@ import { decodeMessage, encodeMessage, type Message } from "../../src/provider/w
 import { Controller, Protocol6 } from "../../src/provider/wire/messages_gen.ts";
 import type { ProviderDefinition } from "./definition.ts";
 import { diagnose } from "./diagnostics.ts";
-import { handlersOf } from "./handlers.ts";
+import { handlersOf, type Handlers } from "./handlers.ts";
 
 interface Method {
   readonly path: string;
@@ -17,15 +17,18 @@ interface Method {
   readonly response: Message<object>;
 }
 
-/** Makes this process a provider plugin, for pravo or OpenTofu to start. */
-export async function serve<Api>(definition: ProviderDefinition<Api>): Promise<void> {
+/** Makes this process a provider plugin, for pravo or OpenTofu to start. `adapt` may answer any call its own way. */
+export async function serve<Api>(
+  definition: ProviderDefinition<Api>,
+  adapt = (handlers: Handlers): Handlers => handlers,
+): Promise<void> {
   const { TF_PLUGIN_MAGIC_COOKIE, PLUGIN_CLIENT_CERT, PLUGIN_UNIX_SOCKET_DIR = tmpdir() } = process.env;
   if (TF_PLUGIN_MAGIC_COOKIE !== MAGIC_COOKIE || !PLUGIN_CLIENT_CERT) {
     console.error("This is a provider plugin. Name it in a provider's $path, and pravo will start it.");
     process.exit(1);
   }
   const server = new Server({ "grpc.max_receive_message_length": -1 });
-  for (const [name, handle] of Object.entries(handlersOf(definition))) {
+  for (const [name, handle] of Object.entries(adapt(handlersOf(definition)))) {
     register(server, Protocol6[name as keyof typeof Protocol6], handle as (request: object) => object);
   }
   register(server, Controller.Shutdown, () => process.exit(0));

@@ -1,4 +1,5 @@
 import { dynamicType, hasDynamic, type Type } from "./type.ts";
+import { entriesOf, unknown, type Value } from "./value.ts";
 
 export type Nesting = "single" | "group" | "list" | "set" | "map";
 
@@ -18,6 +19,8 @@ export interface NestedBlock extends Nested {
   readonly minItems: number;
   /** Zero means no limit. */
   readonly maxItems: number;
+  /** Where a configuration has none of these blocks, the provider may supply them. */
+  readonly computed: boolean;
 }
 
 export interface Attribute {
@@ -69,6 +72,12 @@ export interface ProviderSchema {
   readonly functions: Catalog<FunctionSignature>;
   /** The provider wants to plan a destroy before it is applied. */
   readonly plansDestroy: boolean;
+}
+
+/** Whether a configuration leaves it to the provider which blocks of this kind there are. */
+export function isLeftToProvider({ computed, nesting }: NestedBlock, configured: Value): boolean {
+  if (!computed || configured === unknown) return false;
+  return configured === null || (nesting !== "single" && [...entriesOf(configured)].length === 0);
 }
 
 const blockTypes = new WeakMap<Block, Type>();

@@ -27,6 +27,7 @@ import {
   receivePath,
   receivePrivate,
   receiveValue,
+  sendConfiguration,
   sendObject,
   sendValue,
 } from "./wire/values.ts";
@@ -37,6 +38,8 @@ const TERRAFORM_VERSION = "1.13.0";
 const clientCapabilities: wire.ClientCapabilities = {
   deferralAllowed: false,
   writeOnlyAttributesAllowed: true,
+  storePlannedPrivate: true,
+  computedBlocksAllowed: true,
 };
 
 type Identity = RemoteObject["identity"];
@@ -46,11 +49,17 @@ export class GrpcProvider implements Provider {
   readonly schema: WireSchema;
   readonly #connection: Connection;
   readonly #methods: Connection["methods"];
+  readonly #subject: string | undefined;
 
-  constructor(connection: Connection, schema: WireSchema) {
+  constructor(connection: Connection, schema: WireSchema, subject?: string) {
     this.schema = schema;
     this.#connection = connection;
     this.#methods = connection.methods;
+    this.#subject = subject;
+  }
+
+  about(subject: string): Provider {
+    return new GrpcProvider(this.#connection, this.schema, subject);
   }
 
   async configure(configuration: ObjectValue): Promise<Answer> {
@@ -136,10 +145,11 @@ export class GrpcProvider implements Provider {
       this.#methods.PlanResourceChange,
       () => ({
         typeName: type,
-        config: sendObject(block, configuration),
+        config: sendConfiguration(block, configuration),
         priorState: sendObject(block, prior?.attributes ?? null),
         proposedNewState: sendObject(block, proposed),
         priorPrivate: carried ?? prior?.private,
+        plannedPrivate: request.plannedPrivate,
         priorIdentity: this.#sendIdentity(type, prior?.identity),
         clientCapabilities: { ...clientCapabilities, deferralAllowed: mayDefer },
       }),
@@ -160,7 +170,7 @@ export class GrpcProvider implements Provider {
       this.#methods.ApplyResourceChange,
       () => ({
         typeName: type,
-        config: sendObject(block, request.configuration),
+        config: sendConfiguration(block, request.configuration),
         priorState: sendObject(block, request.prior),
         plannedState: sendObject(block, request.planned),
         plannedPrivate: request.private,
@@ -266,10 +276,14 @@ export class GrpcProvider implements Provider {
         return sendValue(parameter.type, argument);
       }),
     );
-    const { result, error } = await this.#connection.call(this.#methods.CallFunction, {
-      name,
-      arguments: encoded,
-    });
+    const { result, error } = await this.#connection.call(
+      this.#methods.CallFunction,
+      {
+        name,
+        arguments: encoded,
+      },
+      this.#subject,
+    );
     if (!error) return { diagnostics: [], result: this.#receiving(() => receiveValue(resultType, result)) };
     const { text, functionArgument } = error;
     const place = functionArgument === undefined ? {} : { attribute: ["args", functionArgument] };
@@ -342,7 +356,7 @@ export class GrpcProvider implements Provider {
     request: () => Partial<NoInfer<Request>>,
     result: (response: Response) => Result,
   ): Promise<Answer & Result> {
-    const response = await this.#connection.call(method, this.#sending(request));
+    const response = await this.#connection.call(method, this.#sending(request), this.#subject);
     return { diagnostics: receiveDiagnostics(response), ...this.#receiving(() => result(response)) };
   }
 
@@ -381,7 +395,7 @@ function failure(summary: string, more: Pick<Diagnostic, "detail" | "attribute">
 }
 
 function configRequest(typeName: string, block: Block, config: ObjectValue | null): wire.PlainConfigRequest {
-  return { typeName, config: sendObject(block, config) };
+  return { typeName, config: sendConfiguration(block, config) };
 }
 
 function storedJson(value: Value): wire.Stored {

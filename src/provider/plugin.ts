@@ -1,5 +1,6 @@
 import type { ProviderSource } from "../model/provider-source.ts";
 import type { ProviderSchema } from "../model/schema.ts";
+import type { Log } from "../model/timing.ts";
 import type { Provider } from "./provider.ts";
 
 /** A provider that has been found on this machine. */
@@ -36,4 +37,6 @@ export interface PluginOptions {
   readonly env?: Readonly<Record<string, string | undefined>>;
   /** Takes each line that the provider prints or logs. Such lines may hold secrets. */
   readonly log?: (line: string) => void;
+  /** Told of each start and each call. */
+  readonly debug?: Log;
 }

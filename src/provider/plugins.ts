@@ -17,7 +17,7 @@ export function createPlugin(installed: InstalledProvider, options: PluginOption
       const [known, { GrpcProvider }] = await Promise.all([schema(), import("./grpc-provider.ts")]);
       const connection = await connect(installed, options);
       try {
-        if (!known.isSchemaCallOptional) await connection.fetchSchema();
+        if (!known.isSchemaCallOptional) await connection.askForSchema();
       } catch (error) {
         await connection.close();
         throw error;

@@ -10,6 +10,8 @@ import type { ObjectValue, Value } from "../model/value.ts";
  */
 export interface Provider {
   readonly schema: ProviderSchema;
+  /** The same provider, with `subject` named beside each call in the debugging log. */
+  about?(subject: string): Provider;
   /** Validates the configuration, then configures. */
   configure(configuration: ObjectValue): Promise<Answer>;
   validate(mode: "managed" | "data" | "ephemeral", type: string, configuration: ObjectValue): Promise<Answer>;
@@ -72,6 +74,8 @@ export interface PlanRequest {
   readonly configuration: ObjectValue | null;
   /** For the second plan of a replacement, which has no prior object to carry them. */
   readonly private?: Uint8Array;
+  /** What the approved plan of this change came with, from which the provider can make the same plan again. */
+  readonly plannedPrivate?: Uint8Array;
   /** The provider may answer that it can plan only after other changes are applied. */
   readonly mayDefer?: boolean;
 }

@@ -45,12 +45,12 @@ describe("a plan", () => {
     ],
     ["may not alter nested attributes", { owner: a }, { owner: b }, ["owner.text"]],
     [
-      "may not add blocks",
+      "may add blocks only to a set",
       { set: set(a) },
       { single: a, list: [a], set: set(a, b) },
-      ["single", "list", "set"],
+      ["single", "list"],
     ],
-    ["may not drop blocks", { single: a, list: [a], set: set(a) }, {}, ["single", "list", "set"]],
+    ["may drop blocks only from a set", { single: a, list: [a], set: set(a) }, {}, ["single", "list"]],
     ["may not rename blocks", { map: { k: a } }, { map: { l: a } }, ["map"]],
     [
       "may not make a block unknown",

@@ -76,7 +76,7 @@ test("a refusal has its status and text", async () => {
     status: 5,
     message: "100% absent: é",
   });
-  expect(await channel.call("/t/Other", Buffer.of())).toMatchObject({ status: STATUS.unimplemented });
+  expect(await channel.call("/t/Other", Buffer.of())).toMatchObject({ status: 12 });
 });
 
 test("a stream is heard message by message", async () => {

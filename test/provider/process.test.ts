@@ -229,9 +229,10 @@ describe("a provider that cannot start", () => {
     const path = join(temporaryDirectory(), "provider $(echo odd)");
     await expect(start(localProvider(path))).rejects.toMatchObject({ hint: "Check its $path." });
     writeFileSync(path, "");
-    await expect(start(localProvider(path))).rejects.toThrow(
-      /did not start.*provider \$\(echo odd\).*denied/s,
-    );
+    await expect(start(localProvider(path))).rejects.toMatchObject({
+      message: "provider pravo/test did not start: it ended (permission denied)",
+      hint: expect.stringContaining(path),
+    });
   });
 });
 

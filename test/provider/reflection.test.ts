@@ -76,6 +76,7 @@ function compare(source: string, ours: string, theirs: string, declared) {
     for (const field of message.fieldsArray) {
       fields++;
       const other = declared.get(name).field.find(({ number }) => number === field.id);
+      if (!other && field.options?.recent) continue;
       const agrees =
         other?.name === field.name &&
         (other.label === REPEATED) === field.repeated &&

@@ -13,16 +13,16 @@ import {
 import { mapObjects, memberOf } from "./nested.ts";
 
 /**
- * Gives blocks the one form that a configuration would: legacy providers return null for "none". Attributes are
- * left alone, since there null and empty differ. So is an unknown block: a plan goes back to its provider, which
- * would take an element of unknowns for one to create.
+ * Gives blocks the one form that a configuration would: legacy providers return null for "none". Attributes and
+ * computed blocks are left alone, since there null and empty differ. So is an unknown block: a plan goes back to its
+ * provider, which would take an element of unknowns for one to create.
  */
 export function normalizeObject(block: Block, value: ObjectValue): ObjectValue {
   if (block.blocks.size === 0) return value;
   const normalized = new Map(value);
   for (const [name, nested] of block.blocks) {
     const given = memberOf(value, name);
-    const present = given === null ? noBlocks(nested) : given;
+    const present = given === null && !nested.computed ? noBlocks(nested) : given;
     normalized.set(
       name,
       mapObjects(nested, present, (object) => normalizeObject(nested.block, object)),

@@ -1,5 +1,5 @@
 import { valueAt, type Path } from "../../model/path.ts";
-import type { Block, Nested } from "../../model/schema.ts";
+import { isLeftToProvider, type Block, type Nested } from "../../model/schema.ts";
 import { equalValues, isObject, type ObjectValue, type Value } from "../../model/value.ts";
 import { memberOf, objectsIn } from "./nested.ts";
 
@@ -24,7 +24,7 @@ export function pairWith(
   };
 }
 
-/** Whether the two differ only in computed attributes that the configuration leaves unset. */
+/** Whether the two differ only in computed attributes and blocks that the configuration leaves unset. */
 function couldProduce(block: Block, config: ObjectValue, existing: ObjectValue): boolean {
   const agrees = (name: string, nested: Nested | undefined): boolean => {
     const configured = memberOf(config, name);
@@ -41,6 +41,8 @@ function couldProduce(block: Block, config: ObjectValue, existing: ObjectValue):
   for (const [name, { computed, nested }] of block.attributes) {
     if (!(computed && memberOf(config, name) === null) && !agrees(name, nested)) return false;
   }
-  for (const [name, nested] of block.blocks) if (!agrees(name, nested)) return false;
+  for (const [name, nested] of block.blocks) {
+    if (!isLeftToProvider(nested, memberOf(config, name)) && !agrees(name, nested)) return false;
+  }
   return true;
 }

@@ -1,6 +1,6 @@
-import type { Attribute, Block, Nested } from "../../model/schema.ts";
+import { isLeftToProvider, type Attribute, type Block, type Nested } from "../../model/schema.ts";
 import { unknown, type ObjectValue, type Value } from "../../model/value.ts";
-import { mapAttributes, mapObjects, memberOf, objectsIn } from "./nested.ts";
+import { mapObjects, memberOf, objectsIn } from "./nested.ts";
 import { pairWith } from "./pairing.ts";
 
 /** What the object would be if the provider had nothing to add: the configuration, and what was computed before. */
@@ -10,16 +10,30 @@ export function proposeObject(block: Block, prior: ObjectValue | null, config: O
     proposed.set(name, proposeAttribute(attribute, memberOf(prior, name), memberOf(config, name)));
   }
   for (const [name, nested] of block.blocks) {
-    proposed.set(name, proposeNested(nested, memberOf(prior, name), memberOf(config, name)));
+    const before = memberOf(prior, name);
+    const configured = memberOf(config, name);
+    proposed.set(
+      name,
+      isLeftToProvider(nested, configured) ? before : proposeNested(nested, before, configured),
+    );
   }
   return proposed;
 }
 
 /** A data source that is not yet read: whatever the provider will fill in is unknown. */
 export function pendingData(block: Block, config: ObjectValue): ObjectValue {
-  return mapAttributes(block, config, ({ computed }, value) =>
-    computed && value === null ? unknown : undefined,
-  );
+  const pending = new Map<string, Value>();
+  const within = (nested: Nested | undefined, value: Value): Value =>
+    nested ? mapObjects(nested, value, (object) => pendingData(nested.block, object)) : value;
+  for (const [name, { computed, nested }] of block.attributes) {
+    const value = memberOf(config, name);
+    pending.set(name, computed && value === null ? unknown : within(nested, value));
+  }
+  for (const [name, nested] of block.blocks) {
+    const value = memberOf(config, name);
+    pending.set(name, isLeftToProvider(nested, value) ? unknown : within(nested, value));
+  }
+  return pending;
 }
 
 function proposeAttribute(attribute: Attribute, prior: Value, config: Value): Value {

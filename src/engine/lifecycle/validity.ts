@@ -1,6 +1,19 @@
 import { valueAt, type Path } from "../../model/path.ts";
-import type { Attribute, Block, Nested } from "../../model/schema.ts";
-import { entriesOf, equalValues, unknown, type ObjectValue, type Value } from "../../model/value.ts";
+import {
+  isLeftToProvider,
+  type Attribute,
+  type Block,
+  type Nested,
+  type NestedBlock,
+} from "../../model/schema.ts";
+import {
+  elementsOf,
+  entriesOf,
+  equalValues,
+  unknown,
+  type ObjectValue,
+  type Value,
+} from "../../model/value.ts";
 import { writeOnlyPaths } from "./attributes.ts";
 import { isComputedOnly, isSingular, memberOf } from "./nested.ts";
 import type { Violation } from "./violation.ts";
@@ -38,7 +51,7 @@ function checkMembers(block: Block, { path, prior, config, planned }: Place): Vi
   });
   return [
     ...[...block.attributes].flatMap(([name, attribute]) => checkAttribute(attribute, at(name))),
-    ...[...block.blocks].flatMap(([name, nested]) => checkNested(nested, at(name))),
+    ...[...block.blocks].flatMap(([name, nested]) => checkBlocks(nested, at(name))),
   ];
 }
 
@@ -55,12 +68,21 @@ function checkAttribute(attribute: Attribute, place: Place): Violation[] {
   return attribute.sensitive ? violations.slice(0, 1).map(({ message }) => ({ path, message })) : violations;
 }
 
+function checkBlocks(nested: NestedBlock, place: Place): Violation[] {
+  const { path, config, planned } = place;
+  if (isLeftToProvider(nested, config)) return [];
+  if (nested.nesting !== "set" || equalValues(planned, config)) return checkNested(nested, place);
+  // Providers add and drop blocks of a set, such as a default rule, and OpenTofu does not count them.
+  const message = absence(place) ?? unknownMember(config, planned);
+  return message === undefined ? [] : [{ path, message }];
+}
+
 function checkNested(nested: Nested, place: Place): Violation[] {
   if (isSingular(nested)) return checkObject(nested.block, place);
   const { path, prior, config, planned } = place;
   if (equalValues(planned, config)) return [];
   const [wanted, given] = [new Map(entriesOf(config)), new Map(entriesOf(planned))];
-  const problem = absence(place) ?? reshaping(nested, wanted, given);
+  const problem = absence(place) ?? (nested.nesting === "set" ? regrouping(place) : reshaping(wanted, given));
   if (problem !== undefined) return [{ path, message: problem }];
   // A set's members have nothing but their values to be paired by.
   if (nested.nesting === "set") return [];
@@ -90,17 +112,26 @@ function absence({ config, planned }: Place): string | undefined {
 
 type Elements = ReadonlyMap<string | number, Value>;
 
-function reshaping({ nesting }: Nested, wanted: Elements, given: Elements): string | undefined {
-  // Members of a set merge when defaults make them equal.
-  const hasMerged = nesting === "set" && given.size > 0 && given.size < wanted.size;
-  if (given.size !== wanted.size && !hasMerged) {
-    return `has ${wanted.size} in the configuration, yet ${given.size} in the plan`;
-  }
-  if (nesting === "set") {
-    const hasUnknown = (elements: Elements): boolean => [...elements.values()].includes(unknown);
-    return hasUnknown(given) && !hasUnknown(wanted) ? "has a member that the plan makes unknown" : undefined;
-  }
+function reshaping(wanted: Elements, given: Elements): string | undefined {
+  if (given.size !== wanted.size) return miscount(wanted.size, given.size);
   return [...wanted.keys()].every((key) => given.has(key))
     ? undefined
     : "has other keys in the plan than are configured";
+}
+
+function regrouping({ config, planned }: Place): string | undefined {
+  const [wanted, given] = [elementsOf(config)?.length ?? 0, elementsOf(planned)?.length ?? 0];
+  // Members of a set merge when defaults make them equal.
+  return given > wanted || (given === 0 && wanted > 0)
+    ? miscount(wanted, given)
+    : unknownMember(config, planned);
+}
+
+function miscount(wanted: number, given: number): string {
+  return `has ${wanted} in the configuration, yet ${given} in the plan`;
+}
+
+function unknownMember(config: Value, planned: Value): string | undefined {
+  const isMadeUnknown = elementsOf(planned)?.includes(unknown) && !elementsOf(config)?.includes(unknown);
+  return isMadeUnknown ? "has a member that the plan makes unknown" : undefined;
 }

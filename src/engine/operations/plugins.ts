@@ -1,6 +1,7 @@
 import { BUILTIN_SOURCE } from "../../model/builtin.ts";
 import type { ProviderSource } from "../../model/provider-source.ts";
 import type { ProviderSchema } from "../../model/schema.ts";
+import { timed } from "../../model/timing.ts";
 import { builtinPlugin } from "../../provider/builtin.ts";
 import { locateProviders } from "../../provider/install/locate.ts";
 import type { InstalledProvider, Plugin } from "../../provider/plugin.ts";
@@ -24,6 +25,7 @@ export function pluginFor(workspace: Workspace, installed: InstalledProvider): P
     cwd: root,
     env,
     log: options.providerLog,
+    debug: options.log,
   });
 }
 
@@ -47,7 +49,9 @@ export async function installedProviders(
   workspace: Workspace,
   requirements: readonly Requirement[],
 ): Promise<RootProvider[]> {
-  return describeProviders(workspace, requirements, await locateProviders(requirements, workspace));
+  return timed(workspace.options.log, "loading the providers' schemas", async () =>
+    describeProviders(workspace, requirements, await locateProviders(requirements, workspace)),
+  );
 }
 
 /** The providers of a root that loads. */

@@ -18,6 +18,8 @@ export interface Proposal {
   /** As the provider saw it: ignored attributes hold their prior values. */
   readonly configuration: ObjectValue;
   readonly requiresReplace: readonly Path[];
+  /** The provider's private data in base64, to keep with the plan and give back when it is planned again. */
+  readonly plannedPrivate?: string;
 }
 
 export interface ProposalRequest {
@@ -28,6 +30,8 @@ export interface ProposalRequest {
   readonly force?: "requested" | "tainted";
   /** Something that it depends on is about to change, so a later round could plan it. */
   readonly mayDefer?: boolean;
+  /** That of the approved proposal. With it a provider repeats what it chose at random. */
+  readonly plannedPrivate?: string;
 }
 
 /** The provider lacks a prerequisite, such as the definition of a custom resource. */
@@ -57,7 +61,7 @@ export async function proposeChange(
 async function planObject(
   session: Session,
   subject: Subject,
-  { prior, ignored, mayDefer, configuration: written }: ProposalRequest,
+  { prior, ignored, mayDefer, configuration: written, plannedPrivate: approved }: ProposalRequest,
   privateData?: Uint8Array,
 ): Promise<Omit<Proposal, "action">> {
   const { block } = schemaIn(session.provider.schema.resources, subject);
@@ -65,8 +69,17 @@ async function planObject(
   const ignoring = before && ignored.length > 0;
   const configuration = ignoring ? ignoreChanges(block, before, written, ignored) : written;
   const proposed = proposeObject(block, before, configuration);
+  const plannedPrivate = approved === undefined ? undefined : Buffer.from(approved, "base64");
   const { object, legacy, deferred, requiresReplace } = await session.ask(subject, (provider) =>
-    provider.plan({ type: subject.type, prior, proposed, configuration, private: privateData, mayDefer }),
+    provider.plan({
+      type: subject.type,
+      prior,
+      proposed,
+      configuration,
+      private: privateData,
+      plannedPrivate,
+      mayDefer,
+    }),
   );
   if (deferred) throw new Deferral("failure", `${subject.address}: its provider cannot plan it yet`);
   if (!object)
@@ -83,7 +96,12 @@ async function planObject(
   const replacement = before && replacePaths(block, before, attributes, requiresReplace);
   const unfounded = session.breach(subject, "an invalid plan", replacement?.violations ?? []);
   if (unfounded) throw unfounded;
-  return { planned: { ...object, attributes }, configuration, requiresReplace: replacement?.paths ?? [] };
+  return {
+    planned: { ...object, attributes },
+    configuration,
+    requiresReplace: replacement?.paths ?? [],
+    plannedPrivate: object.private && Buffer.from(object.private).toString("base64"),
+  };
 }
 
 /** The private data to destroy an object with. A provider that asks to plan destroys may refuse here. */

@@ -47,7 +47,7 @@ export class Session {
   /** The answer, whatever it says. Rejects only if there is none, and then nobody knows what happened. */
   async send<A extends Answer>(subject: Subject, call: (provider: Provider) => Promise<A>): Promise<A> {
     try {
-      const answer = await call(this.provider);
+      const answer = await call(this.provider.about?.(subject.address) ?? this.provider);
       for (const diagnostic of [...this.#untold, ...answer.diagnostics]) {
         if (diagnostic.severity === "warning")
           subject.warn(`provider ${this.#key}: ${this.#text(diagnostic, true)}`);

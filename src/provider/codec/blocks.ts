@@ -46,7 +46,7 @@ function mapDynamicBlocks(
   });
 }
 
-function mapBlocks({ nesting, block }: Nested, value: Value, change: typeof packBlocks): Value {
+export function mapBlocks({ nesting, block }: Nested, value: Value, change: typeof packBlocks): Value {
   if (nesting === "single" || nesting === "group") return change(block, value);
   return mapMembers(value, (element) => change(block, element));
 }

@@ -6,7 +6,7 @@ import { CERTIFICATE_NAME, type Credentials } from "./certificate.ts";
 import type { Endpoint } from "./handshake.ts";
 
 /** The codes of gRPC that pravo tells apart. */
-export const STATUS = { ok: 0, cancelled: 1, unimplemented: 12, internal: 13, unavailable: 14 } as const;
+export const STATUS = { ok: 0, cancelled: 1, internal: 13, unavailable: 14 } as const;
 
 /** A byte that says whether a message is compressed, and four for its length. */
 const PREFIX_BYTES = 5;

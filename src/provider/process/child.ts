@@ -1,22 +1,14 @@
 import { spawn, type ChildProcess } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { Writable, type Readable } from "node:stream";
+import type { Readable } from "node:stream";
+import { getSystemErrorMap } from "node:util";
 import type { PluginOptions } from "../plugin.ts";
 import { isHandshake, MAGIC_COOKIE } from "./handshake.ts";
 import { LastWords } from "./last-words.ts";
-
-const SHELL = "/bin/sh";
-
-/**
- * Leaves a watchdog in the provider's process group and becomes the provider, so no moment is unguarded. The
- * watchdog waits on a pipe from pravo. A line dismisses it; if the pipe just closes, pravo is dead.
- */
-const GUARDED_START = `
-(read -r _ <&3 || { rm -rf "$PLUGIN_UNIX_SOCKET_DIR"; kill -s KILL 0; }) >/dev/null 2>&1 &
-exec "$0" 3<&-`;
+import { Watchdog } from "./watchdog.ts";
 
 /** A socket's whole path must fit in about 104 bytes. */
 const LONGEST_TEMPORARY_PATH = 60;
@@ -32,31 +24,25 @@ export class Child {
   /** How it ended, such as `exit status 2`, once its output has been read. */
   readonly ended: Promise<string>;
   readonly #process: ChildProcess;
-  readonly #isGuarded = process.platform !== "win32" && existsSync(SHELL);
+  readonly #watchdog: Watchdog | undefined;
 
   constructor(path: string, clientCertificate: string, { cwd, env = process.env, log }: PluginOptions) {
     const isRoomy = process.platform === "win32" || Buffer.byteLength(tmpdir()) <= LONGEST_TEMPORARY_PATH;
     const sockets = mkdtempSync(join(isRoomy ? tmpdir() : "/tmp", "pravo-"));
-    const [command, args] = this.#isGuarded ? [SHELL, ["-c", GUARDED_START, path]] : [path, []];
-    this.#process = spawn(command, args, {
-      cwd,
-      env: {
-        // Providers otherwise log every call in full, which more than doubles their work.
-        TF_LOG_SDK: "off",
-        ...env,
-        PRAVO_STATE_KEY: undefined,
-        PRAVO_STATE_KEY_COMMAND: undefined,
-        PRAVO_STATE_NEW_KEY: undefined,
-        PRAVO_STATE_NEW_KEY_COMMAND: undefined,
-        TF_PLUGIN_MAGIC_COOKIE: MAGIC_COOKIE,
-        PLUGIN_PROTOCOL_VERSIONS: "5,6",
-        PLUGIN_CLIENT_CERT: clientCertificate,
-        PLUGIN_UNIX_SOCKET_DIR: sockets,
-      },
-      // Out of reach of Ctrl-C, which would kill the provider's own children mid-call.
-      detached: this.#isGuarded,
-      stdio: ["ignore", "pipe", "pipe", this.#isGuarded ? "pipe" : "ignore"],
-    });
+    this.#watchdog = Watchdog.start(sockets);
+    try {
+      this.#process = spawn(path, {
+        cwd,
+        env: environmentOf(env, clientCertificate, sockets),
+        // Out of reach of Ctrl-C, which would kill the provider's own children mid-call.
+        detached: process.platform !== "win32",
+        stdio: ["ignore", "pipe", "pipe"],
+      });
+    } catch (error) {
+      this.#watchdog?.strike();
+      throw error;
+    }
+    if (this.#process.pid !== undefined) this.#watchdog?.watch(this.#process.pid);
     const hear = (line: string): void => {
       this.lastWords.hear(line);
       log?.(line);
@@ -71,30 +57,48 @@ export class Child {
 
   /** Ends it, and whatever it started, at once. */
   async kill(): Promise<void> {
-    if (this.#isGuarded) this.#watchdog?.destroy();
+    this.#watchdog?.strike();
     this.#process.kill("SIGKILL");
     await this.ended;
-  }
-
-  get #watchdog(): Writable | undefined {
-    const pipe = this.#process.stdio[3];
-    return pipe instanceof Writable ? pipe : undefined;
   }
 
   async #awaitEnd(): Promise<string> {
     const child = this.#process;
     const drained = new Promise((resolve) => child.once("close", resolve));
-    this.#watchdog?.on("error", () => {});
     const ending = await new Promise<string>((resolve) => {
-      child.on("error", (error) => resolve(error.message));
+      child.on("error", ({ errno = 0, message }: NodeJS.ErrnoException) =>
+        resolve(getSystemErrorMap().get(errno)?.[1] ?? message),
+      );
       child.once("exit", (code, signal) => resolve(signal ? `killed by ${signal}` : `exit status ${code}`));
     });
     // After an orderly end, what the provider left running is meant to run. After any other, it is not.
-    this.#watchdog?.end(child.exitCode === 0 ? "\n" : "");
+    if (child.exitCode === 0) this.#watchdog?.dismiss();
+    else this.#watchdog?.strike();
     await within(OUTPUT_GRACE_MS, drained);
     for (const pipe of child.stdio) pipe?.destroy();
     return ending;
   }
+}
+
+/** All that pravo was given but the state's keys, and what the handshake needs. */
+function environmentOf(
+  given: NodeJS.ProcessEnv,
+  clientCertificate: string,
+  sockets: string,
+): NodeJS.ProcessEnv {
+  return {
+    // Providers otherwise log every call in full, which more than doubles their work.
+    TF_LOG_SDK: "off",
+    ...given,
+    PRAVO_STATE_KEY: undefined,
+    PRAVO_STATE_KEY_COMMAND: undefined,
+    PRAVO_STATE_NEW_KEY: undefined,
+    PRAVO_STATE_NEW_KEY_COMMAND: undefined,
+    TF_PLUGIN_MAGIC_COOKIE: MAGIC_COOKIE,
+    PLUGIN_PROTOCOL_VERSIONS: "5,6",
+    PLUGIN_CLIENT_CERT: clientCertificate,
+    PLUGIN_UNIX_SOCKET_DIR: sockets,
+  };
 }
 
 function eachLine(input: Readable | null, take: (line: string) => void): void {

@@ -1,5 +1,7 @@
+import type { PbfReader } from "pbf";
 import { messageOf, PravoError } from "../../model/diagnostic.ts";
 import { shortSource } from "../../model/provider-source.ts";
+import { timed, type Log } from "../../model/timing.ts";
 import type { InstalledProvider, PluginOptions } from "../plugin.ts";
 import { decodeMessage, encodeMessage, NO_BYTES, type Method } from "../wire/message.ts";
 import * as wire from "../wire/messages_gen.ts";
@@ -24,6 +26,7 @@ export class Connection {
   readonly #protocol: 5 | 6;
   readonly #channel: Channel;
   readonly #child: Child | undefined;
+  readonly #debug: Log | undefined;
   #crash: PravoError | undefined;
   #closing: Promise<void> | undefined;
 
@@ -32,12 +35,18 @@ export class Connection {
     options: PluginOptions,
   ): Promise<Connection> {
     const name = `provider ${shortSource(source)}${version === "dev" ? "" : ` ${version}`}`;
-    if (location.kind === "reattach") return new Connection(name, location);
+    if (location.kind === "reattach") return new Connection(name, location, options.debug);
+    return timed(options.debug, `starting ${name} from ${location.path}`, () =>
+      Connection.#start(name, location.path, options),
+    );
+  }
+
+  static async #start(name: string, path: string, options: PluginOptions): Promise<Connection> {
     const credentials = issueCredentials();
     let child: Child | undefined;
     try {
-      child = new Child(location.path, credentials.certificate, options);
-      const connection = new Connection(name, await awaitEndpoint(child), credentials, child);
+      child = new Child(path, credentials.certificate, options);
+      const connection = new Connection(name, await awaitEndpoint(child), options.debug, credentials, child);
       connection.#drainPrints(options.log);
       return connection;
     } catch (cause) {
@@ -46,23 +55,41 @@ export class Connection {
         "failure",
         `${name} did not start: ${messageOf(cause)}${child?.lastWords.toString() ?? ""}`,
         {
-          hint: `Check that ${location.path} is a provider built for this machine.`,
+          hint: `Check that ${path} is a provider built for this machine.`,
           cause,
         },
       );
     }
   }
 
-  private constructor(name: string, endpoint: Endpoint, credentials?: Credentials, child?: Child) {
+  private constructor(
+    name: string,
+    endpoint: Endpoint,
+    debug?: Log,
+    credentials?: Credentials,
+    child?: Child,
+  ) {
     const { protocol } = endpoint;
     this.name = name;
     this.methods = protocol === 5 ? wire.Protocol5 : wire.Protocol6;
     this.#protocol = protocol;
     this.#channel = new Channel(endpoint, credentials);
     this.#child = child;
+    this.#debug = debug;
   }
 
-  async call<Request, Response>(
+  /** `subject` says in the debugging log what the call is about. */
+  call<Request, Response>(
+    method: Method<Request, Response>,
+    request: Partial<Request>,
+    subject?: string,
+  ): Promise<Response> {
+    if (!this.#debug) return this.#call(method, request);
+    const what = `${subject === undefined ? "" : `${subject}: `}${nameOf(method.path)} of ${this.name}`;
+    return timed(this.#debug, what, () => this.#call(method, request));
+  }
+
+  async #call<Request, Response>(
     method: Method<Request, Response>,
     request: Partial<Request>,
   ): Promise<Response> {
@@ -75,10 +102,15 @@ export class Connection {
     }
   }
 
+  /** Some providers work only once they have been asked for this. */
+  askForSchema(): Promise<Uint8Array> {
+    return this.#describe(this.methods.GetProviderSchema);
+  }
+
   async fetchSchema(): Promise<RawSchema> {
-    const { GetProviderSchema, GetResourceIdentitySchemas } = this.methods;
-    const schema = await this.#describe(GetProviderSchema, false);
-    const identities = await this.#describe(GetResourceIdentitySchemas, true);
+    const schema = await this.askForSchema();
+    // Every resource can be managed without its identity, so a provider that cannot describe them has none.
+    const identities = await this.#describe(this.methods.GetResourceIdentitySchemas).catch(() => NO_BYTES);
     return { protocol: this.#protocol, schema, identities };
   }
 
@@ -95,26 +127,19 @@ export class Connection {
     this.#channel.close();
   }
 
-  async #describe(
-    { path, response }: Method<wire.Empty, wire.Diagnostics>,
-    isOptional: boolean,
-  ): Promise<Uint8Array> {
-    const answer = await this.#channel.call(path, NO_BYTES);
-    if (answer instanceof Error) {
-      if (isOptional && answer.status === STATUS.unimplemented) return NO_BYTES;
-      throw await this.#explain(path, answer);
-    }
-    const error = receiveDiagnostics(decodeMessage(response, answer)).find(
-      ({ severity }) => severity === "error",
-    );
-    if (!error) return answer;
+  /** The answer as it arrived, unless it reports an error. */
+  async #describe({ response, ...method }: Method<wire.Empty, wire.Diagnostics>): Promise<Uint8Array> {
+    const read = (reader: PbfReader) => ({ bytes: reader.buf, ...response.read(reader) });
+    const answer = await this.call({ ...method, response: { read } }, {});
+    const error = receiveDiagnostics(answer).find(({ severity }) => severity === "error");
+    if (!error) return answer.bytes;
     const reason = [error.summary, error.detail].filter(Boolean).join(": ");
     throw new PravoError("failure", `${this.name} could not give its schema: ${reason}`);
   }
 
   /** All the calls that one crash cuts off fail with the same error, so that it can be reported once. */
   async #explain(path: string, cause: CallFailure): Promise<PravoError> {
-    const method = path.slice(path.lastIndexOf("/") + 1);
+    const method = nameOf(path);
     if (this.#closing)
       return new PravoError("failure", `${this.name} was shut down during ${method}`, { cause });
     const child = this.#child;
@@ -144,6 +169,10 @@ export class Connection {
       for (const line of printed.split("\n")) if (line !== "") log(line);
     });
   }
+}
+
+function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
 }
 
 async function awaitEndpoint(child: Child): Promise<Required<Endpoint>> {

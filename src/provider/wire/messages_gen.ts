@@ -132,15 +132,21 @@ export const Diagnostics: Message<Diagnostics> = {
 export interface ClientCapabilities {
   deferralAllowed: boolean;
   writeOnlyAttributesAllowed: boolean;
+  storePlannedPrivate: boolean;
+  computedBlocksAllowed: boolean;
 }
 export const ClientCapabilities: Message<ClientCapabilities> = {
   read: (pbf, end) => pbf.readFields<ClientCapabilities>((tag, message) => {
     if (tag === 1) message.deferralAllowed = pbf.readBoolean();
     if (tag === 2) message.writeOnlyAttributesAllowed = pbf.readBoolean();
-  }, { deferralAllowed: false, writeOnlyAttributesAllowed: false }, end),
+    if (tag === 3) message.storePlannedPrivate = pbf.readBoolean();
+    if (tag === 4) message.computedBlocksAllowed = pbf.readBoolean();
+  }, { deferralAllowed: false, writeOnlyAttributesAllowed: false, storePlannedPrivate: false, computedBlocksAllowed: false }, end),
   write: (message, pbf) => {
     if (message.deferralAllowed) pbf.writeBooleanField(1, message.deferralAllowed);
     if (message.writeOnlyAttributesAllowed) pbf.writeBooleanField(2, message.writeOnlyAttributesAllowed);
+    if (message.storePlannedPrivate) pbf.writeBooleanField(3, message.storePlannedPrivate);
+    if (message.computedBlocksAllowed) pbf.writeBooleanField(4, message.computedBlocksAllowed);
   },
 };
 
@@ -242,6 +248,7 @@ export interface Block {
   blockTypes: NestedBlock[];
   description: string;
   deprecated: boolean;
+  computed: boolean;
 }
 export const Block: Message<Block> = {
   read: (pbf, end) => pbf.readFields<Block>((tag, message) => {
@@ -249,12 +256,14 @@ export const Block: Message<Block> = {
     if (tag === 3) message.blockTypes.push(NestedBlock.read(pbf, pbf.readVarint() + pbf.pos));
     if (tag === 4) message.description = pbf.readString();
     if (tag === 6) message.deprecated = pbf.readBoolean();
-  }, { attributes: [], blockTypes: [], description: "", deprecated: false }, end),
+    if (tag === 8) message.computed = pbf.readBoolean();
+  }, { attributes: [], blockTypes: [], description: "", deprecated: false, computed: false }, end),
   write: (message, pbf) => {
     for (const item of message.attributes ?? []) pbf.writeBytesField(2, item);
     for (const item of message.blockTypes ?? []) pbf.writeMessage(3, NestedBlock.write, item);
     if (message.description) pbf.writeStringField(4, message.description);
     if (message.deprecated) pbf.writeBooleanField(6, message.deprecated);
+    if (message.computed) pbf.writeBooleanField(8, message.computed);
   },
 };
 
@@ -701,6 +710,7 @@ export interface PlanRequest {
   priorPrivate: Uint8Array;
   clientCapabilities?: ClientCapabilities;
   priorIdentity?: Identity;
+  plannedPrivate: Uint8Array;
 }
 export const PlanRequest: Message<PlanRequest> = {
   read: (pbf, end) => pbf.readFields<PlanRequest>((tag, message) => {
@@ -711,7 +721,8 @@ export const PlanRequest: Message<PlanRequest> = {
     if (tag === 5) message.priorPrivate = pbf.readBytes();
     if (tag === 7) message.clientCapabilities = ClientCapabilities.read(pbf, pbf.readVarint() + pbf.pos);
     if (tag === 8) message.priorIdentity = Identity.read(pbf, pbf.readVarint() + pbf.pos);
-  }, { typeName: "", priorState: undefined, proposedNewState: undefined, config: undefined, priorPrivate: NO_BYTES, clientCapabilities: undefined, priorIdentity: undefined }, end),
+    if (tag === 9) message.plannedPrivate = pbf.readBytes();
+  }, { typeName: "", priorState: undefined, proposedNewState: undefined, config: undefined, priorPrivate: NO_BYTES, clientCapabilities: undefined, priorIdentity: undefined, plannedPrivate: NO_BYTES }, end),
   write: (message, pbf) => {
     if (message.typeName) pbf.writeStringField(1, message.typeName);
     if (message.priorState !== undefined) pbf.writeMessage(2, Encoded.write, message.priorState);
@@ -720,6 +731,7 @@ export const PlanRequest: Message<PlanRequest> = {
     if (message.priorPrivate) pbf.writeBytesField(5, message.priorPrivate);
     if (message.clientCapabilities !== undefined) pbf.writeMessage(7, ClientCapabilities.write, message.clientCapabilities);
     if (message.priorIdentity !== undefined) pbf.writeMessage(8, Identity.write, message.priorIdentity);
+    if (message.plannedPrivate) pbf.writeBytesField(9, message.plannedPrivate);
   },
 };
 

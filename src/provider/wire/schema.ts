@@ -99,6 +99,7 @@ function blockOf(block: wire.Block | undefined, protocol: 5 | 6): Block {
     block: blockOf(block, protocol),
     minItems,
     maxItems,
+    computed: block?.computed ?? false,
   });
   return {
     attributes: attributesOf(

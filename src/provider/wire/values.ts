@@ -6,6 +6,7 @@ import { typeOfBlock, type Block } from "../../model/schema.ts";
 import type { Type } from "../../model/type.ts";
 import { isObject, type ObjectValue, type Value } from "../../model/value.ts";
 import { packBlocks, unpackBlocks } from "../codec/blocks.ts";
+import { nullComputedBlocks } from "../codec/computed-blocks.ts";
 import { decodeValue } from "../codec/decode.ts";
 import { encodeValue } from "../codec/encode.ts";
 import { Mismatch } from "../codec/mismatch.ts";
@@ -32,6 +33,10 @@ export function receiveValue(type: Type, encoded: wire.Encoded | undefined): Val
 
 export function sendObject(block: Block, value: ObjectValue | null): wire.Encoded {
   return sendValue(typeOfBlock(block), packBlocks(block, value));
+}
+
+export function sendConfiguration(block: Block, value: ObjectValue | null): wire.Encoded {
+  return sendValue(typeOfBlock(block), packBlocks(block, nullComputedBlocks(block, value)));
 }
 
 export function receiveObject(block: Block, encoded: wire.Encoded | undefined): ObjectValue | null {
