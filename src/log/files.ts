@@ -1,9 +1,12 @@
 import {
+  chmodSync,
   closeSync,
   constants,
+  existsSync,
   fstatSync,
   fsyncSync,
   lstatSync,
+  mkdirSync,
   openSync,
   readdirSync,
   readFileSync,
@@ -12,6 +15,7 @@ import {
   writeFileSync,
   writeSync,
 } from "node:fs";
+import { join } from "node:path";
 
 /** Such as `ENOENT` or `LEVEL_LOCKED`. */
 export function codeOf(error: unknown): string | undefined {
@@ -40,10 +44,21 @@ export function writeFile(path: string, content: string | Uint8Array): void {
   writeFileSync(path, content, { mode: 0o600 });
 }
 
+/** For a directory that will hold secrets, new or not: only its owner can enter it, and git passes it over. */
+export function makePrivateDirectory(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  chmodSync(path, 0o700);
+  const ignoring = join(path, ".gitignore");
+  if (!existsSync(ignoring)) writeFile(ignoring, "*\n");
+}
+
+/** Ends the name of a file that `replaceFile` is still writing. A plain `~` ends editors' backups. */
+export const DRAFT = "~pravo";
+
 /** Readers see the old content or the new, never a part. Writers must exclude each other. */
 export function replaceFile(path: string, content: string | Uint8Array): void {
-  writeFile(`${path}~`, content);
-  renameSync(`${path}~`, path);
+  writeFile(`${path}${DRAFT}`, content);
+  renameSync(`${path}${DRAFT}`, path);
 }
 
 /**

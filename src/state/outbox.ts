@@ -1,7 +1,15 @@
 import { randomBytes } from "node:crypto";
-import { closeSync, constants, fsyncSync, mkdirSync, openSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, constants, fsyncSync, openSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent, namesIn, parseFields, readIfPresent, remove, syncDirectory } from "../log/files.ts";
+import {
+  ifPresent,
+  makePrivateDirectory,
+  namesIn,
+  parseFields,
+  readIfPresent,
+  remove,
+  syncDirectory,
+} from "../log/files.ts";
 import type { Runner } from "../log/runner.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import type { Batch } from "./batch.ts";
@@ -168,7 +176,7 @@ export class Outbox {
 
   #write(name: string, letter: Letter): void {
     const path = join(this.#directory, name);
-    mkdirSync(this.#directory, { recursive: true, mode: 0o700 });
+    makePrivateDirectory(this.#directory);
     writeFileSync(`${path}~${process.pid}`, JSON.stringify(letter), { mode: 0o600, flush: true });
     renameSync(`${path}~${process.pid}`, path);
     syncDirectory(this.#directory);

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
+import { makePrivateDirectory } from "../../log/files.ts";
 import type { Environment } from "../../provider/install/context.ts";
 import { HttpClient, saveTo } from "../../provider/install/http.ts";
 import { fileContent, type Content } from "./content.ts";
@@ -31,8 +32,7 @@ export async function download(
   const draft = join(root, DOWNLOADS, randomUUID());
   try {
     const resource = await http.require(url);
-    await mkdir(dirname(draft), { recursive: true });
-    await writeFile(join(root, DOWNLOADS, ".gitignore"), "*\n");
+    makePrivateDirectory(join(root, DOWNLOADS));
     await saveTo(draft, resource);
     const sum = await digest(fileContent(fileNameOf(url), draft), draft);
     const path = `${DOWNLOADS}/${sum.toString("hex").slice(0, 32)}/${fileNameOf(url)}`;

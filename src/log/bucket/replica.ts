@@ -1,6 +1,14 @@
 import { mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { codeOf, namesIn, parseFields, readIfPresent, remove, writeFile } from "../files.ts";
+import {
+  codeOf,
+  makePrivateDirectory,
+  namesIn,
+  parseFields,
+  readIfPresent,
+  remove,
+  writeFile,
+} from "../files.ts";
 import type { Head } from "../log.ts";
 import { isEditionId } from "./layout.ts";
 
@@ -37,6 +45,7 @@ export class Replica {
     const target = join(this.directory, path);
     const draft = `${target}~${process.pid}`;
     attempt(() => {
+      makePrivateDirectory(this.directory);
       mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
       writeFile(draft, content);
       renameSync(draft, target);
