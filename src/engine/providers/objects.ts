@@ -104,13 +104,9 @@ export async function importObject(session: Session, subject: Subject, id: strin
     stub &&
     (await readObject(session, subject, storable(schema, stub, { value: null, sensitive: [] }).object));
   if (object) return object;
-  throw new PravoError(
-    "failure",
-    `${subject.address}: there is no ${subject.type} with the ID ${JSON.stringify(id)}`,
-    {
-      hint: "Check the ID, and that the provider is configured for the right account and region.",
-    },
-  );
+  throw new PravoError("failure", `${subject.address}: there is no ${subject.type} with that ID`, {
+    hint: "Check the ID, and that the provider is configured for the right account and region.",
+  });
 }
 
 export async function readData(

@@ -1,13 +1,12 @@
-import { MASK, type MarkedValue, type Path } from "../../model/path.ts";
+import type { MarkedValue, Path } from "../../model/path.ts";
 import type { Block } from "../../model/schema.ts";
+import { digestsOf, mayHoldDigest, Scrubber, SHORTEST_SECRET } from "../../model/secrets.ts";
 import { entriesOf, isObject, unwrap, type ObjectValue, type Value } from "../../model/value.ts";
 import { secretsOf } from "../../spec/datum.ts";
 import type { Configuration } from "../../spec/specification.ts";
 import { sensitivePaths, withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
 
-/** A shorter text turns up by chance too often to be told from an echo of the secret. */
-const SHORTEST = 4;
-/** The same for a text that need not be secret in itself: a piece of a secret, or whatever a schema hides. */
+/** The shortest match for a text that need not be secret in itself: a piece of a secret, or whatever a schema hides. */
 const SHORTEST_HINT = 8;
 
 /** A configuration, or an older value of the same object. */
@@ -15,21 +14,17 @@ export type Origin = MarkedValue & Partial<Pick<Configuration, "ephemeral" | "se
 
 /** The sensitive strings that a run has sent to providers, which may quote them back. */
 export class Secrets {
-  readonly #texts = new Set<string>();
+  readonly #scrubber = new Scrubber();
   /** Tags and variables. One may be sent within a longer text, and be quoted back alone. */
   inputs: () => readonly string[] = () => [];
 
   remember(sent: Origin): void {
-    for (const text of [...secretTexts(sent), ...secretPartsOf(sent)]) this.#texts.add(text);
+    for (const text of [...secretsOf(sent), ...(sent.secretParts ?? [])]) this.#scrubber.add(text);
   }
 
   mask(message: string): string {
-    const inputs = this.inputs().filter((text) => text.length >= SHORTEST);
-    const quoted = [...this.#texts, ...inputs].flatMap((text) => [text, JSON.stringify(text).slice(1, -1)]);
-    return quoted
-      .filter((text) => message.includes(text))
-      .sort((a, b) => b.length - a.length)
-      .reduce((masked, text) => masked.replaceAll(text, MASK), message);
+    for (const text of this.inputs()) this.#scrubber.add(text);
+    return this.#scrubber.mask(message);
   }
 }
 
@@ -39,13 +34,19 @@ export function secretPaths(block: Block, { value, sensitive, ephemeral = [] }: 
   return [...sensitive, ...ephemeral, ...bySchema];
 }
 
-/** The places in `result` that repeat a secret, such as an id made from it. It comes with its schema's marks. */
+/** The places in `result` that repeat a secret or its digest, such as an id made from it. It comes with its schema's marks. */
 export function echoes(block: Block, origin: Origin, result: MarkedValue<ObjectValue>): Path[] {
+  const hasSecrets =
+    origin.sensitive.length + result.sensitive.length + (origin.secretParts?.length ?? 0) > 0 ||
+    (isObject(origin.value) && writeOnlyPaths(block, origin.value).length > 0);
+  if (!hasSecrets) return [];
   const whole = secretTexts(origin);
   const parts = secretPartsOf(origin);
   const others = [...parts, ...secretTexts(result).filter((text) => text.length >= SHORTEST_HINT)];
-  if (whole.length === 0 && others.length === 0) return [];
 
+  let digests: readonly string[] | undefined;
+  const holdsDigest = (text: string): boolean =>
+    mayHoldDigest(text) && (digests ??= digestsIn(block, origin, result)).some((each) => text.includes(each));
   let open: readonly string[] | undefined;
   // What the origin also says openly, as in a name, explains the result as well as the secret does.
   const isTelling = (shared: string): boolean =>
@@ -53,9 +54,18 @@ export function echoes(block: Block, origin: Origin, result: MarkedValue<ObjectV
   const isEcho = (text: string): boolean =>
     whole.some((secret) => text.includes(secret)) ||
     others.some((secret) => text.includes(secret) && isTelling(secret)) ||
-    (text.length >= SHORTEST_HINT && parts.some((secret) => secret.includes(text)) && isTelling(text));
+    (text.length >= SHORTEST_HINT && parts.some((secret) => secret.includes(text)) && isTelling(text)) ||
+    holdsDigest(text);
   const unmarked = withoutPaths(result.value, [...origin.sensitive, ...result.sensitive]);
   return [...stringsIn(unmarked, [])].filter(({ text }) => isEcho(text)).map(({ path }) => path);
+}
+
+/** No digest matches by chance, so even the shortest secrets count, and those that are write-only. */
+function digestsIn(block: Block, origin: Origin, result: MarkedValue): string[] {
+  const sent = secretsOf({ value: origin.value, sensitive: secretPaths(block, origin) });
+  const secrets = new Set([...sent, ...(origin.secretParts ?? []), ...secretsOf(result)]);
+  secrets.delete("");
+  return [...secrets].flatMap(digestsOf);
 }
 
 function openTexts(block: Block, origin: Origin): string[] {
@@ -64,11 +74,11 @@ function openTexts(block: Block, origin: Origin): string[] {
 }
 
 function secretPartsOf({ secretParts = [] }: Origin): readonly string[] {
-  return secretParts.filter((text) => text.length >= SHORTEST);
+  return secretParts.filter((text) => text.length >= SHORTEST_SECRET);
 }
 
 export function secretTexts(marked: MarkedValue): string[] {
-  return secretsOf(marked).filter((text) => text.length >= SHORTEST);
+  return secretsOf(marked).filter((text) => text.length >= SHORTEST_SECRET);
 }
 
 function* stringsIn(value: Value, path: Path): Generator<{ text: string; path: Path }> {
