@@ -1,3 +1,6 @@
+/** The clocks of two machines that keep time differ by less. */
+export const SKEW_MS = 60_000;
+
 const UNITS = [
   ["d", 86_400],
   ["h", 3600],

@@ -1,9 +1,10 @@
 import { addressOf } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
-import { millisecondsIn } from "../model/duration.ts";
+import { millisecondsIn, SKEW_MS } from "../model/duration.ts";
 import { parsePath } from "../model/path.ts";
 import { addressHint, didYouMean } from "../model/suggestion.ts";
 import type { Point } from "./history.ts";
+import { lastEventBy } from "./times.ts";
 import { locate, newestFirst, spanOf, trailOf, Effects, type Past } from "./transactions.ts";
 
 const HEAD = /^head(?:~(\d*))?$/i;
@@ -53,7 +54,9 @@ async function resolveName(
   if (address !== undefined) return resolveRevision(past, rev, address, Number(revision));
   const time = parseTime(rev, now);
   if (time !== undefined) {
-    const point = await lastAtOrBefore(past, time);
+    const { point, isLastDated } = await lastEventBy(past, time, now);
+    // Whatever their clock said, the last runs are over by now, so they belong to "a moment ago".
+    if (isLastDated && !openEnded && AGO.test(rev) && now - time <= SKEW_MS) return past.projection.seq;
     if (point > 0 || openEnded) return point;
     const first = past.projection.seq > 0 ? (await past.reader.at(1)).header.time : undefined;
     throw unknown(rev, first ? `the log begins at ${first}` : "nothing has been recorded");
@@ -126,16 +129,6 @@ function parseTime(rev: string, now: number): number | undefined {
 function offsetOf(zone: string): string {
   const [, hours, minutes = "00"] = /^([+-]\d\d):?(\d\d)?$/.exec(zone) ?? [];
   return hours === undefined ? zone && "Z" : `${hours}:${minutes}`;
-}
-
-async function lastAtOrBefore({ reader, projection }: Past, time: number): Promise<Point> {
-  let [low, high] = [0, projection.seq];
-  while (low < high) {
-    const middle = Math.ceil((low + high) / 2);
-    if (Date.parse((await reader.at(middle)).header.time) <= time) low = middle;
-    else high = middle - 1;
-  }
-  return low;
 }
 
 export function isTransactionName(name: string): boolean {
