@@ -38,8 +38,8 @@ export class StateDiff extends PravoCommand {
         const { diffSources, sourceDiffDocument, sourceDiffLines } =
           await import("../../src/render/source-diff.ts");
         const [old, fresh] = [await history.appliedSources(from), await history.appliedSources(to)];
-        // A point may lie after a destroy, so the secrets are those that the applies themselves recorded.
-        const states = [before, after];
+        // A point may lie after a destroy, so the secrets that the applies themselves recorded count too.
+        const states = [before, after, await history.stateAt()];
         for (const applied of [old, fresh])
           if (applied) states.push(await history.stateAt(applied.transaction.last));
         const diffs = diffSources(

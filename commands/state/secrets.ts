@@ -1,5 +1,5 @@
 import { Flags } from "@oclif/core";
-import { parseAddress } from "../../src/model/address.ts";
+import { parseAddress, topLevel } from "../../src/model/address.ts";
 import { counted } from "../../src/model/text.ts";
 import { toned, warningLine } from "../../src/render/text.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
@@ -47,10 +47,14 @@ export class StateRekey extends PravoCommand {
 }
 
 export class StatePurge extends PravoCommand {
-  static override summary = "Erase the old values of a resource for good.";
+  static override summary = "Erase old values for good.";
   static override description =
-    "Erases them from the log, its readers' records, plans and checkpoints. The history still verifies, and shows (purged) in their place.";
-  static override args = { addr: operand({ required: true, description: "The resource." }) };
+    "Erases the former values of a resource from the log, its readers' records, plans and checkpoints. The history still verifies, and shows (purged) in their place.";
+  static override args = {
+    addr: operand({
+      description: "The resource. Without one, all that was recorded in clear and is sensitive now.",
+    }),
+  };
   static override flags = {
     before: Flags.string({
       required: true,
@@ -61,20 +65,21 @@ export class StatePurge extends PravoCommand {
   };
   static override examples = [
     { description: "After rotating a password", command: "pravo state purge db_password --before head" },
+    { description: "After marking a value as sensitive", command: "pravo state purge --before head" },
   ];
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(StatePurge);
-    const address = parseAddress(args.addr);
+    const address = args.addr === undefined ? topLevel : parseAddress(args.addr);
     const { payloads, warnings } = await withMaintenance(flags, async (store, labels) =>
       store.purge(address, await store.resolve(flags.before), labels),
     );
     stdout.answer(flags, {
       lines: [
-        `Purged ${counted(payloads, "payload")} that held values of ${address}.`,
+        `Purged ${counted(payloads, "payload")} that held ${address === topLevel ? "sensitive values in clear" : `values of ${address}`}.`,
         ...warnings.map(warningLine),
       ],
-      document: { addr: address, payloads, warnings },
+      document: { addr: address || undefined, payloads, warnings },
     });
   }
 }

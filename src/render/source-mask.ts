@@ -1,8 +1,7 @@
 // Old sources are shown without being evaluated, so their secrets are found by reading: by the values that were
 // recorded as sensitive, and by the names of the fields that lead to a sensitive one. It errs towards masking.
-import { ExactNumber } from "../model/number.ts";
 import { MASK, valueAt } from "../model/path.ts";
-import { entriesOf, unwrap, type Value } from "../model/value.ts";
+import { scalarTexts, Scrubber } from "../model/secrets.ts";
 import type { State } from "../state/store.ts";
 import { objectOf } from "./record.ts";
 
@@ -37,12 +36,6 @@ function* operandsOf(source: string): Generator<Operand> {
   }
 }
 
-function leavesOf(value: Value): string[] {
-  const plain = unwrap(value);
-  if (typeof plain === "string" || plain instanceof ExactNumber) return plain === "" ? [] : [String(plain)];
-  return [...entriesOf(plain)].flatMap(([, member]) => leavesOf(member));
-}
-
 /** The recorded secrets, and the names of the attributes and provider settings that held one. */
 function secretsIn(states: readonly State[]): { secrets: string[]; names: Set<string> } {
   const secrets = new Set<string>();
@@ -52,7 +45,7 @@ function secretsIn(states: readonly State[]): { secrets: string[]; names: Set<st
       for (const path of omitted) names.add(path.replace(/.*\./, ""));
     for (const { value, sensitive } of [...[...records.values()].map(objectOf), ...outputs.values()]) {
       for (const path of sensitive) {
-        const leaves = leavesOf(valueAt(value, path) ?? null);
+        const leaves = scalarTexts(valueAt(value, path) ?? null);
         for (const leaf of leaves) secrets.add(leaf);
         const name = path.findLast((step) => typeof step === "string");
         if (leaves.length > 0 && name !== undefined) names.add(name);
@@ -106,14 +99,17 @@ export function sourceMasker(
 ): (source: string) => string {
   const { secrets, names } = secretsIn(states);
   followReferences(names, sources);
+  const scrubber = new Scrubber(secrets);
   return (source) => {
     let masked = "";
     let end = 0;
     for (const { field, isLiteral, text, index } of operandsOf(source)) {
-      if (!isLiteral || !(names.has(field) || overlaps(text, secrets))) continue;
+      if (!isLiteral || !(names.has(field) || overlaps(text, secrets) || scrubber.holdsSecret(text)))
+        continue;
       masked += source.slice(end, index) + text.replace(/\S.*/g, MASK);
       end = index + text.length;
     }
-    return masked + source.slice(end);
+    // A comment may quote a secret too.
+    return (masked + source.slice(end)).replace(/\/\/.*/g, (comment) => scrubber.mask(comment));
   };
 }

@@ -205,7 +205,7 @@ export interface Purge {
 /**
  * Questions about the past. None creates a state: an absent one answers as an empty one. Each checks what it
  * reads and rejects as `damaged`. A purged object has `purged` set and no attributes; a purged output, or value
- * in a plan or an event, is the string `PURGED`.
+ * in a plan or an event, is the string `PURGED`. What is sensitive now is marked or masked in every answer.
  */
 export interface History {
   /** Takes every form of REV. An unknown or ambiguous one is a `failure` that lists candidates. */
@@ -220,10 +220,13 @@ export interface History {
   transaction(name: string): Promise<TransactionRecord | undefined>;
   /** One for each round; none if it made no plan. */
   plans(txn: TransactionId): Promise<readonly PlanReport[]>;
+  /** Marks what has become sensitive in a plan that was kept outside the log. */
+  redactPlan(plan: PlanReport): Promise<PlanReport>;
   events(filter?: EventFilter): AsyncIterable<EventDocument>;
   /**
    * The last complete, untargeted apply at or before a point. If its sources were purged it rejects; without a
-   * point it is then undefined, so that a purge never stops everyday commands.
+   * point it is then undefined, so that a purge never stops everyday commands. The sources are for evaluating,
+   * and nothing in them is masked.
    */
   appliedSources(point?: Point): Promise<AppliedSources | undefined>;
   /** Whether any apply recorded a file with these bytes. */
@@ -256,6 +259,7 @@ export interface Maintenance {
   seal(labels: EditLabels): Promise<void>;
   /** To the key from `PRAVO_STATE_NEW_KEY` or `PRAVO_STATE_NEW_KEY_COMMAND`. */
   rekey(labels: EditLabels): Promise<void>;
+  /** With the top level for `address`, it erases all that was recorded in clear and is sensitive now. */
   purge(address: Address, before: Point, labels: EditLabels): Promise<Purge>;
   /** Both copy the whole history, never onto a different one, and return the number of events copied. */
   pull(directory: string): Promise<number>;

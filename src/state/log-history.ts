@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { digestOf } from "../log/chain.ts";
+import { makePrivateDirectory } from "../log/files.ts";
 import type { CheckpointName } from "../log/log.ts";
 import type { Address } from "../model/address.ts";
 import type { PlanReport } from "../model/change.ts";
@@ -30,6 +31,7 @@ import type { Tracer } from "./machine.ts";
 import { viewOf, type Projection } from "./projection.ts";
 import { appliedSources, blame, claimsOf, hasSource, plansOf, statusOf } from "./queries.ts";
 import type { TransactionId } from "./record.ts";
+import { Redactor } from "./redactor.ts";
 import { ambiguous, isTransactionName, resolve } from "./resolve.ts";
 import type { State } from "./store.ts";
 import { readSources, SourcesErased } from "./stored-sources.ts";
@@ -42,6 +44,7 @@ export class LogHistory implements History {
   protected readonly ledger: Ledger;
   protected readonly name: string;
   #tracer: Tracer | undefined;
+  #redaction: { readonly head: string; readonly from: Point; readonly redactor: Redactor } | undefined;
 
   constructor(ledger: Ledger, name: string) {
     this.ledger = ledger;
@@ -59,12 +62,12 @@ export class LogHistory implements History {
   stateAt(point?: Point): Promise<State> {
     return this.ask(async (past) => {
       const { projection } = await this.#pastAt(past, point);
-      return viewOf(() => projection);
+      return (await this.#redactor(past, projection.seq)).state(viewOf(() => projection));
     });
   }
 
   transactions(filter: TransactionFilter = {}): Promise<readonly TransactionRecord[]> {
-    return this.ask((past) => listTransactions(past, filter));
+    return this.ask(async (past) => this.#redacted(past, await listTransactions(past, filter)));
   }
 
   transaction(name: string): Promise<TransactionRecord | undefined> {
@@ -75,12 +78,20 @@ export class LogHistory implements History {
           name,
           found.map((each) => spanOf(each).id),
         );
-      return found[0] && readTransaction(past, found[0]);
+      return found[0] && (await this.#redacted(past, [await readTransaction(past, found[0])]))[0];
     });
   }
 
   plans(txn: TransactionId): Promise<readonly PlanReport[]> {
-    return this.ask((past) => plansOf(past, txn, (point) => this.ledger.projectionAt(point)));
+    return this.ask(async (past) => {
+      const plans = await plansOf(past, txn, (point) => this.ledger.projectionAt(point));
+      const redactor = await this.#redactor(past, plans[0]?.seq);
+      return plans.map(({ plan, seq }) => redactor.plan(plan, seq));
+    });
+  }
+
+  redactPlan(plan: PlanReport): Promise<PlanReport> {
+    return this.ask(async (past) => (await this.#redactor(past)).plan(plan, past.projection.seq));
   }
 
   async *events({
@@ -91,13 +102,19 @@ export class LogHistory implements History {
   }: EventFilter = {}): AsyncGenerator<EventDocument> {
     try {
       for (let seen = from; seen < to; await sleep(FOLLOW_MS)) {
-        const { seq } = await this.ledger.snapshot();
+        const projection = await this.ledger.snapshot();
+        const { seq } = projection;
         const { reader } = this.ledger;
+        const redactor = masking.showSensitive
+          ? Redactor.none()
+          : await this.#redactor({ reader, projection }, seen);
         for await (const page of reader.pages(seen, Math.min(to, seq))) {
           const payloads = await reader.payloads(page.map(({ entry }) => entry));
           // The reader of the events may block on a full pipe.
           await this.ledger.log.release();
-          yield* page.map(({ header }, index) => eventDocument(header, payloads[index] ?? [], masking));
+          yield* page.map(({ header }, index) =>
+            eventDocument(header, payloads[index] ?? [], { ...masking, redactor }),
+          );
         }
         seen = Math.max(seen, seq);
         if (!follow || follow.aborted || seen >= to) return;
@@ -108,12 +125,17 @@ export class LogHistory implements History {
   }
 
   appliedSources(point?: Point): Promise<AppliedSources | undefined> {
-    return this.ask(async (past) => appliedSources(past, await this.#projectionAt(past, point))).catch(
-      (error: unknown) => {
-        if (point === undefined && error instanceof SourcesErased) return undefined;
-        throw error;
-      },
-    );
+    return this.ask(async (past) => {
+      const then = await this.#projectionAt(past, point);
+      const applied = await appliedSources(past, then);
+      // Each plan asks about the present, when nothing has become sensitive since.
+      if (!applied || applied.transaction.last === past.projection.marks.lastApply) return applied;
+      const redactor = await this.#redactor(past, applied.transaction.first);
+      return { ...applied, transaction: redactor.labels(applied.transaction) };
+    }).catch((error: unknown) => {
+      if (point === undefined && error instanceof SourcesErased) return undefined;
+      throw error;
+    });
   }
 
   hasSource(content: Uint8Array): Promise<boolean> {
@@ -121,13 +143,17 @@ export class LogHistory implements History {
   }
 
   blame(address: Address, point?: Point): Promise<readonly AttributeOrigin[]> {
-    return this.ask(async (past) => blame(await this.#pastAt(past, point), address));
+    return this.ask(async (past) => {
+      const origins = await blame(await this.#pastAt(past, point), address);
+      const redactor = await this.#redactor(past, earliest(origins.map(({ seq }) => seq)));
+      return origins.map((origin) => ({ ...origin, transaction: redactor.labels(origin.transaction) }));
+    });
   }
 
   status(point?: Point): Promise<LogStatus> {
     return this.ask(async (present) => {
       const past = await this.#pastAt(present, point);
-      const status = await statusOf(past);
+      const status = await statusOf(past, await this.#redactor(present, point));
       return {
         ...status,
         sealed: past.reader.keys !== undefined,
@@ -152,7 +178,12 @@ export class LogHistory implements History {
       const tracer = kept?.leadsTo(past) ? kept : await Tracer.start(past.reader);
       const machine = await tracer.machineAt(past);
       this.#tracer = tracer;
-      return machine;
+      const redactor = await this.#redactor(past, 0);
+      const transitions = machine.transitions.map((each) => ({
+        ...each,
+        inputs: each.inputs.map((input) => redactor.assignment(input)),
+      }));
+      return { ...machine, transitions };
     });
   }
 
@@ -185,11 +216,13 @@ export class LogHistory implements History {
       if (out !== undefined) {
         const apply = replayed.steps.findLast((step) => step.apply !== undefined)?.apply;
         // First, as it fails where they were purged.
-        if (apply)
-          writeSources(join(out, "spec"), await readSources(reader, await reader.at(apply, "ApplyBegun")));
+        const sources = apply && (await readSources(reader, await reader.at(apply, "ApplyBegun")));
+        makePrivateDirectory(out);
+        if (sources) writeSources(join(out, "spec"), sources);
         await new JsonFiles(out).rebuild(0, reader, replayed.projection);
       }
-      return summarize(replayed);
+      const summary = summarize(replayed);
+      return { ...summary, transactions: await this.#redacted(past, summary.transactions) };
     });
   }
 
@@ -229,6 +262,27 @@ export class LogHistory implements History {
     });
   }
 
+  /** For `point` and all later ones. It serves until the log grows, since a listing asks about point after point. */
+  async #redactor(
+    { reader, projection }: Omit<Past, "isRunning">,
+    point = projection.seq,
+  ): Promise<Redactor> {
+    const head = projection.marks.head.hash;
+    if (this.#redaction?.head === head && this.#redaction.from <= point) return this.#redaction.redactor;
+    const projectionAt = (at: Point): Promise<Projection> => this.ledger.projectionAt(at);
+    const redactor = await Redactor.since({ reader, projection, projectionAt }, point);
+    this.#redaction = { head, from: point, redactor };
+    return redactor;
+  }
+
+  async #redacted<Listed extends TransactionRecord>(
+    past: Past,
+    listed: readonly Listed[],
+  ): Promise<Listed[]> {
+    const redactor = await this.#redactor(past, earliest(listed.map(({ first }) => first - 1)));
+    return listed.map((transaction) => redactor.labels(transaction));
+  }
+
   async #projectionAt({ projection }: Past, point = projection.seq): Promise<Projection> {
     if (point === projection.seq) return projection;
     if (point < projection.seq) return this.ledger.projectionAt(point);
@@ -242,6 +296,10 @@ export class LogHistory implements History {
     const now = Date.parse(projection.marks.time ?? "");
     return pastOf(present.reader, projection, now, { isAlive: () => undefined });
   }
+}
+
+function earliest(points: readonly Point[]): Point | undefined {
+  return points.toSorted((a, b) => a - b)[0];
 }
 
 function requireCertain({ marks }: Projection, point: Point): void {

@@ -1,21 +1,22 @@
-import { contentOf, ORIGIN, type Salted } from "../log/chain.ts";
+import { contentOf, ORIGIN } from "../log/chain.ts";
 import type { PayloadRef } from "../log/log.ts";
 import { topLevel, type Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { edgesCovering, type Edge } from "../model/node.ts";
-import { valueAt, type MarkedValue } from "../model/path.ts";
+import { valueAt } from "../model/path.ts";
 import { addressHint } from "../model/suggestion.ts";
 import { counted } from "../model/text.ts";
 import { entriesOf, unwrap, type Value } from "../model/value.ts";
-import { decodeMarked, decodeObject, markedOf, type EncodedMarked } from "./codec.ts";
-import type { Header, ObjectPayload } from "./format.ts";
+import { decodeText } from "../system/text.ts";
 import type { Point, Purge } from "./history.ts";
 import type { Ledger } from "./ledger.ts";
-import { parsePayload, type Logged, type Reader } from "./reader.ts";
+import { freeTextOf, isExposed, payloadsUpTo, valuesIn, type Payload } from "./payloads.ts";
+import type { Logged, Reader } from "./reader.ts";
+import { Redactor } from "./redactor.ts";
 import { rewrite } from "./rewrite.ts";
 import type { Run } from "./run.ts";
-import { subjectsOf, type ChangeDetail, type PlanOutline } from "./stored-plan.ts";
-import { readManifest, type StoredInputs } from "./stored-sources.ts";
+import type { PlanOutline } from "./stored-plan.ts";
+import { readManifest } from "./stored-sources.ts";
 import { Supports } from "./supports.ts";
 import { trailOf } from "./transactions.ts";
 import { refKey } from "./transcribe.ts";
@@ -23,26 +24,61 @@ import { refKey } from "./transcribe.ts";
 /** A shorter secret would turn up in other payloads by chance. */
 const SHORTEST_SECRET = 6;
 
+interface Choice {
+  readonly erased: PayloadRef[];
+  readonly warnings: string[];
+}
+
+/** The top level stands for no node, but for all that was recorded in clear and is sensitive now. */
 export async function purge(ledger: Ledger, run: Run, address: Address, point: Point): Promise<Purge> {
   let result: Purge = { payloads: 0, warnings: [] };
   await rewrite(ledger, run, async () => {
-    const { erased, warnings } = await choose(ledger, address, point);
+    const redactor = await Redactor.since(ledger, 0);
+    const { erased, warnings } = await (address === topLevel
+      ? chooseExposed(ledger, point, redactor)
+      : choose(ledger, address, point, redactor));
     result = { payloads: erased.length, warnings };
-    const summary = `purged ${counted(erased.length, "payload")} with values of ${address} from before @${point}`;
+    const what = address === topLevel ? "values that are sensitive now" : `values of ${address}`;
+    const summary = `purged ${counted(erased.length, "payload")} with ${what} from before @${point}`;
     return { event: { type: "PayloadsPurged", address, point, erased }, summary, erased };
   });
   return result;
+}
+
+async function chooseExposed(ledger: Ledger, point: Point, redactor: Redactor): Promise<Choice> {
+  const { reader, projection } = ledger;
+  const { needed } = await survey(reader, new Set(), point);
+  const inForce = await sourcesInForce(ledger, point);
+  const erased: PayloadRef[] = [];
+  const survivors = new Set<string>();
+  for await (const payload of payloadsUpTo(reader, projection.seq)) {
+    if (!isExposed(payload, redactor)) continue;
+    const { ref } = payload;
+    if (ref[0] > point || needed.has(refKey(ref)) || inForce.has(refKey(ref))) survivors.add(nameOf(payload));
+    else erased.push(ref);
+  }
+  if (erased.length > 0) return { erased, warnings: [...survivors].map(keptBy) };
+  throw new PravoError("failure", `nothing that is sensitive now can be erased from before @${point}`, {
+    hint:
+      survivors.size > 0
+        ? `It is still in use in clear: ${[...survivors].join(", ")}. Run "pravo apply", then purge with --before head.`
+        : 'None of it was recorded in clear. To erase the former values of a resource, run "pravo state purge ADDR --before REV".',
+  });
+}
+
+function nameOf({ subject, header }: Payload): string {
+  return subject ?? `Event ${header.seq} (${header.type})`;
+}
+
+function keptBy(name: string): string {
+  return `${name} holds a purged value at or after that revision, and keeps it.`;
 }
 
 /**
  * The payloads up to `point` that belong to the node or to what has ever read it, or that quote one of its
  * former values, except those on which the state at `point` rests.
  */
-async function choose(
-  ledger: Ledger,
-  address: Address,
-  point: Point,
-): Promise<{ erased: PayloadRef[]; warnings: string[] }> {
+async function choose(ledger: Ledger, address: Address, point: Point, redactor: Redactor): Promise<Choice> {
   const { reader, projection } = ledger;
   const isInState = projection.records.has(address) || projection.outputs.has(address);
   const names = new Set([address]);
@@ -68,6 +104,7 @@ async function choose(
     // The plan that made a record holds the same values as the record.
     isOutdated ||= isOld(payload.ref) && (payload.header.type !== "PlanMade" || !isInState);
   }
+  const markedLater = [...new Set([...plain].flatMap((text) => redactor.secretsIn(text)))];
   for (const text of kept) for (const former of [secrets, plain]) former.delete(text);
   if (!isOutdated && plain.size === 0) {
     throw new PravoError(
@@ -85,7 +122,9 @@ async function choose(
 
   // A plain string that the state still holds, such as a region, is no secret.
   for await (const { ref, salted } of payloadsUpTo(reader, point)) {
-    if (!isOld(ref)) for (const text of plain) if (quotes(contentOf(salted), [text])) plain.delete(text);
+    if (isOld(ref)) continue;
+    const content = decodeText(contentOf(salted));
+    for (const text of plain) if (quotes(content, [text])) plain.delete(text);
   }
   const [soughtSecrets, soughtPlain] = [[...secrets], [...plain]];
   const inForce = await sourcesInForce(ledger, point);
@@ -93,40 +132,31 @@ async function choose(
   const survivors = new Set<string>();
   for await (const payload of payloadsUpTo(reader, projection.seq)) {
     const { ref, subject } = payload;
-    const hasSecret = quotes(contentOf(payload.salted), soughtSecrets);
+    const content = decodeText(contentOf(payload.salted));
+    const hasSecret = quotes(content, soughtSecrets);
+    const hasMarked = quotes(content, markedLater) && isExposed(payload, redactor);
     const hasPlain = subject === undefined && ref[0] <= point && quotes(freeTextOf(payload), soughtPlain);
     const isDue =
-      hasSecret || (subject === undefined ? hasPlain && !inForce.has(refKey(ref)) : holders.has(subject));
+      hasSecret ||
+      ((hasPlain || hasMarked) && !inForce.has(refKey(ref))) ||
+      (subject !== undefined && holders.has(subject));
     if (isOld(ref) && isDue) erased.push(ref);
-    else if (hasSecret || hasPlain) survivors.add(subject ?? `Event ${ref[0]} (${payload.header.type})`);
+    else if (hasSecret || hasPlain || hasMarked) survivors.add(nameOf(payload));
   }
-  const warnings = [...survivors].map(
-    (name) => `${name} holds a purged value at or after that revision, and keeps it.`,
-  );
+  const warnings = [...survivors].map(keptBy);
   if (hasSecrets && secrets.size === 0 && isInState) {
     warnings.push(`The secrets of ${address} had not changed by that revision, so they remain.`);
   }
   return { erased, warnings };
 }
 
-function quotes(content: Buffer, texts: readonly string[]): boolean {
+function quotes(content: string, texts: readonly string[]): boolean {
   const spellings = (text: string): string[] => [
     text,
     JSON.stringify(text).slice(1, -1),
     Buffer.from(text).toString("base64"),
   ];
   return texts.some((text) => spellings(text).some((spelling) => content.includes(spelling)));
-}
-
-/** What people wrote in a payload, without the words of the format, which a plain value may happen to equal. */
-function freeTextOf({ header, ref, salted }: Payload): Buffer {
-  if (header.type === "PlanMade") {
-    const { command, reason, hints, warnings } = parsePayload(salted) as PlanOutline;
-    return Buffer.from(JSON.stringify([command, reason, hints, warnings]));
-  }
-  if (header.type !== "ApplyBegun" || ref[1] > 0) return contentOf(salted);
-  const { tags, variables, env, inputs } = parsePayload(salted) as StoredInputs;
-  return Buffer.from(JSON.stringify([tags, variables, env, inputs]));
 }
 
 /** The payloads that a rollback to `point`, or to any later one, evaluates. */
@@ -184,42 +214,6 @@ async function edgesOf(
     [address, dependencies] as const,
     ...dependents.map((dependent) => [dependent, [address]] as const),
   ]);
-}
-
-interface Payload {
-  readonly header: Header;
-  readonly ref: PayloadRef;
-  /** The node or output that it is about, if any. */
-  readonly subject: Address | undefined;
-  readonly salted: Salted;
-}
-
-async function* payloadsUpTo(reader: Reader, point: Point): AsyncGenerator<Payload> {
-  for await (const page of reader.pages(ORIGIN, point)) {
-    const payloads = await reader.payloads(page.map(({ entry }) => entry));
-    yield* page.flatMap(({ header }, place) => {
-      const subjects = subjectsIn(header);
-      return (payloads[place] ?? []).flatMap((salted, index): Payload[] => {
-        const subject = "address" in header ? header.address : subjects[index];
-        return salted ? [{ header, ref: [header.seq, index], subject, salted }] : [];
-      });
-    });
-  }
-}
-
-function subjectsIn(header: Header): readonly (Address | undefined)[] {
-  if (header.type === "PlanMade") return [undefined, ...subjectsOf(header)];
-  return header.type === "OutputsChanged" ? header.outputs.map(({ name }) => name) : [];
-}
-
-function valuesIn({ header, salted }: Payload): MarkedValue[] {
-  if (header.type === "CallFailed") return [];
-  if (header.type === "OutputsChanged") return [decodeMarked(parsePayload(salted) as EncodedMarked)];
-  const { object, before, after, drift } = parsePayload(salted) as ObjectPayload & ChangeDetail;
-  const planned = [before, after, drift?.before, drift?.after].flatMap((side) =>
-    side ? decodeMarked(side) : [],
-  );
-  return object ? [markedOf(decodeObject(object))] : planned;
 }
 
 function collectStrings(value: Value, into: Set<string>): void {

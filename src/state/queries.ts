@@ -6,10 +6,11 @@ import { byText } from "../model/text.ts";
 import { equalValues } from "../model/value.ts";
 import { decodeObject } from "./codec.ts";
 import type { Header, ObjectPayload } from "./format.ts";
-import type { AppliedSources, AttributeOrigin, Claim, LogStatus, StrayObject } from "./history.ts";
+import type { AppliedSources, AttributeOrigin, Claim, LogStatus, Point, StrayObject } from "./history.ts";
 import type { OpenTransaction, Projection } from "./projection.ts";
 import { parsePayload, type Logged, type Reader } from "./reader.ts";
 import type { StoredObject, TransactionId } from "./record.ts";
+import type { Redactor } from "./redactor.ts";
 import { joinPlan, type ChangeDetail, type PlanOutline } from "./stored-plan.ts";
 import { readManifest, readSources, SourceDigests } from "./stored-sources.ts";
 import {
@@ -25,7 +26,10 @@ import {
 import type { Past } from "./transactions.ts";
 import { isApplying } from "./workflow.ts";
 
-function applies({ reader, projection }: Past): AsyncIterable<Logged<"ApplyBegun">> {
+export function applies({
+  reader,
+  projection,
+}: Omit<Past, "isRunning">): AsyncIterable<Logged<"ApplyBegun">> {
   return reader.thread("@applies", projection.threads.get("@applies"), "ApplyBegun");
 }
 
@@ -66,9 +70,9 @@ export async function plansOf(
   past: Past,
   txn: TransactionId,
   projectionAt: (point: number) => Promise<Projection>,
-): Promise<PlanReport[]> {
+): Promise<{ plan: PlanReport; seq: Point }[]> {
   const [located] = await locate(past, txn);
-  const plans: PlanReport[] = [];
+  const plans: { plan: PlanReport; seq: Point }[] = [];
   for await (const { header, entry } of located ? eventsOf(past.reader, located) : []) {
     if (header.type !== "PlanMade") continue;
     const [payloads = []] = await past.reader.payloads([entry]);
@@ -77,13 +81,16 @@ export async function plansOf(
       ...(ChangeDetail | undefined)[],
     ];
     if (!outline) throw new PravoError("failure", `the plan of transaction ${txn} is no longer in the log`);
-    plans.push(joinPlan({ outline, details }, await projectionAt(header.seq)));
+    plans.push({ plan: joinPlan({ outline, details }, await projectionAt(header.seq)), seq: header.seq });
   }
   return plans;
 }
 
 /** The object that an event gave its record: null if it gave none, undefined if that was purged. */
-async function objectOf(reader: Reader, { header, entry }: Logged): Promise<StoredObject | null | undefined> {
+export async function objectOf(
+  reader: Reader,
+  { header, entry }: Logged,
+): Promise<StoredObject | null | undefined> {
   const givesObject =
     header.type === "ObjectRecorded" ||
     header.type === "NodeRestored" ||
@@ -145,14 +152,18 @@ export async function claimsOf(past: Past, holders: Iterable<OpenTransaction>): 
   return listed;
 }
 
-async function withId(reader: Reader, stray: StrayObject): Promise<StrayObject> {
-  const object = await objectOf(reader, await reader.at(stray.seq));
+async function withId(reader: Reader, stray: StrayObject, redactor: Redactor): Promise<StrayObject> {
+  const recorded = await objectOf(reader, await reader.at(stray.seq));
+  const object = recorded && redactor.object(stray.address, stray.seq, recorded);
   const id = object?.attributes.get("id");
   const isSecret = object?.sensitive.some((path) => path.length === 0 || path[0] === "id");
   return typeof id === "string" && !isSecret ? { ...stray, id } : stray;
 }
 
-export async function statusOf(past: Past): Promise<Omit<LogStatus, "fingerprint" | "sealed">> {
+export async function statusOf(
+  past: Past,
+  redactor: Redactor,
+): Promise<Omit<LogStatus, "fingerprint" | "sealed">> {
   const { reader, projection } = past;
   const { phase, lastApply, strays } = projection.marks;
   const applying = [...projection.open.values()].filter(isApplying);
@@ -161,8 +172,8 @@ export async function statusOf(past: Past): Promise<Omit<LogStatus, "fingerprint
     running ?? applying.at(-1) ?? (lastApply === undefined ? undefined : await endingAt(reader, lastApply));
   return {
     workflow: running ? "applying" : applying.length > 0 ? "interrupted" : phase,
-    lastApply: last && (await readTransaction(past, last)),
+    lastApply: last && redactor.labels(await readTransaction(past, last)),
     claims: await claimsOf(past, projection.open.values()),
-    strays: await Promise.all(strays.map((stray) => withId(reader, stray))),
+    strays: await Promise.all(strays.map((stray) => withId(reader, stray, redactor))),
   };
 }

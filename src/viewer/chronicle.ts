@@ -1,12 +1,10 @@
 import { whoBegan } from "../render/history.ts";
 import type { History, Point, TransactionFilter, TransactionRecord } from "../state/history.ts";
-import type { State, StateStore } from "../state/store.ts";
+import type { State } from "../state/store.ts";
 import { HalfDone } from "./half-done.ts";
 import { marksOfRun, tallyOf } from "./marks.ts";
 import { Recent } from "./recent.ts";
 import type { Run } from "./wire.ts";
-
-export type Readable = History & Pick<StateStore, "current">;
 
 const FIRST_TRANSACTIONS = 200;
 const KEPT_STATES = 12;
@@ -16,7 +14,7 @@ const SILENCE_MS = 2000;
 
 /** The log as last read. It reads only what is new, since each read takes a turn from a running apply. */
 export class Chronicle {
-  readonly history: Readable;
+  readonly history: History;
   /** Never behind the transactions. */
   present: State;
   /** The latest ones, oldest first, with those that are running at the end. */
@@ -33,7 +31,7 @@ export class Chronicle {
   readonly #runs = new WeakMap<TransactionRecord, Omit<Run, "tags">>();
   readonly #halfDone: HalfDone;
 
-  constructor(history: Readable, present: State) {
+  constructor(history: History, present: State) {
     this.history = history;
     this.present = present;
     this.#halfDone = new HalfDone(history);
@@ -88,7 +86,7 @@ export class Chronicle {
     if (widens) this.#limit = limit;
     const transactions = (!widens && (await this.#extended(head))) || (await this.#afresh());
     this.#tags = await this.history.tags();
-    this.present = await this.history.current();
+    this.present = await this.history.stateAt();
     this.transactions = transactions.sort(
       (a, b) => Number(isRunning(a)) - Number(isRunning(b)) || a.last - b.last,
     );
@@ -99,13 +97,13 @@ export class Chronicle {
     this.#readAt = performance.now();
   }
 
-  /** Undefined if the past may have changed: a purge, a seal and a repair are all edits. */
+  /** Undefined if the past may have changed: only a plan neither rewrites it nor marks a value as sensitive. */
   async #extended(head: Point): Promise<TransactionRecord[] | undefined> {
     const known = this.transactions;
     if (known.length === 0 || head < this.#covered) return undefined;
     const since = Math.min(this.#covered, ...known.filter(isRunning).map(({ last }) => last - 1));
     const fresh = await this.list({ since });
-    if (fresh.some(({ kind }) => kind === "edit")) return undefined;
+    if (fresh.some((each) => each.kind !== "plan" && !isRunning(each))) return undefined;
     const ids = new Set(fresh.map(({ id }) => id));
     return [...known.filter(({ id }) => !ids.has(id)), ...fresh];
   }

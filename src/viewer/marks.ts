@@ -46,6 +46,7 @@ export function marksOfPlan({ changes }: PlanReport): Marks {
 
 function plannedMark({ action, deposed, deferred, importId, movedFrom, drift }: Change): Mark | undefined {
   if (deposed !== undefined) return "replaced";
+  if (action === "forget") return DONE[action];
   if (action === "create" || action === "update" || action === "replace" || action === "delete")
     return DONE[action];
   if (importId !== undefined) return "imported";

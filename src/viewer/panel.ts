@@ -92,8 +92,8 @@ export async function detailOf(span: Span, chronicle: Chronicle, address: Addres
     address,
     facts: record ? factsOf(record, state) : [],
     change: clipped(differenceLines(span, address), MOST_LINES),
-    attributes: record ? clipped(attributeLines(span, record), MOST_LINES) : [],
-    blame: record ? await blameOf(span, chronicle.history, record, state) : [],
+    attributes: record ? clipped(attributeLines(record), MOST_LINES) : [],
+    blame: record ? await blameOf(chronicle.history, record, state) : [],
     revisions: transactions.slice(0, MOST_REVISIONS).flatMap((transaction) =>
       transaction.changes.toReversed().map((change) => ({
         run: transaction.id,
@@ -122,18 +122,14 @@ function factsOf(record: ResourceRecord, { deposed }: State): Detail["facts"] {
   ];
 }
 
-async function blameOf(
-  span: Span,
-  history: History,
-  record: ResourceRecord,
-  state: State,
-): Promise<Origin[]> {
-  const values = briefAttributes(span, record);
+async function blameOf(history: History, record: ResourceRecord, state: State): Promise<Origin[]> {
+  const values = briefAttributes(record);
   return (await history.blame(record.address, state.seq)).map((origin) => ({
     attribute: formatLabel(origin.attribute),
     value: values.get(origin.attribute) ?? "",
     cause: causeOf(origin),
     run: origin.transaction.id,
+    seq: origin.seq,
     time: origin.time,
     who: whoBegan(origin.transaction),
     gitRevision: origin.transaction.gitRevision,

@@ -19,7 +19,8 @@ export function sceneOf(span: Span, running: ReadonlySet<string>): Scene {
   for (const change of plan?.changes ?? []) {
     if (!marks.has(change.address)) continue;
     if (change.movedFrom !== undefined && !marks.has(change.movedFrom)) drawn.delete(change.movedFrom);
-    if (change.action !== "delete" || !drawn.has(change.address)) drawn.set(change.address, change);
+    const leaves = change.action === "delete" || change.action === "forget";
+    if (!leaves || !drawn.has(change.address)) drawn.set(change.address, change);
   }
   for (const change of span.attempted ?? [])
     if (marks.has(change.address) && !drawn.has(change.address)) drawn.set(change.address, change);

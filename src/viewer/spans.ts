@@ -18,8 +18,6 @@ export interface Span {
   readonly subject: Subject;
   readonly before: State;
   readonly after: State;
-  /** The latest state, whose secrets are hidden in the past too. */
-  readonly present: State;
   readonly marks: Marks;
   readonly transaction?: TransactionRecord;
   readonly earlier?: TransactionRecord;
@@ -37,8 +35,6 @@ interface Stop {
   readonly transaction: TransactionRecord | undefined;
 }
 
-type Found = Omit<Span, "present">;
-
 /** Looks moments up. The graph and the panel ask about the same one, so the last few are kept. */
 export class Spans {
   readonly #chronicle: Chronicle;
@@ -55,11 +51,9 @@ export class Spans {
   of({ at, from, plan }: Moment): Promise<Span> {
     const chronicle = this.#chronicle;
     return this.#spans.get(JSON.stringify([chronicle.version, at, from, plan]), async () => {
-      const { present } = chronicle;
-      if (plan !== undefined) return { present, ...(await this.#plan(plan, present)) };
+      if (plan !== undefined) return this.#plan(plan, chronicle.present);
       const stop = await this.#stop(at);
-      const found = from === undefined ? this.#run(stop) : this.#range(await this.#stop(from), stop);
-      return { present, ...(await found) };
+      return from === undefined ? this.#run(stop) : this.#range(await this.#stop(from), stop);
     });
   }
 
@@ -73,7 +67,7 @@ export class Spans {
     return { point, transaction: this.#chronicle.lastChangeAt(point) };
   }
 
-  async #run({ point, transaction }: Stop): Promise<Found> {
+  async #run({ point, transaction }: Stop): Promise<Span> {
     const after = await this.#chronicle.stateAt(point);
     if (!transaction) return { subject: "run", before: after, after, marks: new Map() };
     const before = await this.#chronicle.stateAt(transaction.first - 1).catch(unlessLost(after));
@@ -109,7 +103,7 @@ export class Spans {
     return this.#underWay.plan;
   }
 
-  async #range(one: Stop, other: Stop): Promise<Found> {
+  async #range(one: Stop, other: Stop): Promise<Span> {
     const [start, end] = one.point <= other.point ? [one, other] : [other, one];
     const [before, after] = [
       await this.#chronicle.stateAt(start.point),
@@ -126,7 +120,7 @@ export class Spans {
     };
   }
 
-  async #plan(name: string, present: State): Promise<Found> {
+  async #plan(name: string, present: State): Promise<Span> {
     const chronicle = this.#chronicle;
     const saved = this.#saved;
     if (name === SAVED) {

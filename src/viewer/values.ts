@@ -2,7 +2,6 @@
 import type { Address } from "../model/address.ts";
 import type { Change } from "../model/change.ts";
 import { remembered } from "../model/memo.ts";
-import type { MarkedValue } from "../model/path.ts";
 import { entriesOf, equalValues } from "../model/value.ts";
 import { nodeDiff, valueDiff, type Versions } from "../render/diff.ts";
 import { below, hides } from "../render/mask.ts";
@@ -16,38 +15,19 @@ import type { Span } from "./spans.ts";
 
 const BRIEF_WIDTH = 120;
 
-/** What any of the span's states holds for secret is hidden in all: a value may be marked long after it was set. */
-function guarded(
-  value: MarkedValue,
-  others: readonly (Pick<MarkedValue, "sensitive"> | undefined)[],
-): MarkedValue {
-  return { ...value, sensitive: [value, ...others].flatMap((each) => each?.sensitive ?? []) };
-}
-
-function guardedObject({ before, after, present }: Span, address: Address, value: MarkedValue): MarkedValue {
-  return guarded(
-    value,
-    [before, after, present].map(({ records }) => records.get(address)?.object),
-  );
-}
-
-function guardedVersions({ before, after }: Versions, guard: (value: MarkedValue) => MarkedValue): Versions {
-  return { before: before && guard(before), after: after && guard(after) };
-}
-
 function differ({ before, after }: Versions): boolean {
   return before && after ? !equalValues(before.value, after.value) : before !== after;
 }
 
-export function attributeLines(span: Span, record: ResourceRecord): Line[] {
+export function attributeLines(record: ResourceRecord): Line[] {
   if (record.object.purged) return [PURGED];
-  const { value, sensitive } = guardedObject(span, record.address, objectOf(record));
+  const { value, sensitive } = objectOf(record);
   return valueLines(value, sensitive, true);
 }
 
 /** Each attribute on one short line. */
-export function briefAttributes(span: Span, record: ResourceRecord): Map<string | number, string> {
-  const { value, sensitive } = guardedObject(span, record.address, objectOf(record));
+export function briefAttributes(record: ResourceRecord): Map<string | number, string> {
+  const { value, sensitive } = objectOf(record);
   return new Map(
     [...entriesOf(value)].map(([name, member]) => {
       const text = compactValue(member, hides(sensitive, value) ? sensitive : below(sensitive, value, name));
@@ -69,14 +49,10 @@ function plannedFor(span: Span, address: Address): readonly Change[] {
 
 /** How a resource changed in the span, or is going to. */
 export function differenceLines(span: Span, address: Address): Line[] {
-  const guard = (value: MarkedValue): MarkedValue => guardedObject(span, address, value);
   const mark = span.marks.get(address);
   if (mark === undefined) return [];
   if (span.subject === "plan" || mark === "waiting" || mark === "working") {
-    return plannedFor(span, address).flatMap((change) => {
-      const drift = change.drift && { ...change.drift, before: guard(change.drift.before) };
-      return changeLines({ ...change, ...guardedVersions(change, guard), drift }, { onlyChanges: true });
-    });
+    return plannedFor(span, address).flatMap((change) => changeLines(change, { onlyChanges: true }));
   }
   const changes = span.subject === "run" ? span.transaction?.changes : undefined;
   const from = changes?.find((change) => change.address === address && change.from !== undefined)?.from;
@@ -87,11 +63,11 @@ export function differenceLines(span: Span, address: Address): Line[] {
     ...(error === undefined ? [] : error.split("\n").map((line) => [toned("error", line)])),
   ];
   if (old?.object.purged || fresh?.object.purged) return [...notes, `  ${PURGED}`];
-  const versions = guardedVersions({ before: old && objectOf(old), after: fresh && objectOf(fresh) }, guard);
+  const versions = { before: old && objectOf(old), after: fresh && objectOf(fresh) };
   return differ(versions) ? [...notes, ...nodeDiff(address, versions, { onlyChanges: true })] : notes;
 }
 
-export function outputLines({ subject, plan, before, after, present }: Span): Line[] {
+export function outputLines({ subject, plan, before, after }: Span): Line[] {
   const outputs =
     subject === "plan" && plan
       ? plan.outputs
@@ -100,8 +76,7 @@ export function outputLines({ subject, plan, before, after, present }: Span): Li
           before: before.outputs.get(name),
           after: after.outputs.get(name),
         }));
-  return outputs.filter(differ).flatMap(({ name, ...versions }) => {
-    const guard = (value: MarkedValue): MarkedValue => guarded(value, [present.outputs.get(name)]);
-    return valueDiff(`${outputLabel(name)}: `, guardedVersions(versions, guard), {});
-  });
+  return outputs
+    .filter(differ)
+    .flatMap(({ name, ...versions }) => valueDiff(`${outputLabel(name)}: `, versions, {}));
 }

@@ -1,6 +1,7 @@
 import { parseAddress } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
-import { Chronicle, isRunning, type Readable } from "./chronicle.ts";
+import type { History } from "../state/history.ts";
+import { Chronicle, isRunning } from "./chronicle.ts";
 import { visitedStates, workflowStates } from "./machines.ts";
 import { detailOf, summaryOf, type RollbackCommand } from "./panel.ts";
 import { Recent } from "./recent.ts";
@@ -18,8 +19,8 @@ export interface ViewerOptions {
 type Answerers = { readonly [Name in keyof Answers]: (query: URLSearchParams) => Promise<Answers[Name]> };
 
 /** A server for the page of one state. It rejects if that is missing, locked away or damaged. */
-export async function openViewer(history: Readable, options: ViewerOptions): Promise<PageServer> {
-  const present = await history.current();
+export async function openViewer(history: History, options: ViewerOptions): Promise<PageServer> {
+  const present = await history.stateAt();
   if (present.seq === 0) {
     throw new PravoError("failure", "there is no state to show yet", {
       hint: 'The first "pravo plan" or "pravo apply" creates it.',

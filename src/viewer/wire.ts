@@ -106,6 +106,7 @@ export interface Origin {
   readonly value: string;
   readonly cause: string;
   readonly run: string;
+  readonly seq: number;
   readonly time: string;
   readonly who: string;
   readonly gitRevision?: string;

@@ -111,7 +111,7 @@ function Body({ detail, run, go }: { readonly detail: Detail } & Pick<DetailProp
 /** The attributes under the change that last set them, the latest first. */
 function Blame({ origins, go }: { readonly origins: readonly Origin[]; readonly go: Go }): VNode {
   const changes = new Map<string, { readonly origin: Origin; readonly attributes: Origin[] }>();
-  for (const origin of origins.toSorted((a, b) => Date.parse(b.time) - Date.parse(a.time)))
+  for (const origin of origins.toSorted((a, b) => b.seq - a.seq))
     remembered(changes, origin.run + origin.cause, () => ({ origin, attributes: [] })).attributes.push(
       origin,
     );

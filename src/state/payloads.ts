@@ -1,0 +1,90 @@
+// The log payload by payload, which is the unit that a purge erases.
+import { contentOf, ORIGIN, type Salted } from "../log/chain.ts";
+import type { PayloadRef } from "../log/log.ts";
+import type { Address } from "../model/address.ts";
+import type { MarkedValue } from "../model/path.ts";
+import { decodeText } from "../system/text.ts";
+import { decodeMarked, decodeObject, decodeValue, markedOf, type EncodedMarked } from "./codec.ts";
+import type { Header, ObjectPayload } from "./format.ts";
+import type { Point } from "./history.ts";
+import { inputsOf } from "./later-secrets.ts";
+import { parsePayload, type Reader } from "./reader.ts";
+import type { Redactor } from "./redactor.ts";
+import { subjectsOf, type ChangeDetail, type PlanOutline } from "./stored-plan.ts";
+import type { StoredInputs } from "./stored-sources.ts";
+
+export interface Payload {
+  readonly header: Header;
+  readonly ref: PayloadRef;
+  /** The node or output that it is about, if any. */
+  readonly subject: Address | undefined;
+  readonly salted: Salted;
+}
+
+export async function* payloadsUpTo(reader: Reader, point: Point): AsyncGenerator<Payload> {
+  for await (const page of reader.pages(ORIGIN, point)) {
+    const payloads = await reader.payloads(page.map(({ entry }) => entry));
+    yield* page.flatMap(({ header }, place) => {
+      const subjects = subjectsIn(header);
+      return (payloads[place] ?? []).flatMap((salted, index): Payload[] => {
+        const subject = "address" in header ? header.address : subjects[index];
+        return salted ? [{ header, ref: [header.seq, index], subject, salted }] : [];
+      });
+    });
+  }
+}
+
+function subjectsIn(header: Header): readonly (Address | undefined)[] {
+  if (header.type === "PlanMade") return [undefined, ...subjectsOf(header)];
+  return header.type === "OutputsChanged" ? header.outputs.map(({ name }) => name) : [];
+}
+
+export function valuesIn({ header, salted }: Payload): MarkedValue[] {
+  if (header.type === "CallFailed") return [];
+  if (header.type === "OutputsChanged") return [decodeMarked(parsePayload(salted) as EncodedMarked)];
+  const { object, before, after, drift } = parsePayload(salted) as ObjectPayload & ChangeDetail;
+  const planned = [before, after, drift?.before, drift?.after].flatMap((side) =>
+    side ? decodeMarked(side) : [],
+  );
+  return object ? [markedOf(decodeObject(object))] : planned;
+}
+
+/** What people wrote in a payload, without the words of the format, which a plain value may happen to equal. */
+export function freeTextOf({ header, ref, salted }: Payload): string {
+  if (header.type === "PlanMade") {
+    const { command, reason, hints, warnings } = parsePayload(salted) as PlanOutline;
+    return JSON.stringify([command, reason, hints, warnings]);
+  }
+  if (header.type !== "ApplyBegun" || ref[1] > 0) return decodeText(contentOf(salted));
+  const { tags, variables, env, inputs } = parsePayload(salted) as StoredInputs;
+  return JSON.stringify([tags, variables, env, inputs]);
+}
+
+/** Whether the payload holds in clear something that history masks. */
+export function isExposed(payload: Payload, redactor: Redactor): boolean {
+  const { header, ref, subject, salted } = payload;
+  const holdsSecret = (text: string): boolean => redactor.holdsSecret(text);
+  if (header.type === "CallFailed") return holdsSecret(freeTextOf(payload));
+  if (header.type === "ProviderRecorded")
+    return redactor.providerSettings(header.key, decodeValue(parsePayload(salted))).sensitive.length > 0;
+  if (subject !== undefined) {
+    const { reasons, warnings, importId } = parsePayload(salted) as ChangeDetail;
+    const isMarkedLater = (value: MarkedValue): boolean =>
+      redactor.output(subject, redactor.attributes(subject, header.seq, value)) !== value;
+    return (
+      valuesIn(payload).some(isMarkedLater) || holdsSecret(JSON.stringify([reasons, warnings, importId]))
+    );
+  }
+  return (ref[1] === 0 && namesSecretInput(payload, redactor)) || holdsSecret(freeTextOf(payload));
+}
+
+/** A value that is too short to be found by its text is still found by the name of its tag or variable. */
+function namesSecretInput({ header, salted }: Payload, redactor: Redactor): boolean {
+  const changes = (command: string): boolean => redactor.command(command) !== command;
+  if (header.type === "TransactionBegun") return changes(String(parsePayload(salted)));
+  if (header.type === "PlanMade") return changes((parsePayload(salted) as PlanOutline).command);
+  if (header.type !== "ApplyBegun") return false;
+  return inputsOf(parsePayload(salted) as StoredInputs).some(
+    ({ name, value }) => value !== null && redactor.hidesInput(name, value),
+  );
+}
