@@ -2,7 +2,7 @@
 import type { Span } from "../syntax/source.ts";
 import type { Agenda } from "./agenda.ts";
 import type { Branch } from "./comprehension.ts";
-import type { Conjunct, Env } from "./conjunct.ts";
+import type { Conjunct } from "./conjunct.ts";
 import { describe } from "./describe.ts";
 import { type DynamicField, type Expr, isReference, PRESENT } from "./expr.ts";
 import { conflict, Failure } from "./failure.ts";
@@ -13,7 +13,7 @@ import { probe } from "./probe.ts";
 import { addKinds } from "./scalar.ts";
 import { declare, declaredField, install } from "./struct.ts";
 import { formatKinds, isObstacle, kindsOf, STRUCT } from "./value.ts";
-import { membersOf, type Vertex } from "./vertex.ts";
+import type { Vertex } from "./vertex.ts";
 
 /** `branch` is the one that the field stands in, if that was not taken for certain. */
 export function addDynamicField(
@@ -50,11 +50,10 @@ function addNamed(
   vertex: Vertex,
   name: string,
   member: Conjunct,
-  declaration: DynamicField,
+  { label, presence }: DynamicField,
 ): Failure | undefined {
   const { agenda } = vertex;
-  const { guard, env } = member;
-  const { label, presence } = declaration;
+  const { guard } = member;
   if (agenda !== undefined && guard === undefined && presence === PRESENT) {
     if (agenda.iterated && declaredField(machine, vertex, name)?.listed !== true) {
       return conflict(
@@ -71,8 +70,6 @@ function addNamed(
   if (alive) field.labelMarks = union(field.labelMarks, machine.marks);
   if (agenda !== undefined && namesSibling(label))
     (agenda.selfNamed ??= new Map<Vertex, Span>()).set(field, label.at);
-  const computed = (membersOf(vertex).computedLabels ??= new Map<DynamicField, Map<Env, string>>());
-  computed.set(declaration, (computed.get(declaration) ?? new Map<Env, string>()).set(env, name));
   return undefined;
 }
 

@@ -4,11 +4,11 @@
  * `&`, brought by one reference or written in different files say nothing of each other's fields. Ties go to the name
  * that sorts first.
  */
-import type { Span } from "../syntax/source.ts";
-import { appendBriefly } from "./append.ts";
+import type { SourceFile, Span } from "../syntax/source.ts";
+import { append, appendBriefly } from "./append.ts";
 import { outcomeOf } from "./comprehension.ts";
 import type { Conjunct } from "./conjunct.ts";
-import { type Body, type Declaration, type Expr, isReference } from "./expr.ts";
+import type { Body, Expr } from "./expr.ts";
 import type { Key } from "./key.ts";
 import { sharedWith } from "./link.ts";
 import type { Machine } from "./machine.ts";
@@ -27,12 +27,15 @@ interface Literal {
 
 type Ranks = ReadonlyMap<Key, number>;
 
+/** The start of a batch, which is joined or not; the start of a literal in a file; or a label. */
+type Step = boolean | SourceFile | Key;
+
 /** Large programs have many structs and few ways of putting them together. Each way is a path through this tree. */
 class Arrangement {
   ranks: Ranks | undefined;
-  readonly #next = new Map<Key, Arrangement>();
+  readonly #next = new Map<Step, Arrangement>();
 
-  after(step: Key): Arrangement {
+  after(step: Step): Arrangement {
     let next = this.#next.get(step);
     if (next === undefined) this.#next.set(step, (next = new Arrangement()));
     return next;
@@ -71,14 +74,14 @@ function isAsWritten(fields: readonly Vertex[], literals: readonly Literal[]): b
 function ranksOf(machine: Machine, batches: readonly (readonly Literal[])[]): Ranks {
   let known = arrangements.get(machine);
   if (known === undefined) arrangements.set(machine, (known = new Arrangement()));
-  // No label is a number, so numbers can say where batches and literals begin.
-  const found = batches.reduce((before, batch, index) => {
-    const start = before.after(1 + Number(opensFile(batches, index)) + 2 * Number(isJoined(batch)));
-    return batch.reduce(
-      (sofar, { labels }) => labels.reduce((step, label) => step.after(label), sofar).after(0),
-      start,
-    );
-  }, known);
+  const found = batches.reduce(
+    (before, batch) =>
+      batch.reduce(
+        (sofar, { labels, at }) => labels.reduce((step, label) => step.after(label), sofar.after(at.source)),
+        before.after(isJoined(batch)),
+      ),
+    known,
+  );
   return (found.ranks ??= new Map(orderOf(batches).map((label, rank) => [label, rank])));
 }
 
@@ -102,22 +105,22 @@ function isJoined(batch: readonly Literal[]): boolean {
 }
 
 function opensFile(batches: readonly (readonly Literal[])[], index: number): boolean {
-  return batches[index]?.[0]?.at.source !== batches[index - 1]?.at(-1)?.at.source;
+  return batches[index]?.[0]?.at.source !== batches[index - 1]?.[0]?.at.source;
 }
 
 function orderOf(batches: readonly (readonly Literal[])[]): Key[] {
   const edges: (readonly [Key, Key])[] = [];
-  const placed = new Set<Key>();
+  const placedIn = new Map<Key, SourceFile>();
   let previous: readonly Key[] = [];
   for (const [index, batch] of batches.entries()) {
     if (opensFile(batches, index)) previous = [];
     const joined = isJoined(batch);
-    const ends = batch.flatMap((literal) => {
+    const ends = batch.flatMap(({ labels, at }) => {
       let tails = previous;
-      for (const label of new Set(literal.labels)) {
-        // A field that is declared again keeps its first place, unless the literals are of equal standing.
-        if (placed.has(label) && !joined) continue;
-        placed.add(label);
+      for (const label of new Set(labels)) {
+        // A field that one file declares again keeps its first place, unless the literals are of equal standing.
+        if (placedIn.get(label) === at.source && !joined) continue;
+        placedIn.set(label, at.source);
         for (const tail of tails) if (tail !== label) edges.push([tail, label]);
         tails = [label];
       }
@@ -125,7 +128,7 @@ function orderOf(batches: readonly (readonly Literal[])[]): Key[] {
     });
     previous = [...new Set(ends)];
   }
-  return sortTopologically([...placed], edges);
+  return sortTopologically([...placedIn.keys()], edges);
 }
 
 function batchesOf(literals: readonly Literal[]): Literal[][] {
@@ -138,7 +141,12 @@ function batchesOf(literals: readonly Literal[]): Literal[][] {
   let batches: Literal[][] = [];
   for (const batch of samePlace) {
     const last = batches.at(-1);
-    if (last !== undefined && isJoined(last) && isJoined(batch)) {
+    if (
+      last !== undefined &&
+      isJoined(last) &&
+      isJoined(batch) &&
+      last[0]?.at.source === batch[0]?.at.source
+    ) {
       for (const literal of batch) last.push(literal);
     } else batches = appendBriefly(batches, batch);
   }
@@ -162,7 +170,7 @@ function byPosition(one: Literal, other: Literal): number {
 
 function literalsOf(machine: Machine, vertex: Vertex): Literal[] {
   const operands = operandsOf(vertex);
-  const computed = vertex.members?.computedLabels;
+  let computed: ComputedLabels | undefined;
   let literals: Literal[] = [];
   const embedding =
     vertex.members?.literals.some(
@@ -173,15 +181,20 @@ function literalsOf(machine: Machine, vertex: Vertex): Literal[] {
     const { expr, trail } = conjunct;
     if (expr.kind !== "struct") continue;
     const body = expr.body();
-    const dynamic = computed !== undefined && body.declarations.some(({ kind }) => kind === "dynamic");
+    const dynamic = body.declarations.some(({ kind }) => kind === "dynamic");
+    if (dynamic) computed ??= computedLabelsOf(machine, vertex);
     const joined = operands.has(expr.at) || (trail !== undefined && operands.has(trail.entry));
-    for (const env of environmentsOf(machine, conjunct)) {
-      const labelOf = (one: Declaration): Key | undefined =>
-        one.kind === "static" ? one.key : one.kind === "dynamic" ? computed?.get(one)?.get(env) : undefined;
-      const written = body.declarations.map(labelOf);
+    for (let rounds = roundsOf(machine, conjunct); rounds > 0; rounds--) {
+      const written = body.declarations.map((one) =>
+        one.kind === "static"
+          ? one.key
+          : one.kind === "dynamic"
+            ? computed?.get(one.value)?.pop()
+            : undefined,
+      );
       const labels = written.every(isKey) ? written : written.filter(isKey);
       if (labels.length === 0) continue;
-      const at = trail?.entry ?? (body.embeds ? standings?.of(body, labelOf) : undefined) ?? expr.at;
+      const at = trail?.entry ?? (body.embeds ? standings?.of(body, written) : undefined) ?? expr.at;
       literals = appendBriefly(literals, { labels, at, joined, dynamic });
     }
   }
@@ -190,27 +203,31 @@ function literalsOf(machine: Machine, vertex: Vertex): Literal[] {
 
 /** Where the literals of one vertex stand among what they embed. */
 class Standings {
-  /** The references that brought a struct. */
-  readonly #references: ReadonlySet<Span | undefined>;
   /** The order in which the fields were added. */
   readonly #ranks: Ranks;
+  /** For each reference, the rank of the last field that it brought. */
+  readonly #brought = new Map<Span, number>();
 
   constructor(machine: Machine, vertex: Vertex) {
-    this.#references = new Set(vertex.members?.literals.map(({ trail }) => trail?.entry));
-    this.#ranks = new Map(declaredFields(machine, vertex).map(({ label }, rank) => [label, rank]));
+    const fields = declaredFields(machine, vertex);
+    this.#ranks = new Map(fields.map(({ label }, rank) => [label, rank]));
+    fields.forEach(({ conjuncts }, rank) => {
+      for (const { trail } of conjuncts) if (trail !== undefined) this.#brought.set(trail.entry, rank);
+    });
   }
 
-  /** With the last struct that it refers to, or else where that field of it is written which was added last. */
-  of({ declarations }: Body, labelOf: (one: Declaration) => Key | undefined): Span | undefined {
-    const reference = declarations.findLast(
-      (one) => one.kind === "embed" && this.#references.has(one.value.at),
-    );
-    if (reference?.kind === "embed") return reference.value.at;
+  /** At the declaration that gave the latest of the vertex's fields. A reference is followed after a field is added. */
+  of({ declarations }: Body, labels: readonly (Key | undefined)[]): Span | undefined {
     let [latest, at]: [number, Span | undefined] = [0, undefined];
-    for (const declaration of declarations) {
-      const label = labelOf(declaration);
+    for (const [index, one] of declarations.entries()) {
+      const label = labels[index];
       const rank = label === undefined ? -1 : (this.#ranks.get(label) ?? -1);
-      if (rank >= latest) [latest, at] = [rank, declaration.at];
+      if (rank >= latest) [latest, at] = [rank, one.at];
+    }
+    for (const one of declarations) {
+      if (one.kind !== "embed") continue;
+      const rank = this.#brought.get(one.value.at) ?? -1;
+      if (rank >= latest) [latest, at] = [rank, one.value.at];
     }
     return at;
   }
@@ -218,11 +235,23 @@ class Standings {
 
 const isKey = (label: Key | undefined): label is Key => label !== undefined;
 
-function environmentsOf(machine: Machine, { env, guard }: Conjunct): Conjunct["env"][] {
-  if (guard === undefined) return [env];
-  return outcomeOf(machine, guard).branches.flatMap((branch) =>
-    branch.fate === "taken" ? [branch.env] : [],
-  );
+/** How often a literal was unified into its vertex. */
+function roundsOf(machine: Machine, { guard }: Conjunct): number {
+  if (guard === undefined) return 1;
+  return outcomeOf(machine, guard).branches.filter(({ fate }) => fate === "taken").length;
+}
+
+/** By the value of a dynamic field, the labels that it came to have, last first. */
+type ComputedLabels = ReadonlyMap<Expr, Key[]>;
+
+/** To `cue` the rounds of a loop come in the order in which their fields were first added, by the loop or not. */
+function computedLabelsOf(machine: Machine, vertex: Vertex): ComputedLabels {
+  const computed = new Map<Expr, Key[]>();
+  for (const { label, conjuncts } of declaredFields(machine, vertex).toReversed()) {
+    for (const { expr, guard } of conjuncts)
+      if (guard === undefined) computed.set(expr, append(computed.get(expr), label));
+  }
+  return computed;
 }
 
 /** Where the operands of `&` are, among a vertex's conjuncts and embeddings. */
@@ -238,11 +267,7 @@ function operandsOf(vertex: Vertex): Set<Span> {
   for (const { expr } of vertex.place.conjuncts) visit(expr);
   for (const { expr } of vertex.members?.literals ?? []) {
     if (expr.kind !== "struct" || !expr.body().embeds) continue;
-    for (const declaration of expr.body().declarations) {
-      if (declaration.kind !== "embed") continue;
-      visit(declaration.value);
-      if (operands.has(expr.at) && isReference(declaration.value)) operands.add(declaration.value.at);
-    }
+    for (const one of expr.body().declarations) if (one.kind === "embed") visit(one.value);
   }
   return operands;
 }

@@ -121,13 +121,7 @@ export class FileContext {
     if (this.#compiler.library.has(node.path)) return;
     const why = whyUnsupported(node.path);
     const message = why ?? `builtin package "${node.path}" undefined`;
-    const { name } = node.source;
-    const hint = name.endsWith("_tool.cue")
-      ? `A root has all the files in its directory. To leave ${name} out, move it or start it with @ignore().`
-      : undefined;
-    this.#compiler.problems.push(
-      problemAt(why === undefined ? "load" : "unsupported", message, [node], hint),
-    );
+    this.#compiler.problems.push(problemAt(why === undefined ? "load" : "unsupported", message, [node]));
   }
 
   reject(message: string, at: Span, ...others: Span[]): Expr {

@@ -143,6 +143,16 @@ export function admits(machine: Machine, vertex: Vertex, scalar: Scalar): boolea
   );
 }
 
+/** Why a regular expression among the bounds of `vertex` cannot be matched against `text`. */
+export function invalidRegexp(machine: Machine, vertex: Vertex, text: string): Failure | undefined {
+  for (const bound of vertex.constraints ?? []) {
+    if (bound.type !== "bound" || !bound.operator.endsWith("~")) continue;
+    const verdict = compare(machine, bound.operator, text, bound.limit, undefined, bound.at);
+    if (verdict instanceof Failure) return verdict;
+  }
+  return undefined;
+}
+
 /** The first constraint of `vertex` that `value` does not meet, or cannot yet be said to meet. */
 export function checkConstraints(machine: Machine, vertex: Vertex, value: Concrete): Obstacle | undefined {
   let undetermined: Obstacle | undefined;

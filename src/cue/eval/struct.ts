@@ -10,6 +10,7 @@ import {
   type Declaration,
   DOUBTFUL,
   literal,
+  NOWHERE,
   OPTIONAL,
   type PatternField,
   PRESENT,
@@ -21,7 +22,7 @@ import { type Failure, incomplete } from "./failure.ts";
 import type { Key } from "./key.ts";
 import type { Machine } from "./machine.ts";
 import { follow } from "./link.ts";
-import { addKinds, admits } from "./scalar.ts";
+import { addKinds, admits, invalidRegexp } from "./scalar.ts";
 import { embed, group } from "./scope.ts";
 import { add } from "./unify.ts";
 import { ANY, isScalar, STRING, STRUCT, UNKNOWN } from "./value.ts";
@@ -277,7 +278,7 @@ export function addPattern(
     const options = names.decision?.disjuncts.map((disjunct) => disjunct.vertex) ?? [names];
     if (names.failure !== undefined && certain) return names.failure;
     if (names.failure !== undefined || options.some((option) => option.unknown)) known = false;
-    else matches = (name) => options.some((option) => admits(machine, option, name));
+    else matches = (name) => matchLabel(machine, options, name);
   }
   const member = conjunct.with(value).marked(machine.marks);
   return install(machine, vertex, {
@@ -286,6 +287,15 @@ export function addPattern(
     adds: false,
     matches,
   });
+}
+
+/** An option that cannot be matched is an error, or a mistyped regexp would silently constrain nothing. */
+function matchLabel(machine: Machine, options: readonly Vertex[], name: string): boolean | Failure {
+  for (const option of options) {
+    const verdict = admits(machine, option, name) || invalidRegexp(machine, option, name);
+    if (verdict !== undefined) return verdict;
+  }
+  return false;
 }
 
 export function install(machine: Machine, vertex: Vertex, pattern: Pattern): undefined {
@@ -299,12 +309,21 @@ function apply(machine: Machine, field: Vertex, pattern: Pattern): void {
   const { label } = field;
   const { conjunct } = pattern;
   machine.step(conjunct.expr.at);
-  if (typeof label !== "string" || !pattern.matches(label)) return;
+  const matched = typeof label === "string" && pattern.matches(label);
+  if (matched === false) return;
+  if (matched !== true) return refuse(machine, field, conjunct, matched);
   if (pattern.adds && field.presence < DOUBTFUL) field.presence = DOUBTFUL;
   if (pattern.apart === true) return;
   field.templated = true;
   if (!pattern.binds) return give(machine, field, conjunct);
   const env = conjunct.env.nested();
-  env.label = label;
+  env.label = field.name;
   give(machine, field, conjunct.with(conjunct.expr, env));
+}
+
+/** Fails the struct, or else the field, which in a large struct may be made when the struct is done. */
+function refuse(machine: Machine, field: Vertex, conjunct: Conjunct, failure: Failure): void {
+  const { message, spans } = failure;
+  if (field.parent?.state === "running") field.parent.fail(failure);
+  else give(machine, field, conjunct.with({ kind: "error", at: spans[0] ?? NOWHERE, message, fatal: true }));
 }

@@ -6,7 +6,7 @@ import type { Guard } from "./comprehension.ts";
 import { Conjunct, type Env } from "./conjunct.ts";
 import type { Place } from "./cursor.ts";
 import type { Choice, Decision } from "./disjunction.ts";
-import { ABSENT, type Body, type DynamicField, type Expr, NOWHERE, PRESENT, type Presence } from "./expr.ts";
+import { ABSENT, type Body, type Expr, NOWHERE, PRESENT, type Presence } from "./expr.ts";
 import { type Failure, worse } from "./failure.ts";
 import type { Key } from "./key.ts";
 import type { Link } from "./link.ts";
@@ -165,7 +165,7 @@ export interface Pattern {
   readonly adds: boolean;
   /** What it adds is taken to be no field that is declared otherwise. */
   readonly apart?: boolean;
-  readonly matches: (name: string) => boolean;
+  readonly matches: (name: string) => boolean | Failure;
 }
 
 /** What a vertex has once a struct or list literal has been unified into it. */
@@ -180,8 +180,6 @@ export class Members {
   patterns: Pattern[] | undefined;
   /** The struct literals, each in its own environment. */
   literals: Conjunct[] = [];
-  /** What each dynamic field came to be called, in each environment. */
-  computedLabels: Map<DynamicField, Map<Env, string>> | undefined;
   closers: Closer[] | undefined;
   /** What may bring any field: `...`, or something that could not be evaluated. */
   openings: Conjunct[] | undefined;
