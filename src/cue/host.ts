@@ -162,6 +162,8 @@ export interface Cursor {
   check(datum: Datum, options?: { readonly concrete: boolean }): readonly Problem[];
   /** Where the expressions at or below this place read something that carries `mark`. For error messages. */
   readsOf(mark: Mark): readonly Position[];
+  /** False if `mark` reaches this place only through the conditions and loops that it stands under. */
+  isComputedFrom(mark: Mark): boolean;
 }
 
 /** In a struct whose slot field is `kind`, all that is read from `field` carries `mark` if `flag` may be true. */

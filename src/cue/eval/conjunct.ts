@@ -15,6 +15,7 @@ export class Env {
   readonly trail: Trail | undefined;
   readonly cyclic: boolean;
   label: string | bigint | Unknown | undefined;
+  /** The member that `label` names, in a `for` or under a pattern. */
   element: Vertex | Unknown | undefined;
   /** Of the way to the collection that a `for` took its label and element from. */
   marks: Marks;

@@ -18,7 +18,7 @@ import { type Marks, markSet, union } from "./marks.ts";
 import { findField, listMembers, presenceOf } from "./members.ts";
 import { choose, isAmbiguous, settle } from "./operand.ts";
 import { allOrigins } from "./origins.ts";
-import { spansReading } from "./reads.ts";
+import { isComputedFrom, spansReading } from "./reads.ts";
 import { selectionOf } from "./selection.ts";
 import { failedShape, requiredShape, shapeOf, statedText, unknownShape, writtenLabels } from "./shape.ts";
 import type { Slot } from "./slots.ts";
@@ -318,6 +318,10 @@ export class Place implements Cursor {
 
   readsOf(mark: Mark): readonly Position[] {
     return this.#ask([], (vertex) => positionsOf(spansReading(this.#places.machine, vertex, mark)));
+  }
+
+  isComputedFrom(mark: Mark): boolean {
+    return this.#ask(true, (vertex) => isComputedFrom(this.#places.machine, vertex, mark));
   }
 
   #ask<T>(otherwise: T, question: (vertex: Vertex) => T, evenIfDoubtful = false): T {

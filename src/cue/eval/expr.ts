@@ -98,6 +98,8 @@ export interface Body {
   readonly embeds: boolean;
   /** It is one of several files, which share one group of embeddings. */
   readonly grouped?: boolean;
+  /** No program wrote it, so its labels come from wherever the struct does. */
+  readonly isData?: boolean;
   /** It has `...`. */
   readonly open: boolean;
   /** False if it may yet turn out to be a scalar or list with definitions attached. */
@@ -142,6 +144,7 @@ export function structOf(fields: Iterable<readonly [Key, Expr]>, at: Span): Expr
     embeds: false,
     open: false,
     isStruct: true,
+    isData: true,
     index: undefined,
   };
   return { kind: "struct", at, body: () => body };

@@ -1,4 +1,4 @@
-/** Finds where a mark came into a value. This evaluates expressions again, so it is for error messages alone. */
+/** Finds where a mark came into a value. This evaluates expressions again, so it is for rare questions alone. */
 import type { Mark } from "../host.ts";
 import type { Span } from "../syntax/source.ts";
 import { clausesOf, outcomeOf } from "./comprehension.ts";
@@ -14,7 +14,22 @@ import type { Vertex } from "./vertex.ts";
 
 /** The expressions and conditions at or below `top` that read something with `mark`; failing those, `top` itself. */
 export function spansReading(machine: Machine, top: Vertex, mark: Mark): Span[] {
+  const { spans, carried } = findReads(machine, top, mark);
+  return spans.length === 0 && carried ? [top.span] : spans;
+}
+
+/** Whether an expression at or below `top` reads something with `mark`, and not just a condition. */
+export function isComputedFrom(machine: Machine, top: Vertex, mark: Mark): boolean {
+  return findReads(machine, top, mark).computed;
+}
+
+function findReads(
+  machine: Machine,
+  top: Vertex,
+  mark: Mark,
+): { spans: Span[]; carried: boolean; computed: boolean } {
   const spans: Span[] = [];
+  let computed = false;
   let carried = false;
   const carries = (marks: Marks): boolean => markSet(marks).has(mark);
 
@@ -23,7 +38,9 @@ export function spansReading(machine: Machine, top: Vertex, mark: Mark): Span[] 
     else if (expr.kind !== "literal" && !isComposite(expr)) {
       machine.marks = undefined;
       contents(machine, evaluate(machine, expr, env), { env, at: expr.at }, "value");
-      if (carries(machine.marks)) spans.push(expr.at);
+      if (!carries(machine.marks)) return;
+      spans.push(expr.at);
+      computed = true;
     }
   };
 
@@ -52,5 +69,5 @@ export function spansReading(machine: Machine, top: Vertex, mark: Mark): Span[] 
   };
 
   visit(top);
-  return spans.length === 0 && carried ? [top.span] : spans;
+  return { spans, carried, computed };
 }

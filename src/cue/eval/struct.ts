@@ -22,6 +22,7 @@ import { type Failure, incomplete } from "./failure.ts";
 import type { Key } from "./key.ts";
 import type { Machine } from "./machine.ts";
 import { follow } from "./link.ts";
+import { union } from "./marks.ts";
 import { addKinds, admits, invalidRegexp } from "./scalar.ts";
 import { embed, group } from "./scope.ts";
 import { add } from "./unify.ts";
@@ -47,10 +48,13 @@ export function addStruct(machine: Machine, vertex: Vertex, written: Conjunct, b
   if (inBulk && body.index.size === body.declarations.length) return;
   for (const declaration of body.declarations) {
     switch (declaration.kind) {
-      case "static":
-        if (!inBulk)
-          declare(machine, vertex, declaration.key, declaration.presence, conjunct.with(declaration.value));
+      case "static": {
+        if (inBulk) break;
+        const { key, presence, value } = declaration;
+        const field = declare(machine, vertex, key, presence, conjunct.with(value));
+        if (body.isData === true) field.labelMarks = union(field.labelMarks, conjunct.marks);
         break;
+      }
       case "embed":
         nest(machine, vertex, conjunct, conjunct.with(declaration.value, env, embed(conjunct.scope, vertex)));
         break;
@@ -317,6 +321,7 @@ function apply(machine: Machine, field: Vertex, pattern: Pattern): void {
   field.templated = true;
   if (!pattern.binds) return give(machine, field, conjunct);
   const env = conjunct.env.nested();
+  env.element = field;
   env.label = field.name;
   give(machine, field, conjunct.with(conjunct.expr, env));
 }
