@@ -194,6 +194,8 @@ export interface Host {
    * goes on the result as a whole (the list or struct that a comprehension fills), not on its members.
    */
   markWhole(cursor: Cursor): Mark | undefined;
+  /** Whether `slot.label` is read from the body, since the supplied value does not repeat it. */
+  isArgument?(slot: Cursor, label: string): boolean;
   /** If the slot's value will have no field `label`, the fields that it will have. */
   lacks?(slot: Cursor, label: string): readonly string[] | undefined;
   /** What stands in a problem's path for a label that was computed from these marks, if not the label. */

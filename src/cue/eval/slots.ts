@@ -95,7 +95,8 @@ export class Slots {
   /** `vertex.name`, if that is the host's to say. */
   select(env: Env, vertex: Vertex, name: string, at: Span): Vertex | Obstacle | undefined {
     const slot = name === this.#host.slotField ? undefined : this.seenFrom(env, vertex);
-    return slot && this.member(slot, name, at);
+    if (slot === undefined || this.#host.isArgument?.(slot.cursor, name) === true) return undefined;
+    return this.member(slot, name, at);
   }
 
   member(slot: Slot, name: string, at: Span): Vertex | Obstacle {
