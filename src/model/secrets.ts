@@ -1,8 +1,9 @@
 // Finds secrets in other texts: as they are, escaped, encoded, or as one of their usual digests.
 import { createHash } from "node:crypto";
+import { replaceSensitive } from "./json.ts";
 import { remembered } from "./memo.ts";
 import { ExactNumber } from "./number.ts";
-import { MASK, valueAt, type MarkedValue } from "./path.ts";
+import { MASK, valueAt, type MarkedValue, type Path } from "./path.ts";
 import { entriesOf, unwrap, type Value } from "./value.ts";
 
 /** A shorter text turns up by chance too often to be told from the secret. */
@@ -31,13 +32,47 @@ export function sensitiveTexts({ value, sensitive }: MarkedValue): string[] {
   return sensitive.flatMap((path) => scalarTexts(valueAt(value, path) ?? null));
 }
 
-/** Spares the hashing for most texts. */
-export function mayHoldDigest(text: string): boolean {
-  return DIGEST_LIKE.test(text);
+/** The strings, numbers and keys that are in clear. */
+export function openTexts(marked: MarkedValue): string[] {
+  return Array.from(openPlaces(marked), ({ text }) => text);
+}
+
+/** The places in clear that hold a secret, and those that hold a digest of what stands in such a place. */
+export function placesQuoting(marked: MarkedValue, holdsSecret: (text: string) => boolean): Path[] {
+  const places = [...openPlaces(marked)];
+  const quoting = new Set(places.filter(({ text }) => holdsSecret(text)));
+  const isDigest = digestTest(() => Array.from(quoting, ({ text }) => text));
+  return places.filter((place) => quoting.has(place) || isDigest(place.text)).map(({ path }) => path);
+}
+
+function openPlaces(marked: MarkedValue): Iterable<{ text: string; path: Path }> {
+  // A key cannot be masked alone, so its place is that of its map.
+  function* visit(value: Value, path: Path): Generator<{ text: string; path: Path }> {
+    const text = scalarText(value);
+    if (text !== undefined) yield { text, path };
+    for (const [step, member] of entriesOf(value)) {
+      if (typeof step === "string") yield { text: step, path };
+      yield* visit(member, [...path, step]);
+    }
+  }
+  return visit(
+    replaceSensitive(marked, () => null),
+    [],
+  );
+}
+
+/** Tells whether a text holds a digest of one of the secrets. They are hashed only if some text looks as if it may. */
+export function digestTest(secrets: () => Iterable<string>): (text: string) => boolean {
+  let digests: readonly string[] | undefined;
+  return (text) => {
+    if (!DIGEST_LIKE.test(text)) return false;
+    digests ??= [...new Set(secrets())].flatMap((secret) => (secret === "" ? [] : digestsOf(secret)));
+    return digests.some((digest) => text.includes(digest));
+  };
 }
 
 /** In hex and base64. A secret that is in base64 itself also has the digests of the bytes that it stands for. */
-export function digestsOf(secret: string): string[] {
+function digestsOf(secret: string): string[] {
   const decoded = Buffer.from(secret, "base64");
   const contents = decoded.toString("base64") === secret ? [secret, decoded] : [secret];
   return contents.flatMap((content) =>
@@ -81,10 +116,29 @@ export class Scrubber {
     if (secret.length >= SHORTEST_SECRET) this.#unspelled.push(secret);
   }
 
+  /** The secrets that the texts hold, as they spell them. */
+  spellingsIn(texts: readonly string[]): Set<string> {
+    return new Set(texts.flatMap((text) => Array.from(this.#find(text), ({ spelling }) => spelling)));
+  }
+
+  holdsSecret(text: string): boolean {
+    return this.#find(text).next().done !== true;
+  }
+
+  /** Secrets that overlap become one mask. */
+  mask(text: string): string {
+    let [masked, end] = ["", 0];
+    for (const { spelling, start } of this.#find(text)) {
+      if (start >= end) masked += text.slice(end, start) + MASK;
+      end = Math.max(end, start + spelling.length);
+    }
+    return masked + text.slice(end);
+  }
+
   /** Each spelling of a secret that the text holds, in order of position. */
-  *find(text: string): Generator<{ readonly spelling: string; readonly start: number }> {
+  *#find(text: string): Generator<{ readonly spelling: string; readonly start: number }> {
     for (const secret of this.#unspelled.splice(0)) this.#index(spellingsOf(secret));
-    if (mayHoldDigest(text)) for (const secret of this.#unhashed.splice(0)) this.#index(digestsOf(secret));
+    if (DIGEST_LIKE.test(text)) for (const secret of this.#unhashed.splice(0)) this.#index(digestsOf(secret));
     if (this.#spellings.size === 0) return;
     for (let start = 0; start + SHORTEST_SECRET <= text.length; start++) {
       for (const length of this.#lengths.get(text.slice(start, start + SHORTEST_SECRET)) ?? []) {
@@ -92,20 +146,6 @@ export class Scrubber {
         if (this.#spellings.has(spelling)) yield { spelling, start };
       }
     }
-  }
-
-  holdsSecret(text: string): boolean {
-    return this.find(text).next().done !== true;
-  }
-
-  /** Secrets that overlap become one mask. */
-  mask(text: string): string {
-    let [masked, end] = ["", 0];
-    for (const { spelling, start } of this.find(text)) {
-      if (start >= end) masked += text.slice(end, start) + MASK;
-      end = Math.max(end, start + spelling.length);
-    }
-    return masked + text.slice(end);
   }
 
   #index(spellings: readonly string[]): void {

@@ -141,6 +141,8 @@ export interface LogStatus {
   readonly workflow: WorkflowState;
   readonly fingerprint: string;
   readonly sealed: boolean;
+  /** Whoever can read the bucket can read the state, unless it is sealed. */
+  readonly inBucket?: boolean;
   /** The last apply, destroy or rollback that began to change things. */
   readonly lastApply?: TransactionRecord;
   readonly claims: readonly Claim[];

@@ -156,6 +156,7 @@ export class LogHistory implements History {
       const status = await statusOf(past, await this.#redactor(present, point));
       return {
         ...status,
+        inBucket: this.ledger.log.url !== undefined,
         sealed: past.reader.keys !== undefined,
         fingerprint: await this.fingerprint(past.projection),
       };

@@ -2,11 +2,10 @@
 import type { Address } from "../model/address.ts";
 import type { Change, PlanReport } from "../model/change.ts";
 import type { Expression } from "../model/configuration.ts";
-import { replaceSensitive } from "../model/json.ts";
 import { MASK, parsePath, startsWith, valueAt, type MarkedValue, type Path } from "../model/path.ts";
-import { scalarText, scalarTexts, Scrubber, sensitiveTexts } from "../model/secrets.ts";
+import { openTexts, placesQuoting, scalarText, Scrubber, sensitiveTexts } from "../model/secrets.ts";
 import { shellWord } from "../model/text.ts";
-import { entriesOf, type Value } from "../model/value.ts";
+import type { Value } from "../model/value.ts";
 import { markedOf } from "./codec.ts";
 import type { Point, TransactionHead } from "./history.ts";
 import { secretsSince, valuesIn, type LaterSecrets } from "./later-secrets.ts";
@@ -68,7 +67,7 @@ export class Redactor {
 
   /** The secrets in a text, as it spells them. */
   secretsIn(text: string): string[] {
-    return Array.from(this.#scrubber.find(text), ({ spelling }) => spelling);
+    return [...this.#scrubber.spellingsIn([text])];
   }
 
   text(text: string): string {
@@ -100,8 +99,7 @@ export class Redactor {
     const { value } = marked;
     if (value === PURGED) return marked;
     const known = [...places.flatMap((place) => placeIn(value, place)), ...marked.sensitive];
-    const quoting = this.#secrets.texts.size > 0 ? this.#quoting(withoutSecrets(value, known), []) : [];
-    const paths = [...known, ...quoting];
+    const paths = [...known, ...placesQuoting({ value, sensitive: known }, (text) => this.holdsSecret(text))];
     if (paths.every((path) => marked.sensitive.some((own) => startsWith(path, own)))) return marked;
     return { value, sensitive: [...new Map(paths.map((path) => [JSON.stringify(path), path])).values()] };
   }
@@ -195,14 +193,6 @@ export class Redactor {
     const open = this.#findPublic();
     return (this.#confirmed = new Scrubber([...this.#secrets.texts].filter((text) => !open.has(text))));
   }
-
-  /** The places that hold a secret. A key cannot be masked alone, so it takes its whole map with it. */
-  #quoting(value: Value, path: Path): Path[] {
-    const members = [...entriesOf(value)];
-    const texts = [scalarText(value), ...members.map(([key]) => key)];
-    if (texts.some((text) => typeof text === "string" && this.holdsSecret(text))) return [path];
-    return members.flatMap(([step, member]) => this.#quoting(member, [...path, step]));
-  }
 }
 
 /** Only a complete apply marks all that a secret reaches. Undefined if there were applies, and none was complete. */
@@ -218,24 +208,12 @@ async function lastCompleteState(log: Logbook): Promise<State | undefined> {
  * Masking those would hide nothing. One that has been marked since that apply is not among them.
  */
 function publicTexts(candidates: Scrubber, complete: State, present: State): Set<string> {
-  const foundIn = (texts: readonly string[]): Set<string> =>
-    new Set(texts.flatMap((text) => Array.from(candidates.find(text), ({ spelling }) => spelling)));
   const values = valuesIn(complete);
-  const open = foundIn([
-    ...complete.records.keys(),
-    ...values.flatMap(({ value, sensitive }) => keysAndTexts(withoutSecrets(value, sensitive))),
-  ]);
+  const open = candidates.spellingsIn([...complete.records.keys(), ...values.flatMap(openTexts)]);
   if (complete === present) return open;
-  return new Set([...foundIn(values.flatMap(sensitiveTexts))].filter((text) => open.has(text)));
-}
-
-function keysAndTexts(value: Value): string[] {
-  if (scalarText(value) !== undefined) return scalarTexts(value);
-  return [...entriesOf(value)].flatMap(([step, member]) => [String(step), ...keysAndTexts(member)]);
-}
-
-function withoutSecrets(value: Value, sensitive: readonly Path[]): Value {
-  return replaceSensitive({ value, sensitive }, () => null);
+  return new Set(
+    [...candidates.spellingsIn(values.flatMap(sensitiveTexts))].filter((text) => open.has(text)),
+  );
 }
 
 /** Where an older value has what stands at `place` today: there, or in a text that has since been taken apart. */

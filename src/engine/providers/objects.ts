@@ -2,6 +2,7 @@ import { valueSchema } from "../../model/builtin.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { MarkedValue, Path } from "../../model/path.ts";
 import type { Block, Catalog, Schema } from "../../model/schema.ts";
+import { digestTest, sensitiveTexts } from "../../model/secrets.ts";
 import { isObject, type ObjectValue } from "../../model/value.ts";
 import type { RemoteObject } from "../../provider/provider.ts";
 import { markedOf } from "../../state/codec.ts";
@@ -130,9 +131,10 @@ export async function readData(
   return object;
 }
 
-/** The `id` attribute, for progress lines. */
-export function idOf({ attributes, sensitive }: StoredObject): string | undefined {
-  const id = attributes.get("id");
-  const hidden = sensitive.some(([name]) => name === undefined || name === "id");
-  return typeof id === "string" && !hidden ? id : undefined;
+/** The `id` attribute, for progress lines. A record of format 1 has no mark on an id that is a secret's digest. */
+export function idOf(object: StoredObject): string | undefined {
+  const id = object.attributes.get("id");
+  if (typeof id !== "string" || object.sensitive.some(([name]) => name === undefined || name === "id"))
+    return undefined;
+  return digestTest(() => sensitiveTexts(markedOf(object)))(id) ? undefined : id;
 }

@@ -1,6 +1,6 @@
 import type { MarkedValue, Path } from "../../model/path.ts";
 import type { Block } from "../../model/schema.ts";
-import { digestsOf, mayHoldDigest, Scrubber, SHORTEST_SECRET } from "../../model/secrets.ts";
+import { digestTest, Scrubber, sensitiveTexts, SHORTEST_SECRET } from "../../model/secrets.ts";
 import { entriesOf, isObject, unwrap, type ObjectValue, type Value } from "../../model/value.ts";
 import { secretsOf } from "../../spec/datum.ts";
 import type { Configuration } from "../../spec/specification.ts";
@@ -20,6 +20,11 @@ export class Secrets {
 
   remember(sent: Origin): void {
     for (const text of [...secretsOf(sent), ...(sent.secretParts ?? [])]) this.#scrubber.add(text);
+  }
+
+  /** A record from before an input was marked holds it with no mark. */
+  holdsInput(text: string): boolean {
+    return this.inputs().some((input) => input.length >= SHORTEST_SECRET && text.includes(input));
   }
 
   mask(message: string): string {
@@ -44,9 +49,7 @@ export function echoes(block: Block, origin: Origin, result: MarkedValue<ObjectV
   const parts = secretPartsOf(origin);
   const others = [...parts, ...secretTexts(result).filter((text) => text.length >= SHORTEST_HINT)];
 
-  let digests: readonly string[] | undefined;
-  const holdsDigest = (text: string): boolean =>
-    mayHoldDigest(text) && (digests ??= digestsIn(block, origin, result)).some((each) => text.includes(each));
+  const holdsDigest = digestTest(() => everySecret(block, origin, result));
   let open: readonly string[] | undefined;
   // What the origin also says openly, as in a name, explains the result as well as the secret does.
   const isTelling = (shared: string): boolean =>
@@ -61,11 +64,9 @@ export function echoes(block: Block, origin: Origin, result: MarkedValue<ObjectV
 }
 
 /** No digest matches by chance, so even the shortest secrets count, and those that are write-only. */
-function digestsIn(block: Block, origin: Origin, result: MarkedValue): string[] {
-  const sent = secretsOf({ value: origin.value, sensitive: secretPaths(block, origin) });
-  const secrets = new Set([...sent, ...(origin.secretParts ?? []), ...secretsOf(result)]);
-  secrets.delete("");
-  return [...secrets].flatMap(digestsOf);
+function everySecret(block: Block, origin: Origin, result: MarkedValue): string[] {
+  const sent = sensitiveTexts({ value: origin.value, sensitive: secretPaths(block, origin) });
+  return [...sent, ...(origin.secretParts ?? []), ...sensitiveTexts(result)];
 }
 
 function openTexts(block: Block, origin: Origin): string[] {

@@ -1,0 +1,42 @@
+// A plan that makes a value sensitive must not print it as the old value of something else, such as a resource that
+// it destroys. Those records were written when the value was in clear.
+import { touchesObject, type Change, type PlanReport } from "../model/change.ts";
+import type { MarkedValue } from "../model/path.ts";
+import { openTexts, placesQuoting, Scrubber, sensitiveTexts } from "../model/secrets.ts";
+import { markedOf } from "../state/codec.ts";
+import type { State } from "../state/store.ts";
+
+type Sides = Pick<Change, "before" | "after">;
+
+/** `inputs` gives the values of the secret tags and variables. */
+export function markNewlySensitive(
+  plan: PlanReport,
+  state: State,
+  inputs: () => readonly string[],
+): PlanReport {
+  const leaving = new Set<Sides>([
+    ...plan.changes.filter(({ action, before }) => before && (touchesObject(action) || action === "forget")),
+    ...plan.outputs.filter(({ action, before }) => before && action !== "no-op"),
+  ]);
+  if (leaving.size === 0 || plan.goal !== "apply") return plan;
+  const planned = [...plan.changes, ...plan.outputs].flatMap(({ after }) => after ?? []);
+  const secrets = new Set([...inputs(), ...planned.flatMap(sensitiveTexts)]);
+  const candidates = new Scrubber(secrets);
+  const former = [...leaving].flatMap(({ before }) => (before ? openTexts(before) : []));
+  if (!former.some((text) => candidates.holdsSecret(text))) return plan;
+
+  // A text that stays in clear, such as a user name that is also in a sensitive map, is no secret.
+  const described = new Set(plan.changes.flatMap(({ address, before }) => (before ? address : [])));
+  const kept = [...state.records.values()].flatMap(({ address, object }) =>
+    described.has(address) ? [] : markedOf(object),
+  );
+  const open = candidates.spellingsIn([...planned, ...kept].flatMap(openTexts));
+  const scrubber = new Scrubber([...secrets].filter((secret) => !open.has(secret)));
+  const marked = (value: MarkedValue): MarkedValue => ({
+    value: value.value,
+    sensitive: [...value.sensitive, ...placesQuoting(value, (text) => scrubber.holdsSecret(text))],
+  });
+  const mark = <Sided extends Sides>(sided: Sided): Sided =>
+    sided.before && leaving.has(sided) ? { ...sided, before: marked(sided.before) } : sided;
+  return { ...plan, changes: plan.changes.map(mark), outputs: plan.outputs.map(mark) };
+}
