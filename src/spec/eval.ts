@@ -16,7 +16,7 @@ import { isGenerated } from "./generate/names.ts";
 import { Growth } from "./graph/growth.ts";
 import { surveyFrom } from "./graph/survey.ts";
 import { KIND_FIELD } from "./kinds.ts";
-import { addressAt, SENSITIVE } from "./marks.ts";
+import { addressAt, NO_MARKS, SENSITIVE } from "./marks.ts";
 import { Mistakes, type Origin, type Secrecy } from "./mistakes.ts";
 import { evaluateProgram, loadProgram, mentions, type RootOptions } from "./program.ts";
 import { checkRootFiles } from "./root-files.ts";
@@ -134,6 +134,7 @@ class Presenter {
       ...problems,
       ...[root, ...cursors].flatMap((cursor) => cursor.validate({ concrete: false })),
     ]);
+    this.#refuse(cursors.flatMap(missingIn));
     if (expressions.length === 0) return this.#show(root, "");
     const headed = expressions.length > 1 && !this.#options.json;
     return cursors
@@ -153,7 +154,9 @@ class Presenter {
       const text = json ? cursor.json(showSensitive ? undefined : isHidden) : undefined;
       if (text !== undefined) return `${text}\n`;
       if (json || concrete) this.#requireConcrete(cursor, name);
-      return printValue(cursor, { concrete, optional, ...(showSensitive ? {} : { mask }) });
+      // What is open is shown as it was written, and the expression itself would tell nothing.
+      const shown = (cursor.shape().kind === "open" && cursor.referent()) || cursor;
+      return printValue(shown, { concrete, optional, ...(showSensitive ? {} : { mask }) });
     } catch (error) {
       if (error instanceof CueError) this.#refuse(error.problems);
       throw error;
@@ -179,6 +182,29 @@ class Presenter {
     this.#mistakes.addProblems(problems);
     this.#mistakes.throwIfAny();
   }
+}
+
+const MISSING = /undefined field|cannot reference optional field|required field missing|index out of range/;
+
+/** What an expression selects and is not there. To CUE that is only incomplete, as more may yet be declared. */
+function missingIn(expression: Cursor): Problem[] {
+  const { slot, path: [label] = [] } = expression.selection() ?? {};
+  if (slot && typeof label === "string" && !allows(slot, label)) {
+    const message = `undefined field: ${label}`;
+    return [{ code: "incomplete", path: addressAt(slot), message, positions: expression.positions() }];
+  }
+  const { kind } = expression.shape();
+  const problems = expression.validate({ concrete: true, skip: (each) => each.slot() !== undefined });
+  // The members of a struct or list that is written in a file are shown as they were written.
+  const isAsked = ({ positions }: Problem): boolean =>
+    (kind !== "struct" && kind !== "list") || positions.some(({ file }) => file === "expression");
+  return problems.filter((problem) => MISSING.test(problem.message) && isAsked(problem));
+}
+
+/** A node without a record has every attribute that its schema allows, though not yet their values. */
+function allows(node: Cursor, label: string): boolean {
+  const fields = new Map<string, Datum>([[label, { kind: "unknown", marks: NO_MARKS }]]);
+  return !node.check({ kind: "struct", fields, marks: NO_MARKS }).some(({ code }) => code === "not-allowed");
 }
 
 function unknownsIn(datum: Datum, path: Path): Problem[] {

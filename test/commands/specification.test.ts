@@ -50,6 +50,13 @@ test("files as people save them evaluate and format as clean ones do", async () 
   expect(root.read(file)).toBe(clean);
 });
 
+test("eval refuses a field that is not there, and shows one that is open", async () => {
+  const root = scratch({ "main.cue": "package main\nbox: size: int\nnext: box.size + 1\n" });
+  const stderr = expect.stringContaining("box.colour: undefined field: colour");
+  expect(await root.run("eval -e box.colour")).toMatchObject({ code: 6, stdout: "", stderr });
+  expect(await root.ok("eval -e box.size -e next")).toBe("// box.size\nint\n// next\nbox.size + 1\n");
+});
+
 test("independent errors come in one run, each with its line", async () => {
   const text = 'package main\n#S: {replicas?: int}\na: #S & {replcas: 1}\nb: ("x" | "y") & "z"\nc: [1][3]\n';
   const { code, stderr } = await scratch({ "main.cue": text }).run("eval -c");

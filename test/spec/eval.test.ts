@@ -47,6 +47,17 @@ describe("eval", () => {
     expect(await run("url", { showSensitive: true })).toBe('"https://t0ken@7"\n');
   });
 
+  test.each([
+    ["a.colour", "undefined field: colour"],
+    ["later.colour", "undefined field: colour"],
+    ["g.west", "undefined field: west"],
+    ['{x: "\\(g.west.id)"}', "undefined field: west"],
+    ["[for each in pin.values {each}]", "undefined field: values"],
+    ["pin.description", "optional field: description"],
+  ])("%s selects what is not there, which is an error", async (expression, message) => {
+    expect(await failure(() => run(expression))).toMatch(new RegExp(`^exit 6: .*${message}`, "s"));
+  });
+
   test("what is not recorded is not concrete", async () => {
     expect(await failure(() => run("later.id", { concrete: true }))).toMatch(
       /^exit 1: .*later\.id: incomplete/s,
