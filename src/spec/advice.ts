@@ -44,12 +44,13 @@ const META_ARGUMENTS = new Map([
 const WHOLE_NODE =
   /^(invalid interpolation: cannot use )\{(?:.*\$kind:.*|\.{3})\}( \(type struct\) as type \S+)$/s;
 
-export function advised(problem: Problem, [spot]: readonly Spot[]): Problem {
+export function advised(problem: Problem, spots: readonly Spot[]): Problem {
   if (WHOLE_NODE.test(problem.message)) {
     const hint = "Name one of its attributes, such as .id, or the .value of an #Env.";
     return { ...problem, message: problem.message.replace(WHOLE_NODE, "$1{...}$2"), hint };
   }
-  const hint = spot && hintFor(problem, spot);
+  const [spot] = spots;
+  const hint = (spot && hintFor(problem, spot)) ?? selfSelection(problem, spots);
   return hint === undefined ? problem : { ...problem, hint };
 }
 
@@ -62,6 +63,11 @@ export function hclRootAdvised(problem: Problem, directory: string): Problem {
     return problem;
   const hint = `pravo does not read .tf files. "pravo state import-tfstate FILE --generate main.cue" writes CUE from a state; see ${PAGE}.`;
   return { ...problem, hint };
+}
+
+export function selfReferenceHint(name: string): string {
+  const fix = /^[#_]/.test(name) ? "rename one of them" : `quote the inner label: "${name}"`;
+  return `Within the field ${name}, the name ${name} means that field. To read an outer ${name}, ${fix}.`;
 }
 
 function hintFor(problem: Problem, spot: Spot): string | undefined {
@@ -78,6 +84,18 @@ function hintFor(problem: Problem, spot: Spot): string | undefined {
     return "The schema has a list here, even if it takes only one block: write [{...}].";
   if (/mismatched types (?:bytes and string|string and bytes)/.test(message) && spot.after.startsWith("'"))
     return "Single quotes make bytes. Write a string in double quotes.";
+  return undefined;
+}
+
+/** Only evaluation shows that a field lacks the member which it selects from itself. */
+function selfSelection({ code, path, message }: Problem, spots: readonly Spot[]): string | undefined {
+  if (code !== "cycle" && !/undefined field|optional field|invalid list index/.test(message))
+    return undefined;
+  for (const { before, after } of spots) {
+    const [, name] = /^([\w$#]+)[.[]/.exec(after) ?? [];
+    if (name && path.split(".").includes(name, 1) && !before.includes(`"${name}":`))
+      return selfReferenceHint(name);
+  }
   return undefined;
 }
 

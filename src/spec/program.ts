@@ -52,7 +52,7 @@ export async function loadProgram(
       switches: new Set(switches),
       variables: variables ?? (injectVariables ? systemVariables(directory) : undefined),
     });
-    return { program, origin: { directory, fileSystem }, files: filesOf(program) };
+    return { program, origin: { directory, fileSystem }, files: packagesOf(program).flat() };
   };
   try {
     const loaded = await load(new Set([ENVIRONMENT_TAG]));
@@ -81,12 +81,13 @@ function recordedFiles(directory: string, files: Sources["files"]): FileSystem {
   );
 }
 
-function filesOf({ main }: Program): File[] {
+/** The files of each package. */
+export function packagesOf({ main }: Program): (readonly File[])[] {
   const packages = new Set([main]);
   for (const { imports } of packages) {
     for (const target of imports.values()) if (target.kind === "package") packages.add(target.package);
   }
-  return [...packages].flatMap(({ files }) => files);
+  return [...packages].map(({ files }) => files);
 }
 
 /** How often the user's files hold this text. A field that is never spelt needs no evaluation to rule out. */

@@ -26,18 +26,27 @@ test("a directory of .tf files is told how to move across", async () => {
   expect([code, stderr]).toEqual([6, expect.stringContaining("state import-tfstate FILE --generate")]);
 });
 
-test("validate and plan warn of a field that hides the one it means", async () => {
+test("a field that hides the one it means stops a plan, and eval still shows what CUE makes of it", async () => {
   const root = scratch({
     "main.cue": `package main
 import "pravo.dev/pravo"
-input: team: "ops"
-web: pravo.#Value & {input: input & {name: "web"}}`,
+env: LEVEL: "debug"
+container: {name: "web", env: [for k, v in env {name: k, value: v}]}
+web: pravo.#Value & {input: container}
+shown: pravo.#Output & {value: web.output.env}`,
   });
   await root.ok("init");
-  for (const command of ["validate", "plan"]) {
-    const output = expect.stringContaining("Warning: main.cue:4:22: input refers to this field itself");
-    expect(await root.run(command)).toMatchObject({ code: 0, output });
+  for (const command of ["validate", "apply --auto-approve"]) {
+    const stderr = expect.stringMatching(
+      /not to the outer env:\n +main\.cue:4:44[^]*quote the inner label: "env"/,
+    );
+    expect(await root.run(command)).toMatchObject({ code: 6, stderr });
   }
+  expect(await root.json("eval -e container.env")).toEqual([]);
+
+  root.edit("main.cue", "env: [", '"env": [');
+  await root.ok("apply --auto-approve");
+  expect(await root.json("output shown")).toEqual([{ name: "LEVEL", value: "debug" }]);
 });
 
 describe("a mistyped address", () => {

@@ -59,25 +59,7 @@ describe("an error beside a secret", () => {
 });
 
 describe("text that evaluates", () => {
-  const slips = async (text: string, files?: Record<string, string>) =>
-    (await specify(text, { files })).specification.slips();
-
-  test.each([
-    "tags: {a: 1}, b: {tags: tags & {c: 2}}",
-    "tags: {a: 1}, b: c: tags: {tags, c: 2}",
-    "#M: {tags: *1 | int}, tags: 2, b: #M & {tags: tags}",
-    "b: [for tags in [{a: 1}] {tags: {c: 2} & (tags)}]",
-    "tags: 1, b: {tags: *tags | 2}",
-  ])("is warned of where a field hides the one that it means: %s", async (text) => {
-    expect(await slips(text)).toEqual([
-      expect.stringMatching(/^main.cue:3:\d+: tags refers to this field itself.* "tags": tags$/),
-    ]);
-  });
-
-  test("also if that stands in another file", async () => {
-    const files = { "tags.cue": "package estate\ntags: a: 1" };
-    expect(await slips("b: tags: tags & {c: 2}", files)).toHaveLength(1);
-  });
+  const slips = async (text: string) => (await specify(text)).specification.slips();
 
   test.each([
     ['name: "a", b: "${name}.conf"', "${name}"],
@@ -88,9 +70,6 @@ describe("text that evaluates", () => {
   });
 
   test.each([
-    'tags: {a: 1}, b: {"tags": tags & {c: 2}}',
-    "b: {tags: tags & {c: 2}}",
-    "tags: {a: 1}, b: tags: {tags, tags: {}}",
     'b: "${HOME} ${aws:username}"',
     'env: {PATH: "${PATH}:/opt/bin", HOST: "h", URL: "http://${HOST}/"}',
     'name: "a", b: "$${name} $${var.size}"',
