@@ -36,8 +36,9 @@ function install(name, spec) {
 }
 
 const LESSON = "test/commands/first-lesson.test.ts";
-/** The one path that loads the package's copy of OpenPGP.js. */
 const REGISTRY = "test/install/commands.test.ts";
+/** Loads the package's copy of OpenPGP.js, and all that it asks for. */
+const SIGNATURES = "test/install/signatures.test.ts";
 
 function passes(file, executable, stdio) {
   const vitest = join(checkout, "node_modules", "vitest", "vitest.mjs");
@@ -93,7 +94,7 @@ for (const prefix of [fromGit, fromTarball]) {
     existsSync(join(prefix, "lib/node_modules/pravo/dist/LICENSES.txt")),
     `${prefix} lacks the libraries' licences`,
   );
-  for (const file of [LESSON, REGISTRY]) {
+  for (const file of [LESSON, REGISTRY, SIGNATURES]) {
     check(passes(file, join(prefix, "bin", "pravo"), "inherit"), `the pravo in ${prefix} fails ${file}`);
   }
 }

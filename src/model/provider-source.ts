@@ -10,7 +10,7 @@ const SOURCE = /^(?:([a-z0-9][a-z0-9.-]*(?::\d+)?)\/)?([a-z0-9][\w-]*)\/([a-z0-9
 /** Takes `[HOST/]NAMESPACE/TYPE`. Each part is safe to use as a directory name. */
 export function parseProviderSource(text: string): ProviderSource {
   const [, host = DEFAULT_REGISTRY, namespace, type] = SOURCE.exec(text.toLowerCase()) ?? [];
-  if (namespace && type) return `${host}/${namespace}/${type}` as ProviderSource;
+  if (namespace && type) return `${host.replace(/:443$/, "")}/${namespace}/${type}` as ProviderSource;
   throw new PravoError("specification", `${JSON.stringify(text)} is not a provider source`, {
     hint: "Write it as NAMESPACE/TYPE or HOST/NAMESPACE/TYPE, such as hashicorp/random.",
   });

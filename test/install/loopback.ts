@@ -7,7 +7,7 @@ import { createServer } from "node:https";
 import { connect } from "node:net";
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
-import { createMessage, generateKey, sign } from "openpgp";
+import { config as defaults, createMessage, enums, generateKey, PacketList, SignaturePacket } from "openpgp";
 import selfsigned from "selfsigned";
 import { onTestFinished } from "vitest";
 import { THIS_PLATFORM } from "../../src/provider/install/release.ts";
@@ -15,7 +15,14 @@ import { scratch } from "../support/cli.ts";
 import { providerBinary, providerVersion } from "../support/providers.ts";
 import { zipOf } from "./archives.ts";
 
-const HOSTS = ["registry.opentofu.org", "registry.test", "downloads.test", "mirror.test"];
+const HOSTS = [
+  "registry.opentofu.org",
+  "registry.test",
+  "downloads.test",
+  "mirror.test",
+  "localhost",
+  "my-corp.test",
+];
 
 const pair = generateKeyPairSync("rsa", { modulusLength: 2048 });
 const identity = selfsigned.generate([{ name: "commonName", value: "loopback" }], {
@@ -39,9 +46,24 @@ export async function signingKey(options = {}) {
   return (await generateKey({ userIDs: [{ name: "publisher" }], format: "object", ...options })).privateKey;
 }
 
-export async function signatureOf(text: string, key, date = new Date()) {
-  const message = await createMessage({ binary: Buffer.from(text) });
-  return Buffer.from(await sign({ message, signingKeys: key, detached: true, format: "binary", date }));
+/** Made by hand, since OpenPGP.js would choose a strong hash for itself. */
+export async function signatureOf(
+  text: string,
+  key,
+  { date = new Date(), hash = "sha512", config = defaults } = {},
+) {
+  const [literal] = (await createMessage({ binary: Buffer.from(text) })).packets;
+  const { keyPacket } = await key.getSigningKey(undefined, date, undefined, config);
+  const packet = Object.assign(new SignaturePacket(), {
+    signatureType: enums.signature.binary,
+    publicKeyAlgorithm: keyPacket.algorithm,
+    hashAlgorithm: enums.hash[hash],
+  });
+  await packet.sign(keyPacket, literal, date, true, {
+    ...config,
+    nonDeterministicSignaturesViaNotation: false,
+  });
+  return Buffer.from(PacketList.of(packet).write());
 }
 
 export const keysOf = (...keys) => ({

@@ -126,8 +126,10 @@ describe("nothing is installed", () => {
       async () => overwritten(await zipOf({ [EXECUTABLE]: "", "up/x": "" }), "up/x", "../x"),
     ],
     ["absolute path", async () => overwritten(await zipOf({ [EXECUTABLE]: "", "_x/y": "" }), "_x/y", "/x/y")],
-    ["is a symbolic link", () => zipOf({ [EXECUTABLE]: { content: "other", mode: 0o120777 } })],
-    ["EEXIST", async () => overwritten(await zipOf({ "file-a": "", "file-b": "" }), "file-b", "file-a")],
+    ...["../other", "a/../../other", "/other", "..\\other"].map((content) => [
+      "is a symbolic link that leads out of the package",
+      () => zipOf({ [EXECUTABLE]: "", link: { content, mode: 0o120777 } }),
+    ]),
     [
       "is damaged",
       async () => overwritten(await zipOf({ [EXECUTABLE]: "mark".padEnd(1 << 20) }), "mark", "dent"),
@@ -169,9 +171,9 @@ test("an expired key warns, and still has to have signed the checksums", async (
   const date = new Date("2020-01-01");
   const key = await signingKey({ date, keyExpirationTime: 3600, subkeys: [{ sign: true }] });
   release.listing.signing_keys = keysOf(publisher, key);
-  server.routes.set(`${release.path}.sig`, await signatureOf("something else", key, date));
+  server.routes.set(`${release.path}.sig`, await signatureOf("something else", key, { date }));
   await expectNothingInstalled(root, "the signature of its checksums is not valid");
-  server.routes.set(`${release.path}.sig`, await signatureOf(release.sums, key, date));
+  server.routes.set(`${release.path}.sig`, await signatureOf(release.sums, key, { date }));
   await expectNothingInstalled(
     project({}, { ...server.env, OPENTOFU_ENFORCE_GPG_EXPIRATION: "true" }),
     "has expired",

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { InstallOptions } from "./context.ts";
-import { HttpClient, saveTo } from "./http.ts";
+import { HttpClient, restarting, saveTo } from "./http.ts";
 import { archiveName, type Release } from "./release.ts";
 
 /** Short, so that a network which drops packets is reported while the user is still looking. */
@@ -18,10 +18,13 @@ export async function downloadArchive(
   scratch: string,
   { onProgress }: InstallOptions,
 ): Promise<{ kind: "archive"; path: string; hash: string }> {
-  const resource = await http.require(url);
-  const report = (received: number): void =>
-    onProgress?.({ kind: "download", ...release, from: url.host, received, total: resource.size });
-  report(0);
   const path = join(scratch, archiveName(release));
-  return { kind: "archive", path, hash: `sha256:${await saveTo(path, resource, report)}` };
+  const sum = await restarting(async () => {
+    const resource = await http.require(url);
+    const report = (received: number): void =>
+      onProgress?.({ kind: "download", ...release, from: url.host, received, total: resource.size });
+    report(0);
+    return saveTo(path, resource, report);
+  });
+  return { kind: "archive", path, hash: `sha256:${sum}` };
 }

@@ -11,6 +11,7 @@ import type { Environment } from "./context.ts";
 import { codeOf, statOf } from "./files.ts";
 import { parseOrUndefined } from "./json.ts";
 import { UnreachableError } from "./origin.ts";
+import { tokenOf, tokenVariable } from "./token.ts";
 
 const CONNECT_TIMEOUT_MS = 5000;
 const STALL_TIMEOUT_MS = 60_000;
@@ -47,12 +48,6 @@ export function resolveUrl(reference: string, base: URL): URL {
   );
 }
 
-/** The names under which OpenTofu and Terraform look for a host's token. */
-function tokenVariables(host: string): string[] {
-  const name = `TF_TOKEN_${host.replaceAll(".", "_")}`;
-  return [name.replaceAll("-", "__"), name];
-}
-
 async function openDispatcher(proxy: string | undefined, env: Environment): Promise<Dispatcher> {
   // In the bundle, a CommonJS module that is loaded on demand has only a default export.
   const { Agent, ProxyAgent } = (await import("undici")).default;
@@ -73,6 +68,29 @@ function reasonOf(error: unknown): string {
   return messageOf(error) || (codeOf(error) ?? "no answer");
 }
 
+/** The codes of a connection that was made and then lost. One that cannot be made is reported at once. */
+const DROPPED = new Set<string | undefined>(["ECONNRESET", "EPIPE", "UND_ERR_SOCKET"]);
+
+function unlessDropped(error: unknown): undefined {
+  if (error instanceof UnreachableError && DROPPED.has(codeOf(error.cause))) return undefined;
+  throw error;
+}
+
+class BrokenDownload extends PravoError {}
+
+/** Runs a download again from its start, if it breaks off. */
+export async function restarting<Result>(download: () => Promise<Result>): Promise<Result> {
+  for (const delay of RETRY_DELAYS_MS) {
+    try {
+      return await download();
+    } catch (error) {
+      if (!(error instanceof BrokenDownload)) throw error;
+    }
+    await sleep(delay);
+  }
+  return download();
+}
+
 /** GET requests through the proxies that the environment names. Nothing loads or connects until the first. */
 export class HttpClient {
   readonly #options: HttpOptions;
@@ -85,8 +103,7 @@ export class HttpClient {
 
   /** Gives nothing for a 404. The token of `tokenHost` goes to the first URL's origin and to no other. */
   async get(first: URL, tokenHost?: string): Promise<Resource | undefined> {
-    const variables = tokenHost === undefined ? [] : tokenVariables(tokenHost);
-    const token = variables.map((name) => this.#options.env[name]).find(Boolean);
+    const token = tokenHost === undefined ? undefined : tokenOf(tokenHost, this.#options.env);
     let url = first;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       const { statusCode, headers, body } = await this.#retry(
@@ -102,9 +119,9 @@ export class HttpClient {
       await body.dump();
       if (statusCode === 404) return undefined;
       if (statusCode < 300 || statusCode >= 400 || typeof headers.location !== "string") {
-        const refused = (statusCode === 401 || statusCode === 403) && variables[0] !== undefined;
+        const refused = (statusCode === 401 || statusCode === 403) && tokenHost !== undefined;
         throw new PravoError("failure", `${displayUrl(url)} answered with HTTP status ${statusCode}`, {
-          hint: refused ? `If it needs a token, put a valid one in ${variables[0]}.` : undefined,
+          hint: refused ? `If it needs a token, put a valid one in ${tokenVariable(tokenHost)}.` : undefined,
         });
       }
       const next = resolveUrl(headers.location, url);
@@ -126,12 +143,19 @@ export class HttpClient {
     throw new PravoError("failure", `${displayUrl(url)} answered with HTTP status 404`);
   }
 
-  async json(url: URL, tokenHost?: string): Promise<{ url: URL; json: unknown } | undefined> {
-    const resource = await this.get(url, tokenHost);
-    if (!resource) return undefined;
-    const json = parseOrUndefined((await readDocument(resource)).toString());
-    if (json === undefined) throw new PravoError("failure", `${displayUrl(url)} did not answer with JSON`);
-    return { url: resource.url, json };
+  /** The whole of a small file that a server has vouched for. */
+  document(url: URL): Promise<Buffer> {
+    return restarting(async () => readDocument(await this.require(url)));
+  }
+
+  json(url: URL, tokenHost?: string): Promise<{ url: URL; json: unknown } | undefined> {
+    return restarting(async () => {
+      const resource = await this.get(url, tokenHost);
+      if (!resource) return undefined;
+      const json = parseOrUndefined((await readDocument(resource)).toString());
+      if (json === undefined) throw new PravoError("failure", `${displayUrl(url)} did not answer with JSON`);
+      return { url: resource.url, json };
+    });
   }
 
   async close(): Promise<void> {
@@ -140,9 +164,9 @@ export class HttpClient {
 
   async #retry(url: URL, token: string | undefined): Promise<Dispatcher.ResponseData> {
     for (const delay of RETRY_DELAYS_MS) {
-      const response = await this.#send(url, token);
-      if (response.statusCode !== 429 && response.statusCode < 500) return response;
-      await response.body.dump();
+      const response = await this.#send(url, token).catch(unlessDropped);
+      if (response && response.statusCode !== 429 && response.statusCode < 500) return response;
+      await response?.body.dump();
       await sleep(delay);
     }
     return this.#send(url, token);
@@ -185,15 +209,19 @@ export class HttpClient {
       yield* body;
     } catch (cause) {
       this.#options.signal?.throwIfAborted();
-      throw new PravoError("failure", `the download of ${displayUrl(url)} broke off: ${reasonOf(cause)}`, {
-        hint: "Try again.",
-        cause,
-      });
+      throw new BrokenDownload(
+        "failure",
+        `the download of ${displayUrl(url)} broke off: ${reasonOf(cause)}`,
+        {
+          hint: "Try again.",
+          cause,
+        },
+      );
     }
   }
 }
 
-export async function readDocument({ url, body }: Resource): Promise<Buffer> {
+async function readDocument({ url, body }: Resource): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body) {

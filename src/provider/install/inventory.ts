@@ -26,17 +26,24 @@ interface Receipt {
   readonly contents: string;
 }
 
+const ARCHIVE_HASH = /^sha256:[0-9a-f]{64}$/;
+
 function shortHash(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }
 
 /** Changes with any write to a package, even one that puts the modification time back. */
-function stampOf(directory: string): string {
+function metadataOf(directory: string): string {
   const lines = filesBelow(directory).map((name) => {
     const { ino, size, mtimeNs, ctimeNs } = statSync(join(directory, name), { bigint: true });
     return `${ino} ${size} ${mtimeNs} ${ctimeNs} ${name}`;
   });
-  return shortHash(lines.join("\n"));
+  return lines.join("\n");
+}
+
+/** It covers the hash too, so a receipt in which that is damaged is not believed. */
+function stampOf(metadata: string, contents: string): string {
+  return shortHash(`${contents}\n${metadata}`);
 }
 
 /** The copies of one release that are on this machine. */
@@ -74,12 +81,15 @@ export class Inventory {
   async inspect(directory: string): Promise<LocalPackage | undefined> {
     if (executableIn(directory, this.#release.source) === undefined) return undefined;
     const last = this.#readReceipts().find((receipt) => receipt.directory === directory);
-    const stamp = stampOf(directory);
-    const contents = last?.stamp === stamp ? last.contents : await hashContents(directory);
+    const metadata = metadataOf(directory);
+    const isCurrent = last !== undefined && last.stamp === stampOf(metadata, last.contents);
+    const contents = isCurrent ? last.contents : await hashContents(directory);
     if (last && last.contents !== contents && directory.startsWith(this.#store + sep)) return undefined;
-    if (last?.stamp !== stamp) {
+    if (!isCurrent) {
       // A home that cannot be written costs only the hashing.
-      await this.#writeReceipt({ directory, stamp, contents }).catch(() => undefined);
+      await this.#writeReceipt({ directory, stamp: stampOf(metadata, contents), contents }).catch(
+        () => undefined,
+      );
     }
     return { directory, contents, archive: this.#archivesOf(contents)[0] };
   }
@@ -100,7 +110,7 @@ export class Inventory {
         if (statOf(directory)) await rename(directory, join(scratch, "altered"));
       });
     }
-    await this.#writeReceipt({ directory, stamp: stampOf(directory), contents });
+    await this.#writeReceipt({ directory, stamp: stampOf(metadataOf(directory), contents), contents });
     return { directory, contents, archive };
   }
 
@@ -108,13 +118,16 @@ export class Inventory {
   #archivesOf(contents: string): string[] {
     return this.#readAll()
       .filter((json) => textAt(json, "contents") === contents)
-      .flatMap((json) => textAt(json, "archive") ?? []);
+      .flatMap((json) => textAt(json, "archive") ?? [])
+      .filter((archive) => ARCHIVE_HASH.test(archive));
   }
 
   #readReceipts(): Receipt[] {
     return this.#readAll().flatMap((json) => {
       const [directory, stamp, contents] = ["directory", "stamp", "contents"].map((key) => textAt(json, key));
-      return directory && stamp && contents ? [{ directory, stamp, contents }] : [];
+      return directory && stamp && contents && !directory.includes("\0")
+        ? [{ directory, stamp, contents }]
+        : [];
     });
   }
 
@@ -122,10 +135,12 @@ export class Inventory {
     return this.#write(receipt.directory, receipt);
   }
 
+  /** A receipt that is damaged counts as absent, which costs only the hashing or the download. */
   #readAll(): unknown[] {
     return namesIn(this.#receipts)
-      .filter((name) => name.endsWith(".json"))
-      .map((name) => parseOrUndefined(readFileSync(join(this.#receipts, name), "utf8")));
+      .map((name) => join(this.#receipts, name))
+      .filter((path) => path.endsWith(".json") && statOf(path)?.isFile())
+      .map((path) => parseOrUndefined(readFileSync(path, "utf8")));
   }
 
   /** Each subject has a file of its own, so runs that share a home never undo each other's writes. */

@@ -2,7 +2,7 @@ import { messageOf, PravoError } from "../../model/diagnostic.ts";
 import { DEFAULT_REGISTRY, partsOf, shortSource, type ProviderSource } from "../../model/provider-source.ts";
 import type { InstallOptions } from "./context.ts";
 import { downloadArchive, openClient } from "./download.ts";
-import { readDocument, resolveUrl, type HttpClient } from "./http.ts";
+import { resolveUrl, type HttpClient } from "./http.ts";
 import { listAt, textAt, textsAt } from "./json.ts";
 import { UnreachableError, type Origin } from "./origin.ts";
 import { nameOf, type Release } from "./release.ts";
@@ -62,7 +62,7 @@ async function provenHash(
   const shasum = field(release, listing, "shasum").toLowerCase();
   if (!/^[0-9a-f]{64}$/.test(shasum)) throw untrusted(release, "its checksum is not a SHA-256");
   const read = async (name: string): Promise<Buffer> =>
-    readDocument(await http.require(resolveUrl(field(release, listing, name), listing.url)));
+    http.document(resolveUrl(field(release, listing, name), listing.url));
   const filename = field(release, listing, "filename");
   const sums = await read("shasums_url");
   const lines = sums.toString().split("\n");

@@ -1,7 +1,8 @@
 import { createWriteStream } from "node:fs";
 import { mkdir } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, join, posix, win32 } from "node:path";
 import type { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { promisify } from "node:util";
 import { crc32 } from "node:zlib";
@@ -61,19 +62,29 @@ export async function withZip<Result>(
 /** Several times the largest provider there is. */
 const MAX_UNPACKED_GIB = 8;
 
+/**
+ * Leaves the files that OpenTofu would, so that their hash is the same: the last entry of a name counts, and a
+ * symbolic link becomes a file that holds its target. Nothing is therefore ever written through a link.
+ */
 export function unzip(archive: string, directory: string): Promise<void> {
   return withZip(archive, async (members) => {
     if (members.reduce((sum, { size }) => sum + size, 0) > MAX_UNPACKED_GIB * 2 ** 30) {
       throw new Error(`it holds more than ${MAX_UNPACKED_GIB} GiB`);
     }
-    const link = members.find(({ kind }) => kind === "link");
-    if (link) throw new Error(`${link.name} is a symbolic link`);
+    for (const link of members.filter(({ kind }) => kind === "link")) await checkLink(link);
     await mkdir(directory, { recursive: true });
-    for (const member of members.filter(({ kind }) => kind === "file")) {
-      const path = join(directory, member.name);
+    const files = members.filter(({ kind }) => kind !== "directory");
+    for (const [path, member] of new Map(files.map((file) => [join(directory, file.name), file]))) {
       await mkdir(dirname(path), { recursive: true });
       const mode = member.executable ? 0o755 : 0o644;
-      await pipeline(member.read(), createWriteStream(path, { flags: "wx", mode, flush: true }));
+      await pipeline(member.read(), createWriteStream(path, { mode, flush: true }));
     }
   });
+}
+
+async function checkLink(link: ZipMember): Promise<void> {
+  const target = (await text(link.read())).replaceAll("\\", "/");
+  const [first] = posix.join(posix.dirname(link.name), target).split("/");
+  if (first === ".." || win32.isAbsolute(target))
+    throw new Error(`${link.name} is a symbolic link that leads out of the package`);
 }

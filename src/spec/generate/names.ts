@@ -4,21 +4,24 @@ import { parseProviderSource, shortSource, type ProviderSource } from "../../mod
 
 export const PRAVO_PACKAGE = "pravo.dev/pravo";
 const PROVIDER_PACKAGES = "pravo.dev/providers/";
+/** In `HOST_PORT/NAMESPACE/TYPE`. */
+const IMPORTED_PORT = /_(?=\d+\/[^/]+\/[^/]+$)/;
 
 const KEYWORDS: ReadonlySet<string> = new Set("null true false package import for in if let".split(" "));
 
 /** What generated definitions refer to. A field of the same name would capture the reference unless quoted. */
 const TYPE_NAMES: ReadonlySet<string> = new Set(["string", "number", "bool"]);
 
+/** An import path cannot hold a colon, so a port follows its host after `_`, which no host name has. */
 export function importPathOf(source: ProviderSource): string {
-  return PROVIDER_PACKAGES + shortSource(source);
+  return PROVIDER_PACKAGES + shortSource(source).replace(":", "_");
 }
 
 /** The provider that an import path stands for, if it stands for one. */
 export function sourceOfImport(importPath: string): ProviderSource | undefined {
   if (!importPath.startsWith(PROVIDER_PACKAGES)) return undefined;
   try {
-    return parseProviderSource(importPath.slice(PROVIDER_PACKAGES.length));
+    return parseProviderSource(importPath.slice(PROVIDER_PACKAGES.length).replace(IMPORTED_PORT, ":"));
   } catch (cause) {
     throw new PravoError("specification", `import ${JSON.stringify(importPath)} does not name a provider`, {
       hint: `Write it as "${PROVIDER_PACKAGES}[HOST/]NAMESPACE/TYPE", such as "${PROVIDER_PACKAGES}hashicorp/random".`,

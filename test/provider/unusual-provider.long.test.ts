@@ -62,6 +62,20 @@ test("computed blocks are the provider's until some are configured", async () =>
   expect(root.record("seen").attributes.output).toEqual(["data", "boot"]);
 });
 
+test("what a provider drew at random for a plan is what it applies, also from a saved plan", async () => {
+  const root = await rootOf('ticket: $p.#Resource.unusual_ticket & {name: "a"}');
+  const applied = await root.apply();
+  const first = root.record("ticket").attributes.token;
+  expect(applied).toContain(first);
+
+  root.change('"a"', '"b"');
+  const planned = await root.ok("plan --out saved");
+  await root.ok("apply saved");
+  const second = root.record("ticket").attributes.token;
+  expect(second).not.toBe(first);
+  expect(planned).toContain(second);
+});
+
 test("a provider gets every variable, whatever its name, but the state's key", async () => {
   const env = { "MY-VAR": "dash", "app.region": "dot", "1ST": "digit", IFS: "x", OPTIND: "7" };
   const asked = JSON.stringify([...Object.keys(env), "PRAVO_STATE_NEW_KEY"]);
