@@ -31,20 +31,20 @@ test("a field that hides the one it means stops a plan, and eval still shows wha
     "main.cue": `package main
 import "pravo.dev/pravo"
 env: LEVEL: "debug"
-container: {name: "web", env: [for k, v in env {name: k, value: v}]}
+container: {name: "web", env: [...{...}]} & {env: [for k, v in env {name: k, value: v}]}
 web: pravo.#Value & {input: container}
 shown: pravo.#Output & {value: web.output.env}`,
   });
   await root.ok("init");
   for (const command of ["validate", "apply --auto-approve"]) {
     const stderr = expect.stringMatching(
-      /not to the outer env:\n +main\.cue:4:44[^]*quote the inner label: "env"/,
+      /not to the outer env:\n +main\.cue:4:64[^]*quote the inner label: "env"/,
     );
     expect(await root.run(command)).toMatchObject({ code: 6, stderr });
   }
   expect(await root.json("eval -e container.env")).toEqual([]);
 
-  root.edit("main.cue", "env: [", '"env": [');
+  root.edit("main.cue", "env: [for", '"env": [for');
   await root.ok("apply --auto-approve");
   expect(await root.json("output shown")).toEqual([{ name: "LEVEL", value: "debug" }]);
 });

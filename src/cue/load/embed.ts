@@ -138,6 +138,7 @@ async function readData(
       isDirectory ? "cannot embed directories" : `open ${name}: no such file or directory`,
     );
   }
+  reader.embedded.add(reader.name(path));
   const type = givenType ?? typesByExtension.get(posix.extname(name));
   const hint = "Give type=json, yaml, toml, text or binary.";
   if (type === undefined) throw refusal(attribute, `unknown file extension ${posix.extname(name)}`, hint);

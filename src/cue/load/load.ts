@@ -68,6 +68,7 @@ export function loadSources(sources: readonly SourceFile[]): Program {
     declaredTags: new Set(),
     variables: new Map(),
     files: new Map(sources.map((source) => [source.name, Buffer.from(source.text)])),
+    embedded: new Set(),
   };
 }
 
@@ -126,6 +127,7 @@ class Loader {
       declaredTags: new Set(tags.map((tag) => tag.name)),
       variables,
       files: reader.files,
+      embedded: reader.embedded,
     };
   }
 

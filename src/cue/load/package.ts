@@ -38,4 +38,6 @@ export interface Program {
   readonly variables: ReadonlyMap<string, string>;
   /** Every file that had a say, by the name that positions use: its path from the main package, with `/`. */
   readonly files: ReadonlyMap<string, Uint8Array>;
+  /** The names of those that `@embed` read. */
+  readonly embedded: ReadonlySet<string>;
 }

@@ -7,6 +7,7 @@ import { type FileSystem, unreadable } from "./file-system.ts";
 export class Reader {
   readonly fileSystem: FileSystem;
   readonly files = new Map<string, Uint8Array>();
+  readonly embedded = new Set<string>();
   readonly #directory: string;
 
   constructor(fileSystem: FileSystem, directory: string) {
