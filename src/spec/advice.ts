@@ -76,7 +76,7 @@ function hintFor(problem: Problem, spot: Spot): string | undefined {
   // What the name is in HCL or in the library says more than a field that is spelt alike.
   if (unresolved !== undefined) return missingImport(unresolved, spot) ?? hint ?? hclName(unresolved, spot);
   if (hint !== undefined) return hint;
-  if (code === "syntax") return hclSyntax(spot);
+  if (code === "syntax") return registryPort(spot) ?? hclSyntax(spot);
   if (message.startsWith("undefined field: ")) return wrongSelection(message, spot);
   if (!positions.some(({ file }) => isGenerated(file))) return undefined;
   if (code === "not-allowed") return META_ARGUMENTS.get(path.slice(path.lastIndexOf(".") + 1));
@@ -116,6 +116,11 @@ function hclName(name: string, { after }: Spot): string | undefined {
   return (
     PREFIXES.get(name) ?? (isTyped ? "An address has no type in it: leave out the first part." : undefined)
   );
+}
+
+function registryPort({ after }: Spot): string | undefined {
+  const [, host, port] = /^"pravo\.dev\/providers\/([^/":]+):(\d+)\//.exec(after) ?? [];
+  return host && `An import path cannot hold a colon. Write the host as ${host}_${port}.`;
 }
 
 function hclSyntax({ before, after }: Spot): string | undefined {
