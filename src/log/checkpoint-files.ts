@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn, readIfPresent, remove, replaceFile } from "./files.ts";
+import { DRAFT, namesIn, readIfPresent, remove, replaceFile } from "./files.ts";
 import type { CheckpointName } from "./log.ts";
 
 const FILE_NAME = /^(\d{12})\.(lasting|latest)$/;
@@ -30,5 +30,11 @@ export function writeCheckpoint(directory: string, name: CheckpointName, bytes: 
   replaceFile(join(directory, checkpointFileName(name)), bytes);
   for (const other of listCheckpoints(directory)) {
     if (!other.lasting && other.seq < name.seq) remove(join(directory, checkpointFileName(other)));
+  }
+}
+
+export function removeCheckpoints(directory: string): void {
+  for (const name of namesIn(directory)) {
+    if (FILE_NAME.test(name) || name.endsWith(DRAFT)) remove(join(directory, name));
   }
 }

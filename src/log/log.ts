@@ -1,5 +1,5 @@
 /** The newest format that this release reads, and the one that it writes. */
-export const FORMAT = 1;
+export const FORMAT = 2;
 
 /** An event's sequence number and chain hash. */
 export interface Head {
@@ -7,8 +7,9 @@ export interface Head {
   readonly hash: string;
 }
 
-/** What a log says about itself. It lies outside the chain, and only a rewrite changes it. */
+/** What a log says about itself. It lies outside the chain. */
 export interface Cover {
+  /** Rises with the first event of a newer release. Only a rewrite changes the other fields. */
   readonly format: number;
   readonly lineage: string;
   readonly created: string;
@@ -16,6 +17,11 @@ export interface Cover {
   readonly edition: number;
   /** The wrapped keys of a sealed log. */
   readonly keyring?: string;
+}
+
+/** Whether what was derived from a log under one cover still holds under the other. */
+export function isSameEdition(cover: Cover, other: Cover | undefined): boolean {
+  return cover.edition === other?.edition && cover.lineage === other.lineage;
 }
 
 export interface Tip {
@@ -83,9 +89,14 @@ export interface Log extends LogSource {
   readonly checkpoints: Checkpoints;
   /** The store's clock, in milliseconds since 1970. */
   now(): number;
+  /** Whether `now` is each process's own clock, which need not agree with the one that dated an event. */
+  readonly hasPrivateClock?: boolean;
   /** Undefined if there is no log. Once another process has rewritten it, reads fail until this is called. */
   tip(): Promise<Tip | undefined>;
-  /** Durably adds all of the events, or none and returns false if the head is no longer `after`. */
+  /**
+   * Durably adds all of the events, or none and returns false if the head is no longer `after`. The same write
+   * raises the cover to `FORMAT`, so that no earlier release reads them.
+   */
   append(events: readonly StoredEvent[], after: Head): Promise<boolean>;
   /** Creates the log, or replaces it and drops its checkpoints, in one step. Call it within `exclusively`. */
   rewrite(rewrite: Rewrite): Promise<void>;
@@ -97,7 +108,15 @@ export interface Log extends LogSource {
   release(): Promise<void>;
 }
 
-export type LogErrorCode = "damaged" | "newer-format" | "busy" | "rewritten" | "key" | "io" | "unreachable";
+export type LogErrorCode =
+  | "damaged"
+  | "foreign"
+  | "newer-format"
+  | "busy"
+  | "rewritten"
+  | "key"
+  | "io"
+  | "unreachable";
 
 export class LogError extends Error {
   override readonly name = "LogError";

@@ -12,6 +12,8 @@ import type { Settings, StateLocation } from "./specification.ts";
 
 const DEFAULT_STATE = "pravo.state";
 const CREDENTIALS = ["access_key", "secret_key"];
+/** The keys that say which state it is, and not how to reach it. */
+const PLACE = ["backend", "path", "bucket", "prefix", "endpoint"];
 const ENCRYPTION = ["encrypt", "kms_key_id"];
 const S3_KEYS = [
   "bucket",
@@ -87,7 +89,11 @@ function inputsChoosing(settings: Datum, state: Datum | undefined): string[] {
       .flatMap((part) => (part ? provenanceOf(part.marks).inputs : []))
       .map(({ origin, name }) => `${origin}:${name}`);
   const secret = inputsOf(fields.map(([key, field]) => (CREDENTIALS.includes(key) ? field : undefined)));
-  const all = inputsOf([settings, state, ...fields.map(([, field]) => field)]);
+  const all = inputsOf([
+    settings,
+    state,
+    ...fields.map(([key, field]) => (PLACE.includes(key) ? field : undefined)),
+  ]);
   return [...new Set(all)]
     .filter((input) => !secret.includes(input) && !input.startsWith("secret_env:"))
     .sort();

@@ -1,3 +1,5 @@
+import type { Log } from "../log/log.ts";
+import { isSuspended } from "../log/runner.ts";
 import { topLevel, type Address } from "../model/address.ts";
 import type { Edge } from "../model/node.ts";
 import type { Batch } from "./batch.ts";
@@ -8,6 +10,9 @@ import type { Surroundings } from "./surroundings.ts";
 
 /** Claims lapse this long after their holder's last event. */
 export const LAPSE_MS = 60_000;
+
+/** How often a holder renews. */
+export const RENEWAL_MS = LAPSE_MS / 4;
 
 /** A run that holds no claims renews nothing, so on another machine it is given up only after this long. */
 const ABANDONED_MS = 3_600_000;
@@ -20,8 +25,48 @@ export function staleness(
 ): "died" | "lapsed" | undefined {
   const alive = surroundings.isAlive(open.runner);
   if (alive === false) return "died";
-  const patience = open.claims ? LAPSE_MS : alive ? Infinity : ABANDONED_MS;
-  return now - Date.parse(open.active) > patience ? "lapsed" : undefined;
+  const isOverdue = silenceOf(open, now) > (open.claims ? LAPSE_MS : ABANDONED_MS);
+  // A process that is known to be at work keeps its claims, whatever the clocks say.
+  return isOverdue && (!alive || (open.claims && isSuspended(open.runner))) ? "lapsed" : undefined;
+}
+
+/** An event may be dated in the future, by a clock that is ahead or has since been set back. */
+export function silenceOf({ active }: OpenTransaction, now: number): number {
+  return Math.abs(now - Date.parse(active));
+}
+
+/**
+ * Decides which runs may be ended. Where each process has a clock of its own, dates cannot prove that claims have
+ * lapsed, so their holder must also be seen to miss its renewals.
+ */
+export class Watch {
+  readonly #log: Pick<Log, "hasPrivateClock">;
+  readonly #surroundings: Surroundings;
+  /** By holder: its last event, and the uptime by which another is due. */
+  readonly #seen = new Map<
+    TransactionId,
+    { readonly last: number; readonly due: number; readonly renews: boolean }
+  >();
+
+  constructor(log: Pick<Log, "hasPrivateClock">, surroundings: Surroundings) {
+    this.#log = log;
+    this.#surroundings = surroundings;
+  }
+
+  /** `unsure` turns into one of the other answers within two renewals. */
+  verdict(open: OpenTransaction, now: number): "died" | "lapsed" | "live" | "unsure" {
+    const cause = staleness(open, now, this.#surroundings);
+    if (!open.claims || !this.#log.hasPrivateClock) return cause ?? "live";
+    const uptime = process.uptime() * 1000;
+    let seen = this.#seen.get(open.id);
+    if (seen?.last !== open.last) {
+      const renews = seen !== undefined;
+      seen = { last: open.last, due: uptime + (renews ? LAPSE_MS : 2 * RENEWAL_MS), renews };
+      this.#seen.set(open.id, seen);
+    }
+    if (cause !== "lapsed" || uptime > seen.due) return cause ?? "live";
+    return seen.renews ? "live" : "unsure";
+  }
 }
 
 /** Ends another run's transaction, and so its claims. */
@@ -31,10 +76,10 @@ export function interrupt(batch: Batch, open: OpenTransaction, cause: Interrupti
 }
 
 /** Ends the runs that will not come back. One that has merely lapsed may, and is left until it is in the way. */
-export function interruptTheDead(batch: Batch, by: TransactionId, surroundings: Surroundings): void {
+export function interruptTheDead(batch: Batch, by: TransactionId, watch: Watch): void {
   for (const [, open] of Array.from(batch.tables.open)) {
-    const cause = staleness(open, batch.now, surroundings);
-    const isLongSilent = batch.now - Date.parse(open.active) > ABANDONED_MS;
+    const cause = watch.verdict(open, batch.now);
+    const isLongSilent = silenceOf(open, batch.now) > ABANDONED_MS;
     if (cause === "died" || (cause === "lapsed" && isLongSilent)) interrupt(batch, open, cause, by);
   }
 }

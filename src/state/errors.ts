@@ -16,6 +16,10 @@ export function explain(error: unknown, where: string): unknown {
         "is damaged",
         'Nothing was changed. Run "pravo state verify" for details, then "pravo state repair".',
       );
+    case "foreign":
+      return new PravoError("failure", `${where} is not a state: ${(error as Error).message}`, {
+        hint: "Nothing there was touched. Name the directory of a state, or a new or an empty one.",
+      });
     case "newer-format":
       return failure(
         "failure",

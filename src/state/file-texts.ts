@@ -1,4 +1,5 @@
 import { digestOf } from "../log/chain.ts";
+import { parseFields } from "../log/files.ts";
 import type { Keys } from "../log/seal.ts";
 import type { Address } from "../model/address.ts";
 import { formatJson, replaceSensitive, unlessEmpty, type Document } from "../model/json.ts";
@@ -87,16 +88,35 @@ export function resourceText(projection: Projection, record: ResourceRecord, key
   return withChecksum(Object.assign(outlineDocument(record, node.doubts), contents));
 }
 
+const RESOURCE_START = '{\n  "addr": ';
+
+/** The name of the resource file that starts with this text. */
+export function resourceFileNameIn(text: string): string | undefined {
+  const address = parseFields(`${/^.*\n.*"(?=,)/.exec(text)?.[0]}}`)?.["addr"];
+  return typeof address === "string" && text.startsWith(RESOURCE_START) ? fileNameOf(address) : undefined;
+}
+
+/** Whether a text was once a resource file, though it may have been cut short or edited since. */
+export function wasResourceText(text: string): boolean {
+  return (
+    RESOURCE_START.startsWith(text.slice(0, RESOURCE_START.length)) || /"checksum":\s*"[\w-]{43}"/.test(text)
+  );
+}
+
 export function transactionText(transaction: TransactionRecord, keys: Keys | undefined): string {
   const document = transactionDocument(transaction);
   const { command, summary, ...rest } = document;
   return textOf(keys ? { ...rest, ...sealedIf(keys, { command, summary }) } : document);
 }
 
-/** Undefined before the first apply. */
-export function outputsText({ outputs, marks }: Projection, keys: Keys | undefined): string | undefined {
-  if (marks.lastApply === undefined && outputs.size === 0) return undefined;
-  const values = [...outputs].map(([name, output]): [string, Value] => {
+/** False before the first apply. */
+export function hasOutputsFile({ outputs, marks }: Projection): boolean {
+  return marks.lastApply !== undefined || outputs.size > 0;
+}
+
+export function outputsText(projection: Projection, keys: Keys | undefined): string | undefined {
+  if (!hasOutputsFile(projection)) return undefined;
+  const values = [...projection.outputs].map(([name, output]): [string, Value] => {
     const value = replaceSensitive(output, (secret) => new Map([["$sensitive", secret]]));
     return [name, keys ? new Map([["$sealed", keys.sealText(formatJson(value))]]) : value];
   });

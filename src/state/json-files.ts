@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, statSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import {
   amendFile,
-  namesIn,
+  DRAFT,
+  ifPresent,
   parseFields,
   readIfPresent,
   remove,
@@ -14,10 +15,13 @@ import type { Address } from "../model/address.ts";
 import {
   fileNameOf,
   hasChecksum,
+  hasOutputsFile,
   outputsText,
   recoveryText,
+  resourceFileNameIn,
   resourceText,
   transactionText,
+  wasResourceText,
   withChecksum,
 } from "./file-texts.ts";
 import { OUTPUTS_FILE, RECOVERY_FILE, RESOURCES, TRANSACTIONS } from "./file-texts.ts";
@@ -28,6 +32,7 @@ import type { Reader } from "./reader.ts";
 import { newestFirst, readTransaction, spanOf, type Located, type Past } from "./transactions.ts";
 
 const MARKER_FILE = ".projected";
+const TRANSACTION_FILE = /^txn\/\d{8}T\d{6}Z-[0-9a-f]{6}\.json$/;
 
 /** Says which event the files stand at. It is written last, so they may be ahead of it but never behind. */
 export interface Marker {
@@ -37,6 +42,8 @@ export interface Marker {
   readonly resources: number;
   /** The time that both folders are dated to, in seconds. Deleting a file shows without listing them. */
   readonly stamp: number;
+  /** Present while there is no file of outputs, so that one of that name is known to be someone else's. */
+  readonly outputs?: false;
 }
 
 /** A file's path in the state directory, and how to make its text. Undefined text means no file. */
@@ -112,6 +119,13 @@ async function changesAfter(seq: number, reader: Reader, projection: Projection)
   };
 }
 
+/** For a file of someone else's that has the name which a record needs. */
+function moveAside(file: string): void {
+  let number = 1;
+  while (existsSync(`${file}.${number}`)) number++;
+  renameSync(file, `${file}.${number}`);
+}
+
 /** The JSON projection in a directory. Whoever writes it keeps other processes out. */
 export class JsonFiles {
   readonly #directory: string;
@@ -133,14 +147,26 @@ export class JsonFiles {
     return readIfPresent(this.pathOf(path))?.toString();
   }
 
-  /** The paths of the files that are there. */
-  list(): string[] {
+  /** The paths of the files that may be of the projection, going by their names. */
+  present(): string[] {
     const inside = (folder: string): string[] =>
-      namesIn(this.pathOf(folder))
-        .filter((name) => /\.json~?$/.test(name))
-        .map((name) => `${folder}/${name}`);
-    const single = [OUTPUTS_FILE, RECOVERY_FILE].flatMap((name) => [name, `${name}~`]);
+      (ifPresent(() => readdirSync(this.pathOf(folder), { withFileTypes: true })) ?? [])
+        .filter((entry) => !entry.isDirectory() && [".json", DRAFT].some((end) => entry.name.endsWith(end)))
+        .map(({ name }) => `${folder}/${name}`);
+    const single = [OUTPUTS_FILE, RECOVERY_FILE].flatMap((name) => [name, name + DRAFT]);
     return [...single.filter((path) => this.#has(path)), ...inside(RESOURCES), ...inside(TRANSACTIONS)];
+  }
+
+  /** The paths of the files that pravo wrote. */
+  list(): string[] {
+    return this.present().filter((path) => this.isOwn(path));
+  }
+
+  /** A copy of a resource file under another name is its maker's. */
+  isOwn(path: string): boolean {
+    if (path === OUTPUTS_FILE) return this.marker()?.outputs !== false;
+    if (path === RECOVERY_FILE || path.endsWith(DRAFT) || TRANSACTION_FILE.test(path)) return true;
+    return path === `${RESOURCES}/${resourceFileNameIn(this.read(path) ?? "")}`;
   }
 
   isCurrent(edition: number, projection: Projection): boolean {
@@ -152,7 +178,7 @@ export class JsonFiles {
         `event ${projection.seq + 1} is missing: the log had reached event ${marker.seq}`,
       );
     }
-    const hasOutputs = this.#has(OUTPUTS_FILE) || outputsText(projection, undefined) === undefined;
+    const hasOutputs = this.#has(OUTPUTS_FILE) || !hasOutputsFile(projection);
     return (
       marker.seq === projection.seq && hasOutputs && this.#has(RECOVERY_FILE) && this.#isUntouched(marker)
     );
@@ -171,7 +197,7 @@ export class JsonFiles {
     for (const file of changed) await this.#write(file, writeFile);
     for (const [path, makeText] of confirmed) amendFile(this.pathOf(path), (await makeText()) ?? "");
     if (!isUntouched) {
-      const present = new Set(this.list());
+      const present = new Set(this.present());
       for await (const file of allFiles(reader, projection))
         if (!present.has(file[0])) await this.#write(file);
     }
@@ -181,21 +207,25 @@ export class JsonFiles {
   /** Writes every file that differs, and removes those that do not belong. */
   async rebuild(edition: number, reader: Reader, projection: Projection): Promise<void> {
     this.#makeFolders();
-    const extra = new Set(this.list());
+    const extra = new Set(this.present());
     for await (const file of allFiles(reader, projection)) {
       extra.delete(file[0]);
       await this.#write(file);
     }
-    for (const path of extra) remove(this.pathOf(path));
+    for (const path of extra) if (this.isOwn(path)) remove(this.pathOf(path));
     this.#mark(edition, projection);
   }
 
   async #write([path, makeText]: ProjectedFile, create = replaceFile): Promise<void> {
     const text = await makeText();
     const file = this.pathOf(path);
-    if (text === undefined) remove(file);
-    else if (!existsSync(file)) create(file, text);
-    else if (text !== this.read(path)) replaceFile(file, text);
+    const former = existsSync(file) ? this.read(path) : undefined;
+    if (former === text) return;
+    const isForeign =
+      former !== undefined && !(path.startsWith(RESOURCES) ? wasResourceText(former) : this.isOwn(path));
+    if (text === undefined) return isForeign ? undefined : remove(file);
+    if (isForeign) moveAside(file);
+    (former === undefined ? create : replaceFile)(file, text);
   }
 
   /** Undefined unless the files were made from this log. */
@@ -204,7 +234,8 @@ export class JsonFiles {
     return marker?.edition === edition && marker.lineage === lineage ? marker : undefined;
   }
 
-  #mark(edition: number, { seq, marks }: Projection): void {
+  #mark(edition: number, projection: Projection): void {
+    const { seq, marks } = projection;
     const stamp = Math.floor(Date.parse(marks.time ?? "") / 2000) * 2 - 2 || 0;
     for (const folder of [RESOURCES, TRANSACTIONS]) utimesSync(this.pathOf(folder), stamp, stamp);
     const marker = {
@@ -213,6 +244,7 @@ export class JsonFiles {
       seq,
       resources: marks.recordCount,
       stamp,
+      ...(hasOutputsFile(projection) ? {} : { outputs: false }),
     } satisfies Marker;
     replaceFile(this.pathOf(MARKER_FILE), withChecksum(marker));
   }

@@ -1,14 +1,17 @@
-import { LogError, type CheckpointName, type Cover, type Log } from "../log/log.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { FORMAT, isSameEdition, LogError, type CheckpointName, type Cover, type Log } from "../log/log.ts";
 import { Keys, type Random } from "../log/seal.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { Batch } from "./batch.ts";
-import { staleness } from "./claims.ts";
+import { staleness, Watch } from "./claims.ts";
 import { decodeCheckpoint, encodeCheckpoint } from "./checkpoint.ts";
 import { evolve, type Event } from "./evolve.ts";
 import { JsonFiles } from "./json-files.ts";
 import { Projection, type OpenTransaction } from "./projection.ts";
 import { Reader } from "./reader.ts";
 import type { Surroundings } from "./surroundings.ts";
+
+const WATCH_POLL_MS = 500;
 
 /** Adds events to a batch. It may run again on a later state, and if it throws, none of its events is kept. */
 export type Stage = (batch: Batch) => void | Promise<void>;
@@ -24,6 +27,7 @@ export class Ledger {
   readonly log: Log;
   readonly surroundings: Surroundings;
   readonly files: JsonFiles;
+  readonly watch: Watch;
   /** Undefined while there is no log. */
   cover: Cover | undefined;
   reader: Reader;
@@ -39,6 +43,7 @@ export class Ledger {
     this.log = log;
     this.files = new JsonFiles(directory);
     this.surroundings = surroundings;
+    this.watch = new Watch(log, surroundings);
     this.reader = new Reader(log, undefined);
   }
 
@@ -56,14 +61,40 @@ export class Ledger {
     return this.inTurn(async () => {
       await this.catchUp();
       // A run that is at work brings the files up to date when it finishes.
-      if (this.running().length === 0 && !this.#isProjected()) await this.project();
+      if (this.#running().length === 0 && !this.#isProjected()) await this.project();
       return this.projection.copy();
     });
   }
 
-  running(): OpenTransaction[] {
+  #running(): OpenTransaction[] {
     return [...this.projection.open.values()].filter(
       (open) => !staleness(open, this.log.now(), this.surroundings),
+    );
+  }
+
+  /** Waits until each holder of claims is known to be live or not. Call it out of turn. */
+  async watchHolders(): Promise<void> {
+    for (;;) {
+      const { open } = await this.snapshot();
+      const verdicts = [...open.values()].map((each) => this.watch.verdict(each, this.log.now()));
+      if (!verdicts.includes("unsure")) return;
+      await this.log.release();
+      await sleep(WATCH_POLL_MS);
+    }
+  }
+
+  /** For what no run may be at work during. Call it in turn. */
+  requireIdle(): void {
+    const running = [...this.projection.open.values()].find((open) =>
+      ["live", "unsure"].includes(this.watch.verdict(open, this.log.now())),
+    );
+    if (!running) return;
+    throw new PravoError(
+      "locked",
+      `the log cannot be rewritten while ${running.kind} ${running.id} is running`,
+      {
+        hint: "Wait for it to finish.",
+      },
     );
   }
 
@@ -120,7 +151,7 @@ export class Ledger {
       return;
     }
     const { cover, head } = tip;
-    if (cover.edition !== this.cover?.edition) {
+    if (!isSameEdition(cover, this.cover)) {
       this.reader = new Reader(this.log, await this.unlock(cover));
       this.#due = [];
       const beyond = (await this.log.checkpoints.list()).findLast(({ seq }) => seq > head.seq);
@@ -131,8 +162,8 @@ export class Ledger {
         );
       }
       this.projection = await this.#checkpointAt(head.seq);
-      this.cover = cover;
     }
+    this.cover = cover;
     for await (const page of this.reader.pages(this.projection.marks.head, head.seq)) {
       await this.#fold(await this.reader.events(page));
     }
@@ -179,14 +210,29 @@ export class Ledger {
     );
   }
 
+  get #isOfEarlierFormat(): boolean {
+    return this.cover !== undefined && this.cover.format < FORMAT;
+  }
+
+  /** An earlier release could not record the outcomes of its calls once the format has risen. */
+  #requireNoEarlierApply(): void {
+    const holder = this.#running().find(({ claims }) => claims);
+    if (!holder) return;
+    throw new PravoError("locked", `an earlier release of pravo is running ${holder.kind} ${holder.id}`, {
+      hint: "Wait for it to finish. It cannot use the state once this release has written to it.",
+    });
+  }
+
   async #commitGroup(group: Set<Request>): Promise<void> {
     // Alone on the log, a run appends at once, and learns from a refusal that the head has moved.
-    for (let fresh = this.projection.open.size > 1; ; fresh = true) {
+    for (let fresh = this.projection.open.size > 1 || this.#isOfEarlierFormat; ; fresh = true) {
       if (fresh) await this.catchUp();
+      if (this.#isOfEarlierFormat) this.#requireNoEarlierApply();
       const batch = await this.#stage(group, fresh);
       if (!batch || (batch.stored.length === 0 && !fresh)) continue;
       if (batch.stored.length === 0) return;
       if (await this.log.append(batch.stored, this.projection.marks.head)) {
+        this.cover &&= { ...this.cover, format: FORMAT };
         await this.#fold(batch.events);
         return this.#saveCheckpoints();
       }

@@ -10,7 +10,7 @@ import { hex, loadHash, type Hash } from "./fingerprint.ts";
 import type { Claim, EditLabels, Maintenance, Point, Purge, Repair } from "./history.ts";
 import { Ledger } from "./ledger.ts";
 import { LogHistory } from "./log-history.ts";
-import { viewOf } from "./projection.ts";
+import { viewOf, type OpenTransaction } from "./projection.ts";
 import { appliedBy, claimsOf } from "./queries.ts";
 import { Reader } from "./reader.ts";
 import type { TransactionId } from "./record.ts";
@@ -118,10 +118,13 @@ export class LogStore extends LogHistory implements StateStore, Maintenance {
 
   async unlock(target: Address | { readonly stale: true }, labels: EditLabels): Promise<readonly Claim[]> {
     const { ledger } = this;
+    const isStale = (open: OpenTransaction): boolean =>
+      ledger.watch.verdict(open, ledger.log.now()) !== "live";
+    if (typeof target !== "string") await this.ask(() => ledger.watchHolders());
     const { holders, claims, dismisses } = await this.ask(async (past) => {
       const all = [...past.projection.open.values()].filter((open) => open.claims);
       const holders = all.filter((open) =>
-        typeof target === "string" ? holds(open, target) : !past.isRunning(open),
+        typeof target === "string" ? holds(open, target) : isStale(open),
       );
       const dismisses = typeof target !== "string" && past.projection.marks.strays.length > 0;
       return { holders, claims: await claimsOf(past, holders), dismisses };
@@ -131,7 +134,8 @@ export class LogStore extends LogHistory implements StateStore, Maintenance {
       for (const { id } of holders) {
         const open = batch.tables.open.get(id);
         const cause = open && staleness(open, batch.now, ledger.surroundings);
-        if (open && (cause || typeof target === "string")) interrupt(batch, open, cause ?? "unlocked", txn);
+        if (open && (typeof target === "string" || isStale(open)))
+          interrupt(batch, open, cause ?? "unlocked", txn);
       }
       if (dismisses) batch.add(txn, { type: "StraysDismissed" });
       return typeof target === "string" ? `unlocked ${target}` : "unlocked stale claims";

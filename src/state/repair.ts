@@ -139,7 +139,7 @@ class Mending {
     }
     const evidence = { salvages, checkpoint, files: recoverFiles(ledger.files, former.lineage, keys) };
     const edition = Math.max(former.edition, ledger.files.marker()?.edition ?? 0) + 1;
-    return new Mending(ledger, run, { ...former, edition }, keys, evidence);
+    return new Mending(ledger, run, { ...former, format: FORMAT, edition }, keys, evidence);
   }
 
   async *events(): AsyncGenerator<readonly StoredEvent[]> {

@@ -1,5 +1,5 @@
 import { ORIGIN } from "../log/chain.ts";
-import type { PayloadRef, StoredEvent } from "../log/log.ts";
+import { FORMAT, type PayloadRef, type StoredEvent } from "../log/log.ts";
 import { Keys } from "../log/seal.ts";
 import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
@@ -28,20 +28,11 @@ export async function rewrite(
   prepare: () => Promise<Edition> | Edition,
 ): Promise<void> {
   const { log } = ledger;
-  await ledger.snapshot();
+  await ledger.watchHolders();
   ledger.requireCover();
   const swap = async (): Promise<void> => {
     await ledger.catchUp();
-    const [running] = ledger.running();
-    if (running) {
-      throw new PravoError(
-        "locked",
-        `the log cannot be rewritten while ${running.kind} ${running.id} is running`,
-        {
-          hint: "Wait for it to finish.",
-        },
-      );
-    }
+    ledger.requireIdle();
     const { event, summary, sealing, erased = [] } = await prepare();
     const { reader, projection } = ledger;
     const cover = ledger.requireCover();
@@ -58,7 +49,12 @@ export async function rewrite(
       yield batch.stored;
     }
     await log.rewrite({
-      cover: { ...cover, edition: cover.edition + 1, keyring: sealing?.keyring ?? cover.keyring },
+      cover: {
+        ...cover,
+        format: FORMAT,
+        edition: cover.edition + 1,
+        keyring: sealing?.keyring ?? cover.keyring,
+      },
       events: events(),
       check: async (written) => {
         const replayed = await readBack(written, keys, expected.marks.head);

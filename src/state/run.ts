@@ -1,7 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { PravoError } from "../model/diagnostic.ts";
 import type { Batch } from "./batch.ts";
-import { conflictsOf, interrupt, interruptTheDead, LAPSE_MS, staleness, type Conflict } from "./claims.ts";
+import {
+  conflictsOf,
+  interrupt,
+  interruptTheDead,
+  LAPSE_MS,
+  RENEWAL_MS,
+  silenceOf,
+  type Conflict,
+} from "./claims.ts";
 import type { Fact } from "./events.ts";
 import type { Header } from "./format.ts";
 import type { Ledger } from "./ledger.ts";
@@ -59,8 +67,9 @@ export class Run {
         });
         break;
       } catch (error) {
-        const remaining = deadline - performance.now();
-        if (!(error instanceof Locked) || remaining <= 0 || signal?.aborted) throw error;
+        if (!(error instanceof Locked) || signal?.aborted) throw error;
+        const remaining = error.isUnsure ? RETRY_MS : deadline - performance.now();
+        if (remaining <= 0) throw error;
         if (!waiting) onWait?.(error.message);
         await this.#ledger.log.release();
         await sleep(Math.min(RETRY_MS, remaining));
@@ -68,7 +77,7 @@ export class Run {
     }
     // A renewal that fails is made up for by the next, or shows as a lost lock at the next fact.
     const renew = (): void => void this.#ledger.commit((batch) => this.#renew(batch)).catch(() => undefined);
-    this.#renewal ??= setInterval(renew, LAPSE_MS / 4).unref();
+    this.#renewal ??= setInterval(renew, RENEWAL_MS).unref();
   }
 
   /** The log lists a run that was taken over as interrupted, so it may not claim to have succeeded. */
@@ -94,8 +103,8 @@ export class Run {
   async enter(batch: Batch): Promise<boolean> {
     if (batch.tables.open.get(this.id)) return true;
     if (await this.#hasBegun(batch)) return false;
-    const { surroundings } = this.#ledger;
-    interruptTheDead(batch, this.id, surroundings);
+    const { surroundings, watch } = this.#ledger;
+    interruptTheDead(batch, this.id, watch);
     const { kind, command, actor, reason, gitRevision } = this.#labels;
     const { user, host, runner } = surroundings;
     const fields = { kind, started: this.#started, user, host, runner, actor, gitRevision };
@@ -126,15 +135,16 @@ export class Run {
   /** Takes over from stale holders of what is wanted, and throws if a live one holds any of it. */
   async #clearWay(batch: Batch, wanted: Pick<ClaimRequest, "write" | "read">): Promise<void> {
     for (const conflict of conflictsOf(batch.tables, this.id, wanted)) {
-      const cause = staleness(conflict.holder, batch.now, this.#ledger.surroundings);
-      if (!cause) throw new Locked(conflict, await describe(batch, conflict.holder));
+      const cause = this.#ledger.watch.verdict(conflict.holder, batch.now);
+      if (cause === "live" || cause === "unsure")
+        throw new Locked(conflict, await describe(batch, conflict.holder), cause === "unsure");
       interrupt(batch, conflict.holder, cause, this.id);
     }
   }
 
   #renew(batch: Batch): void {
     const open = batch.tables.open.get(this.id);
-    if (open?.claims && batch.now - Date.parse(open.active) >= LAPSE_MS / 8)
+    if (open?.claims && silenceOf(open, batch.now) >= RENEWAL_MS / 2)
       batch.add(this.id, { type: "ClaimsRenewed" });
   }
 
@@ -146,10 +156,14 @@ export class Run {
 }
 
 class Locked extends PravoError {
-  constructor({ address }: Conflict, holder: string) {
-    super("locked", `${address} is locked by ${holder}`, {
+  /** The holder's claims look lapsed, and it has not been watched for long enough. */
+  readonly isUnsure: boolean;
+
+  constructor({ address }: Conflict, holder: string, isUnsure: boolean) {
+    super("locked", `${address} is locked by ${holder}${isUnsure ? ", which may have stopped" : ""}`, {
       hint: 'Wait for it with --lock-timeout. "pravo state locks" lists the claims.',
     });
+    this.isUnsure = isUnsure;
   }
 }
 

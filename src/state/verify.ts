@@ -1,4 +1,5 @@
 import { digestOf, ORIGIN } from "../log/chain.ts";
+import { DRAFT } from "../log/files.ts";
 import { LogError, type CheckpointName, type Salvage } from "../log/log.ts";
 import { decodeCheckpoint, sectionsOf } from "./checkpoint.ts";
 import { evolve } from "./evolve.ts";
@@ -52,7 +53,7 @@ export async function examine(ledger: Ledger): Promise<Findings> {
 async function seeFiles({ log, files }: Ledger): Promise<FilesSeen | undefined> {
   const see = (): FilesSeen | undefined => {
     const marker = files.marker();
-    const paths = files.list().filter((path) => !path.endsWith("~"));
+    const paths = files.present().filter((path) => !path.endsWith(DRAFT));
     return (
       marker && { marker, digests: new Map(paths.map((path) => [path, digestOf(files.read(path) ?? "")])) }
     );
@@ -164,6 +165,7 @@ class Examination implements Findings {
       else if (digest === digestOf(text)) this.counts.files++;
       else this.caches.push(`${path} differs from the replay`);
     }
-    for (const path of digests.keys()) this.caches.push(`${path} is not part of the replay`);
+    for (const path of digests.keys())
+      if (this.#ledger.files.isOwn(path)) this.caches.push(`${path} is not part of the replay`);
   }
 }

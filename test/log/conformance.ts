@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { digestOf, link, ORIGIN } from "../../src/log/chain.ts";
-import type { Head, Log, StoredEvent } from "../../src/log/log.ts";
+import { FORMAT, type Head, type Log, type StoredEvent } from "../../src/log/log.ts";
 
-const cover = { format: 1, lineage: "lineage", created: "2027-03-14T09:15:00.000Z", edition: 1 };
+const cover = { format: FORMAT, lineage: "lineage", created: "2027-03-14T09:15:00.000Z", edition: 1 };
 
 /** One event for each text, which is its header, its payload and its name. */
 export function eventsAfter(head: Head, ...texts: string[]): StoredEvent[] {

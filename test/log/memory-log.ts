@@ -1,4 +1,5 @@
 import {
+  FORMAT,
   LogError,
   type CheckpointName,
   type Cover,
@@ -57,6 +58,7 @@ export class MemoryDisk {
         around(() => {
           if (after.hash !== head().hash) return false;
           for (const event of events) this.events.push(event);
+          this.cover &&= { ...this.cover, format: FORMAT };
           return true;
         }),
       rewrite: async ({ cover, events, check }) => {

@@ -58,7 +58,7 @@ test("what a repair restored can be purged once it is out of date", async () => 
   await apply(await open(), { a: { secret: "former" }, b: {} });
   await apply(await open(), { b: null });
   for (const event of disk.events.filter(({ entry }) =>
-    /Recorded","v":1,"address":"a"|Destroyed/.test(entry),
+    /Recorded","v":\d,"address":"a"|Destroyed/.test(entry),
   )) {
     disk.events[event.seq - 1] = { ...event, entry: "" };
   }

@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
 import { link } from "../../src/log/chain.ts";
 import { LevelLog } from "../../src/log/level/level-log.ts";
+import { EVENT_VERSION } from "../../src/state/format.ts";
 import { apply, begin, labels } from "./facts.ts";
 import { scratchState } from "./support.ts";
 
 test.each([
   { type: "ObjectArchived", v: 1 },
-  { type: "TagSet", v: 2 },
+  { type: "TagSet", v: EVENT_VERSION + 1 },
 ])("a later release's $type of version $v is refused, and no repair drops it", async (kind) => {
   const { path, open } = scratchState();
   await apply(await open(), { a: {} });

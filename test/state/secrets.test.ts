@@ -268,7 +268,7 @@ test("a history is copied whole, brought up to date, and never onto another", as
   const json = (path: string) => filesIn(path, (name) => name.endsWith(".json"));
   expect(json(empty.path)).toEqual(json(source.path));
 
-  await expect(store.pull(dirname(empty.path))).rejects.toThrow(`${dirname(empty.path)} cannot be used`);
+  await expect(store.pull(dirname(empty.path))).rejects.toThrow(`${dirname(empty.path)} is not a state`);
   await apply(await other.open(), { b: {} });
   await expect(store.pull(other.path)).rejects.toThrow("different history");
   await apply(await openState(empty, { env: {} }), { c: {} });

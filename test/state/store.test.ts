@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { ExactNumber } from "../../src/model/number.ts";
 import { DynamicValue, SetValue } from "../../src/model/value.ts";
+import { FORMAT } from "../../src/log/log.ts";
 import { fileNameOf } from "../../src/state/file-texts.ts";
 import {
   apply,
@@ -157,7 +158,7 @@ describe("the JSON projection", () => {
     const json = (name: string) => JSON.parse(readFileSync(join(path, name), "utf8"));
     expect(statSync(path).mode & 0o777).toBe(0o700);
     expect(readFileSync(join(path, ".gitignore"), "utf8")).toBe("*\n");
-    expect(json("meta.json")).toMatchObject({ format: 1, head: { seq: 7 } });
+    expect(json("meta.json")).toMatchObject({ format: FORMAT, head: { seq: 7 } });
     expect(json("outputs.json")).toEqual({ port: 80, secret: { $sensitive: "s" } });
     expect(json("resources/shards%005B2%005D.json")).toMatchObject({
       addr: "shards[2]",
@@ -210,7 +211,7 @@ test("a state of a newer format is refused untouched", async () => {
   const store = await open();
   await apply(store, { a: {} });
   const meta = join(path, "meta.json");
-  writeFileSync(meta, readFileSync(meta, "utf8").replace('"format": 1', '"format": 2'));
+  writeFileSync(meta, readFileSync(meta, "utf8").replace(`"format": ${FORMAT}`, `"format": ${FORMAT + 1}`));
   const before = filesIn(path);
   for (const call of [
     () => store.current(),

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { LogError } from "../log.ts";
+import { FORMAT, LogError } from "../log.ts";
 import type { Checkpoints, Head, Log, PayloadRef, Rewrite, Salvage, StoredEvent, Tip } from "../log.ts";
 import { Bucket, type BucketOptions, type BucketSettings, type Listed } from "./bucket.ts";
 import { EditionCheckpoints } from "./checkpoints.ts";
@@ -113,9 +113,9 @@ export class BucketLog implements Log {
       if (previous?.head.hash !== after.hash) return false;
       const last = events.at(-1);
       if (!last) return true;
-      const { edition, erases } = previous;
+      const edition = { ...previous.edition, cover: { ...previous.edition.cover, format: FORMAT } };
       await this.#probe();
-      if (erases) await eraseBefore(this.#bucket, edition.id, previous.first);
+      if (previous.erases) await eraseBefore(this.#bucket, edition.id, previous.first);
       const head = { seq: last.seq, hash: last.hash };
       return this.#politely(() =>
         this.#create({ edition, first: after.seq + 1, head, nonce: nonce(), events }),

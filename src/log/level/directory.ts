@@ -1,15 +1,7 @@
-import {
-  chmodSync,
-  copyFileSync,
-  existsSync,
-  linkSync,
-  mkdirSync,
-  mkdtempSync,
-  renameSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, copyFileSync, existsSync, mkdirSync, mkdtempSync, renameSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import { removeCheckpoints } from "../checkpoint-files.ts";
 import {
   amendFile,
   ifPresent,
@@ -20,21 +12,17 @@ import {
   syncDirectory,
 } from "../files.ts";
 import { LogError, refuseNewer, type Tip } from "../log.ts";
+import {
+  dataFiles,
+  foreignFiles,
+  linkDataFiles,
+  moveForeignFiles,
+  removeDatabase,
+} from "./database-files.ts";
+import { holdsState } from "./recognise.ts";
 
-/** Opening LevelDB's `LOCK`, even to copy it, would release this process's lock on it. */
-function databaseFiles(directory: string): string[] {
-  return namesIn(directory).filter((name) => name !== "LOCK" && !name.startsWith("LOG"));
-}
-
-function linkAll(from: string, to: string): void {
-  for (const name of databaseFiles(from)) {
-    try {
-      linkSync(join(from, name), join(to, name));
-    } catch {
-      copyFileSync(join(from, name), join(to, name));
-    }
-  }
-}
+/** A log that a repair has kept, named after its transaction. */
+const KEPT = /^damaged-\d{8}T\d{6}Z-[0-9a-f]{6}$/;
 
 /** The files around a log's database. Whoever changes them holds a ticket. */
 export class LogDirectory {
@@ -49,6 +37,7 @@ export class LogDirectory {
   readonly #backup: string;
   readonly #trash: string;
   readonly #meta: string;
+  #isRecognised = false;
 
   constructor(path: string) {
     this.path = path;
@@ -62,23 +51,12 @@ export class LogDirectory {
     this.#meta = join(path, "meta.json");
   }
 
-  /** Whether a log is here, or signs that one was. */
+  /** Whether a log is here, or signs that one was. Throws if the directory is something else. */
   get isUsed(): boolean {
+    if (!(this.#isRecognised ||= holdsState(this.path))) return false;
     const projected = ["txn", ".projected", ".recovery"].map((name) => join(this.path, name));
     const signs = [this.database, this.#ready, this.#meta, this.checkpoints, ...projected];
     return signs.some((sign) => existsSync(sign));
-  }
-
-  create(): void {
-    mkdirSync(this.path, { recursive: true, mode: 0o700 });
-    // A state replaces and removes files in its directory, so it must not move in with anyone else's.
-    const foreign = namesIn(this.path).find(
-      (name) => !/^(?:\.|lost\+found$|queue$|log\.(?:draft|trash)$)/.test(name),
-    );
-    if (foreign !== undefined && !this.isUsed)
-      throw new LogError("io", `the directory holds other files, such as ${foreign}`);
-    chmodSync(this.path, 0o700);
-    if (!existsSync(join(this.path, ".gitignore"))) writeFileSync(join(this.path, ".gitignore"), "*\n");
   }
 
   /** The tip as last acknowledged. Undefined if the file is missing or unreadable, since it is only a copy. */
@@ -105,9 +83,9 @@ export class LogDirectory {
   /** Opening a damaged database deletes what LevelDB cannot place. It never alters a file, so links will do. */
   backUp(): void {
     if (existsSync(this.#backup)) return;
-    remove(this.#trash);
+    removeDatabase(this.#trash);
     mkdirSync(this.#trash);
-    linkAll(this.database, this.#trash);
+    linkDataFiles(this.database, this.#trash);
     renameSync(this.#trash, this.#backup);
   }
 
@@ -117,17 +95,18 @@ export class LogDirectory {
 
   restoreBackup(): void {
     if (!existsSync(join(this.#backup, "CURRENT"))) return;
-    for (const name of databaseFiles(this.database)) remove(join(this.database, name));
-    linkAll(this.#backup, this.database);
+    for (const name of dataFiles(this.database)) remove(join(this.database, name));
+    linkDataFiles(this.#backup, this.database);
     this.dropBackup();
   }
 
   /** A temporary directory, for the caller to remove, with a copy of the database in `log`. */
   copy(): string {
     const scratch = mkdtempSync(join(tmpdir(), "pravo-log-"));
-    const from = [this.#ready, this.#backup].find((path) => existsSync(path)) ?? this.database;
+    const from =
+      [this.#ready, this.#backup].find((path) => existsSync(join(path, "CURRENT"))) ?? this.database;
     mkdirSync(join(scratch, "log"));
-    for (const name of databaseFiles(from)) {
+    for (const name of dataFiles(from)) {
       ifPresent(() => {
         copyFileSync(join(from, name), join(scratch, "log", name));
         chmodSync(join(scratch, "log", name), 0o600);
@@ -139,10 +118,10 @@ export class LogDirectory {
   /** Makes the draft the log. After a crash at any step, `finishSwap` does the rest. */
   swap(keepAs: string | undefined): void {
     if (keepAs === undefined) {
-      for (const name of namesIn(this.path)) if (name.startsWith("damaged-")) remove(join(this.path, name));
+      for (const name of namesIn(this.path)) if (KEPT.test(name)) removeDatabase(join(this.path, name));
     } else {
       mkdirSync(join(this.path, keepAs), { recursive: true });
-      linkAll(this.database, join(this.path, keepAs));
+      linkDataFiles(this.database, join(this.path, keepAs));
     }
     syncDirectory(this.draft);
     renameSync(this.draft, this.#ready);
@@ -150,19 +129,38 @@ export class LogDirectory {
   }
 
   finishSwap(): void {
-    remove(this.draft);
+    for (const path of [this.draft, this.#backup, this.#trash]) if (existsSync(path)) requireOwn(path);
+    if (existsSync(this.draft)) removeDatabase(this.draft);
     if (!existsSync(this.#ready)) return;
-    for (const stale of [this.#meta, this.checkpoints, this.#backup, this.database]) this.#discard(stale);
+    if (!existsSync(join(this.#ready, "CURRENT"))) throw inTheWay(this.#ready);
+    remove(this.#meta);
+    removeCheckpoints(this.checkpoints);
+    moveForeignFiles(this.database, this.#ready);
+    for (const stale of [this.#backup, this.database]) this.#discard(stale);
     renameSync(this.#ready, this.database);
     syncDirectory(this.path);
   }
 
   /** By way of a rename, so that nothing is ever left half there under its own name. */
   #discard(path: string): void {
-    remove(this.#trash);
+    if (existsSync(this.#trash)) removeDatabase(this.#trash);
     ifPresent(() => renameSync(path, this.#trash));
-    remove(this.#trash);
+    removeDatabase(this.#trash);
   }
+}
+
+function requireOwn(database: string): void {
+  if (foreignFiles(database).length > 0) throw inTheWay(database);
+}
+
+function inTheWay(path: string): LogError {
+  return new LogError(
+    "io",
+    `pravo needs the name ${basename(path)}, which holds files that it did not write`,
+    {
+      hint: `Move ${path} away.`,
+    },
+  );
 }
 
 export function formatMeta({ cover, head }: Tip): string {

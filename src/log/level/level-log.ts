@@ -1,13 +1,15 @@
 import { listCheckpoints, readCheckpoint, writeCheckpoint } from "../checkpoint-files.ts";
-import { remove } from "../files.ts";
-import { LogError } from "../log.ts";
+import { makePrivateDirectory } from "../files.ts";
+import { isSameEdition, LogError } from "../log.ts";
 import type { Checkpoints, Head, Log, PayloadRef, Rewrite, Salvage, StoredEvent, Tip } from "../log.ts";
 import { Database } from "./database.ts";
+import { removeDatabase } from "./database-files.ts";
 import { formatMeta, LogDirectory } from "./directory.ts";
 import { Lease } from "./lease.ts";
 import { Session } from "./session.ts";
 
 export interface LevelLogOptions {
+  /** A clock that all who use the log share, in place of each process's own. */
   readonly now?: () => number;
   /** How long to wait for a turn at the database. */
   readonly timeoutMs?: number;
@@ -16,14 +18,16 @@ export interface LevelLogOptions {
 /** A log in a local directory. LevelDB admits one process, so each takes short turns at it. */
 export class LevelLog implements Log {
   readonly now: () => number;
+  readonly hasPrivateClock: boolean;
   readonly #directory: LogDirectory;
   readonly #lease: Lease<Session>;
   /** As last reported. */
   #tip: Tip | undefined;
   #appended: Promise<unknown> = Promise.resolve();
 
-  constructor(path: string, { now = Date.now, timeoutMs = 30_000 }: LevelLogOptions = {}) {
-    this.now = now;
+  constructor(path: string, { now, timeoutMs = 30_000 }: LevelLogOptions = {}) {
+    this.now = now ?? Date.now;
+    this.hasPrivateClock = now === undefined;
     this.#directory = new LogDirectory(path);
     this.#lease = new Lease(() => Session.begin(this.#directory, timeoutMs));
   }
@@ -78,7 +82,7 @@ export class LevelLog implements Log {
         await draft.close();
       } catch (error) {
         await draft.close();
-        remove(directory.draft);
+        removeDatabase(directory.draft);
         throw error;
       }
       await session.closeDatabase();
@@ -88,7 +92,7 @@ export class LevelLog implements Log {
   }
 
   exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (!this.#directory.isUsed) this.#directory.create();
+    if (!this.#directory.isUsed) makePrivateDirectory(this.#directory.path);
     return this.#lease.use((session) => {
       session.requireWritable();
       return work();
@@ -113,7 +117,7 @@ export class LevelLog implements Log {
   #use<Result>(work: (database: Database, session: Session) => Result | Promise<Result>): Promise<Result> {
     return this.#lease.use(async (session) => {
       const { database, tip } = await session.open();
-      if (tip.cover.edition !== (this.#tip ??= tip).cover.edition) {
+      if (!isSameEdition(tip.cover, (this.#tip ??= tip).cover)) {
         throw new LogError("rewritten", "it was sealed, purged or repaired meanwhile");
       }
       return work(database, session);

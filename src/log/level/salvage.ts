@@ -55,6 +55,11 @@ async function transcribeInChild(from: string, to: string, deep: boolean): Promi
   return first === "" ? [] : [`LevelDB reports: ${first.replace(/^\w*Error: /, "")}`];
 }
 
+/** A kill just after the write that raised the format leaves the earlier one in `meta.json`. */
+function expectedMeta(meta: Tip, cover = meta.cover): string {
+  return formatMeta({ ...meta, cover: { ...cover, format: Math.min(meta.cover.format, cover.format) } });
+}
+
 /** Takes over `scratch`, which holds a copy of a database in `log`. */
 export async function salvageCopy(
   scratch: string,
@@ -65,7 +70,7 @@ export async function salvageCopy(
   const database = await Database.open(clean, { create: true });
   const cover = await database.cover();
   if (!cover) problems.push("the log's cover record is missing or altered");
-  if (metaText !== undefined && (!meta || metaText !== formatMeta({ ...meta, cover: cover ?? meta.cover }))) {
+  if (metaText !== undefined && !(meta && metaText === expectedMeta(meta, cover))) {
     problems.push("meta.json is altered");
   }
   return {

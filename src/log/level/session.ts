@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { checkEntry } from "../chain.ts";
-import { codeOf, remove } from "../files.ts";
-import { LogError, refuseNewer, type Head, type StoredEvent, type Tip } from "../log.ts";
+import { codeOf, makePrivateDirectory, remove } from "../files.ts";
+import { FORMAT, LogError, refuseNewer, type Head, type StoredEvent, type Tip } from "../log.ts";
 import { Database } from "./database.ts";
 import { formatMeta, type LogDirectory } from "./directory.ts";
 import type { Held } from "./lease.ts";
@@ -12,6 +12,14 @@ const UNWRITABLE = new Set(["EACCES", "EPERM", "EROFS", "ENOSPC", "EDQUOT", "EFB
 
 function isUnwritable(error: unknown): error is Error {
   return error instanceof LogError ? error.code === "io" : UNWRITABLE.has(codeOf(error) ?? "");
+}
+
+function unlessUnwritable(write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    if (!isUnwritable(error)) throw error;
+  }
 }
 
 interface Opened {
@@ -27,6 +35,7 @@ export class Session implements Held {
   #obstacle: Error | undefined;
   #opened: Promise<Opened> | undefined;
   #copy: string | undefined;
+  #isPrivate = false;
 
   private constructor(directory: LogDirectory, ticket: Ticket | undefined, obstacle?: Error) {
     this.#directory = directory;
@@ -68,14 +77,18 @@ export class Session implements Held {
     const last = events.at(-1);
     if (opened.tip.head.hash !== after.hash) return false;
     if (!last) return true;
+    // A state that comes back from an archive or a CI cache has lost its mode and its .gitignore.
+    if (!this.#isPrivate) unlessUnwritable(() => makePrivateDirectory(this.#directory.path));
+    this.#isPrivate = true;
+    const raised = opened.tip.cover.format < FORMAT ? { ...opened.tip.cover, format: FORMAT } : undefined;
     try {
-      await opened.database.write(events);
+      await opened.database.write(events, raised);
     } catch (error) {
       // Only a fresh open can tell whether the batch arrived.
       await this.closeDatabase();
       throw error;
     }
-    opened.tip = { cover: opened.tip.cover, head: { seq: last.seq, hash: last.hash } };
+    opened.tip = { cover: raised ?? opened.tip.cover, head: { seq: last.seq, hash: last.hash } };
     this.#acknowledge(opened.tip);
     return true;
   }
@@ -138,12 +151,8 @@ export class Session implements Held {
   }
 
   #acknowledge(tip: Tip): void {
-    try {
-      this.#directory.writeMeta(tip);
-    } catch (error) {
-      // The events are durable, and the head kept outside is only a lower bound.
-      if (!isUnwritable(error)) throw error;
-    }
+    // The events are durable, and the head kept outside is only a lower bound.
+    unlessUnwritable(() => this.#directory.writeMeta(tip));
   }
 }
 

@@ -8,11 +8,15 @@ import { isAlive, thisRunner, type Runner } from "../runner.ts";
 
 const POLL_MS = 4;
 const TOUCH_MS = 1000;
-/** A ticket left untouched this long is void, unless it is held by a process that is known to live. */
+/** A ticket that a waiter sees untouched for this long is void, unless a process that is known to live holds it. */
 const SILENCE_MS = 10_000;
 const HELD = "\n";
 
 let issued = 0;
+
+export function isTicket(text: string): boolean {
+  return text.startsWith('{"machine":');
+}
 
 /**
  * A place in the queue for a directory: a numbered file, of which the lowest has its turn. It excludes other
@@ -22,6 +26,8 @@ export class Ticket {
   readonly #queue: string;
   readonly #text = JSON.stringify({ ...thisRunner(), host: hostname(), ticket: issued++ });
   readonly #heartbeat = setInterval(() => this.touch(), TOUCH_MS).unref();
+  /** For each ticket ahead: its date, and the wait at which that was first seen. Clocks may differ, so no dates are compared. */
+  readonly #watched = new Map<number, { readonly touched: number; readonly since: number }>();
   #number = 0;
 
   private constructor(queue: string) {
@@ -62,7 +68,9 @@ export class Ticket {
     // Polls are counted, so that time spent suspended does not use up the wait.
     for (let waited = 0; ; waited += POLL_MS) {
       while (!this.#isInQueue()) this.#join();
-      const ahead = this.#numbers().find((number) => number < this.#number && !this.#discardIfVoid(number));
+      const [ahead] = this.#numbers().filter(
+        (number) => number < this.#number && !this.#discardIfVoid(number, waited),
+      );
       if (ahead === undefined) return writeFileSync(this.#path(this.#number), HELD, { flag: "a" });
       if (waited >= timeoutMs) {
         const { pid, host } = parseFields(this.#read(ahead) ?? "") ?? {};
@@ -85,13 +93,15 @@ export class Ticket {
     if (this.isAwaited) this.#discard(this.#number);
   }
 
-  #discardIfVoid(number: number): boolean {
+  #discardIfVoid(number: number, waited: number): boolean {
     const text = this.#read(number);
     const touched = statSync(this.#path(number), { throwIfNoEntry: false })?.mtimeMs;
-    if (text === undefined || touched === undefined) return true;
+    if (text === undefined || touched === undefined || (text !== "" && !isTicket(text))) return true;
     const runner = parseFields(text) as Runner | undefined;
     const alive = runner && isAlive(runner);
-    const silent = Math.abs(Date.now() - touched) > SILENCE_MS;
+    const watched = this.#watched.get(number);
+    if (watched?.touched !== touched) this.#watched.set(number, { touched, since: waited });
+    const silent = watched?.touched === touched && waited - watched.since > SILENCE_MS;
     const isVoid = alive === false || (silent && !(alive && text.endsWith(HELD)));
     if (isVoid) this.#discard(number);
     return isVoid;

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { PravoError } from "../../model/diagnostic.ts";
 import { parseProviderSource, type ProviderSource } from "../../model/provider-source.ts";
+import { decodeText } from "../../system/text.ts";
 import { codeOf, compareBytewise, replaceText } from "./files.ts";
 import { LockSyntaxError, parseFields, type Field, type Fields } from "./lock-syntax.ts";
 import { isPlatform } from "./release.ts";
@@ -103,7 +104,7 @@ export function formatLock(lock: Lock): string {
 
 export async function readLock(root: string): Promise<Lock> {
   try {
-    return parseLock(await readFile(join(root, LOCK_FILE), "utf8"));
+    return parseLock(decodeText(await readFile(join(root, LOCK_FILE))));
   } catch (error) {
     if (codeOf(error) === "ENOENT") return new Map();
     throw error;
