@@ -1,5 +1,4 @@
 import { parseAddress } from "../src/model/address.ts";
-import { oneLine } from "../src/render/text.ts";
 import { operand, PravoCommand } from "./frame/command.ts";
 import { lockFlag, lockOptionsOf, newStateFlag, specificationFlags } from "./frame/flags.ts";
 import { Session } from "./frame/session.ts";
@@ -19,7 +18,7 @@ export class Import extends PravoCommand {
     const { args, flags } = await this.parse(Import);
     const [address, lock] = [parseAddress(args.addr), lockOptionsOf(flags)];
     await Session.run(flags, "text", async (root, session) => {
-      session.say([`${address}: Importing from ID "${oneLine(args.id)}"...`]);
+      session.say([`${address}: Importing...`]);
       await root.import(address, args.id, { ...session.signals, ...lock });
       session.settle();
       session.say([`${address}: Import complete. Run "pravo plan" to compare it with the configuration.`]);

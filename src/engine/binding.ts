@@ -23,6 +23,7 @@ export function declaredBinding(
     readonly setup: ProviderSetup;
     readonly dependencies: readonly Edge[];
     readonly protected: boolean;
+    readonly retained?: boolean;
   },
 ): Binding {
   const instance = instanceServing(node);
@@ -38,6 +39,8 @@ export function declaredBinding(
     ignoreChanges: configuration.lifecycle.ignoreChanges,
     createBeforeDestroy: configuration.lifecycle.createBeforeDestroy,
     protected: context.protected,
+    retained: context.retained || undefined,
+    files: undefined,
     timeBound: false,
     tainted: false,
   };
@@ -69,8 +72,9 @@ const BINDING_FIELDS = Object.keys(bindingOf({} as Binding)) as (keyof Binding)[
 export function sameBinding(a: Binding, b: Binding): boolean {
   return BINDING_FIELDS.every((field) => {
     const [ours, theirs] = [a[field], b[field]];
-    if (typeof ours !== "object" || typeof theirs !== "object") return ours === theirs;
-    return Object.entries(ours).join("\n") === Object.entries(theirs).join("\n");
+    if (!Array.isArray(ours) || !Array.isArray(theirs))
+      return ours === theirs || JSON.stringify(ours) === JSON.stringify(theirs);
+    return ours.length === theirs.length && ours.every((each, index) => each === theirs[index]);
   });
 }
 

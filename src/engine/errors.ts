@@ -20,6 +20,13 @@ export function throwAll(errors: readonly unknown[]): void {
   throw new PravoError(first.kind, messages.join("\n\n"), { hint: [...hints].join("\n") || undefined });
 }
 
+/** Like `Promise.all`, but leaves no call running behind a failure, and throws all the failures. */
+export async function settleAll<T>(promises: readonly Promise<T>[]): Promise<T[]> {
+  const results = await Promise.allSettled(promises);
+  throwAll(results.flatMap((result): unknown[] => (result.status === "rejected" ? [result.reason] : [])));
+  return Promise.all(promises);
+}
+
 export function interrupted(): PravoError {
   return new PravoError("failure", "interrupted", {
     hint: 'All that finished is recorded. Run "pravo plan" to see what is left.',

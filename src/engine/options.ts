@@ -95,6 +95,8 @@ export interface ApprovalOptions extends RunOptions, LockOptions, PolicyOptions 
   readonly approve: (plan: PlanReport, round: number, txn: TransactionId) => Promise<boolean> | boolean;
   /** Sees each create, update and replacement with its inputs known, and may refuse it by throwing. */
   readonly recheck?: (change: Pick<Change, "address" | "after">) => Promise<void> | void;
+  /** Sees what each node came to, once that is recorded and before anything reads it. Throwing fails the node. */
+  readonly reviewResult?: (change: Pick<Change, "address" | "after">) => void;
   /**
    * True for a replacement that `recheck` is also to see before any replacement destroys its old object. What it
    * reads is then applied first where that is possible, and the rest is still unknown.
@@ -116,6 +118,8 @@ export interface ApplyResult {
   readonly changed: number;
   readonly destroyed: number;
   readonly outputs: ReadonlyMap<Address, MarkedValue>;
+  /** A value that history holds in clear has become sensitive, so its past may need purging. */
+  readonly hasMasked: boolean;
   /** What a saved plan left for another one. */
   readonly remaining: readonly Address[];
 }

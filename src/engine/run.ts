@@ -21,7 +21,7 @@ export interface Run {
   readonly specification: Specification;
   readonly settings: Settings;
   /** The root's, where providers run and relative paths start. Absolute. */
-  readonly directory?: string;
+  readonly directory: string;
   /** The providers that the specification imports, and the built-in one. */
   readonly providers: ReadonlyMap<
     ProviderSource,

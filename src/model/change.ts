@@ -36,10 +36,17 @@ export interface Change {
   readonly requiresReplace?: readonly Path[];
   /** On a replacement: the new object is made first. Holds the resource that asks for it, often this one. */
   readonly createFirst?: Address;
-  /** On a delete: the key of the deposed object that goes, in place of the current one. */
+  /** On a replacement: the old object is forgotten, and not destroyed. */
+  readonly forgetsOld?: boolean;
+  /** On a delete or forget: the key of the deposed object that goes, in place of the current one. */
   readonly deposed?: string;
   readonly movedFrom?: Address;
+  /** Masked unless the imported object shows that it is no secret. */
   readonly importId?: string;
+  /** What changes in the record alone, in words: which places are sensitive, and what may be destroyed. */
+  readonly amendments?: readonly string[];
+  /** The files that it names whose content is not what the last apply left. Given where they explain drift. */
+  readonly changedFiles?: readonly string[];
   /** A data source, ephemeral or call that waits for apply. */
   readonly deferred?: boolean;
   readonly skipped?: boolean;
@@ -69,6 +76,8 @@ export interface PlanSummary {
   readonly add: number;
   readonly change: number;
   readonly destroy: number;
+  /** Objects that stay, with no record. */
+  readonly forget?: number;
   readonly read: number;
   /** Changed nodes and their recorded dependents, transitively. */
   readonly blastRadius: number;
@@ -110,6 +119,8 @@ export interface PlanReport {
   readonly outputs: readonly OutputChange[];
   /** Collections and resources that cannot be planned until the nodes in `waitsFor` are applied. */
   readonly deferred: readonly { readonly address: Address; readonly waitsFor: readonly Address[] }[];
+  /** What an apply leaves out, because a create is in doubt. */
+  readonly held?: readonly Address[];
   readonly summary: PlanSummary;
   readonly stats: PlanStats;
   /** Whole sentences, without `Hint:` or `Warning:`. */
@@ -132,13 +143,11 @@ export function touchesObject(action: Action): boolean {
   return action === "create" || action === "update" || action === "replace" || action === "delete";
 }
 
-/** Whether applying it would change anything. Moves, imports and outputs count; reads, opens and calls do not. */
+/** Whether applying it would change anything. Records and outputs count; reads, opens and calls do not. */
 export function hasChanges({ changes, outputs, deferred }: PlanReport): boolean {
-  return (
-    deferred.length > 0 ||
-    outputs.some(({ action }) => action !== "no-op") ||
-    changes.some(
-      ({ action, movedFrom, importId }) => touchesObject(action) || (movedFrom ?? importId) !== undefined,
-    )
-  );
+  return deferred.length > 0 || outputs.some(({ action }) => action !== "no-op") || changes.some(isPending);
+}
+
+export function isPending({ action, movedFrom, importId, amendments }: Change): boolean {
+  return touchesObject(action) || action === "forget" || (movedFrom ?? importId ?? amendments) !== undefined;
 }

@@ -4,10 +4,13 @@ import { unlessEmpty, type Document } from "../model/json.ts";
 import type { Secrecy } from "./mask.ts";
 import { outputsDocument, planDocument } from "./plan-document.ts";
 import { outputsBlock, planVerdict, type PlanView } from "./plan.ts";
-import { paint, paragraphs, toned, type Line } from "./text.ts";
+import { hintLine, paint, paragraphs, toned, type Line } from "./text.ts";
+
+const PURGE_HINT =
+  'History now masks what became sensitive, but still stores it as it was. To erase that past, run "pravo state purge --before head".';
 
 export function appliedLines(result: ApplyResult, secrecy: Secrecy): Line[] {
-  const { goal, added, changed, destroyed, txn, remaining, outputs } = result;
+  const { goal, added, changed, destroyed, txn, remaining, outputs, hasMasked } = result;
   const title = `${goal === "destroy" ? "Destroy" : "Apply"} complete!`;
   const left = remaining.map((address) => address || "the top level").join(", ");
   return paragraphs([
@@ -18,6 +21,7 @@ export function appliedLines(result: ApplyResult, secrecy: Secrecy): Line[] {
       ],
     ],
     left ? [`Still deferred: ${left}. Plan and apply again to finish.`] : [],
+    hasMasked ? [hintLine(PURGE_HINT)] : [],
     outputsBlock(outputs, secrecy),
   ]);
 }

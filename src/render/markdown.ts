@@ -106,16 +106,18 @@ function omissions(comment: Comment, isKept: (piece: Piece) => boolean): string[
   return left.length > 0 ? [`> **Shortened.** Left out: ${left.join(", ")}.`] : [];
 }
 
-function destroys({ action }: Change): boolean {
-  return action === "replace" || action === "delete";
+function destroys({ action, forgetsOld }: Change): boolean {
+  return (action === "replace" && !forgetsOld) || action === "delete";
 }
 
 function actionOf(change: Change): string {
-  const { action, movedFrom, importId, deferred } = change;
-  const shown = ["create", "update", "replace", "delete"].includes(action) || (action === "read" && deferred);
+  const { action, movedFrom, importId, deferred, amendments } = change;
+  const shown =
+    ["create", "update", "replace", "delete", "forget"].includes(action) || (action === "read" && deferred);
   const steps = [
     movedFrom !== undefined && `move from ${code(movedFrom)}`,
     importId !== undefined && "import",
+    amendments && !shown && "amend record",
     shown && (destroys(change) ? `**${action}**` : action),
   ];
   return steps.filter(Boolean).join(", ");

@@ -1,6 +1,6 @@
 import type { Address } from "../model/address.ts";
 import { hasChanges, type Change, type OutputChange, type PlanReport } from "../model/change.ts";
-import type { MarkedValue } from "../model/path.ts";
+import { MASK, type MarkedValue } from "../model/path.ts";
 import { counted } from "../model/text.ts";
 import { unknown } from "../model/value.ts";
 import { nodeDiff, valueDiff, type DiffOptions } from "./diff.ts";
@@ -31,6 +31,7 @@ export function planLines(plan: PlanReport, options: PlanView = {}): Line[] {
     options.includeSkipped
       ? plan.changes.flatMap((change) => (change.skipped ? [skippedLine(change)] : []))
       : [],
+    (plan.held ?? []).map((address) => heading(`${address} is held back, since a create is in doubt`)),
     [planVerdict(plan), graphLine(plan)],
     plan.hints.map(hintLine),
     planWarnings(plan).map(warningLine),
@@ -83,7 +84,7 @@ function skippedLine(change: Change): Line {
 }
 
 function driftBlock(change: Change, secrecy: Secrecy): Line[] {
-  const { drift, dependents = [] } = change;
+  const { drift, dependents = [], changedFiles = [] } = change;
   if (!drift) return [];
   if (!drift.after) return [heading(`${subject(change)} no longer exists`)];
   const idle = change.action === "no-op" || change.action === "move";
@@ -93,6 +94,7 @@ function driftBlock(change: Change, secrecy: Secrecy): Line[] {
   const readers = dependents.length > 0 ? `read by ${dependents.join(", ")}` : "nothing reads them";
   return [
     heading(`${subject(change)} ${finding}`),
+    ...changedFiles.map((name) => aside(`${name} changed since the last apply`)),
     ...(drift.computedOnly ? [aside(`computed by the provider; ${readers}`)] : []),
     ...nodeDiff(change.address, drift, { ...secrecy, onlyChanges: true }),
   ];
@@ -120,8 +122,14 @@ function actionBlock(change: Change, secrecy: Secrecy): Line[] {
       ...valueDiff(`${address}: `, { after: { value: unknown, sensitive: [] } }, { glyph: "<=" }),
     ];
   }
+  const notes = asides(change).map(aside);
+  if (action === "forget")
+    return [heading(`${subject(change)} will be forgotten; its object is not destroyed`), ...notes];
   const outcome = OUTCOMES.get(action);
-  if (outcome === undefined && importId === undefined) return move;
+  if (outcome === undefined && importId === undefined)
+    return change.amendments
+      ? [...move, heading(`the record of ${subject(change)} will be amended`), ...notes]
+      : move;
   const title =
     importId === undefined
       ? `${subject(change)} ${outcome}`
@@ -135,7 +143,7 @@ function actionBlock(change: Change, secrecy: Secrecy): Line[] {
   return [
     ...move,
     heading(title),
-    ...asides(change).map(aside),
+    ...notes,
     ...nodeDiff(address, versions, { ...secrecy, glyph, requiresReplace }),
   ];
 }
@@ -147,15 +155,20 @@ function asides({
   importId,
   deposed,
   createFirst,
+  forgetsOld,
   requiresReplace,
   reasons,
+  amendments = [],
 }: Change): string[] {
-  const notes: string[] = [];
-  if (importId !== undefined) notes.push(`from ID ${JSON.stringify(importId)}`);
+  const notes = [...amendments];
+  if (importId !== undefined) notes.push(`from ID ${importId === MASK ? MASK : JSON.stringify(importId)}`);
   if (deposed !== undefined) notes.push(`deposed object ${deposed}, left over from a replacement`);
   if (action !== "replace") return notes;
   if (!requiresReplace?.length)
-    notes.push(...reasons.filter((reason) => !/^(refresh|not read)/.test(reason)));
+    notes.push(
+      ...reasons.filter((reason) => !/^(refresh|not read)/.test(reason) && !amendments.includes(reason)),
+    );
+  if (forgetsOld) notes.push("the old object is forgotten, not destroyed");
   if (createFirst === address) notes.push("the new object is created first");
   else if (createFirst)
     notes.push(`the new object is created first, because ${createFirst} has create_before_destroy`);
@@ -178,7 +191,7 @@ function outputChanges(outputs: readonly OutputChange[], secrecy: Secrecy): Line
 
 /** The one line that sums a plan up. */
 export function planVerdict(plan: PlanReport): Line {
-  const { goal, refresh, summary, stats, changes } = plan;
+  const { goal, summary, changes } = plan;
   const pending = hasChanges(plan);
   if (goal === "refresh" && (pending || changes.some(({ drift }) => drift))) {
     return [
@@ -189,18 +202,24 @@ export function planVerdict(plan: PlanReport): Line {
   if (pending) {
     return [
       toned("strong", "Plan:"),
-      ` ${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy.`,
+      ` ${summary.add} to add, ${summary.change} to change, ${summary.destroy} to destroy${summary.forget ? `, ${summary.forget} to forget` : ""}.`,
     ];
   }
-  let detail = "Your infrastructure matches the configuration.";
-  if (goal === "destroy") detail = "There is nothing to destroy.";
-  else if (refresh === "false") {
-    detail = "The specification matches the state. Nothing was read from the infrastructure.";
-  } else if (stats.notRead > 0) {
-    const [records, them] = stats.notRead === 1 ? ["record was", "it"] : ["records were", "them"];
-    detail = `The specification matches the state. ${stats.notRead} ${records} not read; run pravo drift to compare ${them} with the infrastructure.`;
-  }
-  return [toned("success", "No changes."), ` ${detail}`];
+  if (plan.held) return [toned("warning", "Held back."), " There is nothing else to do."];
+  return [toned("success", "No changes."), ` ${whatWasChecked(plan)}`];
+}
+
+/** Claims no more than the plan has read and has had providers plan. */
+function whatWasChecked({ goal, refresh, stats, targets }: PlanReport): string {
+  if (goal === "destroy") return "There is nothing to destroy.";
+  const matches = `The specification matches the state${targets ? " for these targets" : ""}.`;
+  if (goal === "refresh") return "All that was read matches the state.";
+  if (refresh === "false") return `${matches} Nothing was read from the infrastructure.`;
+  const unread = stats.notRead + stats.fresh;
+  if (unread === 0)
+    return targets || stats.skipped > 0 ? matches : "Your infrastructure matches the configuration.";
+  const [records, them] = unread === 1 ? ["record was", "it"] : ["records were", "them"];
+  return `${matches} ${unread} ${records} not read; run pravo drift to compare ${them} with the infrastructure.`;
 }
 
 function graphLine({ goal, refresh, stats }: PlanReport): Line {

@@ -1,6 +1,6 @@
 // `why` and `drift`: plans told as reasons.
 import type { Explanation } from "../engine/operations/plan.ts";
-import type { Change, PlanReport } from "../model/change.ts";
+import { isPending, type Change, type PlanReport } from "../model/change.ts";
 import type { Document } from "../model/json.ts";
 import { counted } from "../model/text.ts";
 import { hintLine, paint, toned, type Line } from "./text.ts";
@@ -40,8 +40,7 @@ export function driftedIn({ changes }: PlanReport): Change[] {
 }
 
 function pendingIn({ changes }: PlanReport): Change[] {
-  const actions = ["create", "update", "replace", "delete", "move"];
-  return changes.filter(({ action, drift, marked }) => actions.includes(action) && !(drift ?? marked));
+  return changes.filter((change) => isPending(change) && !(change.drift ?? change.marked));
 }
 
 function driftVerdict(plan: PlanReport): Line {

@@ -222,6 +222,9 @@ function rehashAll(tables: Tables, rehash: Rehash): void {
     ...holder,
     ...(holder.configHash !== undefined && { configHash: rehash(holder.configHash) }),
     ...(holder.providerConfig !== undefined && { providerConfig: rehash(holder.providerConfig) }),
+    ...(holder.files && {
+      files: Object.fromEntries(Object.entries(holder.files).map(([key, digest]) => [key, rehash(digest)])),
+    }),
   });
   for (const [address, record] of Array.from(tables.records)) tables.records.set(address, keyed(record));
   changeDeposed(tables, keyed);

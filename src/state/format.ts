@@ -8,10 +8,10 @@ import type { ObjectRecorded } from "./events.ts";
 import type { Binding, Doubt, ResourceRecord, Timestamp, TransactionId } from "./record.ts";
 import type { TransactionKind } from "./store.ts";
 
-// Format 1, as docs/log-format.md describes it. Every later release reads these, so fields are only ever added.
+// The events, as docs/log-format.md describes them. Every later release reads these, so fields are only ever added.
 
 /** The version of each event type's fields. */
-export const EVENT_VERSION = 1;
+export const EVENT_VERSION = 2;
 
 /** Digests of values, which lie in payloads as the values do. */
 export type Digests = Pick<Binding, "configHash" | "providerConfig" | "files">;

@@ -21,7 +21,9 @@ import type { TransactionId } from "./record.ts";
 // hold already. So a plan that changes nothing is small, and a purge leaves the outline standing.
 
 /** What a change says that holds values, or may quote them or their digests. */
-export interface ChangeDetail extends Partial<Pick<Change, "reasons" | "warnings" | "importId">> {
+export interface ChangeDetail extends Partial<
+  Pick<Change, "reasons" | "warnings" | "importId" | "amendments" | "changedFiles">
+> {
   readonly before?: EncodedMarked;
   readonly after?: EncodedMarked;
   readonly drift?: {
@@ -42,6 +44,7 @@ type ChangeField =
   | "dependencies"
   | "requiresReplace"
   | "createFirst"
+  | "forgetsOld"
   | "deposed"
   | "movedFrom"
   | "deferred"
@@ -147,18 +150,26 @@ function decodeSides({ before, after }: ChangeDetail): Pick<Change, "before" | "
 function split(plan: PlanReport, state: Recorded): SplitPlan {
   const details: ChangeDetail[] = [];
   const changes = plan.changes.map((change): ChangeOutline => {
-    const { before, after, drift, reasons, warnings, importId, ...rest } = change;
+    const { before, after, drift, reasons, warnings, importId, amendments, changedFiles, ...rest } = change;
     const record = before && state.records.get(change.address);
     const recorded = record && isSameMarked(before, markedOf(record.object)) && isSameMarked(before, after);
     const isPlain =
-      !drift && warnings === undefined && importId === undefined && (recorded || (!before && !after));
+      !drift && (warnings ?? importId ?? amendments) === undefined && (recorded || (!before && !after));
     if (isPlain) return { reasons, recorded, ...rest };
     const drifted = drift && {
       ...encodeSides(drift),
       before: encodeMarked(drift.before),
       computedOnly: drift.computedOnly,
     };
-    details.push({ drift: drifted, reasons, warnings, importId, ...encodeSides(change) });
+    details.push({
+      drift: drifted,
+      reasons,
+      warnings,
+      importId,
+      amendments,
+      changedFiles,
+      ...encodeSides(change),
+    });
     return { detailed: true, ...rest };
   });
 
@@ -225,10 +236,10 @@ function decodeDetail(
   if (!detail) {
     return {
       ...(action !== "create" && { before: PURGED_VALUE }),
-      ...(action !== "delete" && { after: PURGED_VALUE }),
+      ...(action !== "delete" && action !== "forget" && { after: PURGED_VALUE }),
     };
   }
-  const { drift, reasons, warnings, importId } = detail;
+  const { drift, reasons, warnings, importId, amendments, changedFiles } = detail;
   return {
     ...decodeSides(detail),
     ...(drift && {
@@ -237,5 +248,7 @@ function decodeDetail(
     ...(reasons && { reasons }),
     ...(warnings && { warnings }),
     ...(importId !== undefined && { importId }),
+    ...(amendments && { amendments }),
+    ...(changedFiles && { changedFiles }),
   };
 }

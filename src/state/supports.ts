@@ -45,6 +45,7 @@ export class Supports {
       case "ObjectDestroyed":
         return header.deposed === undefined ? become({}) : void deposed.delete(header.deposed);
       case "RecordRemoved":
+        if (header.deposed !== undefined) return void deposed.delete(header.deposed);
         if (header.withDeposed) deposed.clear();
         return become({});
       case "RecordMoved":

@@ -245,7 +245,7 @@ export class Effects {
       case "RecordMoved":
         return void note("move", before === 0 ? 0 : before + 1, { address: header.to, from: address });
       case "RecordRemoved":
-        return void note("forget", 0);
+        return void note("forget", header.deposed === undefined ? 0 : before);
       case "NodeRestored":
         return void note("restore", header.record?.revision ?? 0);
       case "BindingUpdated":

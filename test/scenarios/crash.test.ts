@@ -23,7 +23,7 @@ test("an apply that is killed loses nothing, and the next one does only what is 
   expect(plan.output).toContain("pravo import wait ID");
 
   root.change('"60s"', '"1ms"');
-  expect(steps(await root.apply())).toEqual(["wait creating"]);
+  expect(steps(await root.apply("--assume-absent wait"))).toEqual(["wait creating"]);
   expect(readdirSync(root.path("out"))).toHaveLength(1);
   expect((await root.run("plan")).output).not.toContain("doubt");
 });
@@ -45,7 +45,7 @@ test("while an apply runs, reads answer and a second apply is refused; its death
   first.signal("SIGKILL");
   await first.done;
   root.change('"60s"', '"1ms"');
-  expect(await root.apply()).toContain("1 added, 0 changed, 0 destroyed");
+  expect(await root.apply("--assume-absent wait")).toContain("1 added, 0 changed, 0 destroyed");
 });
 
 test("a first signal starts nothing new, and a second stops the provider and records its answer", async () => {

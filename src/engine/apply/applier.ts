@@ -10,16 +10,25 @@ import { certain, interrupted, throwAll } from "../errors.ts";
 import { schedule, type Task } from "../graph/scheduler.ts";
 import { withoutPaths } from "../lifecycle/attributes.ts";
 import { incompatibilities } from "../lifecycle/compatibility.ts";
-import { changesObject, type Plan, type PlannedNode, type Removal } from "../plan/plan.ts";
+import { changesObject, destroysOld, type Plan, type PlannedNode, type Removal } from "../plan/plan.ts";
 import { instanceOf } from "../providers/setup.ts";
 import { blockOf, instanceServing } from "../run.ts";
 import { Executor, type Execution } from "./executor.ts";
 import { foresee, type Foresight } from "./foresight.ts";
+import { Namesakes } from "./namesakes.ts";
 import { FIRMNESS, Order } from "./order.ts";
+import { outputFromRecords } from "./partial-outputs.ts";
 import { LIGHT } from "./pace.ts";
 import { stillUnknown } from "./steps.ts";
 
 type OutputUpdates = Map<Address, NonNullable<ReturnType<OutputsChanged["outputs"]["get"]>> | null>;
+
+/** What a round leaves for another. */
+export interface Leftovers {
+  readonly postponed: readonly Address[];
+  /** Declared objects that a destroy took with it. */
+  readonly lost: readonly Address[];
+}
 
 /**
  * Runs the steps of a plan whose moves and imports are recorded and whose planned values are supplied. A step
@@ -30,6 +39,7 @@ export class Applier {
   readonly #plan: Plan;
   readonly #executor: Executor;
   readonly #order: Order;
+  readonly #namesakes: Namesakes;
   readonly #foresight: Foresight | undefined;
   readonly #nodes: ReadonlyMap<Address, PlannedNode>;
   readonly #places = new Map<Edge, Task>();
@@ -48,18 +58,18 @@ export class Applier {
       return work && changesObject(work) ? this.#place(address) : undefined;
     };
     this.#order = new Order(execution.transaction.state, plan.nodes, stepOf);
+    this.#namesakes = new Namesakes(execution.run.directory);
     this.#foresight = execution.rechecksEarly && foresee(plan.nodes, execution.rechecksEarly);
   }
 
-  /** Resolves to what was postponed. */
-  async apply(): Promise<Address[]> {
+  async apply(): Promise<Leftovers> {
     const { run, leases } = this.#execution;
-    const { nodes, removals, forgotten, report } = this.#plan;
+    const { nodes, removals, forgotten, forgottenDeposed = [], report } = this.#plan;
     const instances = removals.length > 0 ? run.specification.survey().providers : [];
     const rechecked = this.#foresight ? [this.#rechecked(this.#foresight)] : [];
     const tasks = [
       ...removals.map((removal) => this.#removal(removal, instances)),
-      ...nodes.filter(({ work }) => work === "replace").map((planned) => this.#replaced(planned, rechecked)),
+      ...nodes.filter(destroysOld).map((planned) => this.#replaced(planned, rechecked)),
       ...nodes
         .filter(({ work }) => work !== "none" && work !== "open")
         .map(({ address }) => this.#place(address)),
@@ -74,33 +84,42 @@ export class Applier {
     );
     const onFailure = (): void => void (this.#executor.pace.hasFailed = true);
     const { errors, complete, cycle } = await schedule(tasks, { ...run, keepGoing: false, onFailure });
+    const failures = [...errors];
+    const fail = (error: unknown): never[] => (failures.push(error), []);
+    const lost = await this.#executor.survivors.findLost(this.#executor.pace).catch(fail);
     await leases.close();
-    if (complete)
-      for (const { name, action } of report.outputs) if (action === "delete") this.#outputs.set(name, null);
-    const unrecorded = await this.#recordOutputs().then(
-      () => [],
-      (error: unknown) => [error],
-    );
-    throwAll([...errors, ...unrecorded]);
+    await this.#recordOutputs(complete).catch(fail);
+    throwAll(failures);
     if (cycle)
       throw new PravoError("specification", "dependency cycle, which only the applied values reveal", {
         hint: 'Run "pravo plan" to see its edges.',
       });
     if (!complete) throw interrupted();
     // Last, since their edges order the destroys, also those of an apply that follows a failure.
-    await this.#forget(forgotten.filter((address) => !isSucceeded(address)));
-    return [...this.#postponed].filter(
+    await this.#forget(
+      forgotten.filter((address) => !isSucceeded(address)),
+      forgottenDeposed,
+    );
+    const postponed = [...this.#postponed].filter(
       (address) => this.#nodes.has(address) || report.outputs.some(({ name }) => name === address),
     );
+    return { postponed, lost };
   }
 
-  async #forget(addresses: readonly Address[]): Promise<void> {
-    const facts = addresses.map((address) => ({ type: "RecordRemoved", address }) as const);
+  async #forget(addresses: readonly Address[], deposed: readonly Removal[] = []): Promise<void> {
+    const removals = [...addresses.map((address) => ({ address })), ...deposed];
+    const facts = removals.map((removal) => ({ type: "RecordRemoved", ...removal }) as const);
     if (facts.length > 0) await this.#execution.transaction.record(...facts);
   }
 
-  async #recordOutputs(): Promise<void> {
-    const { transaction } = this.#execution;
+  async #recordOutputs(complete: boolean): Promise<void> {
+    const { run, transaction } = this.#execution;
+    for (const { name, action } of this.#plan.report.outputs) {
+      if (action === "delete" && complete) this.#outputs.set(name, null);
+      if (action !== "update" || complete || this.#outputs.has(name)) continue;
+      const output = outputFromRecords(name, run.specification, transaction);
+      if (output) this.#outputs.set(name, output);
+    }
     const differing = [...this.#outputs].filter(([name, after]) => {
       const before = transaction.state.outputs.get(name);
       return !isSameMarked(before, after ?? undefined);
@@ -157,7 +176,10 @@ export class Applier {
     const task: Task = {
       preference: {
         firmness: FIRMNESS.changeAfterDestroy,
-        follows: () => this.#order.beforeChange(planned, this.#foresight?.ahead.has(address) === true),
+        follows: () =>
+          this.#order.beforeChange(planned, this.#foresight?.ahead.has(address) === true, () =>
+            this.#arriving(planned),
+          ),
       },
       needs: () => {
         if (edges) {
@@ -183,6 +205,11 @@ export class Applier {
       },
     };
     return task;
+  }
+
+  #arriving({ address, binding, object }: PlannedNode): string[] {
+    const { value } = this.#execution.run.specification.configuration(this.#node(address));
+    return binding ? this.#namesakes.arriving(binding, value, object?.attributes) : [];
   }
 
   /** A key of a deferred collection may turn out to be this node's, and add to what was planned for it. */
@@ -245,7 +272,7 @@ export class Applier {
       return {
         // The provider has planned without an unopened ephemeral, which may itself wait for a destroy.
         needs: () => [learnt, ...this.#ephemeralsOf(instanceServing(node), ({ unopened }) => !unopened)],
-        run: () => this.#executor.recheckEarly(node),
+        run: () => this.#executor.recheckEarly(node, this.#nodes.get(address)?.plannedPrivate),
       };
     });
     return { needs: () => [learnt, ...rechecks], run() {} };
@@ -268,7 +295,12 @@ export class Applier {
           ? this.#executor.leaveDeposed(address)
           : this.#executor.destroyReplaced(node, planned),
     };
-    this.#order.add({ address, type: node.type, late, replaced: true, task });
+    const { binding, object, value } = planned;
+    const leaving =
+      binding && object
+        ? this.#namesakes.leaving({ binding, before: object.attributes, after: value?.value })
+        : [];
+    this.#order.add({ address, leaving, late, replaced: true, task });
     if (!late) this.#vacating.set(address, task);
     return task;
   }
@@ -301,7 +333,8 @@ export class Applier {
           ? undefined
           : this.#executor.remove(removal, { binding, object, instance, succeeded }),
     };
-    this.#order.add({ address, type: binding.type, late, replaced: false, task });
+    const leaving = this.#namesakes.leaving({ binding, before: object.attributes });
+    this.#order.add({ address, leaving, late, replaced: false, task });
     if (succeeded && deposed === undefined) this.#vacating.set(address, task);
     return task;
   }

@@ -10,10 +10,11 @@ import type { Transaction } from "../../state/store.ts";
 import { configHash, sameBinding, sameObject } from "../binding.ts";
 import { certain } from "../errors.ts";
 import { checkResult, compute, openEphemeral, readDataSource, rememberSecrets } from "../evaluation.ts";
+import { ProjectFiles } from "../files/project.ts";
 import { Withdrawal } from "../graph/scheduler.ts";
 import { nullUnknowns } from "../lifecycle/normalize.ts";
 import type { ApprovalOptions } from "../options.ts";
-import type { PlannedNode, Removal } from "../plan/plan.ts";
+import { destroysOld, type PlannedNode, type Removal } from "../plan/plan.ts";
 import type { StepKind, StepProgress } from "../progress.ts";
 import type { Leases } from "../providers/leases.ts";
 import { idOf, marked, readObject, upgradeObject } from "../providers/objects.ts";
@@ -23,6 +24,7 @@ import { mayServe, providerFacts, recordedSetup, type ProviderSetup } from "../p
 import { blockOf, instanceServing, setupOf, subjectOf, type Run } from "../run.ts";
 import { Pace } from "./pace.ts";
 import { changeObject, confirmReplacement, destroyObject, replan, stillUnknown, type Step } from "./steps.ts";
+import { Survivors } from "./survivors.ts";
 
 export interface Tally {
   added: number;
@@ -30,7 +32,7 @@ export interface Tally {
   destroyed: number;
 }
 
-export interface Execution extends Pick<ApprovalOptions, "recheck" | "rechecksEarly"> {
+export interface Execution extends Pick<ApprovalOptions, "recheck" | "rechecksEarly" | "reviewResult"> {
   readonly run: Run;
   readonly transaction: Transaction;
   readonly leases: Leases;
@@ -49,7 +51,9 @@ interface Leftover {
 /** Carries out single steps. Their order is not its concern. */
 export class Executor {
   readonly pace: Pace;
+  readonly survivors: Survivors;
   readonly #execution: Execution;
+  readonly #files: ProjectFiles;
   /** The records as the apply found them. */
   readonly #predecessors = new Map<Address, ResourceRecord>();
   readonly #startTimes = new Map<string, number>();
@@ -58,6 +62,8 @@ export class Executor {
   constructor(execution: Execution, nodes: readonly PlannedNode[]) {
     this.#execution = execution;
     this.pace = new Pace(execution.run.parallelism);
+    this.survivors = new Survivors(execution);
+    this.#files = new ProjectFiles(execution.run);
     for (const { address, binding } of nodes) {
       const record = execution.transaction.state.records.get(address);
       if (record && record.type === binding?.type && record.mode === binding.mode)
@@ -67,7 +73,7 @@ export class Executor {
 
   /** The key that a replacement made first gives to the object that it succeeds. */
   deposedKey({ address, work, binding }: PlannedNode): string | undefined {
-    if (work !== "replace" || !binding?.createBeforeDestroy) return undefined;
+    if (!destroysOld({ work, binding }) || !binding?.createBeforeDestroy) return undefined;
     return `${this.#execution.transaction.id.slice(-6)}r${this.#predecessors.get(address)?.revision}`;
   }
 
@@ -96,22 +102,32 @@ export class Executor {
     };
     let value: MarkedValue<ObjectValue>;
     if (planned.work === "record") value = await this.record({ ...planned, binding });
-    else if (node.mode === "data")
-      value = await this.#store(
-        node.address,
-        binding,
-        await this.pace.inTurn(() => readDataSource(evaluation, setup)),
-      );
-    else value = await this.#change(node, { ...planned, binding }, configuration, setup);
+    else if (node.mode === "data") {
+      const result = await this.pace.inTurn(() => readDataSource(evaluation, setup));
+      const files = this.#files.digestsAfterCall(configuration.value);
+      value = await this.#store(node.address, { ...binding, files }, result);
+    } else value = await this.#change(node, { ...planned, binding }, configuration, setup);
     checkResult(run, node, value);
+    if (planned.work !== "record") this.#execution.reviewResult?.({ address: node.address, after: value });
     run.specification.supply(node, value);
   }
 
   /** Brings a record up to date with no call. */
-  async record({ address, binding, object, value }: PlannedNode): Promise<MarkedValue<ObjectValue>> {
+  async record({
+    address,
+    binding,
+    object,
+    value,
+    remarked,
+  }: PlannedNode): Promise<MarkedValue<ObjectValue>> {
     const base = object ?? certain(this.#predecessors.get(address), `the record of ${address}`).object;
     const sensitive = value?.sensitive ?? base.sensitive;
-    return this.#store(address, certain(binding, `the binding of ${address}`), { ...base, sensitive });
+    const stored = await this.#store(address, certain(binding, `the binding of ${address}`), {
+      ...base,
+      sensitive,
+    });
+    if (remarked) this.#execution.tally.changed++;
+    return stored;
   }
 
   /** Keeps the recorded configuration of a provider current, also when none of its resources changes. */
@@ -170,6 +186,7 @@ export class Executor {
         planned,
         configuration,
         binding,
+        files: this.#files,
         predecessor,
         deposeAs,
         ...(await this.#step(node, setup, address, start)),
@@ -185,6 +202,7 @@ export class Executor {
         return this.record({ ...planned, value: proposal.value });
       }
       await recheck?.({ address, after: proposal.value });
+      this.survivors.noteChange(address, node.type);
       const object = await changeObject(step, proposal);
       tally[kind === "update" ? "changed" : "added"]++;
       if (deposeAs === undefined) this.#finished(kind, address, address, idOf(object));
@@ -193,14 +211,14 @@ export class Executor {
   }
 
   /** Shows `recheck` the new object of a replacement, as far as it is known by now. */
-  async recheckEarly(node: Node): Promise<void> {
+  async recheckEarly(node: Node, plannedPrivate: string | undefined): Promise<void> {
     const { run, recheck } = this.#execution;
     const configuration = run.specification.configuration(node);
     rememberSecrets(run, node, configuration);
     const session = await run.pool.configured(this.#setup(instanceServing(node)));
     // The step itself plans again, and reports the warnings then.
     const subject = subjectOf(run, node, new Set());
-    const request = { prior: null, configuration: configuration.value, ignored: [] };
+    const request = { prior: null, configuration: configuration.value, ignored: [], plannedPrivate };
     const { planned } = await this.pace.inTurn(() => proposeChange(session, subject, request));
     const after = marked(blockOf(run, node), planned.attributes, configuration);
     await recheck?.({ address: node.address, after });
@@ -221,6 +239,8 @@ export class Executor {
       } as const;
       const step = await this.#step(node, this.#setup(instanceServing(node)), address, start);
       await destroyObject(step, prior, { deposed, replacing: !deposed });
+      const binding = certain(planned.binding, `the binding of ${address}`);
+      this.survivors.noteDestroy({ binding, before: prior.attributes });
       tally.destroyed++;
       if (!deposed) return;
       const successor = certain(transaction.state.records.get(address), `the record of ${address}`);
@@ -264,6 +284,7 @@ export class Executor {
           : await this.pace.inTurn(() => readObject(session, subject, upgraded));
       if (prior) await destroyObject(step, prior, { deposed, replacing: false });
       else await transaction.record({ type: "ObjectDestroyed", address, deposed });
+      if (prior) this.survivors.noteDestroy({ binding, before: prior.attributes });
       tally.destroyed++;
       const successor = deposed !== undefined && prior && succeeded ? state.records.get(address) : undefined;
       if (

@@ -9,7 +9,8 @@ import { changesObject, type PlannedNode } from "../plan/plan.ts";
 /** An object that the apply destroys. */
 export interface Doomed {
   readonly address: Address;
-  readonly type: string;
+  /** The texts by which a step may name the same real object. */
+  readonly leaving: readonly string[];
   /** It goes only after its readers have moved on: it is deposed, or created before it is destroyed. */
   readonly late: boolean;
   /** Part of a replacement, and not a plain removal. */
@@ -42,7 +43,7 @@ export class Order {
   readonly #declared = new Readers();
   readonly #doomed = new Map<Address, Doomed[]>();
   readonly #earlyWithin = new Map<Edge, Task[]>();
-  readonly #removedByType = new Map<string, Task[]>();
+  readonly #byLeaving = new Map<string, Task[]>();
   readonly #barriers = new Map<string, Task>();
   readonly #stepOf: (address: Address) => Task | undefined;
 
@@ -64,7 +65,7 @@ export class Order {
     for (const edge of edgesCovering(doomed.address)) {
       remembered(this.#earlyWithin, edge, () => []).push(doomed.task);
     }
-    if (!doomed.replaced) remembered(this.#removedByType, doomed.type, () => []).push(doomed.task);
+    for (const text of doomed.leaving) remembered(this.#byLeaving, text, () => []).push(doomed.task);
   }
 
   recordedReadersOf(address: Address): Address[] {
@@ -72,16 +73,18 @@ export class Order {
   }
 
   /** The destroys that a create or update follows. One that goes ahead does not wait for its replaced readers. */
-  beforeChange({ address, work, binding }: PlannedNode, goesAhead: boolean): Task[] {
+  beforeChange(
+    { address, work }: PlannedNode,
+    goesAhead: boolean,
+    arriving: () => readonly string[],
+  ): Task[] {
     if (this.#doomed.size === 0 || !changesObject(work)) return [];
     const barrier = (name: string, tasks: Task[] | undefined): Task[] =>
       tasks ? [this.#barrier(name, FIRMNESS.changeAfterDestroy, () => tasks)] : [];
     const formerInputs = (this.#recordedEdges.get(address) ?? []).flatMap((edge) =>
       barrier(`within ${edge}`, this.#earlyWithin.get(edge)),
     );
-    // A renamed resource often stands for the same real object, which a later destroy would take with it.
-    const type = work === "create" ? binding?.type : undefined;
-    const namesakes = type === undefined ? [] : barrier(`type ${type}`, this.#removedByType.get(type));
+    const namesakes = arriving().flatMap((text) => barrier(`leaving ${text}`, this.#byLeaving.get(text)));
     return [
       ...this.#readersDestroyed(address, goesAhead ? "removed" : "early"),
       ...formerInputs,

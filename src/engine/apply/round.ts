@@ -5,13 +5,14 @@ import type { ApplyBegun, Fact } from "../../state/events.ts";
 import type { State } from "../../state/store.ts";
 import { bindingOf } from "../binding.ts";
 import { stalenessOf } from "../plan/expectations.ts";
+import { changedFiles } from "../plan/named-files.ts";
 import { changesObject, writesRecord, type Plan, type PlannedNode } from "../plan/plan.ts";
 import type { Run } from "../run.ts";
-import { Applier } from "./applier.ts";
+import { Applier, type Leftovers } from "./applier.ts";
 import type { Execution } from "./executor.ts";
 
 export function staleError(reasons: readonly string[], saved: boolean): PravoError {
-  const what = saved ? "saved plan is stale" : "the state changed after the plan was made";
+  const what = saved ? "saved plan is stale" : "the plan is stale";
   return new PravoError(
     "stale",
     `${what}; run "pravo plan" again:${reasons.map((reason) => `\n  - ${reason}`).join("")}`,
@@ -26,7 +27,7 @@ export async function claimPlan(
 ): Promise<void> {
   const writers = plan.nodes.filter(writesRecord);
   const write = new Set([
-    ...[...writers, ...plan.removals].map(({ address }) => address),
+    ...[...writers, ...plan.removals, ...(plan.forgottenDeposed ?? [])].map(({ address }) => address),
     ...plan.forgotten,
     ...plan.moves.flatMap(({ from, to }) => [from, to]),
   ]);
@@ -41,7 +42,7 @@ export async function claimPlan(
       throw new PravoError(error.kind, `apply rejected: ${error.message}`, { hint: error.hint });
     });
 
-  const broken = stalenessOf(plan, transaction.state);
+  const broken = [...stalenessOf(plan, transaction.state), ...changedFiles(plan, run)];
   if (broken.length > 0) throw staleError(broken, saved);
 }
 
@@ -55,12 +56,18 @@ export function supplyPlanned({ specification }: Run, { nodes }: Plan, { records
   }
 }
 
-/** Applies a claimed plan, and resolves to what it had to postpone. */
-export async function applyRound(execution: Execution, plan: Plan, begun: ApplyBegun): Promise<Address[]> {
+/** Applies a claimed plan. */
+export async function applyRound(execution: Execution, plan: Plan, begun: ApplyBegun): Promise<Leftovers> {
   const { run, transaction } = execution;
   const { nodes, moves, removals } = plan;
   const moved = moves.map(({ from, to }) => ({ type: "RecordMoved", from, to }) as const);
-  await transaction.record(begun, ...moved, ...nodes.flatMap((node) => importFacts(node, transaction.id)));
+  const retyped = nodes.flatMap((node) => retypeFacts(node, plan, transaction.state));
+  await transaction.record(
+    begun,
+    ...moved,
+    ...retyped,
+    ...nodes.flatMap((node) => importFacts(node, transaction.id)),
+  );
   const taints = nodes.flatMap((node) => taintFacts(node, transaction.state));
   if (taints.length > 0) await transaction.record(...taints);
 
@@ -69,6 +76,8 @@ export async function applyRound(execution: Execution, plan: Plan, begun: ApplyB
   const note = (address: Address, message: string): void =>
     run.report({ kind: "note", phase: "done", address, message });
   for (const { from, to } of moves) note(from, `moved to ${to}`);
+  for (const { address, action } of plan.report.changes)
+    if (action === "forget") note(address, "forgotten; its object stays");
   for (const { address, imported, work } of nodes) {
     if (imported) note(address, "imported");
     if (work === "create" && transaction.state.records.get(address)?.gone)
@@ -91,6 +100,22 @@ export function importFacts({ address, imported, binding, object }: PlannedNode,
       object,
     },
   ];
+}
+
+/** Recorded with the move, since a record of another type at a declared address would be destroyed. */
+function retypeFacts(
+  { address, retyped, binding, object }: PlannedNode,
+  { moves }: Plan,
+  { records }: State,
+): Fact[] {
+  const move = retyped ? moves.find(({ to }) => to === address) : undefined;
+  const record = move && records.get(move.from);
+  if (!record || !binding) return [];
+  if (!object) return [{ type: "RecordRemoved", address }];
+  // The move itself raises the revision once.
+  const version = { revision: record.revision + 2, generation: record.generation };
+  const unapplied = { ...binding, configHash: undefined, tainted: record.tainted };
+  return [{ type: "ObjectRecorded", address, action: "update", ...version, binding: unapplied, object }];
 }
 
 /** Once its trigger is applied, only the taint would tell a later plan that the replacement is still owed. */

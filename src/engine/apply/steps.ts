@@ -1,4 +1,5 @@
 import type { Address } from "../../model/address.ts";
+import { VALUE_TYPE } from "../../model/builtin.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { MarkedValue } from "../../model/path.ts";
 import { equalValues, type ObjectValue } from "../../model/value.ts";
@@ -10,6 +11,7 @@ import type { Binding, ResourceRecord, StoredObject } from "../../state/record.t
 import type { Transaction } from "../../state/store.ts";
 import { bindingOf } from "../binding.ts";
 import { certain, interrupted, throwAll } from "../errors.ts";
+import type { ProjectFiles } from "../files/project.ts";
 import { Withdrawal } from "../graph/scheduler.ts";
 import { isTimeBound } from "../lifecycle/attributes.ts";
 import { incompatibilities } from "../lifecycle/compatibility.ts";
@@ -39,6 +41,7 @@ export interface ChangeStep extends Step {
   readonly planned: PlannedNode;
   readonly configuration: NodeConfiguration;
   readonly binding: Binding;
+  readonly files: ProjectFiles;
   /** The record that the new object succeeds, though a replacement may have destroyed it by now. */
   readonly predecessor: ResourceRecord | undefined;
   /** The key under which the current object is kept once the new one exists. */
@@ -51,7 +54,12 @@ export async function replan(
 ): Promise<Proposal & { readonly value: MarkedValue<ObjectValue> }> {
   const { run, session, subject, node, planned, configuration, binding } = step;
   const prior = planned.work === "update" ? certain(planned.object, `the object of ${node.address}`) : null;
-  const request = { prior, configuration: configuration.value, ignored: binding.ignoreChanges };
+  const request = {
+    prior,
+    configuration: configuration.value,
+    ignored: binding.ignoreChanges,
+    plannedPrivate: planned.plannedPrivate,
+  };
   const proposal = await step.pace.inTurn(() => proposeChange(session, subject, request));
   const { block } = schemaOf(run, node);
   const approved = certain(planned.value, `the plan of ${node.address}`).value;
@@ -103,6 +111,7 @@ export async function changeObject(step: ChangeStep, proposal: Proposal): Promis
   const binding: Binding = {
     ...step.binding,
     configHash: error ? undefined : step.binding.configHash,
+    files: step.files.digestsAfterCall(configuration.value),
     tainted: error !== undefined && !updating,
     timeBound: isTimeBound(schema.block, object.attributes, run.now()),
   };
@@ -194,7 +203,9 @@ async function callProvider(
   const isLight = pace.weightOf(type, intent.call) < 1;
   if (isLight && pace.hasFailed) throw new Withdrawal();
   const began = run.now();
-  await transaction.record({ type: "CallStarted", address, resourceType: type, ...intent });
+  // A `#Value` exists only in its record, so a call that is cut off leaves nothing in doubt.
+  if (type !== VALUE_TYPE)
+    await transaction.record({ type: "CallStarted", address, resourceType: type, ...intent });
   const [declared, isAhead] = [run.now(), isLight || pace.isCrowded];
   const isStopping = (): boolean => pace.hasFailed || run.signal?.aborted === true;
   let hasStarted = false;

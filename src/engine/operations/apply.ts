@@ -1,15 +1,17 @@
 import { isWithin, type Address } from "../../model/address.ts";
-import { hasChanges, touchesObject, type Change } from "../../model/change.ts";
+import { hasChanges, touchesObject, type Change, type PlanReport } from "../../model/change.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { TransactionId } from "../../state/record.ts";
 import type { TransactionKind } from "../../state/store.ts";
 import type { Tally } from "../apply/executor.ts";
 import { applyRound, claimPlan } from "../apply/round.ts";
-import { interrupted } from "../errors.ts";
+import { certain, interrupted } from "../errors.ts";
 import type { ApplyOptions, ApplyResult, ApprovalOptions } from "../options.ts";
+import { masksThePast } from "../plan/amendments.ts";
 import type { PlanRequest } from "../plan/plan.ts";
 import { Leases } from "../providers/leases.ts";
 import type { Workspace } from "../workspace.ts";
+import { checkAssumptions, doubtError, guardDoubts, requireNoNewDoubt, type Guarded } from "./doubts.ts";
 import { Operation, type Ending, type Planned, type Subjects } from "./operation.ts";
 import { requestOf, workingSubjects } from "./plan.ts";
 
@@ -31,8 +33,7 @@ export function applyInRounds(
     const settled = new Set<Address>();
     for (let round = 1, request = first; ; round++) {
       const planned = await operation.plan(request);
-      const { report } = planned.plan;
-      if (round === 1 || hasChanges(report)) await application.approve(planned, round);
+      const report = await application.approve(planned, round);
       const postponed = await application.apply(planned);
       const left = [...report.deferred.map(({ address }) => address), ...postponed];
       if (left.length === 0) return application.ending(report.goal, []);
@@ -40,8 +41,11 @@ export function applyInRounds(
       const done = report.changes.filter(
         ({ address }) => !postponed.includes(address) && !changes.has(address),
       );
-      const applied = done.filter(({ action }) => touchesObject(action));
-      if (applied.length === 0 && round > 1) throw stuck(left);
+      const remarked = new Set(
+        planned.plan.nodes.filter((node) => node.remarked).map(({ address }) => address),
+      );
+      const applied = done.filter(({ address, action }) => touchesObject(action) && !remarked.has(address));
+      if (applied.length === 0 && round > 1) throw (await application.doubt()) ?? stuck(left);
       for (const change of applied) changes.set(change.address, change);
       // A later round finishes what this one began; it repeats nothing that this one was asked to do.
       const replace = first.replace.filter((asked) =>
@@ -63,47 +67,92 @@ function stuck(left: readonly Address[]): PravoError {
   );
 }
 
+function lostError(lost: readonly Address[]): PravoError {
+  return new PravoError(
+    "failure",
+    `${lost.join(", ")}: an object that was destroyed was the same real object`,
+    {
+      hint: 'It is recorded as gone. Run "pravo apply" to create it again.',
+    },
+  );
+}
+
 /** The rounds of one apply. */
 export class Application {
   readonly #operation: Operation;
   readonly #options: ApprovalOptions;
   readonly #tally: Tally = { added: 0, changed: 0, destroyed: 0 };
+  /** The round that was approved last. */
+  #approved: Guarded | undefined;
+  #hasMasked = false;
 
   constructor(operation: Operation, options: ApprovalOptions) {
     this.#operation = operation;
     this.#options = options;
   }
 
-  async approve({ plan }: Planned, round: number): Promise<void> {
-    if (!(await this.#options.approve(plan.report, round, this.#operation.id)))
+  /** Resolves to what is to be applied: the plan, less what a doubt holds back. */
+  async approve({ plan, run }: Planned, round: number): Promise<PlanReport> {
+    if (round === 1) checkAssumptions(this.#options.assumeAbsent, plan);
+    const guarded = await guardDoubts(plan, run, this.#operation.store, this.#options);
+    const { report } = guarded.plan;
+    if (
+      (round === 1 || hasChanges(report)) &&
+      !(await this.#options.approve(report, round, this.#operation.id))
+    )
       throw new PravoError("failure", "apply cancelled");
     if (this.#options.signal?.aborted) throw interrupted();
+    this.#approved = guarded;
+    return report;
   }
 
-  /** Resolves to what was postponed. */
-  async apply({ plan, run, sources }: Planned, savedPlan?: TransactionId): Promise<Address[]> {
-    const { lockTimeoutMs = 0, recheck, rechecksEarly } = this.#options;
+  /** Applies the round that was approved, and resolves to what is left for another. */
+  async apply({ run, sources }: Planned, savedPlan?: TransactionId): Promise<Address[]> {
+    const { plan, inFlight } = certain(this.#approved, "the approved plan");
+    const { lockTimeoutMs = 0, recheck, rechecksEarly, reviewResult } = this.#options;
     const transaction = await this.#operation.transaction();
     const leases = new Leases(run.now);
-    const execution = { run, transaction, leases, tally: this.#tally, recheck, rechecksEarly };
+    const execution = { run, transaction, leases, tally: this.#tally, recheck, rechecksEarly, reviewResult };
     await claimPlan(execution, plan, { timeoutMs: lockTimeoutMs, saved: savedPlan !== undefined });
+    await requireNoNewDoubt(inFlight, transaction.state, this.#operation.store, savedPlan !== undefined);
     this.#operation.progress = () => this.#summary;
-    const { goal, targets, deferred } = plan.report;
-    const partial = targets !== undefined || deferred.length > 0;
-    return applyRound(execution, plan, {
+    this.#hasMasked ||= masksThePast(plan.report);
+    const { goal, targets, deferred, held } = plan.report;
+    const partial = (targets ?? held) !== undefined || deferred.length > 0;
+    const { postponed, lost } = await applyRound(execution, plan, {
       type: "ApplyBegun",
       sources: goal === "apply" ? sources : undefined,
       savedPlan,
       partial,
     });
+    const isInScope = (address: Address): boolean => plan.nodes.some((node) => node.address === address);
+    if (lost.length > 0 && (savedPlan !== undefined || goal !== "apply" || !lost.every(isInScope)))
+      throw lostError(lost);
+    return [...postponed, ...lost];
+  }
+
+  /** The error for the creates that are still in doubt, if any are. */
+  async doubt(): Promise<PravoError | undefined> {
+    const { unresolved = [] } = this.#approved ?? {};
+    const { state } = await this.#operation.transaction();
+    return unresolved.length > 0 ? doubtError(unresolved, state, this.#summary) : undefined;
   }
 
   async ending(goal: ApplyResult["goal"], remaining: readonly Address[]): Promise<Ending<ApplyResult>> {
+    const doubt = await this.doubt();
+    if (doubt) throw doubt;
     const { id, state } = await this.#operation.transaction();
     return {
       status: "applied",
       summary: this.#summary,
-      result: { txn: id, goal, ...this.#tally, outputs: new Map(state.outputs), remaining },
+      result: {
+        txn: id,
+        goal,
+        ...this.#tally,
+        outputs: new Map(state.outputs),
+        hasMasked: this.#hasMasked,
+        remaining,
+      },
     };
   }
 

@@ -1,6 +1,16 @@
+// Calls that were cut off: what a plan says of them, and how an apply avoids making an object twice.
+import { isWithin, type Address } from "../../model/address.ts";
+import { VALUE_TYPE } from "../../model/builtin.ts";
 import type { PlanReport } from "../../model/change.ts";
+import { PravoError } from "../../model/diagnostic.ts";
+import { shellWord } from "../../model/text.ts";
 import type { Doubt } from "../../state/record.ts";
 import type { State, StateStore } from "../../state/store.ts";
+import { staleError } from "../apply/round.ts";
+import type { ApprovalOptions } from "../options.ts";
+import { holdBack } from "../plan/holds.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { Run } from "../run.ts";
 
 /** The plan with a warning for each call that has no recorded outcome. */
 export async function withDoubtWarnings(
@@ -11,22 +21,99 @@ export async function withDoubtWarnings(
   const warnings = [...report.warnings];
   for (const doubt of [...state.doubts.values()].flat()) {
     const { address, call, txn } = doubt;
-    const running = await store.isRunning(txn);
-    warnings.push(
-      running
-        ? `${address} is being changed: transaction ${txn} is still running its ${call}`
-        : describe(doubt, state),
-    );
+    if (await store.isRunning(txn))
+      warnings.push(`${address} is being changed: transaction ${txn} is still running its ${call}`);
+    else if (doubt.type !== VALUE_TYPE) warnings.push(describe(doubt, state));
   }
   return { ...report, warnings };
 }
 
-function describe({ address, call, type, txn }: Doubt, { records }: State): string {
+function describe({ address, call, type, txn }: Doubt, state: State): string {
   const what = `${address} is in doubt: its ${call} was started by transaction ${txn} and has no recorded outcome.`;
   if (call !== "create") return `${what} It is read again unless --refresh=false is given.`;
-  if (records.has(address)) return `${what} A second ${type} may exist that pravo does not manage.`;
-  return (
-    `${what} The ${type} may exist. If it does, adopt it with "pravo import ${address} ID"; ` +
-    `if it does not and is no longer wanted, run "pravo state rm ${address}".`
+  return `${what} ${waysOut({ address, type }, state)}`;
+}
+
+function waysOut({ address, type }: Pick<Doubt, "address" | "type">, { records }: State): string {
+  const word = shellWord(address);
+  const absent = `apply with --assume-absent ${word}`;
+  return records.get(address)?.gone === undefined && records.has(address)
+    ? `A second ${type} may exist that pravo does not manage. Remove it by hand if it does, then ${absent}.`
+    : `The ${type} may exist. If it does, adopt it with "pravo import ${word} ID"; if it does not, ${absent}.`;
+}
+
+/** A plan with all taken out that would repeat, or lose sight of, a create that is in doubt. */
+export interface Guarded {
+  readonly plan: Plan;
+  /** The creates that stay in doubt, so that the apply cannot succeed. */
+  readonly unresolved: readonly Doubt[];
+  /** The creates that a live run has in flight. Its claims keep this run from repeating them. */
+  readonly inFlight: readonly Doubt[];
+}
+
+export async function guardDoubts(
+  plan: Plan,
+  { specification }: Run,
+  store: StateStore,
+  { interactive, assumeAbsent = [] }: Pick<ApprovalOptions, "interactive" | "assumeAbsent">,
+): Promise<Guarded> {
+  const [unresolved, inFlight, held, dismissed]: [Doubt[], Doubt[], Address[], Address[]] = [[], [], [], []];
+  if (!plan.doubts?.length) return { plan, unresolved, inFlight };
+  const state = await store.current();
+  const assumed = [...assumeAbsent, ...(plan.assumedAbsent ?? [])];
+  const nodes = new Map(plan.nodes.map((node) => [node.address, node]));
+  for (const { doubt, declared } of plan.doubts) {
+    if (!isStanding(doubt, state)) continue;
+    const node = nodes.get(declared);
+    const isAnswered =
+      node?.imported === true ||
+      (interactive === true && (node?.work === "create" || node?.work === "replace")) ||
+      assumed.some((group) => isWithin(doubt.address, group) || isWithin(declared, group));
+    if (await store.isRunning(doubt.txn)) inFlight.push(doubt);
+    else if (!isAnswered) {
+      unresolved.push(doubt);
+      held.push(declared);
+    } else if (node?.address !== doubt.address && !state.records.has(doubt.address))
+      dismissed.push(doubt.address);
+  }
+  const answered = { ...plan, forgotten: [...new Set([...plan.forgotten, ...dismissed])] };
+  return { plan: holdBack(answered, held, specification, state), unresolved, inFlight };
+}
+
+/** The run whose claims this one waited for may have died in the middle of a create. */
+export async function requireNoNewDoubt(
+  inFlight: readonly Doubt[],
+  state: State,
+  store: StateStore,
+  saved: boolean,
+): Promise<void> {
+  for (const doubt of inFlight) {
+    if (isStanding(doubt, state) && !(await store.isRunning(doubt.txn)))
+      throw staleError([`the create of ${doubt.address} is now in doubt`], saved);
+  }
+}
+
+function isStanding({ address, txn, call }: Doubt, { doubts }: State): boolean {
+  return doubts.get(address)?.some((each) => each.txn === txn && each.call === call) === true;
+}
+
+export function doubtError(unresolved: readonly Doubt[], state: State, done: string): PravoError {
+  const doubts = [...new Map(unresolved.map((doubt) => [doubt.address, doubt])).values()];
+  const addresses = doubts.map(({ address }) => address).join(", ");
+  return new PravoError(
+    "failure",
+    `the create of ${addresses} is in doubt. What depends on that was held back, and the rest is done: ${done}`,
+    { hint: doubts.map((doubt) => waysOut(doubt, state)).join("\n") },
   );
+}
+
+/** A flag that was left in a pipeline must not answer for next month's crash. */
+export function checkAssumptions(assumeAbsent: readonly Address[] = [], { doubts = [] }: Plan): void {
+  for (const group of assumeAbsent) {
+    if (doubts.some(({ doubt, declared }) => isWithin(doubt.address, group) || isWithin(declared, group)))
+      continue;
+    throw new PravoError("failure", `--assume-absent ${group} matches no create that is in doubt`, {
+      hint: '"pravo status" lists those that are. Leave the flag out once they are settled.',
+    });
+  }
 }

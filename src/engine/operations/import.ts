@@ -16,7 +16,8 @@ export async function importResource(
   options: RunOptions & LockOptions,
 ): Promise<void> {
   const subjects = await workingSubjects(workspace);
-  if ((await subjects.store.current()).records.has(address)) {
+  const record = (await subjects.store.current()).records.get(address);
+  if (record && !record.gone) {
     throw new PravoError("failure", `${address} is already in state`, {
       hint: `To import another object there, first run "pravo state rm ${address}".`,
     });
@@ -33,7 +34,7 @@ export async function importResource(
     const move = plan.moves.find(({ to }) => to === address);
     if (move) {
       throw new PravoError("failure", `${address} is already in state, as ${move.from}`, {
-        hint: "To import another object there, remove the $from.",
+        hint: `To import another object there, remove the $from. The next apply then destroys ${move.from}.`,
       });
     }
     if (!node) {

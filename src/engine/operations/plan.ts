@@ -7,6 +7,7 @@ import { Readers } from "../graph/readers.ts";
 import type { PlanOptions, PlanResult, SaveOptions } from "../options.ts";
 import type { PlanRequest } from "../plan/plan.ts";
 import type { Workspace } from "../workspace.ts";
+import { checkAssumptions } from "./doubts.ts";
 import { Operation, type Subjects } from "./operation.ts";
 
 export async function workingSubjects(workspace: Workspace): Promise<Subjects> {
@@ -22,6 +23,7 @@ export function requestOf({
   full = false,
   replace = [],
   targets = [],
+  assumeAbsent,
   policies,
 }: PlanOptions): PlanRequest {
   if (goal !== "apply" && replace.length > 0) {
@@ -33,7 +35,15 @@ export function requestOf({
   if (goal === "refresh" && refresh === "false") {
     throw new PravoError("failure", "--refresh=false cannot be used with --refresh-only");
   }
-  return { goal, refresh: goal === "refresh" ? "all" : refresh, full, replace, targets, policies };
+  return {
+    goal,
+    refresh: goal === "refresh" ? "all" : refresh,
+    full,
+    replace,
+    targets,
+    assumeAbsent,
+    policies,
+  };
 }
 
 function summaryOf({ goal, summary, stats }: PlanReport): string {
@@ -50,6 +60,7 @@ export async function plan(
   return Operation.perform(await workingSubjects(workspace), kind, options, async (operation) => {
     const planned = await operation.plan(request);
     const { report } = planned.plan;
+    checkAssumptions(request.assumeAbsent, planned.plan);
     await options.review?.(report);
     if (options.out !== undefined) {
       const { savePlan } = await import("./saved-plan.ts");

@@ -21,6 +21,7 @@ class LastAnswers<Answer> {
 export class Calls {
   readonly proposals = new LastAnswers<Proposal>();
   readonly imports = new LastAnswers<StoredObject>();
+  readonly moves = new LastAnswers<StoredObject | null>();
   readonly data = new LastAnswers<StoredObject>();
   readonly values = new LastAnswers<MarkedValue<ObjectValue>>();
 }

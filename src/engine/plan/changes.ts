@@ -8,9 +8,10 @@ import { markedOf } from "../../state/codec.ts";
 import type { ResourceRecord } from "../../state/record.ts";
 import type { Readers } from "../graph/readers.ts";
 import { instanceServing } from "../run.ts";
+import { lifecycleNotes, remarking, sensitivityNotes } from "./amendments.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Pass } from "./pass.ts";
-import { changesObject } from "./plan.ts";
+import { changesObject, destroysOld } from "./plan.ts";
 import { isDue, isMarked, REASONS } from "./reach.ts";
 import type { RemovalOutcome } from "./removals.ts";
 
@@ -21,10 +22,15 @@ export function describeNode(
 ): Change {
   const { node, record, work, skipped, object, value, requiresReplace = [], causes = [] } = outcome;
   const moved = record !== undefined && record.address !== node.address;
-  const action = actionOf(outcome, moved);
+  const sensitivity = remarking(pass, outcome);
+  const amendments = listed([
+    ...(sensitivity ? sensitivityNotes(sensitivity) : []),
+    ...lifecycleNotes(record, outcome.binding),
+  ]);
+  const action = actionOf(outcome, moved, sensitivity !== undefined);
   const read = readOf(pass, record);
-  const shown = !skipped && node.mode !== "ephemeral";
-  const before = node.mode === "managed" ? object : record?.object;
+  const shown = (!skipped || sensitivity !== undefined) && node.mode !== "ephemeral";
+  const before = node.mode === "managed" && !skipped ? object : record?.object;
   // Every member of a group would list every reader of it, so those are named only where they explain drift.
   const dependents = read.drift ? context.readers.of(node.address) : context.readers.along(node.address);
   const replacement = requiresReplace.map(
@@ -38,17 +44,20 @@ export function describeNode(
     providerKey: instanceServing(node).key,
     action,
     reasons: skipped
-      ? skipReasons(pass, outcome)
-      : [...causes, ...readReasons(pass, record, outcome.age), ...replacement],
+      ? (amendments ?? skipReasons(pass, outcome))
+      : [...causes, ...(amendments ?? []), ...readReasons(pass, record, outcome.age), ...replacement],
     dependencies: outcome.dependencies,
     before: shown && before ? markedOf(before) : undefined,
     after: shown ? value : undefined,
     requiresReplace: action === "replace" ? requiresReplace : undefined,
-    createFirst: action === "replace" ? context.createFirst : undefined,
+    createFirst: destroysOld(outcome) ? context.createFirst : undefined,
+    forgetsOld: (action === "replace" && !destroysOld(outcome)) || undefined,
     movedFrom: moved ? record.address : undefined,
     importId: outcome.importId,
+    amendments,
+    changedFiles: read.drift && listed(outcome.changedFiles),
     deferred: work === "evaluate" || outcome.unopened,
-    skipped: skipped && !moved,
+    skipped: skipped && !moved && !amendments,
     ...read,
     dependents: changesObject(work) || read.drift ? dependents : undefined,
     warnings: listed([...outcome.warnings, ...rollbackWarnings(pass, outcome)]),
@@ -58,15 +67,16 @@ export function describeNode(
 export function describeRemoval(pass: Pass, removal: RemovalOutcome): Change {
   const { address, deposed, binding, record, object, fate, warnings } = removal;
   const cause = pass.request.goal === "destroy" ? "every record is destroyed" : REASONS.removed;
+  const retention = fate === "retain" ? ["$lifecycle.destroy is false, so its object stays"] : [];
   return {
     address,
     mode: binding.mode,
     type: binding.type,
     provider: binding.provider,
     providerKey: binding.providerKey,
-    action: fate === "destroy" ? "delete" : "no-op",
+    action: fate === "destroy" ? "delete" : fate === "retain" ? "forget" : "no-op",
     reasons: record
-      ? [cause, ...readReasons(pass, record, pass.run.settings.refresh)]
+      ? [cause, ...retention, ...readReasons(pass, record, pass.run.settings.refresh)]
       : ["it was replaced, and is still to be destroyed"],
     dependencies: binding.dependencies,
     before: markedOf(object),
@@ -76,8 +86,9 @@ export function describeRemoval(pass: Pass, removal: RemovalOutcome): Change {
   };
 }
 
-function actionOf({ node, work, skipped }: Outcome, moved: boolean): Action {
+function actionOf({ node, work, skipped }: Outcome, moved: boolean, remarked: boolean): Action {
   if (work === "create" || work === "update" || work === "replace") return work;
+  if (remarked && node.mode === "managed") return "update";
   if (node.mode === "ephemeral") return "open";
   if (node.mode === "call") return "call";
   if (node.mode === "data" && !skipped) return "read";
@@ -131,6 +142,6 @@ function rollbackWarnings({ request }: Pass, { work, value }: Outcome): string[]
   return [`it is created anew, so the values that it had may not come back: ${computed.sort().join(", ")}`];
 }
 
-function listed(texts: string[]): string[] | undefined {
+function listed(texts: readonly string[] = []): readonly string[] | undefined {
   return texts.length > 0 ? texts : undefined;
 }

@@ -2,7 +2,7 @@ import type { Address } from "../../model/address.ts";
 import type { Edge } from "../../model/node.ts";
 import type { TransactionId } from "../../state/record.ts";
 import type { State } from "../../state/store.ts";
-import type { Expectation, Plan } from "./plan.ts";
+import { destroysOld, type Expectation, type Plan } from "./plan.ts";
 import { recordedReaders } from "./removals.ts";
 
 export function expectationOf(state: State, address: Address): Expectation {
@@ -15,6 +15,7 @@ export function expectationOf(state: State, address: Address): Expectation {
     generation: record?.generation,
     pending: [...doubts, ...deposed].join(", "),
     protected: record?.protected,
+    retained: record?.retained,
   };
 }
 
@@ -44,7 +45,7 @@ export function readersOfDoomed({ nodes, removals, moves }: Plan, state: State):
   const origins = new Map(moves.map(({ from, to }) => [to, from]));
   const doomed = [
     ...removals.filter(({ deposed }) => deposed === undefined),
-    ...nodes.filter(({ work }) => work === "replace"),
+    ...nodes.filter(destroysOld),
   ].map(({ address }) => origins.get(address) ?? address);
   if (doomed.length === 0) return found;
   const readers = recordedReaders(state);
@@ -80,6 +81,7 @@ export function brokenExpectations(expected: readonly Expectation[], state: Stat
       return changed(`revision ${now.revision}, plan expected ${then.revision}`);
     if (now.generation !== then.generation) return changed(`created again by ${now.generation}`);
     if (now.protected && !then.protected) return changed("it is now protected by prevent_destroy");
+    if (now.retained && !then.retained) return changed("it now has destroy: false");
     return now.pending === then.pending
       ? []
       : changed(`${now.pending || "settled"}, plan expected ${then.pending || "none"}`);

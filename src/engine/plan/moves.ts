@@ -11,15 +11,17 @@ export class Moves {
   readonly #state: State;
   readonly #specification: Specification;
   readonly #rollback: PlanRequest["rollback"];
+  readonly #goal: PlanRequest["goal"];
   readonly #groups = new Map<Address, readonly Address[]>();
   readonly #origins = new Map<Node, Address>();
   /** New address by old. */
   readonly #moved = new Map<Address, Address>();
 
-  constructor(state: State, specification: Specification, rollback: PlanRequest["rollback"]) {
+  constructor(state: State, specification: Specification, { rollback, goal }: PlanRequest) {
     this.#state = state;
     this.#specification = specification;
     this.#rollback = rollback;
+    this.#goal = goal;
   }
 
   learn(survey: Survey): void {
@@ -35,10 +37,18 @@ export class Moves {
     return this.#moved.get(address) ?? address;
   }
 
-  /** The node's record. One of another type is not its own: that is removed, and the node created. */
+  /** The node's record. One of another type is its own only by `$from`; otherwise that is removed, and the node created. */
   recordOf(node: Node): ResourceRecord | undefined {
     const record = this.#state.records.get(remembered(this.#origins, node, () => this.#findOrigin(node)));
-    return record?.mode === node.mode && record.type === node.type ? record : undefined;
+    const isOwn =
+      record?.mode === node.mode && (record.type === node.type || record.address !== node.address);
+    return isOwn ? record : undefined;
+  }
+
+  /** The address that is declared for what was at `address`, also if that has no record. */
+  successorOf(address: Address, nodes: readonly Node[]): Address {
+    if (this.#specification.node(address)) return address;
+    return nodes.find((node) => this.#formerAddresses(node).includes(address))?.address ?? address;
   }
 
   #findOrigin(node: Node): Address {
@@ -55,12 +65,18 @@ export class Moves {
       });
     const rival = records.get(node.address) ?? second;
     if (rival) {
-      const hint = 'Remove the $from, or forget one of the records with "pravo state rm".';
+      const hint = `Forget one of the records with "pravo state rm". Removing the $from would destroy ${former.address}.`;
       throw refuse(`both ${former.address} and ${rival.address} have records`, hint);
     }
-    if (former.mode !== node.mode || former.type !== node.type) {
-      throw refuse(`it is a ${former.type}, and ${node.address} is a ${node.type}`, "Remove the $from.");
+    if (former.mode !== node.mode || (node.mode === "data" && former.type !== node.type)) {
+      const hint =
+        former.mode === "data"
+          ? "Remove the $from: a data source has no object to keep."
+          : `To keep the object, run "pravo state rm ${former.address}". Removing the $from would destroy it.`;
+      throw refuse(`it is a ${kindOf(former)}, and ${node.address} is a ${kindOf(node)}`, hint);
     }
+    // A refresh plans nothing, so no provider would convert the record.
+    if (former.type !== node.type && this.#goal === "refresh") return node.address;
     if (this.#specification.node(former.address)) {
       throw refuse(
         `${former.address} is still declared`,
@@ -100,4 +116,8 @@ export class Moves {
     }
     return undefined;
   }
+}
+
+function kindOf({ mode, type }: Pick<Node, "mode" | "type">): string {
+  return mode === "data" ? `${type} data source` : type;
 }

@@ -2,6 +2,7 @@ import type { Address } from "../../model/address.ts";
 import type { Edge } from "../../model/node.ts";
 import type { Binding } from "../../state/record.ts";
 import { bindingOf, sameBinding, sameObject, samePaths } from "../binding.ts";
+import { remarking } from "./amendments.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Pass } from "./pass.ts";
 import type { PlannedNode, Work } from "./plan.ts";
@@ -46,7 +47,10 @@ export function plannedNodes(pass: Pass, createFirst: ReadonlyMap<Address, Addre
         value,
         binding,
         object: outcome.object,
+        plannedPrivate: outcome.plannedPrivate,
         imported: importId !== undefined,
+        retyped: record && record.type !== node.type,
+        remarked: work === "record" && node.mode === "managed" && remarking(pass, outcome) !== undefined,
         triggered,
       };
     });

@@ -42,8 +42,11 @@ export interface Decision {
   readonly binding?: Binding;
   readonly object?: StoredObject;
   readonly requiresReplace?: readonly Path[];
+  readonly plannedPrivate?: string;
   readonly importId?: string;
   readonly triggered?: boolean;
+  /** The files that it names whose content is not what the last apply left. */
+  readonly changedFiles?: readonly string[];
 }
 
 export interface Outcome extends Visit, Decision {}
@@ -68,8 +71,10 @@ export function outcomeOf(visit: Visit, decision: Decision): Outcome {
     binding: decision.binding,
     object: decision.object,
     requiresReplace: decision.requiresReplace,
+    plannedPrivate: decision.plannedPrivate,
     importId: decision.importId,
     triggered: decision.triggered,
+    changedFiles: decision.changedFiles,
   } satisfies Record<keyof Outcome, unknown>;
 }
 

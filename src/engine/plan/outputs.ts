@@ -13,29 +13,36 @@ export interface OutputOutcome {
   readonly edges: readonly Edge[];
 }
 
-export function planOutputs(pass: Pass, survey: Survey, destroyed: readonly Address[]): OutputOutcome[] {
+/** `reached` has the outputs that read what a targeted plan changes, and whether each can be worked out. */
+export function planOutputs(
+  pass: Pass,
+  survey: Survey,
+  reached: ReadonlyMap<Address, boolean> | undefined,
+): OutputOutcome[] {
   const { request, state } = pass;
   const targeted = request.targets.length > 0;
   const deletion = ([name, before]: readonly [Address, MarkedValue]): OutputOutcome => ({
     change: { name, action: "delete", before },
     edges: [],
   });
-  if (request.goal === "destroy" && !targeted) return [...state.outputs].map(deletion);
+  if (request.goal === "destroy")
+    return [...state.outputs].filter(([name]) => reached?.has(name) ?? true).map(deletion);
 
   const declared = evaluateOutputs(pass, survey);
-  if (request.goal === "destroy") {
-    const readsDestroyed = (name: Address): boolean =>
-      declared.get(name)?.edges.some((edge) => destroyed.some((address) => isWithin(address, edge))) === true;
-    return [...state.outputs].filter(([name]) => readsDestroyed(name)).map(deletion);
-  }
-
   const outcomes: OutputOutcome[] = [];
   for (const [name, { edges, ...planned }] of declared) {
     const before = state.outputs.get(name);
+    // Its old value may name a destroyed object, and its new one needs an object that does not exist yet.
+    if (reached?.get(name) === false && request.goal === "apply") {
+      if (before) outcomes.push(deletion([name, before]));
+      continue;
+    }
     // What this plan has not planned, or will not apply, keeps the value that it has.
-    const beyond = targeted
-      ? edges.some((edge) => !pass.outcomes.has(edge) && pass.membersOf(edge).length === 0)
-      : request.goal === "refresh" && !isKnown(planned.value);
+    const isUnplanned = (edge: Edge): boolean =>
+      !pass.outcomes.has(edge) && pass.membersOf(edge).length === 0;
+    const beyond =
+      (targeted && !reached?.get(name) && edges.some(isUnplanned)) ||
+      (request.goal === "refresh" && !isKnown(planned.value));
     const after = beyond ? before : planned;
     if (!after) continue;
     const action = !before ? "create" : isSameMarked(before, after) ? "no-op" : "update";

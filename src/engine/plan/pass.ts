@@ -10,13 +10,15 @@ import type {
   Survey,
 } from "../../spec/specification.ts";
 import type { State } from "../../state/store.ts";
-import { certain } from "../errors.ts";
+import { certain, settleAll } from "../errors.ts";
 import { checkResult, pendingValue } from "../evaluation.ts";
+import { ProjectFiles } from "../files/project.ts";
 import type { Visitor } from "../graph/walk.ts";
 import type { Leases } from "../providers/leases.ts";
 import type { ProviderSetup } from "../providers/setup.ts";
 import { setupOf, subjectOf, type Run } from "../run.ts";
 import type { Calls } from "./calls.ts";
+import { readClosure } from "./expectations.ts";
 import type { Moves } from "./moves.ts";
 import {
   outcomeOf,
@@ -68,8 +70,9 @@ export class Pass implements Visitor, Planning {
     Address,
     { readonly setup: ProviderSetup } & Pick<Configuration, "edges" | "warnings">
   >();
+  readonly files: ProjectFiles;
   reopened = false;
-  readonly #inputReads = new Map<Edge, Promise<Outcome[]>>();
+  readonly #inputsRead = new Set<Edge>();
 
   constructor(planning: Planning) {
     this.run = planning.run;
@@ -80,6 +83,7 @@ export class Pass implements Visitor, Planning {
     this.calls = planning.calls;
     this.leases = planning.leases;
     this.warnings = planning.warnings;
+    this.files = new ProjectFiles(planning.run);
   }
 
   /** A destroy needs of a resource only what providers read from it, and that has been supplied already. */
@@ -186,34 +190,27 @@ export class Pass implements Visitor, Planning {
     });
   }
 
-  /** Reads the due records that a reached resource reads, and those that a drifted one of them reads. */
+  /** Reads the due records that a reached resource depends on, at any distance. */
   async readInputs({ dependencies }: Visit): Promise<void> {
     if (this.request.refresh !== "age") return;
-    for (let edges = dependencies; edges.length > 0;) {
-      const unread = edges.filter((edge) => !this.#inputReads.has(edge));
-      const reads = unread.map((edge) => remembered(this.#inputReads, edge, () => this.#readWithin(edge)));
-      const drifted = (await settleAll(reads)).flat();
-      if (drifted.length > 0) this.reopened = true;
-      edges = drifted.flatMap((outcome) => outcome.dependencies);
-    }
-  }
-
-  async #readWithin(edge: Edge): Promise<Outcome[]> {
-    const reads = this.membersOf(edge).map(async (outcome) => {
-      const { node, record, skipped, setup, age, secretParts, warnings } = outcome;
-      if (record?.mode !== "managed" || !skipped || record.txn === this.request.earlier?.txn) return [];
-      if (!isDue(record, age, this.run.now()) || this.refresher.found(record)) return [];
-      const provider = certain(setup, `the provider of ${node.address}`);
-      const subject = subjectOf(this.run, node, warnings);
-      const { drifted } = await this.refresher.read(record, provider, subject, secretParts);
-      return drifted ? [outcome] : [];
+    const inputs: Outcome[] = [];
+    readClosure(dependencies, (edge) => {
+      if (this.#inputsRead.has(edge)) return [];
+      this.#inputsRead.add(edge);
+      const outcome = this.outcomes.get(edge);
+      if (outcome) inputs.push(outcome);
+      return outcome?.dependencies ?? this.membersOf(edge).map(({ node }) => node.address);
     });
-    return (await settleAll(reads)).flat();
+    await settleAll(inputs.map((input) => this.#readIfDue(input)));
   }
-}
 
-/** Like `Promise.all`, but leaves no call running behind a failure. */
-async function settleAll<T>(promises: readonly Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(promises);
-  return Promise.all(promises);
+  async #readIfDue({ node, record, skipped, setup, age, secretParts, warnings }: Outcome): Promise<void> {
+    if (record?.mode !== "managed" || record.type !== node.type || !skipped) return;
+    if (record.txn === this.request.earlier?.txn) return;
+    if (!isDue(record, age, this.run.now()) || this.refresher.found(record)) return;
+    const provider = certain(setup, `the provider of ${node.address}`);
+    const subject = subjectOf(this.run, node, warnings);
+    const { drifted } = await this.refresher.read(record, provider, subject, secretParts);
+    if (drifted) this.reopened = true;
+  }
 }

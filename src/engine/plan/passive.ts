@@ -7,6 +7,7 @@ import { compute, openEphemeral, pendingValue, readDataSource, type Evaluation }
 import { marked } from "../providers/objects.ts";
 import { isSameInstance } from "../providers/setup.ts";
 import { blockOf, instanceServing, schemaOf, subjectOf } from "../run.ts";
+import { areSameFiles } from "./named-files.ts";
 import type { ConfiguredVisit, Decision } from "./outcome.ts";
 import type { Pass } from "./pass.ts";
 import { causesToReach, isDue, REASONS } from "./reach.ts";
@@ -66,9 +67,11 @@ function planData(pass: Pass, visit: ConfiguredVisit, evaluation: Evaluation): D
       })
     : [REASONS.new];
   if (record && causes.length === 0) {
-    const due = request.refresh === "all" || (request.refresh !== "false" && isDue(record, age, run.now()));
+    const isStale = (): boolean =>
+      isDue(record, age, run.now()) || !areSameFiles(record.files, pass.files.digests(configuration.value));
+    const due = request.refresh === "all" || (request.refresh !== "false" && isStale());
     const value = marked(blockOf(run, node), record.object.attributes, configuration);
-    if (!due) return { work: "none", skipped: true, value, binding };
+    if (!due) return { work: "none", skipped: true, value, binding: { ...binding, files: record.files } };
   }
   const read = calls.data.once(
     node.address,
@@ -77,8 +80,15 @@ function planData(pass: Pass, visit: ConfiguredVisit, evaluation: Evaluation): D
   );
   return read.then((object) => {
     if (record) refresher.noteData(record, object);
+    const files = pass.files.digestsAfterCall(configuration.value);
     const unchanged =
       record !== undefined && causes.length === 0 && refresher.found(record)?.object === record.object;
-    return { work: unchanged ? "none" : "record", value: markedOf(object), binding, object, causes };
+    return {
+      work: unchanged ? "none" : "record",
+      value: markedOf(object),
+      binding: { ...binding, files },
+      object,
+      causes,
+    };
   });
 }

@@ -3,7 +3,7 @@ import type { Change, PlanReport, RefreshMode } from "../../model/change.ts";
 import type { Edge } from "../../model/node.ts";
 import type { MarkedValue } from "../../model/path.ts";
 import type { ObjectValue, Value } from "../../model/value.ts";
-import type { Binding, StoredObject, TransactionId } from "../../state/record.ts";
+import type { Binding, Doubt, StoredObject, TransactionId } from "../../state/record.ts";
 
 export interface PlanRequest {
   readonly goal: PlanReport["goal"];
@@ -12,6 +12,7 @@ export interface PlanRequest {
   readonly replace: readonly Address[];
   /** Empty for everything. */
   readonly targets: readonly Address[];
+  readonly assumeAbsent?: readonly Address[];
   readonly policies?: PlanReport["policies"];
   /** Present in a rollback: the specification is an old one. */
   readonly rollback?: {
@@ -55,7 +56,13 @@ export interface PlannedNode {
   readonly binding?: Binding;
   /** The object as it was read or imported, or a data source's result. */
   readonly object?: StoredObject;
+  /** The provider's private data for the approved plan, which it gets back when the apply plans again. */
+  readonly plannedPrivate?: string;
   readonly imported?: boolean;
+  /** Its record moves here from another type, and `object` is what the provider made of it. */
+  readonly retyped?: boolean;
+  /** Only the sensitivity of its values changes. */
+  readonly remarked?: boolean;
   /** An ephemeral that had to wait for what it reads. */
   readonly unopened?: boolean;
   /** Replaced because something that it names in `replace_triggered_by` changes. */
@@ -68,6 +75,14 @@ export interface Removal {
   readonly deposed?: string;
 }
 
+/** What a plan took for granted of a file or directory that one of its steps names. */
+export interface FileExpectation {
+  readonly name: string;
+  readonly digest: string;
+  /** For messages, since the name may be secret. */
+  readonly subject: string;
+}
+
 /** What a plan took for granted of one address. Revision zero means that it had no record. */
 export interface Expectation {
   readonly address: Address;
@@ -77,6 +92,7 @@ export interface Expectation {
   readonly pending: string;
   /** Recorded without a new revision too. */
   readonly protected?: boolean;
+  readonly retained?: boolean;
 }
 
 /** A plan as plain data: with the specification, all that an apply needs. Addresses are those after the moves. */
@@ -86,8 +102,14 @@ export interface Plan {
   readonly nodes: readonly PlannedNode[];
   readonly removals: readonly Removal[];
   readonly moves: readonly { readonly from: Address; readonly to: Address }[];
-  /** Records to drop without a call: data sources and vanished objects that are no longer declared. */
+  /** Records to drop without a call: data sources, and vanished or retained objects, that are no longer declared. */
   readonly forgotten: readonly Address[];
+  /** The same for deposed objects. */
+  readonly forgottenDeposed?: readonly Removal[];
+  readonly files?: readonly FileExpectation[];
+  /** The creates in doubt that lie in its scope, each with the address that is declared for it now. */
+  readonly doubts?: readonly { readonly doubt: Doubt; readonly declared: Address }[];
+  readonly assumedAbsent?: readonly Address[];
   /** By the addresses before the moves. */
   readonly expected: readonly Expectation[];
   /** The recorded resources that read an object which the plan destroys. An older saved plan does not say. */
@@ -99,7 +121,11 @@ export function changesObject(work: Work): boolean {
 }
 
 export function destroysFirst({ work, binding }: PlannedNode): boolean {
-  return work === "replace" && !binding?.createBeforeDestroy;
+  return destroysOld({ work, binding }) && !binding?.createBeforeDestroy;
+}
+
+export function destroysOld({ work, binding }: Pick<PlannedNode, "work" | "binding">): boolean {
+  return work === "replace" && !binding?.retained;
 }
 
 export function writesRecord({ work, binding }: PlannedNode): boolean {

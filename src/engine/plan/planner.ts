@@ -1,4 +1,5 @@
 import { isWithin, topLevel, type Address } from "../../model/address.ts";
+import { VALUE_TYPE } from "../../model/builtin.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { Edge } from "../../model/node.ts";
 import type { Sources } from "../../model/sources.ts";
@@ -12,9 +13,12 @@ import { throwAll } from "../errors.ts";
 import { Walk } from "../graph/walk.ts";
 import { Leases } from "../providers/leases.ts";
 import type { Run } from "../run.ts";
+import { sensitivityChange } from "./amendments.ts";
+import { reachOutputs } from "./beyond-targets.ts";
 import { Calls } from "./calls.ts";
 import { expectationOf, readClosure, readersOfDoomed } from "./expectations.ts";
 import { Moves } from "./moves.ts";
+import { expectedFiles } from "./named-files.ts";
 import { plannedNodes, spreadCreateFirst } from "./nodes.ts";
 import { planOutputs, type OutputOutcome } from "./outputs.ts";
 import { Pass, type Planning } from "./pass.ts";
@@ -34,7 +38,7 @@ export class Planner {
       run,
       request,
       state,
-      moves: new Moves(state, run.specification, request.rollback),
+      moves: new Moves(state, run.specification, request),
       refresher: new Refresher(run),
       calls: new Calls(),
       leases: new Leases(run.now),
@@ -53,9 +57,10 @@ export class Planner {
   /** What the plan learnt of the real world. */
   reads(): Fact[] {
     const results = [...(this.#pass?.outcomes.values() ?? [])].flatMap(
-      ({ record, object, causes, work }): Fact[] => {
+      ({ record, object, causes, work, binding }): Fact[] => {
         // A result for another configuration is part of the plan, and recorded by its apply.
         if (record?.mode !== "data" || work !== "record" || !object || causes?.length) return [];
+        if (sensitivityChange(markedOf(record.object), markedOf(object))?.unmasked.length) return [];
         const { address, generation, revision } = record;
         return [
           {
@@ -64,7 +69,7 @@ export class Planner {
             action: "read",
             revision: revision + 1,
             generation,
-            binding: record,
+            binding: { ...record, files: binding?.files },
             object,
           },
         ];
@@ -91,24 +96,32 @@ export class Planner {
 
     const removals = await planRemovals(pass, walk, survey);
     const destroyed = removals.filter(({ fate }) => fate === "destroy");
-    const forgotten = removals.filter(({ fate }) => fate === "forget").map(({ address }) => address);
-    const outputs = planOutputs(pass, survey, [...forgotten, ...destroyed.map(({ address }) => address)]);
+    const dropped = removals.filter(({ fate }) => fate === "forget" || fate === "retain");
+    const removed = [...dropped, ...destroyed].map(({ address }) => address);
+    const beyond = request.targets.length > 0 ? await reachOutputs(pass, survey, removed) : undefined;
+    const outputs = planOutputs(pass, survey, beyond?.outputs);
     const createFirst = spreadCreateFirst(pass);
     const nodes = plannedNodes(pass, createFirst);
     const moved = [...(destroying ? [] : moves.all)]
       .filter(([, to]) => pass.outcomes.has(to) && !pass.outcomes.get(to)?.waitsFor)
       .map(([from, to]) => ({ from, to }));
     const touched = [
-      ...forgotten,
-      ...destroyed.map(({ address }) => address),
+      ...removed,
+      ...(beyond?.nodes ?? []).map(({ address }) => address),
       ...moved.flatMap(({ from, to }) => [from, to]),
     ];
     const plan = {
       report: buildReport(pass, { survey, removals, outputs, createFirst }),
-      nodes: [...recorded, ...nodes],
+      nodes: [...recorded, ...(beyond?.nodes ?? []), ...nodes],
       removals: destroyed.map(({ address, deposed }) => ({ address, deposed })),
       moves: moved,
-      forgotten,
+      forgotten: dropped.filter(({ record }) => record).map(({ address }) => address),
+      forgottenDeposed: dropped
+        .filter(({ record }) => !record)
+        .map(({ address, deposed }) => ({ address, deposed })),
+      files: expectedFiles(pass),
+      doubts: doubtsInScope(pass, survey, removed),
+      assumedAbsent: request.assumeAbsent,
       expected: [...new Set([...touched, ...reliedOn(pass, nodes, outputs)])].map((address) =>
         expectationOf(state, address),
       ),
@@ -157,7 +170,7 @@ export class Planner {
       moves.learn(survey);
       for (const node of survey.nodes.filter(({ address }) => !supplied.has(address))) {
         const record = moves.recordOf(node);
-        if (!record) continue;
+        if (record?.type !== node.type) continue;
         const value = markedOf(record.object);
         run.specification.supply(node, value);
         supplied.set(node.address, { address: node.address, work: "none", edges: [], value });
@@ -181,6 +194,26 @@ function reliedOn(pass: Pass, nodes: readonly PlannedNode[], outputs: readonly O
   return [...closure].filter((address) => {
     const mode = pass.outcomes.get(address)?.node.mode;
     return mode === "managed" || mode === "data";
+  });
+}
+
+function doubtsInScope(
+  { request, state, moves, outcomes }: Pass,
+  survey: Survey,
+  removed: readonly Address[],
+): Plan["doubts"] {
+  if (request.goal === "refresh") return [];
+  const isTargeted = (address: Address): boolean =>
+    request.targets.length === 0 || request.targets.some((target) => isWithin(address, target));
+  return [...state.doubts.values()].flat().flatMap((doubt) => {
+    if (doubt.call !== "create" || doubt.type === VALUE_TYPE) return [];
+    const successor = moves.successorOf(doubt.address, survey.nodes);
+    const isInScope =
+      [doubt.address, successor].some(isTargeted) ||
+      outcomes.has(successor) ||
+      removed.includes(doubt.address);
+    // A destroy makes no moves.
+    return isInScope ? { doubt, declared: request.goal === "destroy" ? doubt.address : successor } : [];
   });
 }
 
@@ -210,7 +243,7 @@ function checkAddresses({ request, state }: Pass, survey: Survey): void {
     check(
       `--target ${target}`,
       target,
-      () => [...declared(), ...state.records.keys(), ...state.deposed.keys()],
+      () => [...declared(), ...state.records.keys(), ...state.deposed.keys(), ...state.doubts.keys()],
       "node or record",
     );
   }

@@ -1,10 +1,12 @@
 import type { RefreshMode } from "../../model/change.ts";
+import { SKEW_MS } from "../../model/duration.ts";
 import type { RefreshAge } from "../../model/node.ts";
 import type { Binding, ResourceRecord } from "../../state/record.ts";
 
 export const REASONS = {
   new: "not in the state: a new resource",
   full: "-full: every resource is planned",
+  read: "a record that is read is planned too",
   requested: "replacement requested with -replace",
   unfinished: "the last apply of it did not finish",
   imported: "it was imported, and has not been applied since",
@@ -65,7 +67,10 @@ export function isMarked(record: ResourceRecord): boolean {
 }
 
 export function isDue({ refreshedAt }: ResourceRecord, age: RefreshAge, now: number): boolean {
-  return age === 0 || refreshedAt === undefined || now - Date.parse(refreshedAt) > age;
+  if (age === 0 || refreshedAt === undefined) return true;
+  const elapsed = now - Date.parse(refreshedAt);
+  // A time in the future came from a wrong clock, and says nothing of when the record was read.
+  return elapsed > age || (elapsed < -SKEW_MS && age !== Infinity);
 }
 
 export interface ReadQuestion {
@@ -73,7 +78,7 @@ export interface ReadQuestion {
   readonly due: boolean;
   /** It is reached, being deleted or read by a reached resource, or it has its own refresh age. */
   readonly involved: boolean;
-  /** It is in doubt, or its provider's configuration changed. */
+  /** It is in doubt, or its provider's configuration or a file that it names changed. */
   readonly suspect: boolean;
 }
 

@@ -1,9 +1,9 @@
 import { isWithin, type Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
-import type { Survey } from "../../spec/specification.ts";
+import type { Lifecycle, Survey } from "../../spec/specification.ts";
 import type { Binding, ResourceRecord, StoredObject } from "../../state/record.ts";
 import type { State } from "../../state/store.ts";
-import { throwAll } from "../errors.ts";
+import { settleAll, throwAll } from "../errors.ts";
 import { Readers } from "../graph/readers.ts";
 import type { Walk } from "../graph/walk.ts";
 import { proposeDestroy } from "../providers/proposal.ts";
@@ -23,8 +23,8 @@ interface Candidate extends Removal {
 }
 
 export interface RemovalOutcome extends Candidate {
-  /** `forget` where there is no object to destroy. */
-  readonly fate: "destroy" | "forget" | "defer";
+  /** `forget` where there is no object to destroy, and `retain` where it must not be destroyed. */
+  readonly fate: "destroy" | "forget" | "retain" | "defer";
   readonly waitsFor?: readonly Address[];
   readonly warnings: ReadonlySet<string>;
 }
@@ -50,20 +50,18 @@ export async function planRemovals(pass: Pass, walk: Walk, survey: Survey): Prom
   ];
   throwAll(
     candidates
-      .filter((each) => isProtected(pass, each))
+      .filter((each) => !isRetained(pass, each) && isProtected(pass, each))
       .map(({ address }) => protectionError(address, "destroy")),
   );
 
-  const managed = candidates.filter(({ binding }) => binding.mode === "managed");
+  const managed = candidates
+    .filter(({ binding }) => binding.mode === "managed")
+    .filter((each) => !isRetained(pass, each));
   const providers = new Set(
     managed.flatMap(({ binding }) => instanceOf(binding, survey.providers, state) ?? []),
   );
   throwAll(await walk.run({ providers: [...providers] }, run));
-  const results = await Promise.allSettled(
-    candidates.map((candidate) => planRemoval(pass, candidate, survey)),
-  );
-  throwAll(results.flatMap((result): unknown[] => (result.status === "rejected" ? [result.reason] : [])));
-  return results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
+  return settleAll(candidates.map((candidate) => planRemoval(pass, candidate, survey)));
 }
 
 function doomedRecords(pass: Pass, survey: Survey): ResourceRecord[] {
@@ -83,8 +81,7 @@ function doomedRecords(pass: Pass, survey: Survey): ResourceRecord[] {
 function undeclaredTest(pass: Pass, survey: Survey): (record: ResourceRecord) => boolean {
   const { run, request, state } = pass;
   // A targeted walk has not met every node, and one that it has not met may still claim a record.
-  const moves =
-    request.targets.length > 0 ? new Moves(state, run.specification, request.rollback) : pass.moves;
+  const moves = request.targets.length > 0 ? new Moves(state, run.specification, request) : pass.moves;
   moves.learn(survey);
   const taken = new Set(survey.nodes.map((node) => moves.recordOf(node)));
   const mayYetBeDeclared = (address: Address): boolean =>
@@ -102,7 +99,7 @@ function undeclaredTest(pass: Pass, survey: Survey): (record: ResourceRecord) =>
       "failure",
       `cannot move ${record.address} to ${intended}: ${intended} is not declared`,
       {
-        hint: `Declare ${intended} and apply the move; remove it in a later change.`,
+        hint: `Declare ${intended} and apply the move. To destroy it, remove it in a later change.`,
       },
     );
   };
@@ -124,23 +121,31 @@ function isTargeted({ request: { targets }, moves }: Pass, address: Address): bo
   return targets.length === 0 || targets.some(covers);
 }
 
-function isProtected(
+function isProtected(pass: Pass, { address, record }: Candidate): boolean {
+  return (
+    record?.mode === "managed" &&
+    (record.protected || writtenLifecycle(pass, address)?.preventDestroy === true)
+  );
+}
+
+function isRetained(pass: Pass, { address, binding }: Candidate): boolean {
+  return (
+    binding.mode === "managed" &&
+    (binding.retained === true || writtenLifecycle(pass, address)?.destroy === false)
+  );
+}
+
+/** In a destroy, what is written counts too, though no apply has recorded it. */
+function writtenLifecycle(
   { run: { specification }, request, moves }: Pass,
-  { address, record }: Candidate,
-): boolean {
-  if (record?.mode !== "managed") return false;
-  const node =
-    request.goal === "destroy" && !record.protected
-      ? specification.node(moves.destination(address))
-      : undefined;
+  address: Address,
+): Lifecycle | undefined {
+  const node = request.goal === "destroy" ? specification.node(moves.destination(address)) : undefined;
   try {
-    return (
-      record.protected ||
-      (node !== undefined && specification.configuration(node).lifecycle.preventDestroy === true)
-    );
+    return node && specification.configuration(node).lifecycle;
   } catch (error) {
     // A destroy needs no body, so one that lacks a tag must not stand in its way.
-    if (error instanceof PravoError) return false;
+    if (error instanceof PravoError) return undefined;
     throw error;
   }
 }
@@ -150,6 +155,7 @@ async function planRemoval(pass: Pass, candidate: Candidate, survey: Survey): Pr
   const { address, binding, record } = candidate;
   const warnings = new Set<string>();
   if (binding.mode === "data") return { ...candidate, fate: "forget", warnings };
+  if (isRetained(pass, candidate)) return { ...candidate, fate: "retain", warnings };
 
   const instance = instanceOf(binding, survey.providers, state);
   const declared = instance && pass.providers.get(instance.address);

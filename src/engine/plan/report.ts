@@ -4,9 +4,11 @@ import { BUILTIN_SOURCE } from "../../model/builtin.ts";
 import type { ProviderMode } from "../../model/node.ts";
 import { equalValues } from "../../model/value.ts";
 import type { Survey } from "../../spec/specification.ts";
+import type { State } from "../../state/store.ts";
 import { Readers } from "../graph/readers.ts";
 import { providerOf } from "../run.ts";
 import { describeNode, describeRemoval } from "./changes.ts";
+import { idleFileWarnings } from "./named-files.ts";
 import type { Outcome } from "./outcome.ts";
 import type { OutputOutcome } from "./outputs.ts";
 import type { Pass } from "./pass.ts";
@@ -55,13 +57,14 @@ export function buildReport(pass: Pass, findings: Findings): PlanReport {
     changes,
     outputs: outputs.map(({ change }) => change),
     deferred: request.goal === "apply" ? deferredPlaces(pass, declared, removals) : [],
-    summary: summarize(pass, changes),
+    summary: summarize(pass.state, changes),
     stats: count(pass, findings, changes),
     hints: renameHints(declared, removals),
     warnings: [
       ...(request.goal === "apply" ? run.specification.slips() : []),
       ...[...pass.providers.values()].flatMap(({ warnings }) => warnings),
       ...changedInputs(pass, declared),
+      ...idleFileWarnings(pass, declared),
       ...(request.targets.length > 0 ? [TARGETED] : []),
     ],
     providers: new Map(providers.map((instance) => [instance.localName, providerOf(run, instance).version])),
@@ -92,16 +95,18 @@ function deferredPlaces(
   ];
 }
 
-function summarize({ state }: Pass, changes: readonly Change[]): PlanSummary {
+export function summarize(state: State, changes: readonly Change[]): PlanSummary {
   const having = (...actions: Change["action"][]): Change[] =>
     changes.filter(({ action }) => actions.includes(action));
   const changed = having("create", "update", "replace", "delete").map(
     (change) => change.movedFrom ?? change.address,
   );
+  const forgottenOld = having("replace").filter(({ forgetsOld }) => forgetsOld).length;
   return {
     add: having("create", "replace").length,
     change: having("update").length,
-    destroy: having("delete", "replace").length,
+    destroy: having("delete", "replace").length - forgottenOld,
+    forget: having("forget").length + forgottenOld || undefined,
     read: having("read").length,
     blastRadius: changed.length > 0 ? recordedReaders(state).closure(changed).length : 0,
   };

@@ -9,10 +9,14 @@ import { declaredBinding } from "../binding.ts";
 import { certain } from "../errors.ts";
 import { pendingValue, rememberSecrets } from "../evaluation.ts";
 import { hasUntypedUnknown, isTimeBound } from "../lifecycle/attributes.ts";
-import { importObject, marked } from "../providers/objects.ts";
+import { moveObject } from "../providers/move.ts";
+import { importObject, marked, readObject } from "../providers/objects.ts";
 import { Deferral, proposeChange, type Proposal, type ProposalRequest } from "../providers/proposal.ts";
+import { secretPaths } from "../providers/secrets.ts";
 import { isSameInstance, type ProviderSetup } from "../providers/setup.ts";
 import { blockOf, instanceServing, schemaOf, subjectOf } from "../run.ts";
+import { shownImportId } from "./import-id.ts";
+import { areSameFiles, fileCause, fileDifferences } from "./named-files.ts";
 import type { ConfiguredVisit, Decision } from "./outcome.ts";
 import type { Pass } from "./pass.ts";
 import { causesToReach, isDue, REASONS, shouldRead } from "./reach.ts";
@@ -27,6 +31,7 @@ class ResourcePlan {
   readonly #visit: ConfiguredVisit;
   readonly #setup: ProviderSetup;
   readonly #binding: Binding;
+  #changedFiles: string[] | undefined;
 
   constructor(pass: Pass, visit: ConfiguredVisit) {
     const { node, configuration, dependencies, record } = visit;
@@ -37,7 +42,11 @@ class ResourcePlan {
     const written = configuration.lifecycle.preventDestroy;
     const inherited =
       record?.protected === true && (written === undefined || pass.request.rollback !== undefined);
-    const context = { setup: this.#setup, dependencies, protected: written === true || inherited };
+    const { destroy } = configuration.lifecycle;
+    const staysRetained =
+      record?.retained === true && (destroy === undefined || pass.request.rollback !== undefined);
+    const retained = destroy === false || staysRetained;
+    const context = { setup: this.#setup, dependencies, protected: written === true || inherited, retained };
     this.#binding = declaredBinding(pass.run, node, configuration, context);
   }
 
@@ -47,25 +56,29 @@ class ResourcePlan {
     // Reading through a provider that lacks part of its configuration could find the wrong account empty.
     if (this.#setup.digest === undefined && (record || this.#importId !== undefined))
       return this.#awaitProvider();
-    if (!record && request.goal === "refresh")
-      return this.#importId === undefined ? this.#absent() : this.#import();
+    if (request.importing?.address === node.address && (!record || record.gone)) return this.#import();
+    if (!record && request.goal === "refresh") return this.#absent();
     if (!record) return this.#reach([REASONS.new]);
 
+    if (record.type !== node.type) return this.#reach([`it moves from the type ${record.type}`]);
     this.#checkSource(record);
     const unchanged = record.configHash !== undefined && record.configHash === this.#binding.configHash;
     if (unchanged && record.txn === request.earlier?.txn) return this.#skip(record);
     const inDoubt = state.doubts.get(record.address)?.some((doubt) => doubt.deposed === undefined) === true;
     const causes = this.#causes(record, inDoubt);
-    const proceed = (): Decision | Promise<Decision> => {
-      if (request.goal === "refresh") return this.#accept(record, inDoubt);
-      return causes.length > 0 || refresher.found(record)?.drifted ? this.#reach(causes) : this.#skip(record);
-    };
+    const filesDiffer = request.goal === "apply" && this.#compareFiles(record, causes);
     const read = shouldRead(record, {
       mode: this.#settledEarlier && request.refresh !== "false" ? "age" : request.refresh,
       due: isDue(record, age, run.now()),
       involved: causes.length > 0 || configuration.lifecycle.refresh !== undefined,
-      suspect: inDoubt || record.providerConfig !== this.#binding.providerConfig,
+      suspect: inDoubt || filesDiffer || record.providerConfig !== this.#binding.providerConfig,
     });
+    const proceed = (): Decision | Promise<Decision> => {
+      if (request.goal === "refresh") return this.#accept(record, inDoubt);
+      if (causes.length > 0 || refresher.found(record)?.drifted) return this.#reach(causes);
+      // A provider's plan can turn on more than its configuration, such as default tags in its environment.
+      return read ? this.#reach([REASONS.read]) : this.#skip(record);
+    };
     if (!read || refresher.found(record)) return proceed();
     return refresher.read(record, this.#setup, subjectOf(run, node, warnings), secretParts).then(proceed);
   }
@@ -111,6 +124,21 @@ class ResourcePlan {
     return causes;
   }
 
+  /** Whether the files that it names differ from what the last apply left. Adds that to `causes`. */
+  #compareFiles(record: ResourceRecord, causes: string[]): boolean {
+    const { run, files } = this.#pass;
+    const { node, configuration } = this.#visit;
+    const digests = files.digests(configuration.value);
+    if (areSameFiles(record.files, digests)) return false;
+    // Under another configuration the recorded digests may be those of other names.
+    if (record.configHash !== undefined && record.configHash !== this.#binding.configHash) return true;
+    const sensitive = secretPaths(blockOf(run, node), configuration);
+    const differences = fileDifferences({ value: configuration.value, sensitive }, record.files, digests);
+    causes.push(...differences.map(fileCause));
+    this.#changedFiles = differences.filter(({ kind }) => kind === "changed").map(({ label }) => label);
+    return true;
+  }
+
   #triggers(): string[] {
     return this.#visit.configuration.lifecycle.replaceTriggeredBy
       .filter(({ edge, attribute }) =>
@@ -128,7 +156,12 @@ class ResourcePlan {
   #skip(record: ResourceRecord): Decision {
     const { node, configuration } = this.#visit;
     const value = marked(blockOf(this.#pass.run, node), record.object.attributes, configuration);
-    return { work: "none", skipped: true, value, binding: { ...this.#binding, timeBound: record.timeBound } };
+    return {
+      work: "none",
+      skipped: true,
+      value,
+      binding: { ...this.#binding, timeBound: record.timeBound, files: record.files },
+    };
   }
 
   /** In a refresh-only plan, what was read is accepted: the mark goes, and the hash stays erased. */
@@ -147,7 +180,7 @@ class ResourcePlan {
       value: markedOf(object),
       binding: this.#binding,
       object,
-      importId: this.#importId,
+      importId: this.#shownImportId(object),
     };
   }
 
@@ -185,14 +218,23 @@ class ResourcePlan {
     if (action === "replace" && this.#binding.protected) throw protectionError(node.address, "replace");
     const block = blockOf(run, node);
     const timeBound = action === "no-op" && isTimeBound(block, planned.attributes, run.now());
+    const files = this.#pass.files.digestsAfterCall(configuration.value);
+    // Content counts as applied only once the provider has looked at the object with it in place.
+    const isUnread = record?.type === node.type && !this.#pass.refresher.found(record);
     return {
       work: action === "no-op" ? "record" : action,
       value: marked(block, planned.attributes, configuration),
-      binding: { ...this.#binding, timeBound: record?.timeBound === true || timeBound },
+      binding: {
+        ...this.#binding,
+        timeBound: record?.timeBound === true || timeBound,
+        files: isUnread ? record.files : files,
+      },
       object: prior ?? undefined,
-      importId: this.#importId,
+      importId: prior ? this.#shownImportId(prior) : undefined,
+      changedFiles: this.#changedFiles,
       causes: this.#importId === undefined ? causes : ["$import names an object that is not in the state"],
       requiresReplace,
+      plannedPrivate: proposal.plannedPrivate,
       triggered,
     };
   }
@@ -202,8 +244,14 @@ class ResourcePlan {
     const { node, record, configuration, warnings } = this.#visit;
     const subject = subjectOf(run, node, warnings);
     const id = this.#importId;
-    if (id === undefined) return record ? refresher.current(record, this.#setup, subject) : null;
+    if (id === undefined) {
+      if (!record) return null;
+      return record.type === node.type
+        ? refresher.current(record, this.#setup, subject)
+        : this.#retyped(record);
+    }
     this.#checkVacant();
+    run.pool.secrets.remember({ value: id, sensitive: [[]] });
     const imported = calls.imports.once(
       node.address,
       () => id,
@@ -217,11 +265,36 @@ class ResourcePlan {
     }));
   }
 
+  #shownImportId(object: StoredObject): string | undefined {
+    const id = this.#importId;
+    return id === undefined ? undefined : shownImportId(id, object);
+  }
+
+  /** The object of a record that moves here from another type, as its new provider reads it. */
+  #retyped(record: ResourceRecord): Promise<StoredObject | null> {
+    const { run, request, refresher, calls } = this.#pass;
+    const { node, configuration, warnings } = this.#visit;
+    const subject = subjectOf(run, node, warnings);
+    run.pool.secrets.remember(markedOf(record.object));
+    const move = async (): Promise<StoredObject | null> => {
+      const session = await run.pool.configured(this.#setup);
+      const moved = await moveObject(session, subject, record);
+      return request.refresh === "false"
+        ? moved
+        : readObject(session, subject, moved, configuration.secretParts);
+    };
+    return calls.moves.once(
+      node.address,
+      () => record.address,
+      () => refresher.limit(move),
+    );
+  }
+
   /** A record of another type would be destroyed, and it may well stand for the object that is imported. */
   #checkVacant(): void {
     const { address, type } = this.#visit.node;
     const other = this.#pass.state.records.get(address);
-    if (other?.mode !== "managed") return;
+    if (other?.mode !== "managed" || other.gone) return;
     throw new PravoError("failure", `cannot import a ${type} to ${address}: it records a ${other.type}`, {
       hint: `To keep that object, first run "pravo state rm ${address}"; to destroy it, "pravo destroy --target ${address}".`,
     });

@@ -3,7 +3,7 @@ import type { Cursor, Datum } from "../../cue/host.ts";
 import { parseAddress, type Address } from "../../model/address.ts";
 import { millisecondsIn } from "../../model/duration.ts";
 import type { RefreshAge } from "../../model/node.ts";
-import { parsePath, type Path } from "../../model/path.ts";
+import { formatPath, parsePath, type Path } from "../../model/path.ts";
 import { typeOfBlock, type Block } from "../../model/schema.ts";
 import type { Type } from "../../model/type.ts";
 import { levelsOf, membersOf } from "../datum.ts";
@@ -144,6 +144,7 @@ export class Meta {
     if (levels.some(({ marks }) => isSecret(marks))) {
       const message = `${addressAt(cursor)} is derived from a sensitive value, and would be shown and recorded`;
       mistakes.add({ kind: "failure", message, at: cursor });
+      return undefined;
     }
     if (levels.every(({ kind }) => kind !== "unknown")) return datum;
     const nodes = levels
@@ -172,7 +173,8 @@ export class Meta {
       this.#context.mistakes.refuse(
         `${addressAt(this.#node)}.$lifecycle.ignore_changes names ${JSON.stringify(text)}, which is not an attribute`,
         cursor,
-        'Write paths such as "tags", "tags.owner" or "rule[0].port", or "*" for all.',
+        quotingHint(typeOfBlock(block), text) ??
+          'Write paths such as "tags", "tags.owner" or "rule[0].port", or "*" for all.',
       );
     }
     return texts;
@@ -241,6 +243,16 @@ export class Meta {
       return false;
     });
   }
+}
+
+/** For a key of a map that holds dots or spaces, such as `app.io/owner`. */
+function quotingHint(type: Type, text: string): string | undefined {
+  for (const { index } of text.matchAll(/\./g)) {
+    const map = parsePath(text.slice(0, index));
+    const path = map && [...map, text.slice(index + 1)];
+    if (path && hasPath(type, path)) return `Quote the key: #"${formatPath(path)}"#.`;
+  }
+  return undefined;
 }
 
 function hasPath(type: Type | undefined, [step, ...rest]: Path): boolean {

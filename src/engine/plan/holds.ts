@@ -1,0 +1,54 @@
+// Takes resources and all that depends on them out of a plan, so that the rest can be applied.
+import type { Address } from "../../model/address.ts";
+import { edgesCovering, type Edge } from "../../model/node.ts";
+import type { Specification } from "../../spec/specification.ts";
+import type { State } from "../../state/store.ts";
+import { Readers } from "../graph/readers.ts";
+import { readClosure } from "./expectations.ts";
+import type { Plan } from "./plan.ts";
+import { summarize } from "./report.ts";
+
+export function holdBack(
+  plan: Plan,
+  addresses: readonly Address[],
+  specification: Specification,
+  state: State,
+): Plan {
+  if (addresses.length === 0) return plan;
+  const readers = new Readers();
+  for (const { address, edges } of plan.nodes) readers.add(address, edges);
+  const held = new Set(readers.closure(addresses));
+  const moves = plan.moves.filter(({ to }) => !held.has(to));
+  const unmoved = plan.moves.filter(({ to }) => held.has(to)).map(({ from }) => from);
+
+  // The objects that stay keep what they were made from.
+  const removed = [...plan.removals.map(({ address }) => address), ...plan.forgotten];
+  const removedWithin = (edge: Edge): Address[] =>
+    removed.filter((each) => edgesCovering(each).includes(edge));
+  const kept = readClosure([...held, ...unmoved], (address) =>
+    (state.records.get(address)?.dependencies ?? []).flatMap(removedWithin),
+  );
+  const goesOn = ({ address }: { readonly address: Address }): boolean => !kept.has(address);
+
+  const { report } = plan;
+  const covered = new Set([...held].flatMap(edgesCovering));
+  const outputs = report.outputs.filter(
+    ({ name, after }) => !after || !specification.output(name).edges.some((edge) => covered.has(edge)),
+  );
+  const changes = report.changes.filter(goesOn);
+  const withheld = report.changes.filter((change) => !goesOn(change) && change.action !== "no-op");
+  return {
+    ...plan,
+    nodes: plan.nodes.filter(({ address }) => !held.has(address)),
+    removals: plan.removals.filter(goesOn),
+    forgotten: plan.forgotten.filter((address) => !kept.has(address)),
+    moves,
+    report: {
+      ...report,
+      changes,
+      outputs,
+      summary: summarize(state, changes),
+      held: [...new Set([...addresses, ...withheld.map(({ address }) => address)])],
+    },
+  };
+}
