@@ -84,6 +84,11 @@ export function subjectOf(
   return { address, type, position, warn, log: run.log };
 }
 
+/** An id that was recorded in clear may hold an input that has become secret since. */
+export function shownId(run: Run, id: string | undefined): string | undefined {
+  return id !== undefined && run.pool.secrets.holdsInput(id) ? undefined : id;
+}
+
 /** Reports the start and the end of `work`. */
 export async function tracked<Result>(
   run: Run,
@@ -91,13 +96,14 @@ export async function tracked<Result>(
   work: () => Promise<Result>,
 ): Promise<Result> {
   const started = run.now();
-  run.report({ phase: "start", ...step });
+  const shown = { ...step, id: shownId(run, step.id) };
+  run.report({ phase: "start", ...shown });
   try {
     const result = await work();
-    run.report({ phase: "done", elapsedMs: run.now() - started, ...step });
+    run.report({ phase: "done", elapsedMs: run.now() - started, ...shown });
     return result;
   } catch (error) {
-    run.report({ phase: "error", elapsedMs: run.now() - started, ...step });
+    run.report({ phase: "error", elapsedMs: run.now() - started, ...shown });
     throw error;
   }
 }

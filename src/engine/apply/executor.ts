@@ -21,7 +21,7 @@ import { idOf, marked, readObject, upgradeObject } from "../providers/objects.ts
 import { proposeChange } from "../providers/proposal.ts";
 import { place } from "../providers/session.ts";
 import { mayServe, providerFacts, recordedSetup, type ProviderSetup } from "../providers/setup.ts";
-import { blockOf, instanceServing, setupOf, subjectOf, type Run } from "../run.ts";
+import { blockOf, instanceServing, setupOf, shownId, subjectOf, type Run } from "../run.ts";
 import { Pace } from "./pace.ts";
 import { changeObject, confirmReplacement, destroyObject, replan, stillUnknown, type Step } from "./steps.ts";
 import { Survivors } from "./survivors.ts";
@@ -320,7 +320,7 @@ export class Executor {
     const { run, transaction } = this.#execution;
     const announce = (): void => {
       if (!this.#startTimes.has(name)) this.#startTimes.set(name, run.now());
-      run.report({ phase: "start", ...start });
+      run.report({ phase: "start", ...start, id: shownId(run, start.id) });
     };
     return {
       run,
@@ -349,7 +349,8 @@ export class Executor {
   }
 
   #finished(kind: StepKind, address: Address, name: string, id?: string): void {
-    this.#execution.run.report({ kind, phase: "done", address, id, elapsedMs: this.#elapsed(name) });
+    const { run } = this.#execution;
+    run.report({ kind, phase: "done", address, id: shownId(run, id), elapsedMs: this.#elapsed(name) });
   }
 
   #elapsed(name: string): number {

@@ -6,6 +6,7 @@ import { equalValues } from "../../model/value.ts";
 import type { Survey } from "../../spec/specification.ts";
 import type { State } from "../../state/store.ts";
 import { Readers } from "../graph/readers.ts";
+import { markNewlySensitive } from "../newly-sensitive.ts";
 import { providerOf } from "../run.ts";
 import { describeNode, describeRemoval } from "./changes.ts";
 import { idleFileWarnings } from "./named-files.ts";
@@ -48,7 +49,7 @@ export function buildReport(pass: Pass, findings: Findings): PlanReport {
       .map((removal) => describeRemoval(pass, removal)),
   ];
   const providers = survey.providers.filter(({ source }) => source !== BUILTIN_SOURCE);
-  return {
+  const report: PlanReport = {
     created: new Date(run.now()).toISOString(),
     command: "",
     goal: request.goal,
@@ -70,6 +71,7 @@ export function buildReport(pass: Pass, findings: Findings): PlanReport {
     providers: new Map(providers.map((instance) => [instance.localName, providerOf(run, instance).version])),
     policies: request.policies,
   };
+  return markNewlySensitive(report, pass.state, () => run.specification.secretInputs());
 }
 
 function isServed(outcome: Outcome): outcome is Outcome & { node: { mode: ProviderMode } } {
