@@ -1,11 +1,14 @@
 import { pathOf, type Address } from "../model/address.ts";
+import { remembered } from "../model/memo.ts";
 import { formatLabel, MASK, type MarkedValue, type Path } from "../model/path.ts";
 import { byText } from "../model/text.ts";
 import {
   canonicalText,
+  elementsOf,
   equalValues,
   isList,
   isObject,
+  mapMembers,
   SetValue,
   unknown,
   unwrap,
@@ -193,17 +196,48 @@ function areComparable(left: Value, right: Value): boolean {
 }
 
 function memberChanges(before: SetValue, after: SetValue, place: Place): Row[] {
-  const [old, fresh] = [before, after].map(({ members }) => new Set(members.map(canonicalText)));
   const member = (glyph: Glyph, value: Value): Row[] =>
     surround("", valueRows(glyph, value, below(place.mask, after, 0)), ",");
-  const kept = before.members.filter((value) => fresh?.has(canonicalText(value)));
+  const exact = {
+    removed: unmatched(before.members, after.members, canonicalText),
+    added: unmatched(after.members, before.members, canonicalText),
+  };
+  // The legacy SDK reads an unset field as "" and plans it as null, in every member once one is edited.
+  const loose = {
+    removed: unmatched(exact.removed, exact.added, textWithoutBlanks),
+    added: unmatched(exact.added, exact.removed, textWithoutBlanks),
+  };
+  const { removed, added } = loose.removed.length + loose.added.length > 0 ? loose : exact;
+  const gone = new Set(removed);
+  const kept = before.members.filter((value) => !gone.has(value));
   return [
-    ...before.members.flatMap((value) => (fresh?.has(canonicalText(value)) ? [] : member("-", value))),
-    ...after.members.flatMap((value) => (old?.has(canonicalText(value)) ? [] : member("+", value))),
+    ...removed.flatMap((value) => member("-", value)),
+    ...added.flatMap((value) => member("+", value)),
     ...(kept.length > MOST_UNCHANGED
       ? [hiddenRow(kept.length, "member")]
       : kept.flatMap((value) => member("", value))),
   ];
+}
+
+/** The members that have no partner among `others`. Each of those is the partner of one at most. */
+function unmatched(
+  members: readonly Value[],
+  others: readonly Value[],
+  textOf: (value: Value) => string,
+): Value[] {
+  const partners = new Map<string, Value[]>();
+  for (const other of others) remembered(partners, textOf(other), () => []).push(other);
+  return members.filter((member) => partners.get(textOf(member))?.pop() === undefined);
+}
+
+/** The same for objects that differ only in whether a field is null, an empty text or an empty collection. */
+function textWithoutBlanks(member: Value): string {
+  const withoutBlanks = (value: Value): Value =>
+    mapMembers(value, (inner) => {
+      const isBlank = inner === "" || (isObject(inner) ? inner.size : elementsOf(inner)?.length) === 0;
+      return isBlank && isObject(value) ? null : withoutBlanks(inner);
+    });
+  return canonicalText(withoutBlanks(member));
 }
 
 function stringChanges(before: string, after: string): Row[] | undefined {

@@ -121,6 +121,22 @@ describe("layout", () => {
     `);
   });
 
+  test("members that differ only in how they leave a field unset are not shown as changed", () => {
+    const rules = (ports: number[], note: string | null, peers: string[] | null) => ({
+      rules: new Set(ports.map((port) => ({ port, note, nested: [{ peers }] }))),
+    });
+    const changedPorts = (before, after) =>
+      diff(before, after)
+        .match(/[-+] +port: +\d+/g)
+        ?.map((line) => line.replaceAll(" ", ""));
+    expect(changedPorts(rules([22, 80, 443], "", []), rules([22, 81, 443], null, null))).toEqual([
+      "-port:80",
+      "+port:81",
+    ]);
+    // Where that is all that differs, it is the change.
+    expect(changedPorts(rules([22], "", []), rules([22], null, []))).toEqual(["-port:22", "+port:22"]);
+  });
+
   test("a set is compared by member, in any order", () => {
     expect(
       diff(
