@@ -39,6 +39,10 @@ export async function judgedApply<Options extends ApprovalOptions>(
       judge?.proposal(change);
       await options.recheck?.(change);
     },
+    reviewResult(change) {
+      judge?.result(change);
+      options.reviewResult?.(change);
+    },
     rechecksEarly: (address) =>
       judge?.judgesEarly(address) === true || options.rechecksEarly?.(address) === true,
   };

@@ -55,6 +55,14 @@ test("the library judges a saved plan by what it carries", async () => {
   expect([...(await (await root.history()).current()).records.keys()]).toEqual(["a"]);
 });
 
+test("a result that only the provider tells is judged before anything reads it", async () => {
+  const root = chain("bad", 'changes: [...{addr: string, if addr == "a" {after: output: !="bad"}}]');
+  expect(await root.ok("plan --policy rules/all.cue --out f")).toContain("during the apply: a.output.");
+  const { code, stderr } = await root.run("apply f");
+  expect([code, stderr]).toEqual([5, expect.stringContaining("a is recorded, and its result violates")]);
+  expect(await root.ok("state list")).toBe("a\n");
+});
+
 test("an output that was unknown is judged when the apply ends", async () => {
   const root = chain("bad", 'outputs: last: !="bad"');
   const { code, output } = await root.run("apply --auto-approve --policy rules/all.cue");
