@@ -1,6 +1,6 @@
 import { Flags } from "@oclif/core";
 import { counted } from "../../src/model/text.ts";
-import { columns, type Line } from "../../src/render/text.ts";
+import { columns, oneLine, type Line } from "../../src/render/text.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { atFlag, lockFlag, lockOptionsOf, stateFlags } from "../frame/flags.ts";
 import { originFlags, originOf } from "../frame/install.ts";
@@ -27,7 +27,7 @@ export class StateImportTfstate extends PravoCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(StateImportTfstate);
     const { force, generate } = flags;
-    const { txn, addresses, outputs, inputs } = await withRoot(flags, (root) =>
+    const { txn, addresses, outputs, inputs, review } = await withRoot(flags, (root) =>
       root.importTfstate(args.file, { force, generate, ...originOf(flags), ...lockOptionsOf(flags) }),
     );
     const counts = `${counted(addresses.length, "resource")} and ${counted(outputs.length, "output")}`;
@@ -37,10 +37,22 @@ export class StateImportTfstate extends PravoCommand {
       const rows = columns(inputs.map(({ variable, place }) => [variable, place])).map((row) => `  ${row}`);
       lines.push("", "It holds no secret. Set these variables to the values of:", ...rows);
     }
+    const notes = [...review].flatMap(([address, each]) =>
+      each.map((note) => oneLine(`  ${address}: ${note}`)),
+    );
+    if (notes.length > 0)
+      lines.push(
+        "",
+        "A state does not tell these things. Review them; each is a comment in the file too:",
+        ...notes,
+      );
     const next = generate === undefined ? "Declare the resources" : "Give the providers their settings";
     lines.push("", `${next}, then run "pravo init" and "pravo plan".`);
     const variables = inputs.map(({ variable, place }) => ({ variable, place }));
-    stdout.answer(flags, { lines, document: { txn, resources: addresses, outputs, inputs: variables } });
+    stdout.answer(flags, {
+      lines,
+      document: { txn, resources: addresses, outputs, inputs: variables, review: Object.fromEntries(review) },
+    });
   }
 }
 

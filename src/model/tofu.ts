@@ -1,4 +1,5 @@
 // What OpenTofu calls the things that pravo has.
+import { createHash } from "node:crypto";
 import { pathOf, type Address } from "./address.ts";
 import { BUILTIN_SOURCE, VALUE_TYPE } from "./builtin.ts";
 import type { RecordedMode } from "./node.ts";
@@ -43,6 +44,11 @@ export function tofuAlias(source: ProviderSource, providerKey: string): string |
   const label = struct.join("_").replaceAll("$", "");
   const alias = label.startsWith(`${type}_`) ? label.slice(type.length + 1) : label;
   return alias === "" || alias === type ? undefined : tofuName([alias]);
+}
+
+/** OpenTofu loads no state in which a deposed key has other than eight characters. */
+export function tofuDeposedKey(key: string): string {
+  return key.length === 8 ? key : createHash("sha256").update(key).digest("hex").slice(0, 8);
 }
 
 /** Gives each address one name, the same whenever it is asked, and no name to two. */

@@ -24,6 +24,7 @@ export function planDocument(plan: PlanReport, options: PlanView = {}): Document
       add: summary.add,
       change: summary.change,
       destroy: summary.destroy,
+      forget: summary.forget || undefined,
       read: summary.read,
       blast_radius: summary.blastRadius,
     },
@@ -47,6 +48,7 @@ export function planDocument(plan: PlanReport, options: PlanView = {}): Document
     deferred: unlessEmpty(
       plan.deferred.map(({ address, waitsFor }) => ({ addr: address, waits_for: waitsFor })),
     ),
+    held: unlessEmpty(plan.held),
     outputs: outputsDocument(plannedOutputs(plan), options),
     output_changes: unlessEmpty(
       changedOutputs.map((output) => ({
@@ -87,8 +89,11 @@ function changeDocument(change: Change, secrecy: Secrecy): Document {
     provider: change.provider,
     provider_key: change.providerKey,
     reasons: unlessEmpty(change.reasons),
+    amendments: unlessEmpty(change.amendments),
+    changed_files: unlessEmpty(change.changedFiles),
     requires_replace: unlessEmpty(change.requiresReplace?.map(formatPath)),
     create_first: change.createFirst !== undefined || undefined,
+    forgets_old: change.forgetsOld || undefined,
     deposed: change.deposed,
     moved_from: change.movedFrom,
     import_id: change.importId,

@@ -5,7 +5,7 @@ import { unlessEmpty, type Document } from "../model/json.ts";
 import type { RecordedMode } from "../model/node.ts";
 import { MASK, type MarkedValue } from "../model/path.ts";
 import { byText } from "../model/text.ts";
-import { TOFU_VERSION, TofuNames, tofuSource } from "../model/tofu.ts";
+import { TOFU_VERSION, tofuDeposedKey, TofuNames, tofuSource } from "../model/tofu.ts";
 import { elementsOf, isKnown, isObject, mapMembers, unknown, unwrap, type Value } from "../model/value.ts";
 import type { State } from "../state/store.ts";
 import type { Versions } from "./diff.ts";
@@ -51,7 +51,7 @@ export function tofuPlanDocument(
       return [
         {
           ...identity(entry),
-          deposed_key: entry.deposed,
+          deposed_key: entry.deposed && tofuDeposedKey(entry.deposed),
           schema_version: schemaVersionOf(entry),
           values: shown(version.value, maskOf(secrecy, entry.before, entry.after)),
           sensitive_values: sensitiveFlags(version.value, version.sensitive),
@@ -80,7 +80,7 @@ export function tofuPlanDocument(
       .map((entry) => ({
         ...identity(entry),
         previous_address: entry.movedFrom && names.resource({ ...entry, address: entry.movedFrom }).address,
-        deposed: entry.deposed,
+        deposed: entry.deposed && tofuDeposedKey(entry.deposed),
         change: {
           ...changeOf(actionsOf(entry), entry, secrecy),
           replace_paths: unlessEmpty(entry.requiresReplace),
@@ -133,7 +133,8 @@ function entriesOf(rounds: readonly PlanReport[], { records }: State): Entry[] {
   return [...planned, ...others].sort((a, b) => byText(a.address, b.address));
 }
 
-function actionsOf({ action, createFirst }: Entry): string[] {
+function actionsOf({ action, createFirst, forgetsOld }: Entry): string[] {
+  if (forgetsOld) return ["forget", "create"];
   if (action === "replace") return createFirst === undefined ? ["delete", "create"] : ["create", "delete"];
   return [action === "move" ? "no-op" : action];
 }

@@ -67,9 +67,9 @@ test("as little is left out as the provider demands", async () => {
     return complaints.map((summary) => ({ severity: "error" as const, summary }));
   };
   const inferred = inferConfiguration(machine, "managed", object);
-  const { configuration, ignored, errors } = await satisfyProvider(machine, "managed", inferred, validate);
+  const { configuration, omitted, errors } = await satisfyProvider(machine, "managed", inferred, validate);
   expect(errors).toEqual([]);
-  expect(ignored).toEqual(["interface", "versioning"]);
+  expect([...omitted.keys()]).toEqual(["versioning", "interface"]);
   expect(written(configuration)).toEqual({
     name: "web-1",
     subnet: "s-1",

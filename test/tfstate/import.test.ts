@@ -16,11 +16,13 @@ describe("a state file", () => {
     [tfstate([{ mode: "managed", type: 1 }]), "resources[0].type is not a string"],
     [tfstate([valueResource("a", [{ index_key: -1 }])]), "instances[0].index_key is not a whole number"],
     [tfstate([valueResource("a", [{ attributes_flat: {} }])]), "in place of attributes_flat"],
-    [tfstate([valueResource("a", [{}], { provider: "provider.aws" })]), "is not the address of a provider"],
+    [tfstate([valueResource("a", [{}], { provider: "aws" })]), "is not the address of a provider"],
     [tfstate([valueResource("a", [{}], { module: "db" })]), "module is not the address of a module"],
+    [tfstate([valueResource("a", [{ skip_destroy: "true" }])]), "skip_destroy is not true or false"],
+    [tfstate([valueResource("a", [{ status: "planned" }])]), 'status is not "tainted"'],
     [tfstate([], { a: { value: 1, type: "int" } }), "outputs.a.type is not a type"],
   ])("is refused: $1", (text, message) => {
-    expect(() => parseTfstate(text, "f")).toThrow(message);
+    expect(() => parseTfstate(Buffer.from(text), "f")).toThrow(message);
   });
 
   test("gives the names and keys of modules and provider configurations", () => {
@@ -29,7 +31,7 @@ describe("a state file", () => {
       provider: 'module.a.provider["example.com/x/y"].west["eu"]',
     };
     const [instance] = parseTfstate(
-      tfstate([valueResource("n", [{ index_key: "k" }], fields)]),
+      Buffer.from(tfstate([valueResource("n", [{ index_key: "k" }], fields)])),
       "f",
     ).instances;
     expect(instance).toMatchObject({
@@ -179,7 +181,7 @@ describe("import-tfstate", () => {
     const { stderr } = await root.run("state import-tfstate old.tfstate --generate old.cue");
     expect(stderr).toContain("registry.terraform.io/someone/random are recorded as hashicorp/random's");
     expect(root.read("old.cue")).toMatch(
-      /^package shop\n\nrandom_string: s: dice\.#Resource[^]*numeric: +false/,
+      /^package shop\n\n(\/\/.*\n)*random_string: s: dice\.#Resource[^]*numeric: +false/,
     );
     expect(await root.ok("plan --detailed-exitcode")).toContain("No changes.");
   });

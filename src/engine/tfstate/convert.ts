@@ -65,35 +65,75 @@ export function checkCollisions(instances: readonly TfInstance[]): void {
 export function convertInstances(
   instances: readonly TfInstance[],
   structOf: (provider: TfInstance["provider"]) => ProviderStruct,
+  warn: (message: string) => void,
 ): ImportedObject[] {
-  const members = new Map<string, Set<Address>>();
+  const members = new Map<string, TfInstance[]>();
   for (const instance of instances) {
-    remembered(members, instance.resource, () => new Set<Address>()).add(addressFor(instance));
+    const modules = instance.modules.map(([name]) => `module.${name}`);
+    for (const holder of [instance.resource, ...modules.map((_, end) => modules.slice(0, end + 1).join("."))])
+      remembered(members, holder, () => []).push(instance);
   }
-  return instances.map((instance) => {
-    const { mode, tainted, createBeforeDestroy, deposed } = instance;
+  const losses = new Map<string, string[]>();
+  const objects = instances.map((instance) => {
+    const { mode, tainted, createBeforeDestroy, skipDestroy, deposed } = instance;
     const struct = structOf(instance.provider);
     const type = instance.provider.source === TOFU_BUILTIN_SOURCE ? VALUE_TYPE : instance.type;
     const schema = schemaFor(instance, type, struct);
-    const dependencies = [...new Set(instance.dependencies)]
-      .filter((resource) => resource !== instance.resource)
-      .flatMap((resource) => [...(members.get(resource) ?? [])]);
+    const dependencies = instance.dependencies
+      .flatMap((name) => members.get(name) ?? [])
+      .filter((other) => other.resource !== instance.resource && inSameModules(instance, other))
+      .map(addressFor);
+    for (const loss of lossesOf(instance, schema, struct))
+      remembered(losses, loss, () => []).push(instance.address);
     const binding: Binding = {
       mode,
       type,
       provider: struct.plugin.source,
       providerKey: struct.key,
       providerVersion: struct.plugin.version,
-      dependencies: dependencies.sort(),
+      dependencies: [...new Set(dependencies)].sort(),
       ignoreChanges: [],
       createBeforeDestroy,
       protected: false,
+      ...(skipDestroy && { retained: true }),
       timeBound: false,
       tainted,
     };
     const object = convertObject(instance, schema, type === VALUE_TYPE);
     return { address: addressFor(instance), deposed, binding, object, struct, schema };
   });
+  for (const [loss, [first, ...others]] of losses)
+    warn(`${first}${others.length > 0 ? ` and ${others.length} more` : ""}: ${loss}`);
+  return objects;
+}
+
+/** A state names a dependency without the keys of its modules, but no instance of a module can read another. */
+function inSameModules(reader: TfInstance, other: TfInstance): boolean {
+  for (const [depth, [name, key]] of reader.modules.entries()) {
+    const [otherName, otherKey] = other.modules[depth] ?? [];
+    if (name !== otherName) break;
+    if (key !== otherKey) return false;
+  }
+  return true;
+}
+
+/** What the file says of an object and the record will not. */
+function lossesOf(
+  { object, unknownFields }: TfInstance,
+  schema: Schema,
+  { plugin }: ProviderStruct,
+): string[] {
+  const { attributes, blocks } = schema.block;
+  const lacked = [...object.attributes].filter(
+    ([name, value]) =>
+      value && object.schemaVersion === schema.version && !attributes.has(name) && !blocks.has(name),
+  );
+  return [
+    ...unknownFields.map((field) => `the field ${field} is not imported, since this pravo does not know it`),
+    ...lacked.map(
+      ([name]) => `the attribute ${name} is not imported, since provider ${nameOf(plugin)} lacks it`,
+    ),
+  ];
 }
 
 function schemaFor({ address, mode, object }: TfInstance, type: string, struct: ProviderStruct): Schema {

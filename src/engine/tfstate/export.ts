@@ -10,7 +10,14 @@ import type { Edge } from "../../model/node.ts";
 import { valueAt, type MarkedValue, type Path } from "../../model/path.ts";
 import { DEFAULT_REGISTRY, partsOf, type ProviderSource } from "../../model/provider-source.ts";
 import { typeOfBlock, type Block, type ProviderSchema } from "../../model/schema.ts";
-import { TERRAFORM_REGISTRY, TOFU_VERSION, tofuAlias, TofuNames, tofuSource } from "../../model/tofu.ts";
+import {
+  TERRAFORM_REGISTRY,
+  TOFU_VERSION,
+  tofuAlias,
+  tofuDeposedKey,
+  TofuNames,
+  tofuSource,
+} from "../../model/tofu.ts";
 import { dynamicType, memberType, type Type } from "../../model/type.ts";
 import { isObject, type Value } from "../../model/value.ts";
 import { packBlocks } from "../../provider/codec/blocks.ts";
@@ -173,7 +180,7 @@ function instanceOf(
   const type = block ? typeOfBlock(block) : dynamicType;
   return {
     status: binding.tainted && deposed === undefined ? "tainted" : undefined,
-    deposed,
+    deposed: deposed && tofuDeposedKey(deposed),
     schema_version: object.schemaVersion,
     // A provider's dynamic values carry their types; those of a #Value come straight from the specification.
     attributes: isValue
@@ -187,6 +194,7 @@ function instanceOf(
     private: object.private && Buffer.from(object.private).toString("base64"),
     dependencies: dependencies.length > 0 ? dependencies : undefined,
     create_before_destroy: binding.createBeforeDestroy || undefined,
+    skip_destroy: binding.retained || undefined,
   };
 }
 

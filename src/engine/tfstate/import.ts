@@ -37,6 +37,8 @@ export interface TfstateImport {
   readonly outputs: readonly Address[];
   /** The variables that the generated specification reads its secrets from. */
   readonly inputs: readonly Pick<Input, "variable" | "place">[];
+  /** What the state could not tell, by declaration. The generated file has the same in comments. */
+  readonly review: ReadonlyMap<Address, readonly string[]>;
 }
 
 /** Both files are relative to the root. */
@@ -62,10 +64,7 @@ async function importInto(
 ): Promise<TfstateImport> {
   const warn = (message: string): void => workspace.options.onWarning?.(message);
   const path = resolve(workspace.root, file);
-  const tfstate = parseTfstate(
-    await explainingSystemErrors(`read ${file}`, () => readFile(path, "utf8")),
-    file,
-  );
+  const tfstate = parseTfstate(await explainingSystemErrors(`read ${file}`, () => readFile(path)), file);
   const instances = tfstate.instances.filter(hasCounterpart);
   checkCollisions(instances);
   const target = generate === undefined ? undefined : newFileIn(workspace.root, generate);
@@ -79,19 +78,20 @@ async function importInto(
   const loaded = hasSpecification ? await workspace.loaded() : undefined;
   const named = instances.map(({ provider }) => provider);
   const structOf = await findStructs(workspace, named, { file: path, loaded, ...origin });
-  const objects = convertInstances(instances, structOf);
+  const objects = convertInstances(instances, structOf, warn);
   let outputs: ReadonlyMap<Address, MarkedValue> = convertOutputs(tfstate.outputs, objects, warn);
   for (const { address } of tfstate.instances.filter((instance) => !hasCounterpart(instance))) {
     warn(`${address} is left out; pravo.#RemoteOutputs reads the outputs of another state`);
   }
 
   let inputs: readonly Input[] = [];
+  let review: TfstateImport["review"] = new Map();
   if (target !== undefined) {
     const { generateSpecification } = await import("./generate/generate.ts");
     const root = hasSpecification ? workspace.root : undefined;
     const { text, ...generated } = await generateSpecification({ objects, outputs, root, warn });
     await explainingSystemErrors(`write ${generate}`, () => writeFile(target, text, { flag: "wx" }));
-    ({ inputs, outputs } = generated);
+    ({ inputs, outputs, review } = generated);
   }
   const addresses = [...new Set(objects.map(({ address }) => address))].sort();
   const edit = {
@@ -107,7 +107,7 @@ async function importInto(
   } as const;
   try {
     const txn = await editState(workspace, edit, { lockTimeoutMs });
-    return { txn, addresses, outputs: [...outputs.keys()], inputs };
+    return { txn, addresses, outputs: [...outputs.keys()], inputs, review };
   } catch (error) {
     if (target !== undefined) await rm(target, { force: true });
     throw error;

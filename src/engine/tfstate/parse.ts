@@ -4,9 +4,11 @@ import { formatJson, parseJson } from "../../model/json.ts";
 import type { RecordedMode } from "../../model/node.ts";
 import { ExactNumber } from "../../model/number.ts";
 import { formatPath, type Path } from "../../model/path.ts";
+import { TOFU_BUILTIN_SOURCE } from "../../model/tofu.ts";
 import { typeFromJson, type Type } from "../../model/type.ts";
 import { isList, isObject, type ObjectValue, type Value } from "../../model/value.ts";
 import type { StoredObject } from "../../state/record.ts";
+import { decodeText, undecodableAt } from "../../system/text.ts";
 
 export interface Tfstate {
   readonly instances: readonly TfInstance[];
@@ -19,16 +21,23 @@ export interface TfInstance {
   readonly address: string;
   /** The address without any key, which is how dependencies name it. */
   readonly resource: string;
+  /** The name and key of each module that holds it, outermost first. */
+  readonly modules: readonly Path[];
   readonly mode: RecordedMode;
   readonly type: string;
   /** Each module's name and key, then its own. */
   readonly nameParts: Path;
   readonly provider: TfProvider;
   readonly object: StoredObject;
+  /** Resources, and in a state of Terraform 0.12 also whole modules. */
   readonly dependencies: readonly string[];
   readonly tainted: boolean;
   readonly createBeforeDestroy: boolean;
+  /** Its block has `destroy = false`. */
+  readonly skipDestroy: boolean;
   readonly deposed: string | undefined;
+  /** The fields that a newer release has added, whose meaning the import loses. */
+  readonly unknownFields: readonly string[];
 }
 
 export interface TfProvider {
@@ -83,6 +92,16 @@ class Place {
     return isCount ? Number(this.value.text) : this.refuse("a whole number");
   }
 
+  flag(): boolean {
+    const value = this.value ?? false;
+    return typeof value === "boolean" ? value : this.refuse("true or false");
+  }
+
+  /** The keys of an object that say something and are not among `known`. */
+  keysBeyond(known: readonly string[]): string[] {
+    return [...this.object()].flatMap(([key, member]) => (member && !known.includes(key) ? key : []));
+  }
+
   key(): string | number {
     return typeof this.value === "string" ? this.value : this.count();
   }
@@ -92,13 +111,15 @@ class Place {
   }
 }
 
-export function parseTfstate(text: string, file: string): Tfstate {
+export function parseTfstate(bytes: Uint8Array, file: string): Tfstate {
   const refusal = (why: string, hint: string): PravoError =>
     new PravoError("failure", `${file} ${why}`, { hint });
   const pull = '"tofu state pull > FILE" writes the file to import.';
+  const text = decodeText(bytes);
+  if (undecodableAt(bytes, text) !== undefined) throw refusal("is not text in UTF-8 or UTF-16", pull);
   let document: Place;
   try {
-    document = new Place(parseJson(text.replace(/^\uFEFF/, "")), []);
+    document = new Place(parseJson(text), []);
   } catch {
     // The parser's own message would quote the text, which holds secrets.
     throw refusal("is not a state file: it is not JSON", pull);
@@ -123,7 +144,7 @@ export function parseTfstate(text: string, file: string): Tfstate {
 
 function outputOf(name: string, output: Place): TfOutput {
   const { value } = output.at("value");
-  return { name, type: typeAt(output.at("type")), value, sensitive: output.at("sensitive").value === true };
+  return { name, type: typeAt(output.at("type")), value, sensitive: output.at("sensitive").flag() };
 }
 
 function typeAt(place: Place): Type {
@@ -133,6 +154,24 @@ function typeAt(place: Place): Type {
     return place.refuse("a type");
   }
 }
+
+const RESOURCE_FIELDS = ["module", "mode", "type", "name", "each", "provider", "instances"];
+const INSTANCE_FIELDS = [
+  "index_key",
+  "status",
+  "deposed",
+  "provider",
+  "schema_version",
+  "attributes",
+  "sensitive_attributes",
+  "private",
+  "identity",
+  "identity_schema_version",
+  "dependencies",
+  "depends_on",
+  "create_before_destroy",
+  "skip_destroy",
+];
 
 function instancesOf(resource: Place): TfInstance[] {
   const { value: mode } = resource.at("mode");
@@ -145,26 +184,39 @@ function instancesOf(resource: Place): TfInstance[] {
   if (!modules) return module.refuse("the address of a module");
   const local = `${mode === "data" ? "data." : ""}${type}.${name}`;
   const address = module.value ? `${module.text()}.${local}` : local;
+  const inModule = (name: string): string =>
+    [...modules.map(([called]) => `module.${called}`), name].join(".");
   return resource
     .at("instances")
     .items()
     .map((instance) => {
       const key = instance.at("index_key").present?.key();
+      const texts = (field: string): string[] =>
+        instance
+          .at(field)
+          .items()
+          .map((item) => item.text());
+      const status = instance.at("status").present;
+      if (status?.value && status.value !== "tainted") status.refuse('"tainted"');
       return {
         address: key === undefined ? address : `${address}[${JSON.stringify(key)}]`,
-        resource: [...modules.map(([called]) => `module.${called}`), local].join("."),
+        resource: inModule(local),
+        modules,
         mode,
         type,
         nameParts: [...modules.flat(), name, ...(key === undefined ? [] : [key])],
         provider: providerAt(instance.at("provider").present ?? resource.at("provider")),
         object: objectAt(instance),
-        dependencies: instance
-          .at("dependencies")
-          .items()
-          .map((item) => item.text()),
-        tainted: instance.at("status").value === "tainted",
-        createBeforeDestroy: instance.at("create_before_destroy").value === true,
+        dependencies: [
+          ...texts("dependencies"),
+          // Terraform 0.12 wrote them from within the module, some with a key.
+          ...texts("depends_on").map((name) => inModule(name.replace(/\[.*/s, ""))),
+        ],
+        tainted: status?.value === "tainted",
+        createBeforeDestroy: instance.at("create_before_destroy").flag(),
+        skipDestroy: instance.at("skip_destroy").flag(),
         deposed: instance.at("deposed").present?.text() || undefined,
+        unknownFields: [...resource.keysBeyond(RESOURCE_FIELDS), ...instance.keysBeyond(INSTANCE_FIELDS)],
       };
     });
 }
@@ -203,7 +255,10 @@ function pathAt(steps: Place): Path {
 
 const KEY = String.raw`\[(\d+|"(?:[^"\\]|\\.)*")\]`;
 const MODULE = new RegExp(String.raw`module\.([^.[]+)(?:${KEY})?(?:\.|$)`, "gy");
-const PROVIDER = new RegExp(String.raw`^(.*?)provider\["([^"]+)"\](?:\.([^.[]+))?(?:${KEY})?$`, "s");
+const PROVIDER = new RegExp(
+  String.raw`^(.*?)provider(?:\["([^"]+)"\]|\.([\w-]+))(?:\.([^.[]+))?(?:${KEY})?$`,
+  "s",
+);
 
 /** The name and key of each. Undefined if the text is not a path of modules. */
 function modulesIn(text: string): Path[] | undefined {
@@ -211,8 +266,10 @@ function modulesIn(text: string): Path[] | undefined {
   return [...text.matchAll(MODULE)].map(([, name = "", key]) => [name, ...keyIn(key)]);
 }
 
+/** Terraform 0.12 wrote `provider.NAME`, and OpenTofu takes that for the provider of that name from hashicorp. */
 function providerAt(place: Place): TfProvider {
-  const [, module = "", source, alias, key] = PROVIDER.exec(place.text()) ?? [];
+  const [, module = "", written, name, alias, key] = PROVIDER.exec(place.text()) ?? [];
+  const source = written ?? (name === "terraform" ? TOFU_BUILTIN_SOURCE : name && `hashicorp/${name}`);
   const modules = modulesIn(module);
   if (source === undefined || !modules) return place.refuse("the address of a provider");
   return { source, qualifiers: [...modules.flat(), ...(alias ? [alias] : []), ...keyIn(key)] };

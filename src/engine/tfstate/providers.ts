@@ -23,6 +23,7 @@ import type { Plugin } from "../../provider/plugin.ts";
 import { localNameOf } from "../../spec/discover.ts";
 import type { LoadedRoot } from "../../spec/root.ts";
 import type { ProviderInstance } from "../../spec/specification.ts";
+import { decodeText } from "../../system/text.ts";
 import { certain } from "../errors.ts";
 import { importedProviders, pluginFor, schemasOf } from "../operations/plugins.ts";
 import type { Workspace } from "../workspace.ts";
@@ -165,7 +166,7 @@ async function install(
 }
 
 async function tofuVersions(directory: string): Promise<[source: string, version: string][]> {
-  const text = await readFile(join(directory, ".terraform.lock.hcl"), "utf8").catch(() => "");
+  const text = await readFile(join(directory, ".terraform.lock.hcl")).then(decodeText, () => "");
   return [...text.matchAll(/^provider\s+"([^"]+)"\s*\{\s*version\s*=\s*"([^"]+)"/gm)].map(
     ([, source = "", version = ""]) => [source, version],
   );

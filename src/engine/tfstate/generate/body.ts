@@ -23,6 +23,8 @@ export interface Subject {
 export class Body {
   /** The nodes that the text so far refers to. */
   readonly reads = new Set<Address>();
+  /** The attributes and blocks of the top level that refer to nothing. */
+  readonly literals = new Set<string>();
   readonly #subject: Subject;
   readonly #links: Links;
   readonly #scope: Scope;
@@ -44,6 +46,7 @@ export class Body {
       const at = [...path, name];
       // The keys of a secret map are secret too.
       const isOpaque = value === unknown || (attribute && nested?.nesting === "map" && this.#isMarked(at));
+      if (path.length === 0) this.literals.add(name);
       const text =
         nested && !isOpaque
           ? this.#nested(nested, value, at)
@@ -99,6 +102,7 @@ export class Body {
     const reference = this.#links.referenceTo(text, this.#subject.mayRead, isSecret);
     if (!reference) return isSecret && text !== "" ? this.#input(path, text) : quote(text);
     this.reads.add(reference.address);
+    this.literals.delete(String(path[0]));
     return this.#scope.reference(reference.address, reference.attribute);
   }
 

@@ -2,7 +2,7 @@
 import type { Diagnostic } from "../../../model/diagnostic.ts";
 import type { RecordedMode } from "../../../model/node.ts";
 import { ExactNumber } from "../../../model/number.ts";
-import { valueAt, type Path } from "../../../model/path.ts";
+import { startsWith, valueAt, type Path } from "../../../model/path.ts";
 import type { Attribute, Block, Nested } from "../../../model/schema.ts";
 import { dynamicType, memberType, type Type } from "../../../model/type.ts";
 import {
@@ -20,9 +20,11 @@ import { attributesAlong, isComputedOnly, mapObjects, memberOf, objectsIn } from
 export interface Inference {
   /** A write-only attribute that must be given is unknown. */
   readonly configuration: ObjectValue;
-  /** For `ignore_changes`. */
-  readonly ignored: readonly string[];
+  /** Why each of these attributes and blocks is left out, though the object has a value for it. */
+  readonly omitted: ReadonlyMap<string, string>;
 }
+
+type Validate = (configuration: ObjectValue) => Promise<readonly Diagnostic[]>;
 
 /** The legacy SDK gives every type this attribute. It stores zero values for what is unset. */
 function isLegacy({ attributes }: Block): boolean {
@@ -37,7 +39,7 @@ function isEmpty(value: Value): boolean {
   return first === undefined;
 }
 
-function isZero(value: Value): boolean {
+export function isZero(value: Value): boolean {
   const plain = unwrap(value);
   return plain instanceof ExactNumber
     ? plain.text === "0"
@@ -76,11 +78,13 @@ export function inferConfiguration(root: Block, mode: RecordedMode, attributes: 
     return configuration;
   };
 
-  // Such a block mostly mirrors the resource that has superseded it.
-  const inference: Inference = { configuration: visit(root, attributes), ignored: [] };
+  const inference: Inference = { configuration: visit(root, attributes), omitted: new Map() };
   return (legacy && mode === "managed" ? optionalBlocks(root, inference.configuration) : [])
     .filter((name) => root.blocks.get(name)?.block.deprecated)
-    .reduce(withoutBlock, inference);
+    .reduce(
+      (rest, name) => without(root, rest, name, "deprecated, mostly for a resource of its own"),
+      inference,
+    );
 }
 
 /**
@@ -110,9 +114,35 @@ function optionalBlocks({ blocks }: Block, configuration: ObjectValue): string[]
     .map(([name]) => name);
 }
 
-/** A schema does not say whether the provider would fill a block in, so one that is left out is also ignored. */
-function withoutBlock({ configuration, ignored }: Inference, name: string): Inference {
-  return { configuration: new Map(configuration).set(name, []), ignored: [...ignored, name].sort() };
+function without(
+  { blocks }: Block,
+  { configuration, omitted }: Inference,
+  name: string,
+  why: string,
+): Inference {
+  return {
+    configuration: new Map(configuration).set(name, blocks.has(name) ? [] : null),
+    omitted: new Map(omitted).set(name, why),
+  };
+}
+
+/** Leaves out each of `unwanted` that the provider can do without. */
+export async function omit(
+  block: Block,
+  proposed: Inference,
+  unwanted: ReadonlyMap<string, string>,
+  validate: Validate,
+): Promise<Inference> {
+  let current = proposed;
+  for (const [name, why] of unwanted) {
+    const trial = without(block, current, name, why);
+    const [before, after] = await Promise.all([
+      validate(current.configuration),
+      validate(trial.configuration),
+    ]);
+    if (after.length <= before.length) current = trial;
+  }
+  return current;
 }
 
 /**
@@ -123,7 +153,7 @@ export async function satisfyProvider(
   block: Block,
   mode: RecordedMode,
   proposed: Inference,
-  validate: (configuration: ObjectValue) => Promise<readonly Diagnostic[]>,
+  validate: Validate,
 ): Promise<Inference & { errors: readonly Diagnostic[] }> {
   const judged = async (inference: Inference): Promise<Inference & { errors: readonly Diagnostic[] }> => ({
     ...inference,
@@ -131,24 +161,25 @@ export async function satisfyProvider(
   });
   let current = await judged(proposed);
   while (current.errors.length > 0) {
-    const { configuration, ignored, errors } = current;
-    const without = (path: Path): Inference => ({
+    const { configuration, omitted, errors } = current;
+    const unset = (path: Path): Inference => ({
       configuration: withoutPaths(configuration, [path]),
-      ignored,
+      omitted,
     });
-    const blamed = (path: Path): boolean => errors.some((error) => concerns(error, path));
+    const blamed = (path: Path): boolean =>
+      errors.some((error) => concerns(error, path, valueAt(configuration, path)));
     const paths = dispensable(block, configuration).filter(blamed);
     const zero = paths.find((path) => isZero(valueAt(configuration, path) ?? null));
     if (zero) {
       // Even if that mends nothing yet: several zeros may be refused together.
-      current = await judged(without(zero));
+      current = await judged(unset(zero));
       continue;
     }
     const blocks =
       mode === "managed" ? optionalBlocks(block, configuration).filter((name) => blamed([name])) : [];
     const trials = [
-      ...paths.map(without),
-      ...blocks.map((name) => withoutBlock({ configuration, ignored }, name)),
+      ...paths.map(unset),
+      ...blocks.map((name) => without(block, { configuration, omitted }, name, "refused by the provider")),
     ];
     const [best] = (await Promise.all(trials.map(judged))).sort((a, b) => a.errors.length - b.errors.length);
     if (!best || best.errors.length >= errors.length) break;
@@ -180,7 +211,9 @@ function attributePaths(block: Block, object: ObjectValue): Path[] {
   });
 }
 
-function concerns({ attribute = [], summary, detail = "" }: Diagnostic, path: Path): boolean {
+function concerns({ attribute = [], summary, detail = "" }: Diagnostic, path: Path, value?: Value): boolean {
+  // An error within a set names only the set, and an empty text is how the legacy SDK stores an unset field there.
+  if (value === "" && attribute.length > 0 && startsWith(path, attribute)) return true;
   const name = String(path.at(-1));
   return attribute.includes(name) || `${summary} ${detail}`.split(/[^\w-]+/).includes(name);
 }

@@ -20,8 +20,10 @@ import { marked } from "../../providers/objects.ts";
 import { Secrets } from "../../providers/secrets.ts";
 import type { ImportedObject } from "../convert.ts";
 import { Body, braces, JSON_PACKAGE } from "./body.ts";
-import { inferConfiguration, narrowedToId, satisfyProvider, type Inference } from "./configuration.ts";
+import { inferConfiguration, narrowedToId, omit, satisfyProvider, type Inference } from "./configuration.ts";
 import { Links, type Input } from "./links.ts";
+import { Omissions } from "./omissions.ts";
+import { OUTPUT_NOTE, reviewOfNode } from "./review.ts";
 import { Scope } from "./scope.ts";
 
 export interface Imported {
@@ -37,9 +39,16 @@ export interface Generated {
   readonly inputs: readonly Input[];
   /** As the text declares them: one that repeats a secret has become sensitive. */
   readonly outputs: ReadonlyMap<Address, MarkedValue>;
+  readonly review: ReadonlyMap<Address, readonly string[]>;
 }
 
 type Node = ImportedObject & Inference;
+
+interface Declaration {
+  readonly address: Address;
+  readonly text: string;
+  readonly review: readonly string[];
+}
 
 export async function generateSpecification({ root, warn, ...imported }: Imported): Promise<Generated> {
   const nodes = await inferAll(
@@ -80,10 +89,15 @@ export async function generateSpecification({ root, warn, ...imported }: Importe
     ...scope.preamble(),
     ...(providers.length > 0 ? [[PROVIDERS_NOTE, ...providers].join("\n")] : []),
     ...(inputs.length > 0 ? [`${scope.secrets}: ${braces(inputs)}`] : []),
-    ...declarations,
+    ...declarations.map(({ text, review }) =>
+      [...review.flatMap((note) => comment(`Review: ${note}`)), text].join("\n"),
+    ),
   ];
   const text = formatSource(new SourceFile("generated.cue", `${paragraphs.join("\n\n")}\n`));
-  return { text, inputs: links.inputs, outputs };
+  const review = new Map(
+    declarations.filter((each) => each.review.length > 0).map((each) => [each.address, each.review]),
+  );
+  return { text, inputs: links.inputs, outputs, review };
 }
 
 const PROVIDERS_NOTE = "// A state holds no provider settings: copy them from the provider blocks.";
@@ -91,11 +105,14 @@ const PROVIDERS_NOTE = "// A state holds no provider settings: copy them from th
 /** Validating and upgrading need no configuration, so no provider reaches its API. */
 async function inferAll(objects: readonly ImportedObject[], warn: Imported["warn"]): Promise<Node[]> {
   const started = new Map<Plugin, Promise<Provider>>();
+  const omissions = new Omissions(objects);
   const nodes: Node[] = [];
   try {
     for (const object of objects) {
       const { plugin } = object.struct;
-      nodes.push(await infer(object, await remembered(started, plugin, () => plugin.start()), warn));
+      nodes.push(
+        await infer(object, await remembered(started, plugin, () => plugin.start()), omissions, warn),
+      );
     }
     return nodes;
   } finally {
@@ -103,7 +120,12 @@ async function inferAll(objects: readonly ImportedObject[], warn: Imported["warn
   }
 }
 
-async function infer(imported: ImportedObject, provider: Provider, warn: Imported["warn"]): Promise<Node> {
+async function infer(
+  imported: ImportedObject,
+  provider: Provider,
+  omissions: Omissions,
+  warn: Imported["warn"],
+): Promise<Node> {
   const { address, binding, schema } = imported;
   let { object } = imported;
   if (binding.mode === "managed" && object.schemaVersion < schema.version) {
@@ -118,11 +140,17 @@ async function infer(imported: ImportedObject, provider: Provider, warn: Importe
       return { ...imported, ...inferConfiguration(schema.block, binding.mode, attributes) };
     }
   }
-  const inferred = inferConfiguration(schema.block, binding.mode, object.attributes);
+  const whole = inferConfiguration(schema.block, binding.mode, object.attributes);
   const validate = async (trial: ObjectValue): Promise<Diagnostic[]> =>
     (await provider.validate(binding.mode, binding.type, trial)).diagnostics.filter(
       ({ severity }) => severity === "error",
     );
+  const inferred = await omit(
+    schema.block,
+    whole,
+    omissions.of({ ...imported, object }, whole.configuration),
+    validate,
+  );
   const { errors, ...settled } = await satisfyProvider(schema.block, binding.mode, inferred, validate);
   const secrets = new Secrets();
   secrets.remember(markedOf(object));
@@ -137,30 +165,30 @@ async function infer(imported: ImportedObject, provider: Provider, warn: Importe
 }
 
 function declareNode(
-  { address, binding, object, schema, struct, configuration, ignored }: Node,
+  node: Node,
   dependencies: ReadonlyMap<Address, ReadonlySet<Address>>,
   links: Links,
   scope: Scope,
-): string {
+): Declaration {
+  const { address, binding, object, schema, struct, configuration } = node;
   const own = binding.dependencies.filter((each) => dependencies.has(each));
-  // A state lists no dependencies for a data source, so it may have read any resource that does not read it.
-  const mayRead = (other: Address): boolean =>
-    dependencies.get(address)?.has(other) === true ||
-    (binding.mode === "data" && !other.startsWith("data.") && !dependencies.get(other)?.has(address));
+  const mayRead = (other: Address): boolean => dependencies.get(address)?.has(other) === true;
   const body = new Body({ address, sensitive: object.sensitive, mayRead }, links, scope);
   const fields = body.fields(schema.block, configuration);
 
   // The state lists indirect dependencies too.
   const implied = new Set([...body.reads, ...own.flatMap((each) => [...(dependencies.get(each) ?? [])])]);
-  const unstated = own.filter((each) => !implied.has(each)).map((each) => scope.reference(each));
-  if (unstated.length > 0) fields.push(`$depends_on: [${unstated.join(", ")}]`);
+  const unstated = own.filter((each) => !implied.has(each));
+  if (unstated.length > 0)
+    fields.push(`$depends_on: [${unstated.map((each) => scope.reference(each)).join(", ")}]`);
   if (binding.createBeforeDestroy) fields.push("$lifecycle: create_before_destroy: true");
-  if (ignored.length > 0) fields.push(`$lifecycle: ignore_changes: [${ignored.map(quote).join(", ")}]`);
+  if (binding.retained) fields.push("$lifecycle: destroy: false");
   const definition =
     binding.provider === BUILTIN_SOURCE
       ? `${scope.use(PRAVO_PACKAGE)}.#Value`
       : `${scope.reference(struct.address)}.${MEMBERS[binding.mode].member}.${labelOf(binding.type)}`;
-  return `${scope.declaration(address)}: ${definition} & ${braces(fields)}`;
+  const text = `${scope.declaration(address)}: ${definition} & ${braces(fields)}`;
+  return { address, text, review: reviewOfNode(node, body.literals, unstated) };
 }
 
 function declareOutput(
@@ -168,13 +196,14 @@ function declareOutput(
   { value, sensitive }: MarkedValue,
   links: Links,
   scope: Scope,
-): string {
+): Declaration {
   const body = new Body({ address, sensitive, mayRead: () => true }, links, scope);
   const fields = [
     `value: ${body.value(dynamicType, value, [])}`,
     ...(sensitive.length > 0 ? ["sensitive: true"] : []),
   ];
-  return `${scope.declaration(address)}: ${scope.use(PRAVO_PACKAGE)}.#Output & ${braces(fields)}`;
+  const text = `${scope.declaration(address)}: ${scope.use(PRAVO_PACKAGE)}.#Output & ${braces(fields)}`;
+  return { address, text, review: [OUTPUT_NOTE] };
 }
 
 function declareInput({ variable, place, isWriteOnly }: Input, scope: Scope): string {

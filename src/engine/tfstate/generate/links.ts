@@ -1,5 +1,6 @@
 // What a generated specification writes in place of a literal: a reference to another node, or an input.
 import { pathOf, type Address } from "../../../model/address.ts";
+import { formatJson, parseJson } from "../../../model/json.ts";
 import { remembered } from "../../../model/memo.ts";
 import { formatPath, type MarkedValue, type Path } from "../../../model/path.ts";
 import { entriesOf, unknown, unwrap, type Value } from "../../../model/value.ts";
@@ -22,6 +23,7 @@ export interface Input {
 }
 
 interface Origin extends Reference {
+  readonly text: string;
   readonly dependencies: ReadonlySet<Address>;
   readonly isSecret: boolean;
   /** The lowest is the likeliest to be meant. */
@@ -67,13 +69,13 @@ export class Links {
 
   /** The one attribute, among the nodes that may be read, that this text evidently came from. */
   referenceTo(text: string, mayRead: (address: Address) => boolean, secret: boolean): Reference | undefined {
-    const found = (this.#origins.get(text) ?? []).filter(
+    const found = (this.#origins.get(essenceOf(text)) ?? []).filter(
       ({ address, isSecret }) => mayRead(address) && (secret || !isSecret),
     );
     // A resource that amends another often takes that one's id as its own.
     const [best, rival] = found
       .filter(({ dependencies }) => !found.some(({ address }) => dependencies.has(address)))
-      .sort((a, b) => a.rank - b.rank);
+      .sort((a, b) => a.rank - b.rank || Number(b.text === text) - Number(a.text === text));
     return best && (rival?.address === best.address || rival?.rank !== best.rank) ? best : undefined;
   }
 
@@ -117,7 +119,24 @@ export class Links {
       if (likelihood < 0) continue;
       // A data source mostly repeats what a resource has made.
       const rank = likelihood + (binding.mode === "data" ? 0.5 : 0);
-      remembered(this.#origins, text, () => []).push({ address, attribute, dependencies, isSecret, rank });
+      remembered(this.#origins, essenceOf(text), () => []).push({
+        address,
+        attribute,
+        text,
+        dependencies,
+        isSecret,
+        rank,
+      });
     }
+  }
+}
+
+/** Providers store a JSON document, such as a policy, with a spacing and an order of keys of their own. */
+function essenceOf(text: string): string {
+  if (!text.startsWith("{")) return text;
+  try {
+    return formatJson(parseJson(text));
+  } catch {
+    return text;
   }
 }
