@@ -2,10 +2,11 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { THIS_PLATFORM } from "../../src/provider/install/release.ts";
+import { scratch } from "../support/cli.ts";
 import { TofuRoot } from "../support/tofu.ts";
 import { referenceTofu } from "../support/tools.ts";
 import { overwritten } from "./archives.ts";
-import { loopback } from "./loopback.ts";
+import { loopback, sha256 } from "./loopback.ts";
 import { packageOf, rootWanting } from "./thing.ts";
 
 const zip = await packageOf();
@@ -47,6 +48,11 @@ test("a registry may have a port, and a token for that port alone", async () => 
     await root.ok("init --upgrade", { env: { [`TF_TOKEN_localhost${separator}${server.port}`]: "own" } });
     expect(server.requests[0].authorization).toBe("Bearer own");
   }
+});
+
+test("a colon before the port is answered with the way to write it", async () => {
+  const { code, stderr } = await rootWanting({}, "localhost:8443").run("init");
+  expect([code, stderr]).toEqual([6, expect.stringContaining("Write the host as localhost_8443.")]);
 });
 
 test.each([
@@ -91,3 +97,19 @@ test.skipIf(!tofu)(
     expect(other.read(".terraform.lock.hcl")).toContain(listed.hashes.find((hash) => hash.startsWith("h1:")));
   },
 );
+
+test("the download of a digest starts again too", async () => {
+  const server = await loopback();
+  server.routes.set("/file", (response) => {
+    server.routes.set("/file", "whole");
+    DROPS["half-way"](response);
+  });
+  const main = `package main
+import "pravo.dev/pravo"
+file: pravo.#Digest & {url: "https://downloads.test/file"}
+hex: pravo.#Output & {value: file.hex}
+`;
+  const root = scratch({ "main.cue": main }, server.env);
+  await root.ok("init");
+  expect(await root.ok("plan")).toContain(sha256("whole"));
+});

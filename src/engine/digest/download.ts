@@ -3,7 +3,7 @@ import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
 import { makePrivateDirectory } from "../../log/files.ts";
 import type { Environment } from "../../provider/install/context.ts";
-import { HttpClient, saveTo } from "../../provider/install/http.ts";
+import { HttpClient, restarting, saveTo } from "../../provider/install/http.ts";
 import { fileContent, type Content } from "./content.ts";
 
 /** Below the root, because the path reaches the state and must be the same on every machine. */
@@ -31,9 +31,11 @@ export async function download(
   const http = new HttpClient({ env, signal, patienceMs: PATIENCE_MS, allowPlainHttp: true });
   const draft = join(root, DOWNLOADS, randomUUID());
   try {
-    const resource = await http.require(url);
-    makePrivateDirectory(join(root, DOWNLOADS));
-    await saveTo(draft, resource);
+    await restarting(async () => {
+      const resource = await http.require(url);
+      makePrivateDirectory(join(root, DOWNLOADS));
+      await saveTo(draft, resource);
+    });
     const sum = await digest(fileContent(fileNameOf(url), draft), draft);
     const path = `${DOWNLOADS}/${sum.toString("hex").slice(0, 32)}/${fileNameOf(url)}`;
     await mkdir(dirname(join(root, path)), { recursive: true });
