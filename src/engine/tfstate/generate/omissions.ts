@@ -114,7 +114,10 @@ function textsIn(value: Value): string[] {
 }
 
 /** The texts of an object's attributes, without those in nested objects, which are its own business. */
-function plainTexts({ object, schema }: ImportedObject, test = (_: Attribute): boolean => true): string[] {
+function plainTexts(
+  { object, schema }: ImportedObject,
+  test: (attribute: Attribute) => boolean = () => true,
+): string[] {
   return [...schema.block.attributes].flatMap(([name, attribute]) => {
     const value = memberOf(object.attributes, name);
     const isPlain = !isObject(value) && !elementsOf(value)?.some(isObject);
