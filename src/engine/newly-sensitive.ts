@@ -1,10 +1,14 @@
 // A plan that makes a value sensitive must not print it as the old value of something else, such as a resource that
 // it destroys. Those records were written when the value was in clear.
 import { touchesObject, type Change, type PlanReport } from "../model/change.ts";
-import type { MarkedValue } from "../model/path.ts";
+import { startsWith } from "../model/path.ts";
 import { openTexts, placesQuoting, Scrubber, sensitiveTexts } from "../model/secrets.ts";
 import { markedOf } from "../state/codec.ts";
 import type { State } from "../state/store.ts";
+import { masksThePast } from "./plan/amendments.ts";
+
+const PURGE_HINT =
+  'a value that is sensitive now was recorded in clear; to erase that past, run "pravo state purge --before head" after the apply';
 
 type Sides = Pick<Change, "before" | "after">;
 
@@ -26,17 +30,25 @@ export function markNewlySensitive(
   if (!former.some((text) => candidates.holdsSecret(text))) return plan;
 
   // A text that stays in clear, such as a user name that is also in a sensitive map, is no secret.
-  const described = new Set(plan.changes.flatMap(({ address, before }) => (before ? address : [])));
+  const described = new Set(
+    plan.changes.flatMap(({ address, movedFrom, before }) => (before ? (movedFrom ?? address) : [])),
+  );
   const kept = [...state.records.values()].flatMap(({ address, object }) =>
     described.has(address) ? [] : markedOf(object),
   );
   const open = candidates.spellingsIn([...planned, ...kept].flatMap(openTexts));
   const scrubber = new Scrubber([...secrets].filter((secret) => !open.has(secret)));
-  const marked = (value: MarkedValue): MarkedValue => ({
-    value: value.value,
-    sensitive: [...value.sensitive, ...placesQuoting(value, (text) => scrubber.holdsSecret(text))],
-  });
-  const mark = <Sided extends Sides>(sided: Sided): Sided =>
-    sided.before && leaving.has(sided) ? { ...sided, before: marked(sided.before) } : sided;
-  return { ...plan, changes: plan.changes.map(mark), outputs: plan.outputs.map(mark) };
+  let isMarked = false;
+  const mark = <Sided extends Sides>(sided: Sided): Sided => {
+    const { before, after } = sided;
+    if (!before || !leaving.has(sided)) return sided;
+    // A mark on the new value hides the old one already, and the plan reports it as a change of sensitivity.
+    const places = placesQuoting(before, (text) => scrubber.holdsSecret(text)).filter(
+      (place) => !after?.sensitive.some((path) => startsWith(place, path)),
+    );
+    isMarked ||= places.length > 0;
+    return { ...sided, before: { value: before.value, sensitive: [...before.sensitive, ...places] } };
+  };
+  const marked = { ...plan, changes: plan.changes.map(mark), outputs: plan.outputs.map(mark) };
+  return isMarked && !masksThePast(marked) ? { ...marked, hints: [...plan.hints, PURGE_HINT] } : marked;
 }

@@ -3,6 +3,7 @@ import { contentOf, ORIGIN, type Salted } from "../log/chain.ts";
 import type { PayloadRef } from "../log/log.ts";
 import type { Address } from "../model/address.ts";
 import type { MarkedValue } from "../model/path.ts";
+import { openTexts, scalarTexts } from "../model/secrets.ts";
 import { decodeText } from "../system/text.ts";
 import { decodeMarked, decodeObject, decodeValue, markedOf, type EncodedMarked } from "./codec.ts";
 import type { Header, ObjectPayload } from "./format.ts";
@@ -60,22 +61,25 @@ export function freeTextOf({ header, ref, salted }: Payload): string {
   return JSON.stringify([tags, variables, env, inputs]);
 }
 
+/** All that the payload holds with no mark. */
+export function textsInClear(payload: Payload): string[] {
+  const { header, subject, salted } = payload;
+  if (header.type === "ProviderRecorded") return scalarTexts(decodeValue(parsePayload(salted)));
+  if (subject === undefined || header.type === "CallFailed") return [freeTextOf(payload)];
+  const { reasons = [], warnings = [], importId = "" } = parsePayload(salted) as ChangeDetail;
+  return [...valuesIn(payload).flatMap(openTexts), ...reasons, ...warnings, importId];
+}
+
 /** Whether the payload holds in clear something that history masks. */
 export function isExposed(payload: Payload, redactor: Redactor): boolean {
   const { header, ref, subject, salted } = payload;
-  const holdsSecret = (text: string): boolean => redactor.holdsSecret(text);
-  if (header.type === "CallFailed") return holdsSecret(freeTextOf(payload));
+  if (textsInClear(payload).some((text) => redactor.holdsSecret(text))) return true;
   if (header.type === "ProviderRecorded")
     return redactor.providerSettings(header.key, decodeValue(parsePayload(salted))).sensitive.length > 0;
-  if (subject !== undefined) {
-    const { reasons, warnings, importId } = parsePayload(salted) as ChangeDetail;
-    const isMarkedLater = (value: MarkedValue): boolean =>
-      redactor.output(subject, redactor.attributes(subject, header.seq, value)) !== value;
-    return (
-      valuesIn(payload).some(isMarkedLater) || holdsSecret(JSON.stringify([reasons, warnings, importId]))
-    );
-  }
-  return (ref[1] === 0 && namesSecretInput(payload, redactor)) || holdsSecret(freeTextOf(payload));
+  if (subject === undefined) return ref[1] === 0 && namesSecretInput(payload, redactor);
+  return valuesIn(payload).some(
+    (value) => redactor.output(subject, redactor.attributes(subject, header.seq, value)) !== value,
+  );
 }
 
 /** A value that is too short to be found by its text is still found by the name of its tag or variable. */

@@ -4,13 +4,14 @@ import { topLevel, type Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { edgesCovering, type Edge } from "../model/node.ts";
 import { valueAt } from "../model/path.ts";
+import { Scrubber } from "../model/secrets.ts";
 import { addressHint } from "../model/suggestion.ts";
 import { counted } from "../model/text.ts";
 import { entriesOf, unwrap, type Value } from "../model/value.ts";
 import { decodeText } from "../system/text.ts";
 import type { Point, Purge } from "./history.ts";
 import type { Ledger } from "./ledger.ts";
-import { freeTextOf, isExposed, payloadsUpTo, valuesIn, type Payload } from "./payloads.ts";
+import { freeTextOf, isExposed, payloadsUpTo, textsInClear, valuesIn, type Payload } from "./payloads.ts";
 import type { Logged, Reader } from "./reader.ts";
 import { Redactor } from "./redactor.ts";
 import { rewrite } from "./rewrite.ts";
@@ -51,11 +52,20 @@ async function chooseExposed(ledger: Ledger, point: Point, redactor: Redactor): 
   const inForce = await sourcesInForce(ledger, point);
   const erased: PayloadRef[] = [];
   const survivors = new Set<string>();
+  const exposed = new Set<string>();
+  for await (const payload of payloadsUpTo(reader, point))
+    for (const text of textsInClear(payload))
+      for (const secret of redactor.secretsIn(text)) exposed.add(secret);
+  // The copies that were marked go too, so that nothing but the present holds what was exposed.
+  const copies = new Scrubber(exposed);
   for await (const payload of payloadsUpTo(reader, projection.seq)) {
-    if (!isExposed(payload, redactor)) continue;
-    const { ref } = payload;
-    if (ref[0] > point || needed.has(refKey(ref)) || inForce.has(refKey(ref))) survivors.add(nameOf(payload));
-    else erased.push(ref);
+    const { ref, salted } = payload;
+    const isOld = ref[0] <= point && !needed.has(refKey(ref)) && !inForce.has(refKey(ref));
+    const isInClear = isExposed(payload, redactor);
+    const isCopy = (): boolean =>
+      payload.subject !== undefined && copies.holdsSecret(decodeText(contentOf(salted)));
+    if (isOld && (isInClear || isCopy())) erased.push(ref);
+    else if (isInClear) survivors.add(nameOf(payload));
   }
   if (erased.length > 0) return { erased, warnings: [...survivors].map(keptBy) };
   throw new PravoError("failure", `nothing that is sensitive now can be erased from before @${point}`, {

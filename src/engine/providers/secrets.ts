@@ -14,22 +14,24 @@ export type Origin = MarkedValue & Partial<Pick<Configuration, "ephemeral" | "se
 
 /** The sensitive strings that a run has sent to providers, which may quote them back. */
 export class Secrets {
-  readonly #scrubber = new Scrubber();
+  readonly #sent = new Scrubber();
+  readonly #given = new Scrubber();
   /** Tags and variables. One may be sent within a longer text, and be quoted back alone. */
   inputs: () => readonly string[] = () => [];
 
   remember(sent: Origin): void {
-    for (const text of [...secretsOf(sent), ...(sent.secretParts ?? [])]) this.#scrubber.add(text);
+    for (const text of [...secretsOf(sent), ...(sent.secretParts ?? [])]) this.#sent.add(text);
   }
 
   /** A record from before an input was marked holds it with no mark. */
   holdsInput(text: string): boolean {
-    return this.inputs().some((input) => input.length >= SHORTEST_SECRET && text.includes(input));
+    for (const input of this.inputs()) this.#given.add(input);
+    return this.#given.holdsSecret(text);
   }
 
   mask(message: string): string {
-    for (const text of this.inputs()) this.#scrubber.add(text);
-    return this.#scrubber.mask(message);
+    for (const text of this.inputs()) this.#sent.add(text);
+    return this.#sent.mask(message);
   }
 }
 
