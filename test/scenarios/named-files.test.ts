@@ -1,7 +1,7 @@
 // The files that configurations name are part of what the user changes.
 import { mkdirSync, readFileSync, truncateSync } from "node:fs";
 import { expect } from "vitest";
-import { estate } from "../support/estate.ts";
+import { estate, steps } from "../support/estate.ts";
 import { providerTest as test } from "../support/providers.ts";
 
 const FILE = "$local.#Resource.local_file";
@@ -149,4 +149,26 @@ docs: $archive.#Resource.archive_file & {type: "zip", source_dir: "docs", output
 
   root.write({ "site.zip": planned, "docs/b.md": null });
   expect(await root.ok("apply p")).toContain("2 added");
+});
+
+test("a file that the apply itself writes into an archive's source is in the release of that apply", async () => {
+  const root = await estate(
+    `
+page: ${FILE} & {filename: "site/page.html", content: "one"}
+zip: $archive.#Resource.archive_file & ${ARCHIVE} & {$depends_on: [page]}
+release: ${FILE} & {filename: "release.txt", content: "1 \\(zip.output_sha256)"}`,
+    SITE,
+  );
+  const hash = async () => (await root.shell("sha256sum site.zip")).stdout.split(" ")[0];
+  await root.apply();
+  root.change('"one"', '"two"');
+  root.change('"1 ', '"2 ');
+  expect(steps(await root.apply()).filter((step) => step === "release creating")).toHaveLength(1);
+  expect(await root.actions("--refresh")).toEqual({});
+  expect(root.read("release.txt")).toBe(`2 ${await hash()}`);
+
+  root.change('"two"', '"three"');
+  await root.apply();
+  expect(await root.actions("--refresh")).toEqual({});
+  expect(root.read("release.txt")).toBe(`2 ${await hash()}`);
 });

@@ -7,9 +7,11 @@ import type { Node, NodeConfiguration, ProviderInstance, Survey } from "../../sp
 import type { OutputsChanged } from "../../state/events.ts";
 import { isSameMarked } from "../../state/stored-plan.ts";
 import { certain, interrupted, throwAll } from "../errors.ts";
+import { ProjectFiles } from "../files/project.ts";
 import { schedule, type Task } from "../graph/scheduler.ts";
 import { withoutPaths } from "../lifecycle/attributes.ts";
 import { incompatibilities } from "../lifecycle/compatibility.ts";
+import { areSameFiles } from "../plan/named-files.ts";
 import { changesObject, destroysOld, type Plan, type PlannedNode, type Removal } from "../plan/plan.ts";
 import { instanceOf } from "../providers/setup.ts";
 import { blockOf, instanceServing } from "../run.ts";
@@ -28,6 +30,8 @@ export interface Leftovers {
   readonly postponed: readonly Address[];
   /** Declared objects that a destroy took with it. */
   readonly lost: readonly Address[];
+  /** Nodes whose files other steps have changed. */
+  readonly outdated: readonly Address[];
 }
 
 /**
@@ -103,7 +107,25 @@ export class Applier {
     const postponed = [...this.#postponed].filter(
       (address) => this.#nodes.has(address) || report.outputs.some(({ name }) => name === address),
     );
-    return { postponed, lost };
+    return { postponed, lost, outdated: report.goal === "apply" ? this.#outdated() : [] };
+  }
+
+  #outdated(): Address[] {
+    const { run, transaction } = this.#execution;
+    const files = new ProjectFiles(run);
+    return [...this.#nodes.keys()].filter((address) => {
+      const record = transaction.state.records.get(address);
+      if (
+        !record ||
+        this.#postponed.has(address) ||
+        this.#executor.rewrites.stepsReaching(record).length === 0
+      )
+        return false;
+      return !areSameFiles(
+        record.files,
+        files.digests(run.specification.configuration(this.#node(address)).value),
+      );
+    });
   }
 
   async #forget(addresses: readonly Address[], deposed: readonly Removal[] = []): Promise<void> {

@@ -11,6 +11,7 @@ import { configHash, sameBinding, sameObject } from "../binding.ts";
 import { certain } from "../errors.ts";
 import { checkResult, compute, openEphemeral, readDataSource, rememberSecrets } from "../evaluation.ts";
 import { ProjectFiles } from "../files/project.ts";
+import { Rewrites } from "../files/rewrites.ts";
 import { Withdrawal } from "../graph/scheduler.ts";
 import { nullUnknowns } from "../lifecycle/normalize.ts";
 import type { ApprovalOptions } from "../options.ts";
@@ -52,6 +53,7 @@ interface Leftover {
 export class Executor {
   readonly pace: Pace;
   readonly survivors: Survivors;
+  readonly rewrites: Rewrites;
   readonly #execution: Execution;
   readonly #files: ProjectFiles;
   /** The records as the apply found them. */
@@ -63,6 +65,7 @@ export class Executor {
     this.#execution = execution;
     this.pace = new Pace(execution.run.parallelism);
     this.survivors = new Survivors(execution);
+    this.rewrites = new Rewrites(execution.run.directory);
     this.#files = new ProjectFiles(execution.run);
     for (const { address, binding } of nodes) {
       const record = execution.transaction.state.records.get(address);
@@ -204,6 +207,7 @@ export class Executor {
       await recheck?.({ address, after: proposal.value });
       this.survivors.noteChange(address, node.type);
       const object = await changeObject(step, proposal);
+      this.rewrites.add(address, object.attributes);
       tally[kind === "update" ? "changed" : "added"]++;
       if (deposeAs === undefined) this.#finished(kind, address, address, idOf(object));
       return markedOf(object);
@@ -240,7 +244,7 @@ export class Executor {
       const step = await this.#step(node, this.#setup(instanceServing(node)), address, start);
       await destroyObject(step, prior, { deposed, replacing: !deposed });
       const binding = certain(planned.binding, `the binding of ${address}`);
-      this.survivors.noteDestroy({ binding, before: prior.attributes });
+      this.#destroyed(address, binding, prior);
       tally.destroyed++;
       if (!deposed) return;
       const successor = certain(transaction.state.records.get(address), `the record of ${address}`);
@@ -284,7 +288,7 @@ export class Executor {
           : await this.pace.inTurn(() => readObject(session, subject, upgraded));
       if (prior) await destroyObject(step, prior, { deposed, replacing: false });
       else await transaction.record({ type: "ObjectDestroyed", address, deposed });
-      if (prior) this.survivors.noteDestroy({ binding, before: prior.attributes });
+      if (prior) this.#destroyed(address, binding, prior);
       tally.destroyed++;
       const successor = deposed !== undefined && prior && succeeded ? state.records.get(address) : undefined;
       if (
@@ -296,6 +300,11 @@ export class Executor {
       }
       this.#finished("destroy", address, name);
     });
+  }
+
+  #destroyed(address: Address, binding: Binding, { attributes }: StoredObject): void {
+    this.survivors.noteDestroy({ binding, before: attributes });
+    this.rewrites.add(address, attributes);
   }
 
   #setup(instance: ProviderInstance): ProviderSetup {

@@ -20,11 +20,13 @@ export interface Name {
   readonly key: string;
 }
 
+export function isPathAttribute(name: string): boolean {
+  return PATH_ATTRIBUTE.test(name);
+}
+
 /** Whether a name is written as a path, or stands where one is expected. A directory may be a service's namesake. */
 export function looksLikePath({ text, path }: Name): boolean {
-  return (
-    (text.includes("/") && !ONLY_DOTS.test(text)) || path.some((step) => PATH_ATTRIBUTE.test(String(step)))
-  );
+  return (text.includes("/") && !ONLY_DOTS.test(text)) || path.some((step) => isPathAttribute(String(step)));
 }
 
 export function namesIn(
@@ -123,7 +125,7 @@ function firstSegment(text: string): string {
   return FIRST_SEGMENT.exec(text)?.[0].toLowerCase() ?? "";
 }
 
-function isInside(path: string, directory: string): boolean {
+export function isInside(path: string, directory: string): boolean {
   return path === directory || path.startsWith(directory.endsWith(sep) ? directory : directory + sep);
 }
 

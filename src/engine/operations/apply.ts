@@ -85,6 +85,7 @@ export class Application {
   /** The round that was approved last. */
   #approved: Guarded | undefined;
   #hasMasked = false;
+  readonly #revisited = new Set<Address>();
 
   constructor(operation: Operation, options: ApprovalOptions) {
     this.#operation = operation;
@@ -119,7 +120,7 @@ export class Application {
     this.#hasMasked ||= masksThePast(plan.report);
     const { goal, targets, deferred, held } = plan.report;
     const partial = (targets ?? held) !== undefined || deferred.length > 0;
-    const { postponed, lost } = await applyRound(execution, plan, {
+    const { postponed, lost, outdated } = await applyRound(execution, plan, {
       type: "ApplyBegun",
       sources: goal === "apply" ? sources : undefined,
       savedPlan,
@@ -128,7 +129,10 @@ export class Application {
     const isInScope = (address: Address): boolean => plan.nodes.some((node) => node.address === address);
     if (lost.length > 0 && (savedPlan !== undefined || goal !== "apply" || !lost.every(isInScope)))
       throw lostError(lost);
-    return [...postponed, ...lost];
+    // Once each, since resources that keep rewriting each other's files would never settle.
+    const unsettled = outdated.filter((address) => !this.#revisited.has(address));
+    for (const address of unsettled) this.#revisited.add(address);
+    return [...new Set([...postponed, ...lost, ...unsettled])];
   }
 
   /** The error for the creates that are still in doubt, if any are. */

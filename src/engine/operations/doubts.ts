@@ -77,7 +77,9 @@ export async function guardDoubts(
       dismissed.push(doubt.address);
   }
   const answered = { ...plan, forgotten: [...new Set([...plan.forgotten, ...dismissed])] };
-  return { plan: holdBack(answered, held, specification, state), unresolved, inFlight };
+  if (held.length === 0) return { plan: answered, unresolved, inFlight };
+  const { plan: rest, withheld } = holdBack(answered, held, specification, state);
+  return { plan: { ...rest, report: { ...rest.report, held: withheld } }, unresolved, inFlight };
 }
 
 /** The run whose claims this one waited for may have died in the middle of a create. */

@@ -8,13 +8,13 @@ import { readClosure } from "./expectations.ts";
 import type { Plan } from "./plan.ts";
 import { summarize } from "./report.ts";
 
+/** Gives the rest of the plan, and the changes that were taken out. */
 export function holdBack(
   plan: Plan,
   addresses: readonly Address[],
   specification: Specification,
   state: State,
-): Plan {
-  if (addresses.length === 0) return plan;
+): { plan: Plan; withheld: Address[] } {
   const readers = new Readers();
   for (const { address, edges } of plan.nodes) readers.add(address, edges);
   const held = new Set(readers.closure(addresses));
@@ -37,7 +37,7 @@ export function holdBack(
   );
   const changes = report.changes.filter(goesOn);
   const withheld = report.changes.filter((change) => !goesOn(change) && change.action !== "no-op");
-  return {
+  const rest = {
     ...plan,
     nodes: plan.nodes.filter(({ address }) => !held.has(address)),
     removals: plan.removals.filter(goesOn),
@@ -48,7 +48,7 @@ export function holdBack(
       changes,
       outputs,
       summary: summarize(state, changes),
-      held: [...new Set([...addresses, ...withheld.map(({ address }) => address)])],
     },
   };
+  return { plan: rest, withheld: [...new Set([...addresses, ...withheld.map(({ address }) => address)])] };
 }

@@ -19,6 +19,7 @@ import { Calls } from "./calls.ts";
 import { expectationOf, readClosure, readersOfDoomed } from "./expectations.ts";
 import { Moves } from "./moves.ts";
 import { expectedFiles } from "./named-files.ts";
+import { deferPastRewrites } from "./rewrites.ts";
 import { plannedNodes, spreadCreateFirst } from "./nodes.ts";
 import { planOutputs, type OutputOutcome } from "./outputs.ts";
 import { Pass, type Planning } from "./pass.ts";
@@ -126,7 +127,7 @@ export class Planner {
         expectationOf(state, address),
       ),
     };
-    return { readers: [...readersOfDoomed(plan, state).keys()], ...plan };
+    return deferPastRewrites({ readers: [...readersOfDoomed(plan, state).keys()], ...plan }, pass);
   }
 
   async #walkToFixedPoint(): Promise<{ pass: Pass; walk: Walk }> {

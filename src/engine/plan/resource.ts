@@ -63,15 +63,16 @@ class ResourcePlan {
     if (record.type !== node.type) return this.#reach([`it moves from the type ${record.type}`]);
     this.#checkSource(record);
     const unchanged = record.configHash !== undefined && record.configHash === this.#binding.configHash;
-    if (unchanged && record.txn === request.earlier?.txn) return this.#skip(record);
+    const fileCauses = request.goal === "apply" ? this.#fileCauses(record) : undefined;
+    if (unchanged && !fileCauses && record.txn === request.earlier?.txn) return this.#skip(record);
     const inDoubt = state.doubts.get(record.address)?.some((doubt) => doubt.deposed === undefined) === true;
     const causes = this.#causes(record, inDoubt);
-    const filesDiffer = request.goal === "apply" && this.#compareFiles(record, causes);
+    if (fileCauses) causes.push(...fileCauses);
     const read = shouldRead(record, {
       mode: this.#settledEarlier && request.refresh !== "false" ? "age" : request.refresh,
       due: isDue(record, age, run.now()),
       involved: causes.length > 0 || configuration.lifecycle.refresh !== undefined,
-      suspect: inDoubt || filesDiffer || record.providerConfig !== this.#binding.providerConfig,
+      suspect: inDoubt || fileCauses !== undefined || record.providerConfig !== this.#binding.providerConfig,
     });
     const proceed = (): Decision | Promise<Decision> => {
       if (request.goal === "refresh") return this.#accept(record, inDoubt);
@@ -124,19 +125,18 @@ class ResourcePlan {
     return causes;
   }
 
-  /** Whether the files that it names differ from what the last apply left. Adds that to `causes`. */
-  #compareFiles(record: ResourceRecord, causes: string[]): boolean {
+  /** Undefined if the files that it names are as the last apply left them. */
+  #fileCauses(record: ResourceRecord): string[] | undefined {
     const { run, files } = this.#pass;
     const { node, configuration } = this.#visit;
     const digests = files.digests(configuration.value);
-    if (areSameFiles(record.files, digests)) return false;
+    if (areSameFiles(record.files, digests)) return undefined;
     // Under another configuration the recorded digests may be those of other names.
-    if (record.configHash !== undefined && record.configHash !== this.#binding.configHash) return true;
+    if (record.configHash !== undefined && record.configHash !== this.#binding.configHash) return [];
     const sensitive = secretPaths(blockOf(run, node), configuration);
     const differences = fileDifferences({ value: configuration.value, sensitive }, record.files, digests);
-    causes.push(...differences.map(fileCause));
     this.#changedFiles = differences.filter(({ kind }) => kind === "changed").map(({ label }) => label);
-    return true;
+    return differences.map(fileCause);
   }
 
   #triggers(): string[] {
@@ -220,7 +220,10 @@ class ResourcePlan {
     const timeBound = action === "no-op" && isTimeBound(block, planned.attributes, run.now());
     const files = this.#pass.files.digestsAfterCall(configuration.value);
     // Content counts as applied only once the provider has looked at the object with it in place.
-    const isUnread = record?.type === node.type && !this.#pass.refresher.found(record);
+    const reading = this.#pass.refresher.found(record);
+    // A later round with no change shows no plan, so it leaves a file that the provider ignores for the next to name.
+    const isUnread =
+      record?.type === node.type && (!reading || (this.#pass.request.earlier && !reading.drifted));
     return {
       work: action === "no-op" ? "record" : action,
       value: marked(block, planned.attributes, configuration),
