@@ -46,6 +46,10 @@ export class Agenda {
   grounded = false;
   /** It has `_` among its conjuncts. */
   top = false;
+  /** A conjunct that was written alone in braces. */
+  braced: Conjunct | undefined;
+  /** A reference led back to it, and so added nothing. */
+  looped = false;
   copies: Map<Vertex, Copy[]> | undefined;
   cyclicCopies: Copy[] | undefined;
   /** The references that have led round a cycle to each target. */

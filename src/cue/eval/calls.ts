@@ -99,6 +99,7 @@ function constraintOf(name: string, builtin: Builtin, args: readonly Value[], si
     name,
     arguments: args,
     opens: false,
+    env: site.env,
     at: site.at,
     check(machine, value) {
       const result = invoke(machine, name, explaining, [value, ...args], site);

@@ -42,9 +42,9 @@ export function compileStruct(file: FileContext, scope: Lexical, node: ast.Struc
     return { kind: "struct", at: node, body: () => (body ??= compileNow()) };
   }
   const [first] = node.declarations;
-  // Braces around a literal change the order of fields. Around anything else they change nothing.
+  // Braces around a literal change the order of fields. Around anything else they matter only in a cycle.
   if (node.declarations.length === 1 && first?.kind === "embedding" && first.value.kind !== "struct")
-    return compile(file, scope, first.value);
+    return { ...compile(file, scope, first.value), braced: true };
   const body = compileBody(file, scope, node.declarations, yielded);
   return { kind: "struct", at: node, body: () => body };
 }

@@ -10,7 +10,12 @@ import type { Vertex } from "./vertex.ts";
 
 export type Expr = Literal | Reference | Computation | Structural;
 
-type Of<Kind extends string, Parts> = { readonly kind: Kind; readonly at: Span } & Readonly<Parts>;
+type Of<Kind extends string, Parts> = {
+  readonly kind: Kind;
+  readonly at: Span;
+  /** It is all that a struct literal holds, and stands for that literal. */
+  readonly braced?: true;
+} & Readonly<Parts>;
 
 export type Literal = Of<"literal", { value: Scalar | Type | Unknown | Constraint }>;
 

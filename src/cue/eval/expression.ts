@@ -14,9 +14,11 @@ import { namesDefinition } from "./reference.ts";
 import { checkLevel, exists } from "./validate.ts";
 import {
   BYTES,
+  type Expansion,
   formatKinds,
   FUNCTION,
   INT,
+  isExpansion,
   isFailure,
   isObstacle,
   isScalar,
@@ -99,8 +101,10 @@ export function evaluate(machine: Machine, expr: Expr, env: Env): Value {
     }
     case "interpolation":
       return interpolate(machine, evaluateAll(machine, expr.parts, env), expr.bytes, { env, at: expr.at });
-    case "call":
-      return call(machine, expr, env);
+    case "call": {
+      const result = call(machine, expr, env);
+      return isExpansion(result) ? inlineVertex(expr, env) : result;
+    }
     default:
       return inlineVertex(expr, env);
   }
@@ -258,7 +262,7 @@ function sliceIndex(machine: Machine, expr: Expr, site: Site): number | Obstacle
   );
 }
 
-function call(machine: Machine, expr: Of<"call">, env: Env): Value {
+export function call(machine: Machine, expr: Of<"call">, env: Env): Value | Expansion {
   const { at } = expr;
   let callee = evaluate(machine, expr.callee, env);
   if (isVertex(callee)) callee = settle(machine, callee, at);

@@ -168,6 +168,8 @@ export function mismatch(
   const both = Vertex.inline({ kind: "and", at, terms }, env);
   // Each level of a recursive schema is matched against less data, so following it is no cycle.
   both.conjuncts = both.conjuncts.map((conjunct) => conjunct.afresh());
+  const check = machine.checks.at(-1);
+  if (check !== undefined) check.trial = both;
   const { failure, doubtful, marks } = machine.uninterrupted(() => judge(machine, both, demand));
   machine.note(marks);
   if (doubtful && failure?.fatal !== true) throw new Withheld(UNKNOWN);

@@ -28,15 +28,19 @@ export class Link extends Cell {
     const vertex = this.#vertex;
     const conjunct = soleReference(vertex.conjuncts);
     machine.depend(vertex);
-    if (conjunct === undefined || namesDefinition(conjunct.expr)) return;
+    if (conjunct === undefined) return;
+    const closes = namesDefinition(conjunct.expr);
+    if (closes && !vertex.detached) return;
     machine.note(conjunct.marks);
     const direct = evaluate(machine, conjunct.expr, conjunct.env);
     if (!isVertex(direct)) return;
     const target = sourceOf(machine, direct);
+    const cycle = cycleOf(vertex, target, conjunct.trail);
     // An operand is never exported whole, so it may be infinite as long as what is selected from it is not.
-    const harmless = vertex.inline && target !== vertex && isWithin(vertex, target);
-    if (!harmless && (cycleOf(vertex, target, conjunct.trail) !== undefined || isWithin(target, vertex)))
-      return;
+    const harmless =
+      (vertex.inline && target !== vertex && isWithin(vertex, target) && !closes) ||
+      (vertex.detached && cycle === "structural");
+    if (!harmless && (closes || cycle !== undefined || isWithin(target, vertex))) return;
     this.source = target;
     // A field that copies a template is the first place where the template's slots exist.
     if (vertex.regular && !direct.regular && machine.slots !== undefined) return;

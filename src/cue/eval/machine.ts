@@ -5,10 +5,13 @@
 import { getHeapStatistics } from "node:v8";
 import type { Span } from "../syntax/source.ts";
 import { append } from "./append.ts";
+import type { Check } from "./checks.ts";
 import { NOWHERE } from "./expr.ts";
 import { Failure } from "./failure.ts";
 import { type Marks, union } from "./marks.ts";
+import type { Presumption } from "./presumption.ts";
 import type { Slots } from "./slots.ts";
+import type { Vertex } from "./vertex.ts";
 
 export interface Limits {
   /** How deeply values may nest. */
@@ -82,6 +85,9 @@ export class Machine {
   slots: Slots | undefined;
   /** Loaded only for programs that use `=~` or `!~`. */
   matches: ((pattern: string, subject: string | Uint8Array) => boolean) | undefined;
+  /** The validators that are running, outermost first. */
+  readonly checks: Check[] = [];
+  readonly presumptions = new Map<Vertex, Presumption>();
   /** The cell on whose behalf things are being read. */
   reader: Cell | undefined;
   /** The marks of all that the present operation has read. No operation has to pass them on itself. */

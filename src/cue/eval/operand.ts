@@ -5,6 +5,7 @@ import { describe } from "./describe.ts";
 import { circular, conflict, type Failure, incomplete } from "./failure.ts";
 import { follow } from "./link.ts";
 import type { Machine } from "./machine.ts";
+import { breakCycle } from "./presumption.ts";
 import {
   ANY,
   type Concrete,
@@ -81,14 +82,15 @@ export function concrete(
   }
   const { failure, scalar } = vertex;
   // A scalar that is stated outright holds while the expressions that must agree with it wait on each other.
-  if (failure !== undefined && (failure.fatal || scalar === undefined || failure.code !== "cycle"))
-    return failure;
+  const stated = scalar !== undefined || vertex.unknown;
+  if (failure !== undefined && (failure.fatal || !stated || failure.code !== "cycle")) return failure;
   if (scalar !== undefined) return scalar;
   if (isAmbiguous(vertex)) return unresolved(machine, vertex, at);
   if (vertex.isStruct || vertex.isList) return vertex;
   if (vertex.state === "running") {
     machine.watch(vertex);
-    return circular(vertex, at);
+    const presumed = vertex.unknown ? unknownOf(vertex.kinds) : breakCycle(machine, vertex);
+    return presumed === undefined ? circular(vertex, at) : presumed;
   }
   if (vertex.unknown) return unknownOf(vertex.kinds);
   for (const { guard } of vertex.conjuncts) if (guard !== undefined) presumeSilent(machine, guard, vertex);

@@ -19,6 +19,7 @@ import {
   BYTES,
   type Callable,
   type Concrete,
+  type Expansion,
   FLOAT,
   FUNCTION,
   INT,
@@ -36,7 +37,7 @@ import {
   type Validator,
   type Value,
 } from "./value.ts";
-import { Vertex } from "./vertex.ts";
+import type { Vertex } from "./vertex.ts";
 
 const TYPES = new Map([
   ["bool", BOOL],
@@ -78,7 +79,7 @@ function range(kinds: number, low: string, high: string | undefined, at: Span): 
   return { kind: "and", at, terms: high === undefined ? terms : [...terms, bound("<=", high)] };
 }
 
-type Body = (machine: Machine, site: Site, ...args: Value[]) => Value;
+type Body = (machine: Machine, site: Site, ...args: Value[]) => Value | Expansion;
 
 /** The function takes as many arguments as `body` names. `body` may throw `Withheld`. */
 function define(name: string, body: Body): [string, Callable] {
@@ -111,22 +112,22 @@ function elementsOf(machine: Machine, argument: Value, where: string, site: Site
   return members;
 }
 
-function and(machine: Machine, site: Site, list: Value): Value {
-  const { env, at } = site;
+function and(machine: Machine, site: Site, list: Value): Expansion {
+  const { at } = site;
   const terms = elementsOf(machine, list, "argument 1 to and", site).map((item) => referenceTo(item, at));
-  return Vertex.inline({ kind: "and", at, terms }, env);
+  return { type: "expansion", expr: { kind: "and", at, terms } };
 }
 
-function or(machine: Machine, site: Site, list: Value): Value {
-  const { env, at } = site;
+function or(machine: Machine, site: Site, list: Value): Value | Expansion {
+  const { at } = site;
   const items = elementsOf(machine, list, "argument 1 to or", site);
   if (items.length === 0) return incomplete("empty list in call to or", at);
   const options = items.map((item) => ({ value: referenceTo(item, at), preferred: false }));
-  return Vertex.inline({ kind: "or", at, options }, env);
+  return { type: "expansion", expr: { kind: "or", at, options } };
 }
 
-function close(_machine: Machine, { env, at }: Site, struct: Value): Value {
-  return Vertex.inline({ kind: "close", at, value: expressionFor(struct, at) }, env);
+function close(_machine: Machine, { at }: Site, struct: Value): Expansion {
+  return { type: "expansion", expr: { kind: "close", at, value: expressionFor(struct, at) } };
 }
 
 function division(operation: "div" | "mod" | "quo" | "rem"): [string, Callable] {
@@ -161,7 +162,7 @@ function customError(machine: Machine, site: Site, text: Value): Value {
 function validator(
   name: string,
   args: readonly Value[],
-  { at }: Site,
+  { env, at }: Site,
   check: (value: Concrete) => boolean | string | Obstacle,
 ): Validator {
   return {
@@ -170,6 +171,7 @@ function validator(
     name,
     arguments: args,
     opens: true,
+    env,
     at,
     check: (_machine, value) => attempt(() => check(value)),
   };

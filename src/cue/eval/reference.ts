@@ -48,12 +48,17 @@ export function addReference(
 ): Failure | undefined {
   const { agenda } = vertex;
   if (agenda === undefined) return undefined;
-  const target = sourceOf(machine, direct);
-  const cycle = cycleOf(vertex, target, written.trail);
   const { trail } = written;
+  let target = sourceOf(machine, direct);
+  let cycle = cycleOf(vertex, target, trail);
+  // The fields on a cycle are gone through one by one, since a link forgets their braces.
+  if (cycle === "reference" && target !== direct) cycle = cycleOf(vertex, (target = direct), trail);
   if (trail !== undefined && (mayHold(trail, target) || trail.shallowest < target.depth))
     machine.step(written.expr.at, trail.length >>> 3);
-  if (cycle === "reference") return undefined;
+  if (cycle === "reference") {
+    agenda.looped = true;
+    return undefined;
+  }
   machine.depend(target);
   const evaluated = cycle === undefined && !target.conjuncts.some(({ expr }) => isComposite(expr));
   const value = evaluated && machine.force(target) ? target : undefined;

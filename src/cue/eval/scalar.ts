@@ -4,6 +4,7 @@ import { isNumeric, toInteger } from "../number/decimal.ts";
 import type { Scalar } from "../stdlib/builtin.ts";
 import { type Span, textOf } from "../syntax/source.ts";
 import { append } from "./append.ts";
+import { check } from "./checks.ts";
 import { describe, describeScalar } from "./describe.ts";
 import { sameConstraint } from "./equality.ts";
 import { conflict, Failure } from "./failure.ts";
@@ -162,7 +163,7 @@ export function checkConstraints(machine: Machine, vertex: Vertex, value: Concre
     const verdict =
       constraint.type === "bound"
         ? compare(machine, constraint.operator, value, constraint.limit, undefined, at)
-        : constraint.check(machine, value);
+        : check(machine, constraint, value);
     if (verdict === true) continue;
     const message = (reason: string): string => {
       const fault = constraint.type === "bound" ? "out of bound" : "does not satisfy";

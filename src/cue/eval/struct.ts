@@ -16,6 +16,7 @@ import {
   PRESENT,
   type Presence,
   REQUIRED,
+  structOf,
 } from "./expr.ts";
 import { inlineVertex } from "./expression.ts";
 import { type Failure, incomplete } from "./failure.ts";
@@ -107,6 +108,14 @@ export function finishStruct(machine: Machine, vertex: Vertex, agenda: Agenda): 
     addKinds(vertex, STRUCT, expr.at);
     return;
   }
+}
+
+/** Braces around a reference that led round a cycle, as in `a: {a}`, are an empty struct. */
+export function finishBraces(machine: Machine, vertex: Vertex, agenda: Agenda, braced: Conjunct): void {
+  const { kinds, members, failure, unknown } = vertex;
+  if (!agenda.looped || agenda.undecided !== undefined || failure !== undefined || unknown) return;
+  if ((members?.literals.length ?? 0) === 0 && (kinds === STRUCT || (kinds === ANY && !agenda.top)))
+    add(machine, vertex, braced.with(structOf([], braced.expr.at)));
 }
 
 /** Whether it makes a struct of `_`. To `cue` a field in a comprehension does, even if that yields nothing. */

@@ -6,15 +6,16 @@ import { addBranches, isEmbeddedInRounds } from "./comprehension.ts";
 import { type Conjunct, Env } from "./conjunct.ts";
 import { addDisjunction, decide } from "./disjunction.ts";
 import { addDynamicField } from "./dynamic.ts";
-import { evaluate } from "./expression.ts";
+import { call, evaluate } from "./expression.ts";
 import type { Failure } from "./failure.ts";
 import { addList, finishList } from "./list.ts";
 import { LimitError, type Machine } from "./machine.ts";
 import { union } from "./marks.ts";
+import { holdToPresumption } from "./presumption.ts";
 import { addCyclicCopies, addReference, topUpCopies } from "./reference.ts";
 import { addConstraint, addKinds, addScalar, checkScalar } from "./scalar.ts";
-import { addPattern, addStruct, addUnknown, finishStruct } from "./struct.ts";
-import { ANY, isScalar, type Value } from "./value.ts";
+import { addPattern, addStruct, addUnknown, finishBraces, finishStruct } from "./struct.ts";
+import { ANY, isExpansion, isScalar, type Value } from "./value.ts";
 import type { Vertex } from "./vertex.ts";
 
 export function unify(machine: Machine, vertex: Vertex): void {
@@ -71,6 +72,8 @@ function finish(machine: Machine, vertex: Vertex, agenda: Agenda): void {
       if (vertex.members !== undefined) noteOpening(vertex, conjunct);
     }
   }
+  if (agenda.undecided !== undefined) holdToPresumption(machine, vertex);
+  if (agenda.braced !== undefined) finishBraces(machine, vertex, agenda, agenda.braced);
   if (vertex.members !== undefined) {
     finishStruct(machine, vertex, agenda);
     finishList(machine, vertex);
@@ -87,6 +90,7 @@ export function add(machine: Machine, vertex: Vertex, conjunct: Conjunct): void 
   if (agenda === undefined) return;
   machine.step(expr.at);
   vertex.marks = union(vertex.marks, conjunct.marks);
+  if (expr.braced === true && conjunct.guard === undefined) agenda.braced ??= conjunct;
   if (expr.kind === "struct") return addStruct(machine, vertex, conjunct, expr.body());
   if (expr.kind === "and" && !isEmbeddedInRounds(vertex, conjunct)) {
     for (const term of expr.terms) add(machine, vertex, conjunct.with(term));
@@ -132,6 +136,13 @@ export function perform(machine: Machine, vertex: Vertex, conjunct: Conjunct): F
       return addList(machine, vertex, conjunct, expr);
     case "close":
       return performClose(machine, vertex, conjunct, expr.value);
+    case "call": {
+      const result = call(machine, expr, conjunct.env);
+      if (!isExpansion(result)) return addValue(machine, vertex, result, conjunct);
+      // The expression goes on from where the call came, so a cycle through it is found like any other.
+      add(machine, vertex, conjunct.with(result.expr).marked(machine.marks));
+      return undefined;
+    }
     default:
       return addValue(machine, vertex, evaluate(machine, expr, conjunct.env), conjunct);
   }

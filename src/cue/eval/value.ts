@@ -4,6 +4,7 @@ import type { Kind, Scalar } from "../stdlib/builtin.ts";
 import type { Comparison } from "../syntax/ast.ts";
 import type { Span } from "../syntax/source.ts";
 import type { Env } from "./conjunct.ts";
+import type { Expr } from "./expr.ts";
 import type { Failure } from "./failure.ts";
 import type { Machine } from "./machine.ts";
 import type { Vertex } from "./vertex.ts";
@@ -63,12 +64,11 @@ export interface Bound {
   readonly at: Span;
 }
 
-export interface Validator {
+export interface Validator extends Site {
   readonly type: "validator";
   readonly kinds: Kinds;
   readonly name: string;
   readonly arguments: readonly Value[];
-  readonly at: Span;
   /** It holds schemas that may name any field, so a definition that has it is not closed by it. */
   readonly opens: boolean;
   /** True if the value passes; a string says why it does not. */
@@ -79,9 +79,15 @@ export interface Callable {
   readonly type: "function";
   readonly kinds: Kinds;
   readonly name: string;
-  call(machine: Machine, args: readonly Value[], site: Site): Value;
+  call(machine: Machine, args: readonly Value[], site: Site): Value | Expansion;
   /** The validator that the bare name stands for, if any. */
   bare?(site: Site): Validator;
+}
+
+/** The result of a function such as `and`, which stands for an expression over its arguments. */
+export interface Expansion {
+  readonly type: "expansion";
+  readonly expr: Expr;
 }
 
 /** Where an operation is written, and in which instance of the structs around it. */
@@ -96,7 +102,7 @@ export function unknownOf(kinds: Kinds): Unknown {
   return { type: "unknown", kinds };
 }
 
-export function isScalar(value: Value): value is Scalar {
+export function isScalar(value: Value | Expansion): value is Scalar {
   return (
     typeof value !== "object" || value === null || value instanceof Decimal || value instanceof Uint8Array
   );
@@ -104,6 +110,10 @@ export function isScalar(value: Value): value is Scalar {
 
 export function isVertex(value: Value): value is Vertex {
   return !isScalar(value) && value.type === "vertex";
+}
+
+export function isExpansion(value: Value | Expansion): value is Expansion {
+  return !isScalar(value) && value.type === "expansion";
 }
 
 export function isFailure(value: Value): value is Failure {
