@@ -1,5 +1,6 @@
 /** Traces a reference back to the slot that it selects from, whether or not the slot has a value yet. */
 import type { Label } from "../host.ts";
+import { outcomeOf } from "./comprehension.ts";
 import type { Env } from "./conjunct.ts";
 import { type Expr, isReference } from "./expr.ts";
 import { evaluate } from "./expression.ts";
@@ -25,8 +26,11 @@ export function selectionOf(
   const slot = value.type === "vertex" ? machine.slots?.of(value) : undefined;
   if (slot !== undefined) return { slot, path: [] };
   for (const { expr, env, guard } of vertex.conjuncts) {
-    const found = guard === undefined ? selectedBy(machine, expr, env, seen) : undefined;
-    if (found !== undefined) return found;
+    const taken = guard && outcomeOf(machine, guard).branches.filter(({ fate }) => fate === "taken");
+    for (const branch of taken ?? [{ env }]) {
+      const found = selectedBy(machine, expr, branch.env, seen);
+      if (found !== undefined) return found;
+    }
   }
   return undefined;
 }
