@@ -35,8 +35,12 @@ export class Eval extends PravoCommand {
         concrete: flags.concrete,
         optional: flags.optional,
         showSensitive: flags["show-sensitive"],
+        schemas: async (loaded) => {
+          const { installedProviders, schemasOf } = await import("../src/engine/operations/plugins.ts");
+          return schemasOf(await installedProviders(workspace, await loaded.requirements()));
+        },
         records: async (settings) => {
-          const { records } = await (await workspace.open((await settings()).state)).current();
+          const { records } = await (await workspace.open((await settings()).state)).stateAt();
           return new Map(
             [...records].map(([address, { object }]) => [
               address,

@@ -54,12 +54,13 @@ export async function compute({
   const { secrets } = run.pool;
   secrets.remember(configuration);
   if (node.mode !== "call") {
-    const value = await run.input(node, configuration.value).catch((error: unknown) => {
+    const result = await run.input(node, configuration.value).catch((error: unknown) => {
       if (!(error instanceof PravoError)) throw error;
       const hint = error.hint && secrets.mask(error.hint);
       throw new PravoError(error.kind, secrets.mask(error.message), { hint });
     });
-    return derived(configuration, value);
+    secrets.remember(result);
+    return result.sensitive.length > 0 ? result : derived(configuration, result.value);
   }
   const { source, localName } = instanceServing(node);
   const session = await run.pool.unconfigured(source, localName);

@@ -1,4 +1,5 @@
 import type { Address } from "../model/address.ts";
+import type { MarkedValue } from "../model/path.ts";
 import type { ProviderSource } from "../model/provider-source.ts";
 import type { Block, ProviderSchema, Schema } from "../model/schema.ts";
 import type { ObjectValue } from "../model/value.ts";
@@ -29,7 +30,7 @@ export interface Run {
   >;
   readonly pool: ProviderPool;
   /** Computes a digest, or fetches remote outputs. */
-  readonly input: (node: Node, fields: ObjectValue) => Promise<ObjectValue>;
+  readonly input: (node: Node, fields: ObjectValue) => Promise<MarkedValue<ObjectValue>>;
   readonly hash: Hash;
   readonly now: () => number;
   readonly parallelism: number;

@@ -9,6 +9,8 @@ import { SourceFile } from "../cue/syntax/source.ts";
 import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { formatPath, MASK, parsePath, type MarkedValue, type Path } from "../model/path.ts";
+import type { ProviderSource } from "../model/provider-source.ts";
+import type { ProviderSchema } from "../model/schema.ts";
 import type { ObjectValue } from "../model/value.ts";
 import { secretsOf, toDatum } from "./datum.ts";
 import { ENVIRONMENTS_FIELD } from "./environments.ts";
@@ -17,7 +19,7 @@ import { Growth } from "./graph/growth.ts";
 import { surveyFrom } from "./graph/survey.ts";
 import { KIND_FIELD } from "./kinds.ts";
 import { addressAt, NO_MARKS, SENSITIVE } from "./marks.ts";
-import { Mistakes, type Origin, type Secrecy } from "./mistakes.ts";
+import { Mistakes, withoutSecrets, type Origin, type Secrecy } from "./mistakes.ts";
 import { evaluateProgram, loadProgram, mentions, type RootOptions } from "./program.ts";
 import { checkRootFiles } from "./root-files.ts";
 import { LoadedRoot } from "./root.ts";
@@ -40,6 +42,8 @@ export interface EvalOptions extends RootOptions, Presentation {
   readonly expressions: readonly string[];
   /** The recorded attributes. Not asked for where the package is plain CUE. */
   readonly records: (settings: () => Promise<Settings>) => Promise<Records>;
+  /** The providers' schemas, which say where a tag is secret. Asked for only if there are tags. */
+  readonly schemas: (root: LoadedRoot) => Promise<ReadonlyMap<ProviderSource, ProviderSchema>>;
 }
 
 /** The text that `pravo eval` prints. */
@@ -60,7 +64,12 @@ export async function evalRoot(directory: string, options: EvalOptions): Promise
   const records: Records = hasNodes ? await options.records(() => loadedRoot.settings()) : new Map();
   supplyRecords(evaluation, records, growth, loaded.origin);
   const secrets = (): string[] => [...records.values()].flatMap(secretsOf);
-  return new Presenter(evaluation, loaded.origin, options, slots.secrecy(secrets)).text(expressions);
+  const hidden = hasNodes
+    ? await loadedRoot.hiddenTags(slots, () => options.schemas(loadedRoot))
+    : { marks: [], texts: [] };
+  const secrecy = slots.secrecy(secrets, () => hidden);
+  const text = new Presenter(evaluation, loaded.origin, options, secrecy).text(expressions);
+  return options.showSensitive ? text : withoutSecrets(text, hidden.texts);
 }
 
 /** An expression over the fields of `scope`, as text. */

@@ -6,7 +6,9 @@ import type { Edge } from "../model/node.ts";
 import type { MarkedValue } from "../model/path.ts";
 import type { ProviderSource } from "../model/provider-source.ts";
 import { typeOfBlock, type ProviderSchema } from "../model/schema.ts";
+import type { Input } from "../model/sources.ts";
 import { entriesOf, type ObjectValue } from "../model/value.ts";
+import { SETTINGS } from "./configure/blocks.ts";
 import { Body, type BodyContext } from "./configure/bodies.ts";
 import { expressionsOf } from "./configure/expressions.ts";
 import { formerAddressesOf } from "./configure/meta.ts";
@@ -16,11 +18,13 @@ import { toDatum } from "./datum.ts";
 import { checkAlias } from "./graph/aliases.ts";
 import { checkCase, Declarations, type Declaration } from "./graph/declarations.ts";
 import { Groups, Reads } from "./graph/edges.ts";
-import { outlineOf } from "./graph/outline.ts";
 import { Providers } from "./graph/providers.ts";
 import { surveyFrom, type Findings } from "./graph/survey.ts";
-import { secretFields } from "./graph/taint.ts";
-import { addressAt, labelAt, provenanceOf } from "./marks.ts";
+import { Flows } from "./inputs/flows.ts";
+import type { Given } from "./inputs/given.ts";
+import { recordedResults } from "./inputs/results.ts";
+import { hiddenOf, judge, type Hidden, type Judged } from "./inputs/secrecy.ts";
+import { addressAt, provenanceOf } from "./marks.ts";
 import { formatPosition, Mistakes, writtenAt, type Origin, type Secrecy } from "./mistakes.ts";
 import type { Census } from "./root.ts";
 import { slipsIn } from "./slips.ts";
@@ -34,14 +38,14 @@ import type {
   Survey,
 } from "./specification.ts";
 
-export interface Ingredients extends Pick<BodyContext, "conceal" | "checksEphemerals"> {
+export interface Ingredients extends Pick<BodyContext, "checksEphemerals"> {
   readonly evaluation: Evaluation;
   readonly slots: Slots;
   readonly origin: Origin;
   readonly schemas: ReadonlyMap<ProviderSource, ProviderSchema>;
   readonly imported: readonly ProviderSource[];
-  readonly sources: Specification["sources"];
-  readonly secretInputs: Specification["secretInputs"];
+  readonly sources: () => Omit<ReturnType<Specification["sources"]>, "inputs">;
+  readonly given: () => readonly Given[];
 }
 
 const UNCONFIGURED: Configuration = {
@@ -65,27 +69,30 @@ export class EvaluatedRoot implements Specification {
   readonly #declarations: Declarations;
   readonly #secrecy: Secrecy;
   readonly #context: BodyContext;
-  readonly #unsettledSecrets = new Set<Cursor>();
+  /** The last judgement of the inputs, and whether no value has been supplied since. */
+  #judged: readonly Judged[] | undefined;
+  #isJudgedAsOfNow = false;
   /** Of the last walk from the top. */
   #findings: Findings | undefined;
   /** The survey of everything, until a value is supplied. */
   #surveyed: Survey | undefined;
 
   constructor(ingredients: Ingredients) {
-    const { evaluation, slots, origin, schemas, imported, conceal, checksEphemerals } = ingredients;
+    const { evaluation, slots, origin, schemas, imported, checksEphemerals } = ingredients;
     const { root } = evaluation;
     this.#ingredients = ingredients;
     this.#evaluation = evaluation;
     this.#slots = slots;
     this.#origin = origin;
-    this.#secrecy = slots.secrecy(() => this.#secrets());
+    this.#secrecy = slots.secrecy(
+      () => this.#secrets(),
+      () => this.hidden(),
+    );
     this.#groups = new Groups(slots);
     this.#providers = new Providers(root, imported);
     const declarations = (this.#declarations = new Declarations(root, schemas, this.#providers));
     this.#context = {
-      conceal,
       checksEphemerals,
-      concealLater: (field) => this.#unsettledSecrets.add(field),
       secretParts: new SecretParts(slots, declarations),
       groups: this.#groups,
       isSupplied: ({ cursor }) => declarations.at(cursor)?.supplied !== undefined,
@@ -142,6 +149,7 @@ export class EvaluatedRoot implements Specification {
     const declaration = this.#declarations.of(node);
     declaration.supplied = value;
     this.#surveyed = undefined;
+    this.#isJudgedAsOfNow = false;
     const block = this.#declarations.blockAt(declaration.cursor);
     this.#slots.supply(this.#evaluation, declaration.cursor, toDatum(value, block && typeOfBlock(block)));
   }
@@ -205,38 +213,53 @@ export class EvaluatedRoot implements Specification {
   }
 
   sources(): ReturnType<Specification["sources"]> {
-    const sources = this.#ingredients.sources();
-    if (![...sources.tags.values(), ...sources.env.values()].some((value) => value !== null)) return sources;
-    this.#concealUnseen();
-    return this.#ingredients.sources();
+    return { ...this.#ingredients.sources(), inputs: recordedResults(this.#declarations.all()) };
+  }
+
+  inputs(): readonly Input[] {
+    return (this.#isJudgedAsOfNow ? this.#judged : undefined) ?? this.#judge();
   }
 
   secretInputs(): readonly string[] {
-    return this.#ingredients.secretInputs();
+    const secret = this.#lastJudged().filter(
+      ({ secrecy }) => secrecy === "sensitive" || secrecy === "ephemeral",
+    );
+    return [...this.#slots.secretTexts(), ...secret.map(({ text }) => text)];
   }
 
-  /** A run may leave parts of a root unread or deferred, and a secret must not be recorded for that. */
-  #concealUnseen(): void {
-    const { evaluation, slots, conceal } = this.#ingredients;
-    const { unexpanded } = slots.settle(evaluation, () => {
-      const ignored = new Mistakes(this.#origin);
-      if (!this.#findings) this.#survey(evaluation.root, ignored);
-      const findings = this.#whole();
-      for (const provider of this.#providers.all()) this.#configureProvider(provider, ignored);
-      for (const each of this.#declarations.all()) if (!each.constraints) this.#configure(each, ignored);
-      for (const output of findings.outputs) {
-        if (output.child("sensitive")) new Body(output, this.#context, ignored).ofOutput();
+  hidden(): Hidden {
+    return hiddenOf(this.#lastJudged());
+  }
+
+  /** For messages, of which a failing plan may have one for each node. */
+  #lastJudged(): readonly Judged[] {
+    return this.#judged ?? this.#judge();
+  }
+
+  /** It reads every body, since a run may leave some unread, and ignores their mistakes. */
+  #judge(): readonly Judged[] {
+    const { root } = this.#evaluation;
+    const { given } = this.#ingredients;
+    this.#judged = this.#slots.settle(this.#evaluation, () => {
+      const last = this.#findings;
+      const isOutdated = !last || (!this.#surveyed && last.deciders.length + last.unexpanded.length > 0);
+      if (last && given().length === 0) return [];
+      if (isOutdated) this.#survey(root, new Mistakes(this.#origin));
+      const { nodes, outputs, unexpanded } = this.#whole();
+      const flows = new Flows(this.#declarations);
+      const settings = root.child("$settings");
+      if (settings) flows.settings(settings, SETTINGS);
+      for (const provider of this.#providers.all()) {
+        const cursor = this.#providers.cursorOf(provider);
+        if (cursor) flows.settings(cursor, this.#declarations.schemaOf(provider.source).configuration);
       }
-      return findings;
+      for (const declaration of nodes.flatMap((cursor) => this.#declarations.at(cursor) ?? []))
+        flows.node(declaration);
+      for (const output of outputs) flows.output(output);
+      return judge(given(), flows.found, flows.isSettled && unexpanded.length === 0);
     });
-    const deferred = unexpanded.flatMap(({ cursor }) => syntaxAt(cursor));
-    if (deferred.length === 0 && this.#unsettledSecrets.size === 0) return;
-    const unsettled = [...this.#unsettledSecrets].flatMap(syntaxAt);
-    const { tags } = outlineOf(slots.growth.files);
-    for (const field of this.#unsettledSecrets) {
-      for (const tag of tags.get(String(labelAt(field))) ?? []) conceal(slots.markTag(tag));
-    }
-    slots.inputsOf([...secretFields(deferred, slots.growth), ...unsettled]).forEach(conceal);
+    this.#isJudgedAsOfNow = true;
+    return this.#judged;
   }
 
   /** Runs a step with every variable that it reads filled in, and throws the mistakes that it finds. */
@@ -327,13 +350,16 @@ export class EvaluatedRoot implements Specification {
       .map(([key]) => String(key))
       .sort();
     if (names.includes(name)) return false;
+    const nested = names.find((each) => each.startsWith(`${name}.`) || each.startsWith(`${name}[`));
     const has = names.length === 0 ? "it has none" : `it has ${names.join(", ")}`;
     const message = `${addressAt(cursor)}: ${remote.node.address} has no output ${name}; ${has}`;
     mistakes.add({
       kind: "failure",
       message,
       at: cursor,
-      hint: "Sensitive outputs are not shared between states.",
+      ...(nested && {
+        hint: `Quote the whole path of a nested output, as in outputs[${JSON.stringify(nested)}].`,
+      }),
     });
     return true;
   }

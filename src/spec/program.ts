@@ -19,11 +19,11 @@ export interface RootOptions {
   /** Tags without a value. */
   readonly switches?: readonly string[] | undefined;
   readonly injectVariables: boolean;
-  /** What an earlier run injected, to be injected again. */
-  readonly variables?: ReadonlyMap<string, string> | undefined;
+  /** What an earlier run injected, to be injected again. Null stands for today's value. */
+  readonly variables?: Sources["variables"] | undefined;
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Evaluated in place of the working files and of the `#Env` variables. */
-  readonly recorded?: Pick<Sources, "files" | "env" | "inherits"> | undefined;
+  readonly recorded?: Pick<Sources, "files" | "env" | "marked" | "inherits"> | undefined;
 }
 
 export interface LoadedProgram {
@@ -41,7 +41,8 @@ export async function loadProgram(
   options: RootOptions,
   select?: Selector,
 ): Promise<LoadedProgram> {
-  const { tags, switches, injectVariables, variables, recorded } = options;
+  const { tags, switches, recorded } = options;
+  const variables = variablesOf(directory, options);
   const fileSystem = recorded ? recordedFiles(directory, recorded.files) : disk;
   const load = async (optionalTags: ReadonlySet<string>): Promise<LoadedProgram> => {
     const program = await loadPackage(directory, {
@@ -50,7 +51,7 @@ export async function loadProgram(
       tags,
       optionalTags,
       switches: new Set(switches),
-      variables: variables ?? (injectVariables ? systemVariables(directory) : undefined),
+      variables,
     });
     return { program, origin: { directory, fileSystem }, files: packagesOf(program).flat() };
   };
@@ -69,6 +70,16 @@ export async function loadProgram(
     const needsInit = error.problems.some(({ message }) => NOT_GENERATED.test(message));
     throw loadFailure(problems, { directory, fileSystem }, needsInit ? 'Run "pravo init".' : undefined);
   }
+}
+
+function variablesOf(
+  directory: string,
+  { injectVariables, variables }: RootOptions,
+): Map<string, string> | undefined {
+  if (variables ? variables.size === 0 : !injectVariables) return undefined;
+  return new Map(
+    [...systemVariables(directory)].map(([name, today]) => [name, variables?.get(name) ?? today]),
+  );
 }
 
 /** The generated packages are today's, like the providers that they describe. */

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Cursor, Evaluation } from "../cue/host.ts";
-import { PravoError } from "../model/diagnostic.ts";
+import { PravoError, unlessRefused } from "../model/diagnostic.ts";
 import { remembered } from "../model/memo.ts";
 import { parseProviderSource, type ProviderSource } from "../model/provider-source.ts";
 import type { ProviderSchema } from "../model/schema.ts";
@@ -19,11 +19,14 @@ import type { EvaluatedRoot } from "./evaluated.ts";
 import { isGenerated } from "./generate/names.ts";
 import { Growth } from "./graph/growth.ts";
 import { surveyFrom } from "./graph/survey.ts";
+import { givenInputs, tagsFilledBy, type Given } from "./inputs/given.ts";
+import { hiddenUnjudged, type Hidden } from "./inputs/secrecy.ts";
 import { KIND_FIELD } from "./kinds.ts";
-import { addressAt, type InputMark } from "./marks.ts";
+import { addressAt } from "./marks.ts";
 import { Mistakes } from "./mistakes.ts";
 import { evaluateProgram, loadProgram, mentions, type LoadedProgram, type RootOptions } from "./program.ts";
 import { directoryFiles, rootFiles } from "./root-files.ts";
+import { refuseSelfReferences } from "./self-reference.ts";
 import { defaultSettings, identityOf, readSettings } from "./settings.ts";
 import { Slots, type Lookup } from "./slots.ts";
 import type { Settings, Specification } from "./specification.ts";
@@ -58,8 +61,6 @@ export class LoadedRoot {
   readonly #loaded: LoadedProgram;
   readonly #options: RootOptions;
   readonly #growth: Growth;
-  /** The tags and variables that any evaluation so far carried into a secret field. */
-  readonly #concealed = { tag: new Set<string>(), env: new Set<string>(), secret_env: new Set<string>() };
   readonly #settings = new Map<string | undefined, Promise<Settings | undefined>>();
   #environments: Promise<Environments | undefined> | undefined;
   #requirements: Promise<readonly Requirement[]> | undefined;
@@ -87,6 +88,11 @@ export class LoadedRoot {
   /** The files that were loaded, without generated packages. */
   files(): ReadonlyMap<string, Uint8Array> {
     return new Map([...this.#loaded.program.files].filter(([name]) => !isGenerated(name)));
+  }
+
+  /** Whether `@embed` read one of those files. */
+  isEmbedded(name: string): boolean {
+    return this.#loaded.program.embedded.has(name);
   }
 
   /** Every imported provider, by local name. */
@@ -135,6 +141,22 @@ export class LoadedRoot {
     return this.#evaluate(await this.environment(), slots, expressions);
   }
 
+  /** What `pravo eval` hides of the tags, with the marks that they have in `slots`. */
+  async hiddenTags(slots: Slots, schemas: () => Promise<Schemas>): Promise<Hidden> {
+    const row = await this.environment();
+    const given = this.#given(row, slots);
+    const known = given.length > 0 ? await unlessRefused(schemas()) : undefined;
+    if (!known) return hiddenUnjudged(given);
+    const { marks, texts } = (await this.#specify(row, known, "validate")).hidden();
+    const names = marks.flatMap(({ origin, name }) => (origin === "tag" && name !== undefined ? name : []));
+    return { marks: names.map((name) => slots.markTag(name)), texts };
+  }
+
+  /** The tags that `-T` fills with this variable. */
+  tagsFilledBy(variable: string): string[] {
+    return tagsFilledBy(this.#loaded.program, variable);
+  }
+
   readonly #strict: Lookup = (name, secret) => {
     const { recorded, env } = this.#options;
     if (recorded && !secret && recorded.env.get(name) !== null) return recorded.env.get(name) ?? undefined;
@@ -142,10 +164,6 @@ export class LoadedRoot {
   };
 
   readonly #lenient: Lookup = (name, secret) => this.#strict(name, secret) ?? null;
-
-  readonly #conceal = ({ origin, name }: InputMark): void => {
-    if (name !== undefined) this.#concealed[origin].add(name);
-  };
 
   #evaluate(row: string | undefined, host: Slots, expressions: readonly string[] = []): Promise<Evaluation> {
     const { program, origin } = this.#loaded;
@@ -162,7 +180,13 @@ export class LoadedRoot {
     const slots = new Slots(lookup, this.#growth);
     const evaluation = await this.#evaluate(row, slots);
     const { answer, mistakes } = slots.settle(evaluation, () => {
-      const mistakes = new Mistakes(this.#loaded.origin, slots.secrecy());
+      const mistakes = new Mistakes(
+        this.#loaded.origin,
+        slots.secrecy(
+          () => [],
+          () => hiddenUnjudged(this.#given(row, slots)),
+        ),
+      );
       return { answer: question(evaluation.root, mistakes), mistakes };
     });
     if (answer === undefined) slots.report(mistakes);
@@ -200,8 +224,7 @@ export class LoadedRoot {
 
   async #settingsOf(row: string | undefined, lookup: Lookup): Promise<Settings | undefined> {
     if (!mentions(this.#loaded, "$settings")) return defaultSettings(this.directory);
-    const context = { directory: this.directory, conceal: this.#conceal };
-    return this.#examine(row, lookup, (root, mistakes) => readSettings(root, context, mistakes));
+    return this.#examine(row, lookup, (root, mistakes) => readSettings(root, this.directory, mistakes));
   }
 
   async #checkStatesDiffer(): Promise<void> {
@@ -243,15 +266,16 @@ export class LoadedRoot {
     schemas: Schemas,
     purpose: "plan" | "validate",
   ): Promise<EvaluatedRoot> {
+    // A rollback returns to what was applied, whatever was meant.
+    if (!this.#options.recorded) refuseSelfReferences(this.#loaded);
     const { EvaluatedRoot } = await import("./evaluated.ts");
-    const slots = new Slots(purpose === "plan" ? this.#strict : this.#lenient, this.#growth);
-    const { program, origin, files } = this.#loaded;
-    const { tags, switches = [], recorded } = this.#options;
-    const masked = (
-      values: Iterable<readonly [string, string | null]>,
-      secret: ReadonlySet<string>,
-    ): Map<string, string | null> =>
-      new Map([...values].map(([name, value]) => [name, secret.has(name) ? null : value]));
+    const { switches = [], recorded } = this.#options;
+    const slots = new Slots(
+      purpose === "plan" ? this.#strict : this.#lenient,
+      this.#growth,
+      recorded?.marked,
+    );
+    const { origin, files } = this.#loaded;
     return new EvaluatedRoot({
       evaluation: await this.#evaluate(row, slots),
       slots,
@@ -259,21 +283,19 @@ export class LoadedRoot {
       schemas,
       imported: requirementsOf(files, [], this.directory).map(({ source }) => source),
       checksEphemerals: purpose === "plan",
-      conceal: this.#conceal,
       sources: () => ({
         files: this.files(),
         ...(recorded && !recorded.inherits ? {} : { inherits: true }),
-        tags: masked(row === undefined ? tags : [...tags, [ENVIRONMENT_TAG, row]], this.#concealed.tag),
         ...(switches.length > 0 ? { switches } : {}),
-        variables: program.variables,
-        env: masked(slots.env, this.#concealed.env),
       }),
-      secretInputs: () => [
-        ...slots.secrecy().texts(),
-        ...[...this.#concealed.tag].flatMap((name) => tags.get(name) ?? []),
-        ...[...this.#concealed.env].flatMap((name) => slots.env.get(name) ?? []),
-      ],
+      given: () => this.#given(row, slots),
     });
+  }
+
+  #given(row: string | undefined, slots: Slots): Given[] {
+    const tags = new Map(this.#options.tags);
+    if (row !== undefined) tags.delete(ENVIRONMENT_TAG);
+    return givenInputs(this.#loaded.program, tags, slots);
   }
 }
 

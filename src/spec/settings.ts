@@ -6,7 +6,7 @@ import { PravoError } from "../model/diagnostic.ts";
 import { parseRefreshAge } from "./configure/meta.ts";
 import { notConcrete, undeclaredIn, type OpenShape } from "./configure/openness.ts";
 import { levelsOf, membersOf, scalarOf } from "./datum.ts";
-import { provenanceOf, type InputMark } from "./marks.ts";
+import { provenanceOf } from "./marks.ts";
 import type { Mistakes } from "./mistakes.ts";
 import type { Settings, StateLocation } from "./specification.ts";
 
@@ -36,13 +36,9 @@ export function defaultSettings(directory: string): Settings {
 }
 
 /** Undefined if a mistake was found, or if the settings turn on something unknown. */
-export function readSettings(
-  root: Cursor,
-  context: { readonly directory: string; readonly conceal: (input: InputMark) => void },
-  mistakes: Mistakes,
-): Settings | undefined {
+export function readSettings(root: Cursor, directory: string, mistakes: Mistakes): Settings | undefined {
   const cursor = root.child("$settings");
-  if (!cursor) return defaultSettings(context.directory);
+  if (!cursor) return defaultSettings(directory);
   const read = cursor.read();
   if ("problems" in read) {
     const [unfilled] = unfilledIn(cursor);
@@ -63,14 +59,12 @@ export function readSettings(
   if (levels.some(({ kind }) => kind === "unknown")) return undefined;
   const state = datum.kind === "struct" ? datum.fields.get("state") : undefined;
   for (const [key, { marks }] of state?.kind === "struct" ? state.fields : []) {
-    const { inputs, ephemeral } = provenanceOf(marks);
-    if (CREDENTIALS.includes(key)) inputs.forEach(context.conceal);
-    else if (ephemeral)
+    if (!CREDENTIALS.includes(key) && provenanceOf(marks).ephemeral)
       mistakes.refuse(`$settings.state.${key} is shown, and so cannot come from a #SecretEnv`, cursor);
   }
   const stateInputs = inputsChoosing(datum, state);
   return mistakes.attempt(cursor, () => ({
-    ...settingsOf(plainValue(datum), context.directory),
+    ...settingsOf(plainValue(datum), directory),
     stateInputs,
   }));
 }

@@ -4,23 +4,43 @@ import type { Node } from "../cue/syntax/walk.ts";
 import { remembered } from "../model/memo.ts";
 import { MASK } from "../model/path.ts";
 import type { Block } from "../model/schema.ts";
-import { secretNamesOf } from "./configure/blocks.ts";
+import type { Type } from "../model/type.ts";
+import { DIGEST, REMOTE_OUTPUTS, secretNamesOf } from "./configure/blocks.ts";
 import { levelsOf, withMarks } from "./datum.ts";
-import { writtenFiles } from "./generate/names.ts";
 import type { Growth } from "./graph/growth.ts";
-import { inputsOf, secretFields } from "./graph/taint.ts";
+import type { Hidden } from "./inputs/secrecy.ts";
 import { KIND_FIELD, MODES } from "./kinds.ts";
-import { addressAt, InputMark, isSecret, labelAt, NO_MARKS, PlaceMark, SENSITIVE } from "./marks.ts";
+import { InputMark, isSecret, NO_MARKS, PlaceMark, SENSITIVE, shownAddress } from "./marks.ts";
 import type { Mistakes, Secrecy } from "./mistakes.ts";
 
 /** Gives the value of an `#Env` or `#SecretEnv`. Undefined means unset, and null not to be known in this run. */
 export type Lookup = (name: string, secret: boolean) => string | undefined | null;
 
+/** An `#Env` variable that is set. Several structs may name it. */
+interface SetVariable {
+  readonly text: string;
+  readonly marks: Set<InputMark>;
+  isSensitive: boolean;
+}
+
+const OWN_BLOCKS: ReadonlyMap<string, Block> = new Map([
+  ["digest", DIGEST],
+  ["remote_outputs", REMOTE_OUTPUTS],
+]);
+
+/** The fields that pravo's own slots are given, and that their values do not repeat, with the `$kind` of each. */
+const ARGUMENTS: ReadonlyMap<string, string> = new Map([
+  ...[...OWN_BLOCKS].flatMap(([kind, { attributes }]) =>
+    [...attributes].filter(([, { computed }]) => !computed).map(([name]) => [name, kind] as const),
+  ),
+  ["sensitive", "env"],
+]);
+
 export class Slots implements Host {
   readonly slotField = KIND_FIELD;
   readonly flagged = { kind: "output", field: "value", flag: "sensitive", mark: SENSITIVE };
-  /** The schema of a node's value, once there are schemas. */
-  blockAt: (slot: Cursor) => Block | undefined = () => undefined;
+  /** The schema of a node's value. Those of providers' nodes come once there are schemas. */
+  blockAt = (slot: Cursor): Block | undefined => OWN_BLOCKS.get(slot.text(KIND_FIELD) ?? "");
   readonly growth: Growth;
   readonly #lookup: Lookup;
   readonly #nodes = new Map<Cursor, PlaceMark>();
@@ -32,14 +52,18 @@ export class Slots implements Host {
   /** The variables whose name or default was derived from each mark. */
   readonly #readers = new Map<Mark, Set<Cursor>>();
   readonly #faults = new Map<Cursor, (mistakes: Mistakes) => void>();
-  /** The `#Env` variables that were set, by name. Null stands for a sensitive one. */
-  readonly env = new Map<string, string | null>();
+  /** By name. */
+  readonly env = new Map<string, SetVariable>();
+  /** The variables that a `#SecretEnv` names. */
+  readonly secretNames = new Set<string>();
+  readonly #marked: readonly string[];
   /** Every text that a secret variable has had, and the one that each has now. */
   readonly #secretValues = new Set<string>();
   readonly #secrets = new Map<InputMark, string>();
-  #secretFields: readonly Node[] | undefined;
 
-  constructor(lookup: Lookup, growth: Growth) {
+  /** The `marked` variables are sensitive, whatever their structs say. */
+  constructor(lookup: Lookup, growth: Growth, marked: readonly string[] = []) {
+    this.#marked = marked;
     this.growth = growth;
     this.#lookup = lookup;
   }
@@ -62,7 +86,14 @@ export class Slots implements Host {
   provisional(slot: Cursor, label: string, stated: Datum | undefined): Datum | undefined {
     if (!stated || label.startsWith("$") || this.#variables.has(slot)) return undefined;
     const block = this.blockAt(slot);
-    return block && secretNamesOf(block).has(label) ? withMarks(stated, [SENSITIVE]) : stated;
+    if (!block) return stated;
+    if (!isFinal(block, label, stated)) return undefined;
+    return secretNamesOf(block).has(label) ? withMarks(stated, [SENSITIVE]) : stated;
+  }
+
+  isArgument(slot: Cursor, label: string): boolean {
+    const kind = ARGUMENTS.get(label);
+    return kind !== undefined && slot.text(KIND_FIELD) === kind;
   }
 
   lacks(slot: Cursor, label: string): readonly string[] | undefined {
@@ -76,20 +107,17 @@ export class Slots implements Host {
     return this.growth.mayDeclare(values);
   }
 
-  /** The tags and variables that these values could be read from, going by their text. */
-  inputsOf(values: readonly Node[]): InputMark[] {
-    const { labels, tags } = inputsOf(values, this.growth);
-    const variables = [...this.#variables].filter(([cursor]) => labels.has(String(labelAt(cursor))));
-    return [...tags.map((tag) => this.markTag(tag)), ...variables.map(([, mark]) => mark)];
+  /** What errors must not show: the secret variables, and what is given. */
+  secrecy(texts: () => Iterable<string>, hidden: () => Hidden): Secrecy {
+    return {
+      texts: () => [...this.secretTexts(), ...texts(), ...hidden().texts],
+      inputs: () => hidden().marks,
+    };
   }
 
-  /** What errors must not show, beside the given texts. */
-  secrecy(texts: () => Iterable<string> = () => []): Secrecy {
-    const own = (): Node[] => writtenFiles(this.growth.files).flatMap(({ declarations }) => declarations);
-    return {
-      texts: () => [...this.#secretValues, ...texts()],
-      inputs: () => this.inputsOf((this.#secretFields ??= secretFields(own(), this.growth))),
-    };
+  /** Every text that a sensitive `#Env` or a `#SecretEnv` has had. */
+  secretTexts(): string[] {
+    return [...this.#secretValues];
   }
 
   /** The text of a variable that is secret wherever it goes. */
@@ -168,26 +196,39 @@ export class Slots implements Host {
     const mark = this.#variables.get(cursor);
     const name = cursor.text("name");
     if (!mark || name === undefined) return undefined;
+    if (isSecret(cursor.child("name")?.shape().marks ?? NO_MARKS)) {
+      const message = `${shownAddress(cursor)}.name is derived from a sensitive value, and would be shown and recorded`;
+      this.#faults.set(cursor, (mistakes) => mistakes.add({ kind: "failure", message, at: cursor }));
+      return undefined;
+    }
     mark.name = name;
     const secret = mark.origin === "secret_env";
     const text = this.#lookup(name, secret);
     if (text === null) return fallback;
     if (text === undefined && !fallback) {
-      const message = `${addressAt(cursor)}: the environment variable ${name} is not set`;
+      const message = `${shownAddress(cursor)}: the environment variable ${name} is not set`;
       const hint = secret ? `Set ${name}.` : `Set ${name}, or give the #Env a default.`;
       this.#faults.set(cursor, (mistakes) =>
         mistakes.add({ kind: "failure", message, at: cursor, hint, isUnsetVariable: true }),
       );
     }
     const flag = cursor.child("sensitive")?.shape();
-    const hidden = secret || (flag?.kind === "bool" && flag.value);
+    const hidden = secret || (flag?.kind === "bool" && flag.value) || this.#marked.includes(name);
     const given = text ?? (fallback?.kind === "string" ? fallback.value : undefined);
     if (given !== undefined && hidden) {
       this.#secretValues.add(given);
       this.#secrets.set(mark, given);
     }
-    if (text !== undefined && !secret)
-      this.env.set(name, hidden || this.env.get(name) === null ? null : text);
+    if (secret) this.secretNames.add(name);
+    else if (text !== undefined) {
+      const variable = remembered(this.env, name, (): SetVariable => ({
+        text,
+        marks: new Set(),
+        isSensitive: false,
+      }));
+      variable.marks.add(mark);
+      variable.isSensitive ||= hidden;
+    }
     // An empty default says that there is no secret, and what turns on that need not be hidden.
     const isAbsent = text === undefined && given === "" && !secret;
     const marks = hidden && !isAbsent ? new Set([SENSITIVE]) : NO_MARKS;
@@ -198,4 +239,20 @@ export class Slots implements Host {
       this.#faults.set(cursor, (mistakes) => mistakes.addProblems(problems, () => hidden));
     return value;
   }
+}
+
+/**
+ * Whether what a body states of a field has all the members that the node's value will have. A provider adds to
+ * what it computes, and a block or an object has a null for each attribute that is not written.
+ */
+function isFinal(block: Block, label: string, stated: Datum): boolean {
+  const attribute = block.attributes.get(label);
+  if (stated.kind !== "list" && stated.kind !== "struct")
+    return attribute?.computed !== true || attribute.optional;
+  return attribute !== undefined && !attribute.computed && !attribute.nested && !hasObject(attribute.type);
+}
+
+function hasObject(type: Type): boolean {
+  if (type.kind === "tuple") return type.elements.some(hasObject);
+  return type.kind === "object" || ("element" in type && hasObject(type.element));
 }

@@ -3,7 +3,7 @@ import type { Expression } from "../model/configuration.ts";
 import type { Edge, Mode, RefreshAge } from "../model/node.ts";
 import type { MarkedValue, Path } from "../model/path.ts";
 import type { ProviderSource } from "../model/provider-source.ts";
-import type { Sources } from "../model/sources.ts";
+import type { Input, Sources } from "../model/sources.ts";
 import type { ObjectValue } from "../model/value.ts";
 
 /**
@@ -35,8 +35,10 @@ export interface Specification {
   slips(): readonly string[];
   /** `FILE:LINE:COL` of a node, or of the place where it reads `edge`. */
   positionOf(node: Node, edge?: Edge): string;
-  /** Tags and variables are masked if they reach a sensitive or write-only place, or may once more is known. */
-  sources(): Pick<Sources, "files" | "inherits" | "tags" | "switches" | "variables" | "env">;
+  /** What was evaluated, apart from `inputs()` and the providers. */
+  sources(): Pick<Sources, "files" | "inherits" | "switches" | "inputs">;
+  /** The tags and variables, judged by all the bodies as of now. It reads them again if there are any to judge. */
+  inputs(): readonly Input[];
   /** The values of the tags and variables that have been found to be secret so far. */
   secretInputs(): readonly string[];
 }

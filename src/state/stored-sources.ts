@@ -3,7 +3,7 @@ import type { PayloadRef } from "../log/log.ts";
 import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import type { ProviderSource } from "../model/provider-source.ts";
-import type { Sources } from "../model/sources.ts";
+import type { InputId, Sources, Withholding } from "../model/sources.ts";
 import type { Batch } from "./batch.ts";
 import { decodeValue, encodeValue, type EncodedValue } from "./codec.ts";
 import type { ApplyBegun } from "./events.ts";
@@ -19,8 +19,13 @@ export interface StoredInputs {
   readonly inherits?: true;
   readonly tags: Pairs<string, string | null>;
   readonly switches?: readonly string[];
-  readonly variables: Pairs<string, string>;
+  readonly variables: Pairs<string, string | null>;
   readonly env: Pairs<string, string | null>;
+  /** Absent in format 1. */
+  readonly withheld?: Pairs<InputId, Withholding>;
+  readonly marked?: readonly string[];
+  /** Where a sealed state keeps the texts of withheld inputs, as pairs. A purge erases them and leaves the rest. */
+  readonly kept?: PayloadRef;
   readonly inputs: Pairs<Address, EncodedValue>;
   readonly providers: Pairs<ProviderSource, string>;
 }
@@ -75,7 +80,10 @@ export async function stageApply(batch: Batch, txn: TransactionId, fact: ApplyBe
     known.set(digest, at);
     return { path, at };
   });
-  const listed = JSON.stringify(files) === JSON.stringify(last?.files) ? last?.inputs.files : undefined;
+  const kept = sources.kept?.size ? [[...sources.kept]] : [];
+  // The second payload, if there is one, is always the list of files.
+  const isListed = kept.length === 0 && JSON.stringify(files) === JSON.stringify(last?.files);
+  const listed = isListed ? last?.inputs.files : undefined;
   const inputs: StoredInputs = {
     files: listed ?? [batch.next, 1],
     inherits: sources.inherits,
@@ -83,13 +91,16 @@ export async function stageApply(batch: Batch, txn: TransactionId, fact: ApplyBe
     switches: sources.switches,
     variables: [...sources.variables],
     env: [...sources.env],
+    withheld: [...(sources.withheld ?? [])],
+    marked: sources.marked,
+    kept: kept.length > 0 ? [batch.next, 2 + contents.length] : undefined,
     inputs: [...sources.inputs].map(([address, value]) => [address, encodeValue(value)]),
     providers: [...sources.providers],
   };
   batch.add(
     txn,
     { type, partial, savedPlan, sources: true },
-    listed ? [inputs] : [inputs, files, ...contents],
+    listed ? [inputs] : [inputs, files, ...contents, ...kept],
   );
 }
 
@@ -115,6 +126,32 @@ export async function readManifest(
   return inputs && files && { inputs, files };
 }
 
+/** Format 1 withheld only secrets, and did not say whether a rollback could check them. */
+function withheldIn({ withheld, tags, env }: StoredInputs): Pairs<InputId, Withholding> {
+  const of = (kind: "tag" | "env", pairs: StoredInputs["tags"]): Pairs<InputId, Withholding> =>
+    pairs.flatMap(([name, value]) => (value === null ? [[`${kind}:${name}`, "ephemeral"] as const] : []));
+  return withheld ?? [...of("tag", tags), ...of("env", env)];
+}
+
+/** The inputs that are known to be secret, and not just withheld for want of proof. */
+export function secretInputs(stored: StoredInputs): InputId[] {
+  return withheldIn(stored).flatMap(([id, reason]) => (reason === "unproven" ? [] : id));
+}
+
+/** What a sealed state kept of the inputs of the applies up to `point`, but for the last of them. */
+export async function formerlyKept(
+  reader: Reader,
+  applies: AsyncIterable<Logged<"ApplyBegun">>,
+  point: number,
+): Promise<PayloadRef[]> {
+  const refs: (PayloadRef | undefined)[] = [];
+  for await (const { header, entry } of applies) {
+    if (header.seq <= point && header.sources)
+      refs.push(((await reader.json(entry)) as StoredInputs | undefined)?.kept);
+  }
+  return refs.slice(1).filter((ref) => ref !== undefined);
+}
+
 export class SourcesErased extends PravoError {
   constructor(what: string, txn: TransactionId) {
     super("failure", `${what} of transaction ${txn} is no longer in the log`, {
@@ -133,7 +170,11 @@ export async function readSources(reader: Reader, apply: Logged<"ApplyBegun">): 
     if (!salted) throw erased(`the file ${path}`);
     files.set(path, new Uint8Array(contentOf(salted)));
   }
-  const { inherits, tags, switches, variables, env, inputs, providers } = manifest.inputs;
+  const { inherits, tags, switches, variables, env, marked, inputs, providers } = manifest.inputs;
+  const withheld = withheldIn(manifest.inputs);
+  const kept =
+    manifest.inputs.kept &&
+    (parsePayload(await contentAt(reader, manifest.inputs.kept)) as Pairs<InputId, string> | undefined);
   return {
     files,
     ...(inherits && { inherits }),
@@ -141,6 +182,9 @@ export async function readSources(reader: Reader, apply: Logged<"ApplyBegun">): 
     ...(switches && { switches }),
     variables: new Map(variables),
     env: new Map(env),
+    ...(withheld.length > 0 && { withheld: new Map(withheld) }),
+    ...(marked && { marked }),
+    ...(kept && { kept: new Map(kept) }),
     inputs: new Map(inputs.map(([address, value]) => [address, decodeValue(value)])),
     providers: new Map(providers),
   };

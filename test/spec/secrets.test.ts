@@ -102,6 +102,23 @@ describe("sensitivity", () => {
     );
   });
 
+  test.each([
+    'g: {for k, _ in _m {(k): #Box & {name: "x"}}}',
+    'g: {for v in _m for k, _ in v {"n-\\(k)": pravo.#Output & {value: 1}}}',
+    'g: _m & {[string]: box: #Box & {name: "x"}}',
+    '_l: *_m | null, g: {for k, _ in _l {(k): #Box & {name: "x"}}}',
+    '_l: [_m], g: {for k, _ in _l[0] {(k): #Box & {name: "x"}}}',
+    '_n: {(a.token): {}, [K=string]: key: K}, g: {for v in _n {(v.key): #Box & {name: "x"}}}',
+    '_n: _m & {[K=string]: key: K}, g: {for v in _n {(v.key): #Box & {name: "x"}}}',
+  ])("stays on a label, so that it is refused in the address of %s", async (text) => {
+    const { addresses } = await withSecret(
+      `_m: yaml.Unmarshal(yaml.Marshal({(a.token): (a.token): 1}))\n${text}`,
+    );
+    const message = await failure(addresses);
+    expect(message).toMatch(/^exit 6: a sensitive value is used in an address, in g\n/);
+    expect(message).not.toContain(SECRET);
+  });
+
   test("a literal in a sensitive field gets a warning", async () => {
     const root = await load(
       `$cloud: token: "t", pw: string @tag(pw)
@@ -124,29 +141,16 @@ describe("sensitivity", () => {
     );
     expect(value("a")).toMatchObject({ note: "z", password: "p!", password_wo: "kt" });
     output("o");
-    const { tags, env, files } = specification.sources();
-    expect(Object.fromEntries(tags)).toEqual({ name: "n", pw: null, pin: null });
-    expect(Object.fromEntries(env)).toEqual({ KEY: null, ZONE: "z" });
+    expect(Object.fromEntries(specification.inputs().map(({ name, secrecy }) => [name, secrecy]))).toEqual({
+      name: "shown",
+      pw: "sensitive",
+      pin: "sensitive",
+      KEY: "ephemeral",
+      ZONE: "shown",
+    });
+    const { files } = specification.sources();
     expect([...files.keys()].sort()).toEqual(["../cue.mod/module.cue", "cloud.cue", "main.cue"]);
   });
-});
-
-test.each([
-  "b: #Box & {name: _name, password: pw + key.value}",
-  "$unused: cloud.#Provider & {region: _name, token: pw + key.value}",
-  'b: #Box & {name: _name, if a.id != "" {password: pw + key.value}}',
-  "#DB: {p: string, db: #Box & {name: _name, password: p}}, g: {for z in a.zones {(z): #DB & {p: pw + key.value}}}",
-])("a secret is kept out of the sources though nothing has read it yet: %s", async (text) => {
-  const { specification } = await specify(
-    `pw: string @tag(pw), key: pravo.#Env & {name: "KEY"}, zone: pravo.#Env & {name: "ZONE"}
-    _name: string @tag(name)
-    a: #Box & {name: zone.value}
-    ${text}`,
-    { tags: { name: "n", pw: "p" }, env: { KEY: "k", ZONE: "z" } },
-  );
-  specification.survey();
-  const { tags, env } = specification.sources();
-  expect(Object.fromEntries([...tags, ...env])).toEqual({ name: "n", pw: null, KEY: null, ZONE: "z" });
 });
 
 test.each([
@@ -163,75 +167,7 @@ test.each([
 });
 
 test.each([
-  ['if t == "x" {b: #Box & {name: "b", password: a.token}}', "x"],
-  ['b: #Box & {name: "b", if t == "x" {password: a.token}}', "x"],
-  ["g: {for n in [t] {(n): #Box & {name: n, password: a.token}}}", "x"],
-  ['if t != "" {b: #Box & {name: "b", password: t}}', null],
-  ['b: #Box & {name: "b", if t != "" {password: t}}', null],
-  ['if t != "" {b: #Box & {name: "b", password: u}}, u: "\\(t)!"', null],
-  ['b: #Box & {name: "b", if password != "" {note: "n"}, password: string @tag(t)}', null],
-  ['g: [for k, _ in {(t): 1} {#Box & {name: "b", password: k}}]', null],
-  ['g: [for n in strings.Split(t, ",") {#Box & {name: "b", password: n}}]', null],
-])("a tag that only decides whether a secret is there is no secret: %s", async (text, recorded) => {
-  const { specification, supply } = await specify(`t: string @tag(t), a: #Box & {name: "a"}\n${text}`, {
-    tags: { t: "x" },
-  });
-  supply("a", { token: SECRET }, "token");
-  expect(specification.sources().tags.get("t")).toBe(recorded);
-});
-
-test.each([
-  ['e: pravo.#Env & {name: "E"}', "x"],
-  ['e: pravo.#Env & {name: "E", default: t}', null],
-  ["e: pravo.#Output & {value: t}", null],
-  ["e: o", null],
-])("a tag in an output is secret only if the secret's e.value may be it: %s", async (text, recorded) => {
-  const { specification } = await specify(
-    `t: string @tag(t), o: pravo.#Output & {value: t}, ${text}
-    a: #Box & {name: "a"}, b: #Box & {name: "b", password: "\\(a.token)\\(e.value)"}`,
-    { tags: { t: "x" }, env: { E: "hunter22" } },
-  );
-  expect(specification.sources().tags.get("t")).toBe(recorded);
-});
-
-test.each([
-  ["X=x: t", "X", null],
-  ['e: pravo.#Env & {name: "UNSET"}, [=~"^e$"]: default: t', "e.value", null],
-  ['x: string, for k, v in {"\\("x")": t} {(k): v}', "x", null],
-  ['x: "open", for n in [t] {"box_\\(n)": #Box & {name: n}}', "x", "x"],
-  ["X=x: string @tag(t)", "X", null],
-  ['g: e: pravo.#Env & {name: "E"}, e=x: {value: t}', "e.value", null],
-  [
-    'e: pravo.#Env & {name: "E"}, g: {r: #Box & {name: "r"}, for k in ["e"] {(k): value: t}}',
-    "g.e.value",
-    null,
-  ],
-  ['g: {r: #Box & {name: "r"}, k: t}', 'g["k"]', null],
-  ['g: {r: #Box & {name: "r"}, k: t}, key: "k"', "g[key]", null],
-  ['g: {r: #Box & {name: "r"}, k: t}, h: g, key: "k"', "h[key]", null],
-  ['g: {r: #Box & {name: "r"}} & {k: t}, key: "k"', "g[key]", null],
-  ['g: {r: #Box & {name: "r"}, pw: string, ("p" + "w"): t, out: pw}', "g.out", null],
-  ['g: {pw: string, ("p" + "w"): t, if a.token != "" {c: #Box & {name: "c", password: pw}}}', '"open"', null],
-  [
-    'g: {pw: string, if a.token != "" {c: #Box & {name: "c", password: pw}}}, g: [=~"^pw$"]: t',
-    '"open"',
-    null,
-  ],
-  ['g: [#Box & {name: "r"}, t]', "g[1]", null],
-  ["g: {r: #Box & {name: t}, k: t}", 'g["r"].token', "x"],
-  ['g: {for n in [t] {(n): #Box & {name: n}}}, key: "x"', "g[key].token", "x"],
-  ['g: {r: #Box & {name: "r"}, if t == "x" {k: t}}', "g.r.token", "x"],
-])("a tag is followed into a secret that waits for apply: %s, read as %s", async (text, read, recorded) => {
-  const { specification } = await specify(
-    `t: string @tag(t), a: #Box & {name: "a"}, ${text}
-    if a.token != "" {b: #Box & {name: "b", password: ${read}}}`,
-    { tags: { t: "x" }, env: { E: "hunter22" } },
-  );
-  expect(specification.sources().tags.get("t")).toBe(recorded);
-});
-
-test.each([
-  ["o: pravo.#Output & {value: {a: a.token}, sensitive: true}", "cycle"],
+  ["o: pravo.#Output & {value: {x: y + 1, y: x - 1}, sensitive: true}", "cycle"],
   ['b: #Box & {name: "b", password: a.tokne}', "undefined field: tokne"],
 ])("an error in a secret field still says what shows no value: %s", async (text, message) => {
   expect(await refusal(`a: #Box & {name: "a"}, ${text}`)).toContain(message);
@@ -241,10 +177,10 @@ test("a sensitive #Env is secret in a field that is not", async () => {
   const text = 'e: pravo.#Env & {name: "E", sensitive: true}, a: #Box & {name: "a", note: "=\\(e.value)"}';
   const { specification, sensitive } = await specify(text, { env: { E: "hunter22" } });
   expect(sensitive("a")).toEqual(["note"]);
-  expect(Object.fromEntries(specification.sources().env)).toEqual({ E: null });
+  expect(specification.inputs()).toMatchObject([{ name: "E", secrecy: "sensitive", isMarked: true }]);
 });
 
-test("any other input is shown in its error", async () => {
+test("an input that is bound for a field in clear is shown in its error", async () => {
   const text = 'k: =~"^[0-9]+$" @tag(k), a: #Box & {name: k, password: "p"}';
   expect(await refusal(text, { tags: { k: "plain" } })).toContain('invalid value "plain"');
 });

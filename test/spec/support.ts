@@ -184,6 +184,8 @@ export function useModule() {
       cloud: "pravo.dev/providers/acme/cloud",
       strings: "strings",
       list: "list",
+      base64: "encoding/base64",
+      yaml: "encoding/yaml",
     };
     const imports = Object.entries(packages).filter(([name]) =>
       new RegExp(`(?<![$\\w])${name}\\.[#A-Z]`).test(text),

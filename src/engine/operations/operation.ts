@@ -1,7 +1,7 @@
 import { BUILTIN_SOURCE, BUILTIN_VERSION, builtinSchema } from "../../model/builtin.ts";
 import { touchesObject, type Change, type PlanReport } from "../../model/change.ts";
 import { PravoError } from "../../model/diagnostic.ts";
-import type { Sources } from "../../model/sources.ts";
+import type { Input, Sources } from "../../model/sources.ts";
 import type { LoadedRoot } from "../../spec/root.ts";
 import type { OpenedState } from "../../state/open.ts";
 import type { TransactionId } from "../../state/record.ts";
@@ -13,11 +13,12 @@ import { Planner } from "../plan/planner.ts";
 import { ProviderPool } from "../providers/pool.ts";
 import type { Run } from "../run.ts";
 import type { Workspace } from "../workspace.ts";
+import { changedReferences } from "./configuration.ts";
 import { withDoubtWarnings } from "./doubts.ts";
 import { inputsOf } from "./inputs.ts";
-import { labelsOf } from "./labels.ts";
+import { labelsOf, type Disclosure } from "./labels.ts";
 import { findPlugin, importedProviders, schemasOf, type RootProvider } from "./plugins.ts";
-import { withFormerSecrets } from "./secret-inputs.ts";
+import { recordOf, withFormerSecrets } from "./sources.ts";
 
 const STOP_GRACE_MS = 30_000;
 
@@ -33,6 +34,7 @@ export interface Subjects {
 export interface Planned {
   readonly plan: Plan;
   readonly run: Run;
+  readonly inputs: readonly Input[];
   readonly sources: Sources;
 }
 
@@ -55,6 +57,7 @@ export class Operation {
   readonly #pool: ProviderPool;
   #begun: Promise<{ transaction: Transaction; labels: TransactionLabels }> | undefined;
   #planned = false;
+  #latest: Planned | undefined;
 
   private constructor(
     subjects: Subjects,
@@ -72,13 +75,29 @@ export class Operation {
   }
 
   /** Records and starts nothing until it is asked to. */
-  static async open(subjects: Subjects, kind: TransactionKind, options: RunOptions): Promise<Operation> {
+  static async #open(subjects: Subjects, kind: TransactionKind, options: RunOptions): Promise<Operation> {
     return new Operation(
       subjects,
       kind,
       options,
       await importedProviders(subjects.workspace, subjects.loaded),
     );
+  }
+
+  /** Runs `work` on a fresh evaluation, and records nothing. */
+  static async examine<Result>(
+    subjects: Subjects,
+    options: RunOptions,
+    work: (run: Run) => Promise<Result>,
+  ): Promise<Result> {
+    const operation = await Operation.#open(subjects, "plan", options);
+    try {
+      // Reading the state readies its hash.
+      await subjects.store.current();
+      return await work({ ...(await operation.newRun()), report() {} });
+    } finally {
+      await operation.#pool.close();
+    }
   }
 
   /** Runs `work`, and ends the transaction and the processes however it goes. */
@@ -88,7 +107,7 @@ export class Operation {
     options: RunOptions,
     work: (operation: Operation) => Promise<Ending<Result>>,
   ): Promise<Result> {
-    const operation = await Operation.open(subjects, kind, options);
+    const operation = await Operation.#open(subjects, kind, options);
     const pool = operation.#pool;
     let grace: NodeJS.Timeout | undefined;
     const stop = (): void => {
@@ -101,6 +120,7 @@ export class Operation {
         operation.#fail(error),
       );
       const transaction = await operation.transaction();
+      if (status === "applied") await operation.#reviseSources(transaction);
       await Promise.all([transaction.finish(status, summary), pool.close()]);
       return result;
     } finally {
@@ -120,30 +140,53 @@ export class Operation {
     throw error;
   }
 
-  /** It begins after the first plan, which shows which tags are secret and must not be recorded. */
-  async transaction(isPublicTag?: (name: string) => boolean): Promise<Transaction> {
-    return (await this.#begin(isPublicTag)).transaction;
+  /** It begins after the first plan, which shows what its command line may keep. */
+  async transaction(): Promise<Transaction> {
+    return (await this.#begin({})).transaction;
   }
 
-  #begin(
-    isPublicTag?: (name: string) => boolean,
-  ): Promise<{ transaction: Transaction; labels: TransactionLabels }> {
-    return (this.#begun ??= labelsOf(this.#subjects.workspace, isPublicTag).then(async (common) => {
+  #begin(disclosure: Disclosure): Promise<{ transaction: Transaction; labels: TransactionLabels }> {
+    return (this.#begun ??= labelsOf(this.#subjects.workspace, disclosure).then(async (common) => {
       const labels = { ...common, kind: this.#kind };
       return { transaction: await this.store.begin(labels, this.id), labels };
     }));
   }
 
   /** Records a plan that was made earlier, with the tags that it found not to be secret. */
-  async adopt(report: PlanReport, tags: Readonly<Record<string, string | null>>): Promise<void> {
-    const transaction = await this.transaction((name) => typeof tags[name] === "string");
-    await transaction.record({ type: "PlanMade", plan: essentials(report) });
+  async adopt(report: PlanReport, tags: Sources["tags"]): Promise<void> {
+    const { transaction } = await this.#begin({ tags });
+    const plan = { ...essentials(report), configuration: changedReferences(report) };
+    await transaction.record({ type: "PlanMade", plan });
     this.#planned = true;
   }
 
-  sources({ specification }: Run, inputs: Sources["inputs"]): Sources {
-    const providers = new Map(this.providers.map(({ source, version }) => [source, version]));
-    return { ...specification.sources(), inputs, providers };
+  /** The plan with all that `run`, which has its values, was evaluated from. */
+  async withSources(plan: Plan, run: Run): Promise<Planned> {
+    const { store } = this;
+    const inputs = await withFormerSecrets(store, run.specification.inputs());
+    const environment = await this.#subjects.loaded.environment();
+    // A rollback returns only to a complete apply, so no other needs the texts.
+    const isSealed = isComplete(plan.report) && store.sealText("") !== undefined;
+    const sources = {
+      ...run.specification.sources(),
+      ...recordOf(inputs, { environment, isSealed }),
+      providers: new Map(this.providers.map(({ source, version }) => [source, version])),
+    };
+    return (this.#latest = { plan, run, inputs, sources });
+  }
+
+  /**
+   * What a plan left unknown may show that an input is no secret, or be a digest's result. A last round, with
+   * nothing to do, then records the sources again.
+   */
+  async #reviseSources(transaction: Transaction): Promise<void> {
+    const planned = this.#latest;
+    if (!planned || !isComplete(planned.plan.report)) return;
+    const { sources } = await this.withSources(planned.plan, planned.run);
+    const extentOf = ({ withheld, kept, inputs }: Sources): string =>
+      JSON.stringify([[...(withheld ?? [])], kept?.size, inputs.size]);
+    if (extentOf(sources) !== extentOf(planned.sources))
+      await transaction.record({ type: "ApplyBegun", sources, partial: false });
   }
 
   /** A fresh evaluation of the specification. */
@@ -178,30 +221,33 @@ export class Operation {
     const [state, run] = await Promise.all([this.store.current(), this.newRun()]);
     const planner = new Planner(run, { ...request, full: request.full || run.settings.full }, state);
     const made = await planner.plan().catch(async (error: unknown) => {
-      await (await this.transaction()).record(...planner.reads());
+      const { transaction } = await this.#begin({ secretId: request.importing?.id });
+      await transaction.record(...planner.reads());
       throw error;
     });
-    const sources = await withFormerSecrets(this.store, this.sources(run, planner.inputs()));
-    // What a plan has not evaluated may yet carry any tag into a secret place.
-    const whole =
-      request.goal === "apply" && request.targets.length === 0 && made.report.deferred.length === 0;
-    const { transaction, labels } = await this.#begin(
-      (name) => whole && typeof sources.tags.get(name) === "string",
-    );
+    const planned = await this.withSources(made, run);
+    const id = request.importing?.id;
+    const { transaction, labels } = await this.#begin({
+      tags: planned.sources.tags,
+      secretId: made.report.changes.some(({ importId }) => importId === id) ? undefined : id,
+    });
     const { command, actor, reason, gitRevision } = labels;
     const report = await withDoubtWarnings(
       { ...made.report, command, actor, reason, gitRevision },
       state,
       this.store,
     );
-    await transaction.record(...planner.reads(), { type: "PlanMade", plan: essentials(report) });
+    const plan = { ...essentials(report), configuration: changedReferences(report, run) };
+    await transaction.record(...planner.reads(), { type: "PlanMade", plan });
     this.#planned = true;
-    return {
-      plan: { ...made, report, expected: afterOwnReads(made.expected, transaction.state, this.id) },
-      run,
-      sources,
-    };
+    const expected = afterOwnReads(made.expected, transaction.state, this.id);
+    return { ...planned, plan: { ...made, report, expected } };
   }
+}
+
+/** Whether applying it brings the whole estate to its sources. */
+function isComplete({ goal, targets, deferred }: PlanReport): boolean {
+  return goal === "apply" && targets === undefined && deferred.length === 0;
 }
 
 /** What the log keeps of a plan: nothing that grows with the nodes that it leaves alone. */

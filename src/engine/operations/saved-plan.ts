@@ -1,55 +1,59 @@
-import { readFile } from "node:fs/promises";
+// Saves a plan to a file, and shows or applies it later.
 import { resolve } from "node:path";
 import type { PlanReport } from "../../model/change.ts";
 import { PravoError } from "../../model/diagnostic.ts";
-import { equalValues, isKnown } from "../../model/value.ts";
+import { idOf, type InputKind } from "../../model/sources.ts";
 import { UnsetVariables } from "../../spec/mistakes.ts";
 import type { LoadedRoot } from "../../spec/root.ts";
 import type { OpenedState } from "../../state/open.ts";
 import type { State } from "../../state/store.ts";
-import { staleError, supplyPlanned } from "../apply/round.ts";
-import { configHash } from "../binding.ts";
+import { claimPlan, staleError, supplyPlanned } from "../apply/round.ts";
 import type { ApplyResult, ApprovalOptions } from "../options.ts";
 import { stalenessOf } from "../plan/expectations.ts";
+import { changedFiles } from "../plan/named-files.ts";
 import * as planFile from "../plan/plan-file.ts";
 import type { PlanBody, PlanFile } from "../plan/plan-file.ts";
+import type { Plan } from "../plan/plan.ts";
 import type { Run } from "../run.ts";
 import type { Workspace } from "../workspace.ts";
 import { Application } from "./apply.ts";
+import { wholeConfiguration } from "./configuration.ts";
 import { Operation, type Planned } from "./operation.ts";
-import { withSecretsOf } from "./secret-inputs.ts";
+import { changedInputs, changedWorkingFiles, differences, fileDigests, savedInputs } from "./saved-inputs.ts";
 
 export async function savePlan(
   workspace: Workspace,
   operation: Operation,
-  { plan, sources }: Planned,
+  { plan, run, inputs, sources }: Planned,
   name: string,
 ): Promise<void> {
-  const { store } = operation;
-  const files = Object.fromEntries(
-    [...sources.files].map(([path, content]) => [path, planFile.sha256(content)]),
-  );
-  const encoded = planFile.encodeBody({ plan, files, env: Object.fromEntries(sources.env), secretTags: {} });
-  // A secret tag is kept only if the plan holds its value anyway, which it never does of a write-only one.
-  const values = JSON.stringify(encoded.plan.nodes);
-  const secretTags = [...(workspace.options.tags ?? [])].filter(
-    ([tag, value]) => sources.tags.get(tag) === null && values.includes(JSON.stringify(value)),
-  );
-  const body = { ...encoded, secretTags: Object.fromEntries(secretTags) };
+  const { store, id: txn } = operation;
+  const files = fileDigests(await workspace.loaded());
+  const report = { ...plan.report, configuration: wholeConfiguration(run, plan.report) };
+  const encoded = planFile.encodePlanned({ ...plan, report });
+  const isSealed = store.sealText("") !== undefined;
+  const saved = await savedInputs(inputs, { txn, isSealed, text: JSON.stringify(encoded.nodes) });
+  const body = { plan: encoded, files, env: Object.fromEntries(sources.env), ...saved };
+  const tags = Object.fromEntries(sources.tags);
   await planFile.writePlanFile(resolve(workspace.root, name), name, {
     lineage: (await operation.transaction()).state.lineage,
-    txn: operation.id,
-    created: plan.report.created,
+    txn,
+    created: report.created,
     config_fingerprint: store.hash(JSON.stringify(files)),
-    tags: Object.fromEntries(sources.tags),
+    tags,
     switches: sources.switches ?? [],
     variables: Object.fromEntries(sources.variables),
     providers: Object.fromEntries(sources.providers),
-    changes: plan.report.changes
+    changes: report.changes
       .filter(({ skipped }) => !skipped)
       .map(({ address, action }) => ({ addr: address, action })),
     body: store.sealText(JSON.stringify(body)) ?? body,
   });
+  const lacked = lackedIn(filled("tag", tags, saved.kept));
+  if (lacked.length > 0) {
+    const { message, hint } = lackedTagsError(name, lacked);
+    workspace.options.onWarning?.(`${message}. ${hint}`);
+  }
 }
 
 export async function applySaved(
@@ -59,26 +63,24 @@ export async function applySaved(
 ): Promise<ApplyResult> {
   const saved = await openSaved(workspace, name, "write");
   const { file, body, loaded, store, lackedTags } = saved;
-  if (!loaded) throw staleError(await changedFiles(workspace, body), true);
-  if (lackedTags.length > 0) {
-    throw new PravoError("failure", `${name} does not hold the secret tags ${lackedTags.join(", ")}`, {
-      hint: `Give them again: pravo apply ${name} ${lackedTags.map((tag) => `-t ${tag}=VALUE`).join(" ")}`,
-    });
-  }
+  if (lackedTags.length > 0) throw lackedTagsError(name, lackedTags);
+  if (!loaded) throw staleError((await changedWorkingFiles(workspace, body)).map(changedSince), true);
   const { plan } = body;
   const { goal, deferred } = plan.report;
   return Operation.perform({ workspace, loaded, store }, goal, options, async (operation) => {
     const run = await operation.newRun();
-    const stale = await whyStale(workspace, saved, run);
+    let stale = await whyStale(workspace, saved, loaded, run);
     // Another state's log is no place for this plan's rejection.
-    if ((await store.current()).lineage === file.lineage) await operation.adopt(plan.report, file.tags);
+    if ((await store.current()).lineage !== file.lineage) throw staleError(stale, true);
+    await operation.adopt(plan.report, new Map(Object.entries(file.tags)));
+    if (stale.length > 0 && (await isBeingChanged(store, plan))) {
+      // The other run's call may yet fail and leave the plan valid, so its claim is what stands in the way.
+      const transaction = await operation.transaction();
+      await claimPlan({ run, transaction }, plan, { timeoutMs: options.lockTimeoutMs ?? 0, saved: true });
+      stale = await whyStale(workspace, saved, loaded, run);
+    }
     if (stale.length > 0) throw staleError(stale, true);
-    const inputs = plan.nodes.flatMap(({ address, work, value }) => {
-      const isInput = work === "none" && value && run.specification.node(address)?.provider === undefined;
-      return isInput ? [[address, value.value] as const] : [];
-    });
-    const known = { tags: new Map(Object.entries(file.tags)), env: new Map(Object.entries(body.env)) };
-    const planned = { plan, run, sources: withSecretsOf(known, operation.sources(run, new Map(inputs))) };
+    const planned = await operation.withSources(plan, run);
     const application = new Application(operation, options);
     await application.approve(planned, 1);
     const postponed = await application.apply(planned, file.txn);
@@ -92,14 +94,16 @@ export async function showSaved(
 ): Promise<{ plan: PlanReport; stale: readonly string[] }> {
   const saved = await openSaved(workspace, name, "read");
   const { body, loaded, store } = saved;
-  if (!loaded) return { plan: body.plan.report, stale: await changedFiles(workspace, body) };
-  const operation = await Operation.open({ workspace, loaded, store }, "plan", {});
-  const stale = await whyStale(workspace, saved, await operation.newRun()).catch((error: unknown) => {
+  const plan = await store.redactPlan(body.plan.report);
+  if (!loaded) return { plan, stale: (await changedWorkingFiles(workspace, body)).map(changedSince) };
+  const stale = await Operation.examine({ workspace, loaded, store }, {}, (run) =>
+    whyStale(workspace, saved, loaded, run),
+  ).catch((error: unknown) => {
     // Whoever reviews a plan need not have its variables. Files and records have been compared by then.
     if (error instanceof UnsetVariables) return [];
     throw error;
   });
-  return { plan: body.plan.report, stale };
+  return { plan, stale };
 }
 
 interface Saved {
@@ -117,19 +121,31 @@ export async function openSaved(
   access: "read" | "write",
 ): Promise<Saved> {
   const file = await planFile.readPlanFile(resolve(workspace.root, name), name);
-  const { tags: given = new Map<string, string>(), switches, injectVariables } = workspace.options;
-  if (injectVariables || switches?.length || [...given.keys()].some((tag) => file.tags[tag] !== null)) {
+  const { tags: given = new Map<string, string>(), switches = [], injectVariables } = workspace.options;
+  const isItsOwn = ([tag, value]: [string, string]): boolean =>
+    file.tags[tag] === null || file.tags[tag] === value;
+  if (
+    injectVariables ||
+    !switches.every((each) => file.switches.includes(each)) ||
+    ![...given].every(isItsOwn)
+  ) {
     throw new PravoError("failure", "a saved plan brings its own tags", {
-      hint: "Leave out -t, -T and --env, or plan again.",
+      hint: "Leave out -T, and any -t or --env that the plan was not made with, or plan again.",
     });
   }
-  const tags = new Map([
-    ...Object.entries(file.tags).flatMap(([tag, value]) => (value === null ? [] : [[tag, value] as const])),
-    ...given,
-  ]);
-  const load = (): Promise<LoadedRoot> =>
-    workspace.load({ tags, switches: file.switches, variables: new Map(Object.entries(file.variables)) });
-  const attempt = await load()
+  const tagsWith = (kept: PlanBody["kept"]): Map<string, string | null> =>
+    new Map([...filled("tag", file.tags, kept), ...given]);
+  const load = (kept: PlanBody["kept"]): Promise<LoadedRoot> =>
+    workspace.load({
+      tags: new Map(
+        [...tagsWith(kept)].flatMap(([tag, value]) => (value === null ? [] : [[tag, value] as const])),
+      ),
+      switches: file.switches,
+      variables: filled("variable", file.variables, kept),
+    });
+  // A sealed body is opened with the key of the state, so that has to be found without it.
+  const known = typeof file.body === "string" ? {} : file.body.kept;
+  const attempt = await load(known)
     .then(async (loaded) => ({ loaded, store: await workspace.state(access, loaded) }))
     .catch((error: unknown) => {
       if (error instanceof PravoError && error.kind === "specification") return error;
@@ -144,13 +160,31 @@ export async function openSaved(
     typeof file.body === "string"
       ? (JSON.parse(store.unsealText(file.body)) as planFile.EncodedBody)
       : file.body;
-  const body = planFile.decodeBody(encoded);
-  if (attempt instanceof PravoError) return { file, body, store, loaded: undefined, lackedTags: [] };
+  const body = { ...encoded, plan: planFile.decodePlanned(encoded.plan) };
+  const lackedTags = lackedIn(tagsWith(body.kept));
+  if (attempt instanceof PravoError) return { file, body, store, loaded: undefined, lackedTags };
+  const isLoaded = known === body.kept || Object.keys(body.kept).length === 0;
+  return { file, body, store, loaded: isLoaded ? attempt.loaded : await load(body.kept), lackedTags };
+}
 
-  const unsealed = Object.entries(body.secretTags).filter(([tag]) => !tags.has(tag));
-  for (const [tag, value] of unsealed) tags.set(tag, value);
-  const lackedTags = Object.keys(file.tags).filter((tag) => !tags.has(tag));
-  return { file, body, store, loaded: unsealed.length > 0 ? await load() : attempt.loaded, lackedTags };
+function filled(
+  kind: InputKind,
+  texts: PlanFile["tags"],
+  kept: PlanBody["kept"],
+): Map<string, string | null> {
+  return new Map(
+    Object.entries(texts).map(([name, text]) => [name, text ?? kept[idOf({ kind, name })] ?? null]),
+  );
+}
+
+function lackedIn(tags: ReadonlyMap<string, string | null>): string[] {
+  return [...tags].flatMap(([tag, value]) => (value === null ? tag : []));
+}
+
+function lackedTagsError(name: string, tags: readonly string[]): PravoError {
+  return new PravoError("failure", `${name} does not hold the tags that may be secret: ${tags.join(", ")}`, {
+    hint: `Give them again: pravo apply ${name} ${tags.map((tag) => `-t ${tag}=VALUE`).join(" ")}`,
+  });
 }
 
 function otherState(file: PlanFile, { lineage = "none" }: State): string {
@@ -161,96 +195,34 @@ function changedSince(what: string): string {
   return `the configuration changed since the plan was made (${what})`;
 }
 
-/** For a specification that does not load, and so cannot say which files it has. */
-async function changedFiles({ root }: Workspace, { files }: PlanBody): Promise<string[]> {
-  const now = new Map<string, string>();
-  for (const path of Object.keys(files)) {
-    const content = await readFile(resolve(root, path)).catch(() => undefined);
-    if (content) now.set(path, planFile.sha256(content));
-  }
-  const changes = differences(files, now);
-  return (changes.length > 0 ? changes : ["it no longer loads"]).map(changedSince);
-}
-
-function differences(
-  then: Readonly<Record<string, string | null>>,
-  now: ReadonlyMap<string, string | null>,
-): string[] {
-  const before = new Map(Object.entries(then));
-  return [...new Set([...before.keys(), ...now.keys()])].sort().flatMap((name) => {
-    if (!before.has(name)) return `${name} added`;
-    if (!now.has(name)) return `${name} removed`;
-    return before.get(name) === now.get(name) ? [] : `${name} changed`;
-  });
+/** Whether a live run has a call in flight for an address that the plan relies on. */
+async function isBeingChanged(store: OpenedState, { expected }: Plan): Promise<boolean> {
+  const { doubts } = await store.current();
+  const callers = new Set(expected.flatMap(({ address }) => doubts.get(address) ?? []).map(({ txn }) => txn));
+  return (await Promise.all([...callers].map((txn) => store.isRunning(txn)))).includes(true);
 }
 
 /** Where it finds no reason, it leaves `run` with the values that the plan was made with. */
-async function whyStale(workspace: Workspace, saved: Saved, run: Run): Promise<string[]> {
+async function whyStale(workspace: Workspace, saved: Saved, loaded: LoadedRoot, run: Run): Promise<string[]> {
   const { file, body, store, lackedTags } = saved;
   const state = await store.current();
   if (state.lineage !== file.lineage) return [otherState(file, state)];
   const appliedBy = await store.appliedBy(file.txn);
   if (appliedBy !== undefined) return [`it has been applied already, by transaction ${appliedBy}`];
 
-  const files = new Map(
-    [...run.specification.sources().files].map(([path, content]) => [path, planFile.sha256(content)]),
-  );
   const versions = Object.entries(file.providers).flatMap(([source, then]) => {
     const now = [...run.providers].find(([each]) => each === source)?.[1].version ?? then;
     return now === then ? [] : `provider version changed (${source} ${then} -> ${now})`;
   });
   const reasons = [
-    ...differences(body.files, files).map(changedSince),
+    ...differences(body.files, fileDigests(loaded)).map(changedSince),
     ...versions,
+    ...changedFiles(body.plan, run),
     ...stalenessOf(body.plan, state),
   ];
-  // `show` may be run without the secret tags, and then cannot evaluate what reads them.
+  // `show` may be run without the withheld tags, and then cannot evaluate what reads them.
   if (reasons.length > 0 || lackedTags.length > 0) return reasons;
 
   supplyPlanned(run, body.plan, state);
-  const inputs = [...changedVariables(workspace, body, run), ...(await changedDigests(body, run))];
-  return (inputs.length > 0 ? inputs : changedSecrets(file, body, run)).map(changedSince);
-}
-
-/** The value of a secret tag or variable is not saved, so a change to it shows only in what it went into. */
-function changedSecrets({ tags }: PlanFile, { plan, env }: PlanBody, run: Run): string[] {
-  const { specification } = run;
-  const secret = [
-    ...Object.keys(env).flatMap((name) => (env[name] === null ? `variable ${name}` : [])),
-    ...Object.keys(tags).flatMap((tag) => (tags[tag] === null ? `tag ${tag}` : [])),
-  ];
-  if (secret.length === 0) return [];
-  const nodes = plan.nodes.filter(({ address, binding }) => {
-    const node = binding?.configHash === undefined ? undefined : specification.node(address);
-    const hash = node && configHash(run, node, specification.configuration(node));
-    return hash !== undefined && hash !== binding?.configHash;
-  });
-  const outputs = plan.report.outputs.filter(({ name, action, after }) => {
-    if (action === "no-op" || !after || !isKnown(after.value)) return false;
-    return !equalValues(after.value, specification.output(name).value);
-  });
-  return [...nodes.map(({ address }) => address), ...outputs.map(({ name }) => name)].map(
-    (address) => `${address} gets another value from ${secret.join(" or ")}`,
-  );
-}
-
-function changedVariables({ env }: Workspace, body: PlanBody, { specification }: Run): string[] {
-  specification.survey();
-  const now = new Map(specification.sources().env);
-  for (const [name, then] of Object.entries(body.env)) {
-    const value = env[name];
-    if (value !== undefined) now.set(name, then === null ? null : value);
-  }
-  return differences(body.env, now).map((difference) => `variable ${difference}`);
-}
-
-async function changedDigests({ plan }: PlanBody, run: Run): Promise<string[]> {
-  const changed: string[] = [];
-  for (const { address, work, value } of plan.nodes) {
-    const node = work === "none" && value ? run.specification.node(address) : undefined;
-    if (node?.mode !== "digest" || !value) continue;
-    const now = await run.input(node, run.specification.configuration(node).value);
-    if (!equalValues(now, value.value)) changed.push(`what ${address} hashes changed`);
-  }
-  return changed;
+  return (await changedInputs(workspace, file, body, run)).map(changedSince);
 }

@@ -4,6 +4,7 @@ import type { Address } from "../../model/address.ts";
 import { messageOf, PravoError } from "../../model/diagnostic.ts";
 import type { MarkedValue } from "../../model/path.ts";
 import type { ProviderSource } from "../../model/provider-source.ts";
+import type { InputId } from "../../model/sources.ts";
 import type { ObjectValue } from "../../model/value.ts";
 import {
   decodeFields,
@@ -15,9 +16,10 @@ import {
 } from "../../state/codec.ts";
 import type { TransactionId } from "../../state/record.ts";
 import { decodePlan, encodePlan } from "../../state/stored-plan.ts";
+import { decodeText } from "../../system/text.ts";
 import type { Plan, PlannedNode } from "./plan.ts";
 
-const FORMAT = 1;
+const FORMAT = 2;
 
 /** What stays readable in a sealed plan: enough to find the state, whose key opens the rest. */
 export interface PlanHeader {
@@ -25,10 +27,10 @@ export interface PlanHeader {
   readonly txn: TransactionId;
   readonly created: string;
   readonly config_fingerprint: string;
-  /** Null for a secret. */
+  /** Null, here and in `variables`, for an input that may be secret. */
   readonly tags: Readonly<Record<string, string | null>>;
   readonly switches: readonly string[];
-  readonly variables: Readonly<Record<string, string>>;
+  readonly variables: Readonly<Record<string, string | null>>;
   readonly providers: Readonly<Record<ProviderSource, string>>;
   readonly changes: readonly { readonly addr: Address; readonly action: string }[];
 }
@@ -37,9 +39,12 @@ export interface PlanBody {
   readonly plan: Plan;
   /** SHA-256 by path. */
   readonly files: Readonly<Record<string, string>>;
-  /** Null for a secret. */
+  /** Null for a variable that may be secret. */
   readonly env: Readonly<Record<string, string | null>>;
-  readonly secretTags: Readonly<Record<string, string>>;
+  /** The texts of some of the inputs that are null. */
+  readonly kept: Readonly<Record<InputId, string>>;
+  /** What shows that an input which is null has changed. */
+  readonly fingerprints: Readonly<Record<InputId, string>>;
 }
 
 type EncodedNode = Omit<PlannedNode, "value" | "object"> & {
@@ -47,11 +52,13 @@ type EncodedNode = Omit<PlannedNode, "value" | "object"> & {
   readonly object?: EncodedObject;
 };
 
+type EncodedPlan = Omit<Plan, "report" | "nodes"> & {
+  readonly report: ReturnType<typeof encodePlan>;
+  readonly nodes: readonly EncodedNode[];
+};
+
 export interface EncodedBody extends Omit<PlanBody, "plan"> {
-  readonly plan: Omit<Plan, "report" | "nodes"> & {
-    readonly report: ReturnType<typeof encodePlan>;
-    readonly nodes: readonly EncodedNode[];
-  };
+  readonly plan: EncodedPlan;
 }
 
 export interface PlanFile extends PlanHeader {
@@ -63,16 +70,16 @@ export function sha256(content: string | Uint8Array): string {
   return createHash("sha256").update(content).digest("hex");
 }
 
-export function encodeBody({ plan, ...rest }: PlanBody): EncodedBody {
+export function encodePlanned(plan: Plan): EncodedPlan {
   const nodes = plan.nodes.map(({ value, object, ...node }) => ({
     ...node,
     value: value && encodeMarked(value),
     object: object && encodeObject(object),
   }));
-  return { ...rest, plan: { ...plan, report: encodePlan(plan.report), nodes } };
+  return { ...plan, report: encodePlan(plan.report), nodes };
 }
 
-export function decodeBody({ plan, ...rest }: EncodedBody): PlanBody {
+export function decodePlanned(plan: EncodedPlan): Plan {
   const attributes = ({ value, sensitive = [] }: EncodedMarked): MarkedValue<ObjectValue> => ({
     value: decodeFields(value),
     sensitive,
@@ -82,7 +89,7 @@ export function decodeBody({ plan, ...rest }: EncodedBody): PlanBody {
     value: value && attributes(value),
     object: object && decodeObject(object),
   }));
-  return { ...rest, plan: { ...plan, report: decodePlan(plan.report), nodes } };
+  return { ...plan, report: decodePlan(plan.report), nodes };
 }
 
 /** By rename, so that the mode holds for a file that exists, and no reader sees half of it. */
@@ -108,12 +115,12 @@ export async function writePlanFile(path: string, name: string, content: PlanFil
 export async function readPlanFile(path: string, name: string): Promise<PlanFile> {
   const refuse = (why: string, hint = 'Make one with "pravo plan --out FILE".'): PravoError =>
     new PravoError("failure", `${name} ${why}`, { hint });
-  const text = await readFile(path, "utf8").catch((error: unknown) => {
+  const bytes = await readFile(path).catch((error: unknown) => {
     throw refuse(`cannot be read: ${messageOf(error)}`);
   });
   let json: unknown;
   try {
-    json = JSON.parse(text.trim());
+    json = JSON.parse(decodeText(bytes));
   } catch {
     throw refuse("is not a saved plan");
   }
@@ -121,7 +128,7 @@ export async function readPlanFile(path: string, name: string): Promise<PlanFile
     throw refuse("is not a saved plan");
   const { checksum, ...document } = json;
   if (document.format !== FORMAT)
-    throw refuse("was saved by a newer pravo", "Apply it with that version, or plan again.");
+    throw refuse("was saved by another version of pravo", "Apply it with that version, or plan again.");
   if (checksum !== sha256(JSON.stringify(document)))
     throw refuse("has been changed or damaged since it was saved");
   // The checksum shows that this is what `writePlanFile` wrote.

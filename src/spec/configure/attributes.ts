@@ -17,7 +17,7 @@ import { fieldsOf, levelsOf, membersOf, scalarOf } from "../datum.ts";
 import { isGenerated } from "../generate/names.ts";
 import type { Reads } from "../graph/edges.ts";
 import { KIND_FIELD } from "../kinds.ts";
-import { addressAt, provenanceOf, SENSITIVE, type InputMark } from "../marks.ts";
+import { addressAt, provenanceOf, SENSITIVE } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
 import { notConcrete, selfReference, undeclaredSource, type OpenShape } from "./openness.ts";
 import type { SecretParts } from "./secret-parts.ts";
@@ -26,8 +26,6 @@ import type { SecretParts } from "./secret-parts.ts";
 export interface Zone {
   /** Sensitive or write-only. */
   readonly secret: boolean;
-  /** The outermost secret attribute. */
-  readonly field?: Cursor | undefined;
   readonly takesEphemeral: boolean;
 }
 
@@ -41,10 +39,6 @@ export interface Constraint {
 export interface ReadingContext {
   readonly reads: Reads;
   readonly mistakes: Mistakes;
-  /** Told of each tag and variable that reaches a secret field. */
-  readonly conceal: (input: InputMark) => void;
-  /** Told of each secret field whose marks do not settle what reaches it. */
-  readonly concealLater: (field: Cursor) => void;
   readonly secretParts: SecretParts;
   /** Says what is wrong with a value better than CUE can, and returns whether it did. */
   readonly explain: (cursor: Cursor) => boolean;
@@ -95,15 +89,13 @@ export class Reading {
 
   #attribute(cursor: Cursor, attribute: Attribute, path: Path, outer: Zone): Value {
     const secret = outer.secret || attribute.sensitive || attribute.writeOnly;
-    const field = outer.field ?? (secret ? cursor : undefined);
-    const zone = { secret, field, takesEphemeral: outer.takesEphemeral || attribute.writeOnly };
+    const zone = { secret, takesEphemeral: outer.takesEphemeral || attribute.writeOnly };
     const before = this.#context.mistakes.count;
     if (attribute.computed && this.#leftToProvider(cursor, attribute, path, zone)) return null;
     const value = attribute.nested
       ? this.#nested(cursor, attribute.nested, path, zone)
       : this.value(cursor, attribute.type, path, zone);
     if (this.#context.mistakes.count > before) this.#failed.add(cursor);
-    if (secret && !isKnown(value)) this.#context.concealLater(cursor);
     return value;
   }
 
@@ -267,20 +259,10 @@ export class Reading {
   #note(marks: ReadonlySet<Mark>, path: Path, zone: Zone): boolean {
     if (marks.size === 0) return false;
     this.#context.reads.addMarks(marks);
-    const { sensitive, ephemeral, inputs } = provenanceOf(marks);
+    const { sensitive, ephemeral } = provenanceOf(marks);
     if (sensitive) cover(this.sensitive, path);
     if (ephemeral) cover(zone.takesEphemeral ? this.ephemeral : this.misplaced, path);
-    if (zone.secret && inputs.length > 0) this.#conceal(inputs, zone);
     return sensitive || ephemeral;
-  }
-
-  #conceal(inputs: readonly InputMark[], zone: Zone): void {
-    // An input that decides whether a field is there marks it too, and only the text tells if it is also read.
-    const deciders = this.#body.shape().marks;
-    for (const input of inputs) {
-      if (deciders.has(input) && zone.field) this.#context.concealLater(zone.field);
-      else this.#context.conceal(input);
-    }
   }
 
   #refuse(path: Path, complaint: string, at: Cursor, hint?: string): void {

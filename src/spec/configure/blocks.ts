@@ -42,12 +42,17 @@ const STATE: Block = blockOf({
   endpoint: {},
   path_style: { type: boolType },
   profile: {},
+  kms_key_id: {},
   access_key: { writeOnly: true },
   secret_key: { writeOnly: true },
 });
 
+const STATE_ATTRIBUTE = { type: dynamicType, nested: { nesting: "single", block: STATE } } as const;
+
+export const SETTINGS: Block = blockOf({ state: STATE_ATTRIBUTE, refresh: {} });
+
 export const REMOTE_OUTPUTS: Block = blockOf({
-  state: { ...REQUIRED, type: dynamicType, nested: { nesting: "single", block: STATE } },
+  state: { ...REQUIRED, ...STATE_ATTRIBUTE },
   outputs: { ...COMPUTED, type: dynamicType },
 });
 

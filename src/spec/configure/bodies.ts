@@ -16,8 +16,7 @@ import { secretNamesOf } from "./blocks.ts";
 import { Meta, type MetaContext } from "./meta.ts";
 import { isSchemaAlone, notConcrete } from "./openness.ts";
 
-export interface BodyContext
-  extends Pick<ReadingContext, "conceal" | "concealLater" | "secretParts">, Pick<MetaContext, "isSupplied"> {
+export interface BodyContext extends Pick<ReadingContext, "secretParts">, Pick<MetaContext, "isSupplied"> {
   readonly groups: Groups;
   readonly checksEphemerals: boolean;
   /** A better account than CUE's of a failure to read from a node, if there is one. */
@@ -44,8 +43,6 @@ export class Body {
     this.#reading = new Reading(cursor, {
       reads: this.#reads,
       mistakes,
-      conceal: context.conceal,
-      concealLater: context.concealLater,
       secretParts: context.secretParts,
       explain: (place) => context.explain(place, mistakes),
     });

@@ -9,8 +9,6 @@ export interface Outline {
   readonly fields: ReadonlyMap<string, readonly Expression[]>;
   /** Lets, loop variables and the aliases of templates, which stand for their expressions. */
   readonly locals: ReadonlyMap<string, readonly Expression[]>;
-  /** The tags that fill fields, by label and by alias. */
-  readonly tags: ReadonlyMap<string, readonly string[]>;
   /** The names under which the user's own packages are imported. */
   readonly packages: ReadonlySet<string>;
 }
@@ -24,8 +22,7 @@ export function outlineOf(files: readonly File[]): Outline {
 function draw(files: readonly File[]): Outline {
   const fields = new Map<string, Expression[]>();
   const locals = new Map<string, Expression[]>();
-  const tags = new Map<string, string[]>();
-  const bind = <Entry>(names: Map<string, Entry[]>, name: string | undefined, entry: Entry): void => {
+  const bind = (names: Map<string, Expression[]>, name: string | undefined, entry: Expression): void => {
     if (name !== undefined) remembered(names, name, () => []).push(entry);
   };
   for (const { declarations } of files) {
@@ -34,17 +31,14 @@ function draw(files: readonly File[]): Outline {
       if (node.kind === "for") bind(locals, node.key?.name, node.value);
       if (node.kind !== "field") return;
       const label = labelOf(node);
-      for (const name of [label, node.alias?.name, node.valueAlias?.name]) {
-        bind(fields, name, node.value);
-        for (const tag of tagsOf(node)) bind(tags, name, tag);
-      }
+      for (const name of [label, node.alias?.name, node.valueAlias?.name]) bind(fields, name, node.value);
       if (label !== undefined && isTemplate(label)) bind(locals, node.alias?.name, node.value);
     });
   }
   const own = files
     .flatMap(({ imports }) => imports)
     .filter(({ path }) => /^(?!pravo\.dev\/)[^/]*\./.test(path));
-  return { fields, locals, tags, packages: new Set(own.map(({ name }) => name)) };
+  return { fields, locals, packages: new Set(own.map(({ name }) => name)) };
 }
 
 /** The label of a field, unless it is computed or a pattern. */
@@ -56,8 +50,4 @@ export function labelOf({ label }: Field): string | undefined {
 /** Whether it names a definition or a hidden field. */
 export function isTemplate(name: string): boolean {
   return name.startsWith("#") || (name.startsWith("_") && name !== "_");
-}
-
-export function tagsOf({ attributes }: Field): string[] {
-  return attributes.filter(({ name }) => name === "tag").map(({ body }) => body.replace(/,.*/s, "").trim());
 }

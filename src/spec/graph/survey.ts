@@ -1,7 +1,7 @@
 // The walk: from the top through regular fields and list elements, stopping at each struct with a `$kind`.
 import type { Cursor, Mark, Shape } from "../../cue/host.ts";
 import { isSlotKind, KIND_FIELD, MODES } from "../kinds.ts";
-import { addressAt, isInside, isRegular, isSecret, labelAt, provenanceOf } from "../marks.ts";
+import { addressAt, isInside, isRegular, isSecret, labelAt, provenanceOf, shownAddress } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
 import { notConcrete } from "../configure/openness.ts";
 import type { Growth } from "./growth.ts";
@@ -100,7 +100,7 @@ class Walk {
   #unknownKind(cursor: Cursor, kind: string): void {
     const problems = cursor.validate({ concrete: false });
     if (problems.length > 0) return this.#mistakes.addProblems(problems);
-    const message = `${addressAt(cursor)} has the $kind ${JSON.stringify(kind)}, which pravo does not know`;
+    const message = `${shownAddress(cursor)} has the $kind ${JSON.stringify(kind)}, which pravo does not know`;
     this.#mistakes.refuse(message, cursor, "$kind is set by the definitions that pravo generates.");
   }
 
@@ -120,7 +120,7 @@ class Walk {
       shape.kind === "struct" && shape.labels.includes("$from") ? cursor.child("$from") : undefined;
     if (from && holdsNodes) moved.push(cursor);
     else if (from && this.#mistakes.count === mistaken && !this.#isCopy(from)) {
-      const message = `${addressAt(cursor)} has $from but holds no resource or data source`;
+      const message = `${shownAddress(cursor)} has $from but holds no resource or data source`;
       this.#mistakes.refuse(message, from, "Put $from on the node or group that moved, or remove it.");
     }
   }
