@@ -1,5 +1,5 @@
 // Finds secrets in other texts: as they are, escaped, encoded, or as one of their usual digests.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { replaceSensitive } from "./json.ts";
 import { remembered } from "./memo.ts";
 import { ExactNumber } from "./number.ts";
@@ -12,8 +12,6 @@ export const SHORTEST_SECRET = 4;
 const SHORTEST_ENCODING = 8;
 
 const ALGORITHMS = ["md5", "sha1", "sha256", "sha384", "sha512"];
-/** The shortest digest, MD5 in base64, has 22 digits. */
-const DIGEST_LIKE = /[\w+/-]{22}/;
 
 /** The text of a string or a number. */
 export function scalarText(value: Value): string | undefined {
@@ -65,10 +63,15 @@ function openPlaces(marked: MarkedValue): Iterable<{ text: string; path: Path }>
 export function digestTest(secrets: () => Iterable<string>): (text: string) => boolean {
   let digests: readonly string[] | undefined;
   return (text) => {
-    if (!DIGEST_LIKE.test(text)) return false;
+    if (!mayHoldDigest(text)) return false;
     digests ??= [...new Set(secrets())].flatMap((secret) => (secret === "" ? [] : digestsOf(secret)));
     return digests.some((digest) => text.includes(digest));
   };
+}
+
+/** The shortest digest, MD5, has 32 digits in hex and 22 in base64. Asking for a capital or padding rules out UUIDs. */
+function mayHoldDigest(text: string): boolean {
+  return text.length >= 22 && (/[A-Z=]/.test(text) ? /[\w+/-]{22}/ : /[\da-f]{32}/).test(text);
 }
 
 /** In hex and base64. A secret that is in base64 itself also has the digests of the bytes that it stands for. */
@@ -76,7 +79,7 @@ function digestsOf(secret: string): string[] {
   const decoded = Buffer.from(secret, "base64");
   const contents = decoded.toString("base64") === secret ? [secret, decoded] : [secret];
   return contents.flatMap((content) =>
-    ALGORITHMS.flatMap((algorithm) => encodingsOf(createHash(algorithm).update(content).digest())),
+    ALGORITHMS.flatMap((algorithm) => encodingsOf(hash(algorithm, content, "buffer"))),
   );
 }
 
@@ -138,7 +141,7 @@ export class Scrubber {
   /** Each spelling of a secret that the text holds, in order of position. */
   *#find(text: string): Generator<{ readonly spelling: string; readonly start: number }> {
     for (const secret of this.#unspelled.splice(0)) this.#index(spellingsOf(secret));
-    if (DIGEST_LIKE.test(text)) for (const secret of this.#unhashed.splice(0)) this.#index(digestsOf(secret));
+    if (mayHoldDigest(text)) for (const secret of this.#unhashed.splice(0)) this.#index(digestsOf(secret));
     if (this.#spellings.size === 0) return;
     for (let start = 0; start + SHORTEST_SECRET <= text.length; start++) {
       for (const length of this.#lengths.get(text.slice(start, start + SHORTEST_SECRET)) ?? []) {

@@ -2,6 +2,7 @@ import type { Salted } from "../log/chain.ts";
 import type { Address } from "../model/address.ts";
 import type { Change, PlanReport } from "../model/change.ts";
 import type { Document } from "../model/json.ts";
+import { idOf, type InputKind } from "../model/sources.ts";
 import type { Value } from "../model/value.ts";
 import { decodeMarked, decodeObject, decodeValue, type EncodedMarked, type EncodedValue } from "./codec.ts";
 import {
@@ -129,11 +130,11 @@ function sourcesDocument(
   options: Options,
 ): Fields {
   const { redactor } = options;
-  const given = (kind: string, pairs: StoredInputs["tags"]): Document =>
+  const given = (kind: InputKind, pairs: StoredInputs["tags"]): Document =>
     new Map(
       pairs.map(([name, value]) => [
         name,
-        value !== null && redactor.hidesInput(`${kind} ${name}`, value) ? null : value,
+        value !== null && redactor.hidesInput(idOf({ kind, name }), value) ? null : value,
       ]),
     );
   const computed = (value: EncodedValue): Value =>

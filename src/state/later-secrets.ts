@@ -4,13 +4,14 @@ import type { Address } from "../model/address.ts";
 import { remembered } from "../model/memo.ts";
 import type { MarkedValue, Path } from "../model/path.ts";
 import { sensitiveTexts } from "../model/secrets.ts";
+import { idOf, type InputId, type InputKind } from "../model/sources.ts";
 import { markedOf } from "./codec.ts";
 import type { Point } from "./history.ts";
 import { applies, objectOf } from "./queries.ts";
 import type { Logged } from "./reader.ts";
 import type { StoredObject } from "./record.ts";
 import type { State } from "./store.ts";
-import type { StoredInputs } from "./stored-sources.ts";
+import { secretInputs, type StoredInputs } from "./stored-sources.ts";
 import type { Past } from "./transactions.ts";
 
 type Log = Pick<Past, "reader" | "projection">;
@@ -25,8 +26,8 @@ export interface LaterSecrets {
   readonly isEmpty: boolean;
   /** The sensitive strings and numbers, and all that a secret input was once recorded as. */
   readonly texts: ReadonlySet<string>;
-  /** As `tag NAME` and `env NAME`. */
-  readonly inputs: ReadonlySet<string>;
+  /** Those that are shown by name only. */
+  readonly inputs: ReadonlySet<InputId>;
   /** The sensitive places, when it was last recorded, of the node that had this address at that point. */
   placesOf(address: Address, point: Point): readonly Path[];
 }
@@ -40,7 +41,7 @@ export async function secretsSince(log: Log, point: Point): Promise<LaterSecrets
   return {
     isEmpty: !hasMarks && inputs.values.size === 0,
     texts: new Set([...values.flatMap(sensitiveTexts), ...inputs.values]),
-    inputs: inputs.names,
+    inputs: inputs.hidden,
     placesOf(address, at) {
       const last = lastAddress(moves, address, at);
       return (projection.records.get(last)?.object ?? removed.get(last))?.sensitive ?? [];
@@ -97,38 +98,45 @@ async function removedSince({ reader, projection }: Log, point: Point): Promise<
   return removed;
 }
 
-/** The inputs that were secret when an apply was last given them, and the values that earlier applies recorded. */
+/**
+ * The inputs whose recorded values must not be shown, going by the last apply that was given each, and those of the
+ * values that are known to be secret.
+ */
 async function inputsSince(
   log: Log,
   point: Point,
   hasMarks: boolean,
-): Promise<{ names: Set<string>; values: Set<string> }> {
+): Promise<{ hidden: Set<InputId>; values: Set<string> }> {
   const { reader, projection } = log;
-  const isSecret = new Map<string, boolean>();
-  const values = new Set<string>();
+  const standings = new Map<InputId, "secret" | "unproven" | "open">();
+  const found = { hidden: new Set<InputId>(), values: new Set<string>() };
   const read = async ({ entry }: Logged): Promise<void> => {
     const stored = (await reader.json(entry)) as StoredInputs | undefined;
-    for (const { name, value, secret } of stored ? inputsOf(stored) : [])
-      if (remembered(isSecret, name, () => secret) && value) values.add(value);
+    if (!stored) return;
+    const secrets = new Set(secretInputs(stored));
+    for (const [id, value] of inputsOf(stored)) {
+      const standing = remembered(standings, id, () =>
+        secrets.has(id) ? "secret" : value === null ? "unproven" : "open",
+      );
+      if (standing === "secret" && value) found.values.add(value);
+      // Format 1 recorded a value without asking for proof that it was no secret.
+      if (standing === "secret" || (standing === "unproven" && !stored.withheld)) found.hidden.add(id);
+    }
   };
-  const names = (): Set<string> => new Set([...isSecret].flatMap(([name, secret]) => (secret ? name : [])));
 
   const latest = [projection.threads.get("@applies"), projection.marks.lastComplete?.begun];
   for (const seq of new Set(latest)) if (seq !== undefined) await read(await reader.at(seq));
-  if (!hasMarks && names().size === 0) return { names: new Set(), values };
+  if (!hasMarks && [...standings.values()].every((standing) => standing === "open")) return found;
   for await (const apply of applies(log)) {
     await read(apply);
     // The last apply before the point gave the inputs that were in force at it.
     if (apply.header.seq <= point && apply.header.sources) break;
   }
-  return { names: names(), values };
+  return found;
 }
 
-export function inputsOf({
-  tags,
-  env,
-}: StoredInputs): { name: string; value: string | null; secret: boolean }[] {
-  const named = (kind: string, pairs: StoredInputs["tags"]) =>
-    pairs.map(([name, value]) => ({ name: `${kind} ${name}`, value, secret: value === null }));
-  return [...named("tag", tags), ...named("env", env)];
+export function inputsOf({ tags, env, variables }: StoredInputs): (readonly [InputId, string | null])[] {
+  const named = (kind: InputKind, pairs: StoredInputs["tags"]) =>
+    pairs.map(([name, value]) => [idOf({ kind, name }), value] as const);
+  return [...named("tag", tags), ...named("env", env), ...named("variable", variables)];
 }

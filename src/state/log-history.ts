@@ -31,7 +31,7 @@ import type { Tracer } from "./machine.ts";
 import { viewOf, type Projection } from "./projection.ts";
 import { appliedSources, blame, claimsOf, hasSource, plansOf, statusOf } from "./queries.ts";
 import type { TransactionId } from "./record.ts";
-import { Redactor } from "./redactor.ts";
+import { isFullyMarked, Redactor } from "./redactor.ts";
 import { ambiguous, isTransactionName, resolve } from "./resolve.ts";
 import type { State } from "./store.ts";
 import { readSources, SourcesErased } from "./stored-sources.ts";
@@ -62,7 +62,7 @@ export class LogHistory implements History {
   stateAt(point?: Point): Promise<State> {
     return this.ask(async (past) => {
       const { projection } = await this.#pastAt(past, point);
-      return (await this.#redactor(past, projection.seq)).state(viewOf(() => projection));
+      return (await this.#redactorAt(past, projection.seq)).state(viewOf(() => projection));
     });
   }
 
@@ -153,7 +153,7 @@ export class LogHistory implements History {
   status(point?: Point): Promise<LogStatus> {
     return this.ask(async (present) => {
       const past = await this.#pastAt(present, point);
-      const status = await statusOf(past, await this.#redactor(present, point));
+      const status = await statusOf(past, await this.#redactorAt(present, past.projection.seq));
       return {
         ...status,
         inBucket: this.ledger.log.url !== undefined,
@@ -177,14 +177,9 @@ export class LogHistory implements History {
       const kept = this.#tracer;
       this.#tracer = undefined;
       const tracer = kept?.leadsTo(past) ? kept : await Tracer.start(past.reader);
-      const machine = await tracer.machineAt(past);
+      const machine = await tracer.machineAt(past, await this.#redactor(past, 0));
       this.#tracer = tracer;
-      const redactor = await this.#redactor(past, 0);
-      const transitions = machine.transitions.map((each) => ({
-        ...each,
-        inputs: each.inputs.map((input) => redactor.assignment(input)),
-      }));
-      return { ...machine, transitions };
+      return machine;
     });
   }
 
@@ -274,6 +269,12 @@ export class LogHistory implements History {
     const redactor = await Redactor.since({ reader, projection, projectionAt }, point);
     this.#redaction = { head, from: point, redactor };
     return redactor;
+  }
+
+  /** For the state at one point. Most questions are about the present, and a search of it is seldom needed. */
+  async #redactorAt(past: Past, point: Point): Promise<Redactor> {
+    const isNeedless = point === past.projection.seq && (await isFullyMarked(past));
+    return isNeedless ? Redactor.none() : this.#redactor(past, point);
   }
 
   async #redacted<Listed extends TransactionRecord>(

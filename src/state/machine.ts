@@ -1,16 +1,27 @@
+import type { InputId } from "../model/sources.ts";
 import type { StateMachine } from "./history.ts";
+import { inputsOf } from "./later-secrets.ts";
 import type { Reader } from "./reader.ts";
+import type { Redactor } from "./redactor.ts";
 import { Replayer, type Step } from "./replay.ts";
 import { readManifest, SourceDigests, type Manifest } from "./stored-sources.ts";
 import type { Past } from "./transactions.ts";
 
-/** For each input, a text that changes with it, and how a change is announced. */
-type Inputs = ReadonlyMap<string, { readonly version: unknown; readonly label: string }>;
+/** How a change is announced. The value of a tag or variable is kept apart, since it may be marked later. */
+interface Label {
+  readonly text: string;
+  readonly given?: { readonly id: InputId; readonly value: string };
+}
+
+/** For each input, a text that changes with it, and its label. */
+type Inputs = ReadonlyMap<string, { readonly version: unknown; readonly label: Label }>;
+
+type Transition = Omit<StateMachine["transitions"][number], "inputs"> & { readonly inputs: readonly Label[] };
 
 /** The way from the empty state to some point. */
 interface Route {
   readonly visited: ReadonlyMap<string, { readonly resources: number; readonly visits: number }>;
-  readonly transitions: StateMachine["transitions"];
+  readonly transitions: readonly Transition[];
   readonly fingerprint: string;
   readonly inputs?: Inputs;
 }
@@ -42,7 +53,7 @@ export class Tracer {
   }
 
   /** One call at a time, and none after a failure. */
-  async machineAt(past: Past): Promise<StateMachine> {
+  async machineAt(past: Past, redactor: Redactor): Promise<StateMachine> {
     const replayer = this.#replayer;
     this.#route = await this.#extended(await replayer.advance(past, past.projection.seq));
     const { visited, transitions } = await this.#extended(await replayer.unended(past));
@@ -52,7 +63,9 @@ export class Tracer {
       ...counts,
       current: fingerprint === current,
     }));
-    return { states, transitions };
+    const worded = ({ text, given }: Label): string =>
+      given && !redactor.hidesInput(given.id, given.value) ? `${text}=${given.value}` : text;
+    return { states, transitions: transitions.map((each) => ({ ...each, inputs: each.inputs.map(worded) })) };
   }
 
   async #extended(steps: readonly Step[]): Promise<Route> {
@@ -81,30 +94,32 @@ export class Tracer {
 
   async #inputsAt(apply: number): Promise<Inputs | undefined> {
     const manifest = await readManifest(this.#reader, await this.#reader.at(apply, "ApplyBegun"));
-    return manifest && inputsOf(manifest, await this.#digests.of(manifest));
+    return manifest && versionsOf(manifest, await this.#digests.of(manifest));
   }
 }
 
-function inputsOf({ inputs }: Manifest, files: ReadonlyMap<string, string | undefined>): Inputs {
-  const named = (kind: string, pairs: readonly (readonly [string, string | null])[]) =>
-    pairs.map(([name, value]) => {
-      const label = `${kind} ${name}${value === null ? "" : `=${value}`}`;
-      return [`${kind} ${name}`, { version: value, label }] as const;
-    });
-  return new Map<string, { version: unknown; label: string }>([
-    ...[...files].map(([path, digest]) => [path, { version: digest, label: path }] as const),
-    ...named("tag", [...inputs.tags, ...(inputs.switches ?? []).map((name) => [name, null] as const)]),
-    ...named("variable", inputs.variables),
-    ...named("env", inputs.env),
-    ...named("provider", inputs.providers),
-    ...inputs.inputs.map(
-      ([name, value]) => [`input ${name}`, { version: JSON.stringify(value), label: name }] as const,
+function versionsOf({ inputs }: Manifest, files: ReadonlyMap<string, string | undefined>): Inputs {
+  const entry = (name: string, version: unknown, label: Label = { text: name }) =>
+    [name, { version, label }] as const;
+  return new Map([
+    ...[...files].map(([path, digest]) => entry(path, digest)),
+    ...inputsOf(inputs).map(([id, value]) => {
+      const text = id.replace(":", " ");
+      return entry(text, value, { text, ...(value !== null && { given: { id, value } }) });
+    }),
+    ...(inputs.switches ?? []).map((name) => entry(`tag ${name}`, null)),
+    ...inputs.providers.map(([name, version]) =>
+      entry(`provider ${name}`, version, { text: `provider ${name}=${version}` }),
     ),
+    ...inputs.inputs.map(([name, value]) => entry(`input ${name}`, JSON.stringify(value), { text: name })),
   ]);
 }
 
-function changedInputs(before: Inputs | undefined, after: Inputs): string[] {
+function changedInputs(before: Inputs | undefined, after: Inputs): Label[] {
   const changed = [...after].filter(([name, { version }]) => before?.get(name)?.version !== version);
   const removed = [...(before?.keys() ?? [])].filter((name) => !after.has(name));
-  return [...changed.map(([, { label }]) => label), ...removed.map((name) => `${name} (removed)`)];
+  return [
+    ...changed.map(([, { label }]) => label),
+    ...removed.map((name) => ({ text: `${name} (removed)` })),
+  ];
 }

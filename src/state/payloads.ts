@@ -20,6 +20,8 @@ export interface Payload {
   /** The node or output that it is about, if any. */
   readonly subject: Address | undefined;
   readonly salted: Salted;
+  /** It has the inputs that a sealed state withholds, which nothing prints. */
+  readonly isWithheld: boolean;
 }
 
 export async function* payloadsUpTo(reader: Reader, point: Point): AsyncGenerator<Payload> {
@@ -27,9 +29,13 @@ export async function* payloadsUpTo(reader: Reader, point: Point): AsyncGenerato
     const payloads = await reader.payloads(page.map(({ entry }) => entry));
     yield* page.flatMap(({ header }, place) => {
       const subjects = subjectsIn(header);
+      const inputs = header.type === "ApplyBegun" ? parsePayload(payloads[place]?.[0]) : undefined;
+      const withheld = (inputs as StoredInputs | undefined)?.kept?.[1];
       return (payloads[place] ?? []).flatMap((salted, index): Payload[] => {
         const subject = "address" in header ? header.address : subjects[index];
-        return salted ? [{ header, ref: [header.seq, index], subject, salted }] : [];
+        return salted
+          ? [{ header, ref: [header.seq, index], subject, salted, isWithheld: index === withheld }]
+          : [];
       });
     });
   }
@@ -64,6 +70,7 @@ export function freeTextOf({ header, ref, salted }: Payload): string {
 /** All that the payload holds with no mark. */
 export function textsInClear(payload: Payload): string[] {
   const { header, subject, salted } = payload;
+  if (payload.isWithheld) return [];
   if (header.type === "ProviderRecorded") return scalarTexts(decodeValue(parsePayload(salted)));
   if (subject === undefined || header.type === "CallFailed") return [freeTextOf(payload)];
   const { reasons = [], warnings = [], importId = "" } = parsePayload(salted) as ChangeDetail;
@@ -89,6 +96,6 @@ function namesSecretInput({ header, salted }: Payload, redactor: Redactor): bool
   if (header.type === "PlanMade") return changes((parsePayload(salted) as PlanOutline).command);
   if (header.type !== "ApplyBegun") return false;
   return inputsOf(parsePayload(salted) as StoredInputs).some(
-    ({ name, value }) => value !== null && redactor.hidesInput(name, value),
+    ([id, value]) => value !== null && redactor.hidesInput(id, value),
   );
 }

@@ -22,8 +22,8 @@ import { Supports } from "./supports.ts";
 import { trailOf } from "./transactions.ts";
 import { refKey } from "./transcribe.ts";
 
-/** A shorter secret would turn up in other payloads by chance. */
-const SHORTEST_SECRET = 6;
+/** A shorter text would turn up in other payloads by chance, and erasing cannot be undone. */
+const SHORTEST_SOUGHT = 6;
 
 interface Choice {
   readonly erased: PayloadRef[];
@@ -63,7 +63,8 @@ async function chooseExposed(ledger: Ledger, point: Point, redactor: Redactor): 
     const isOld = ref[0] <= point && !needed.has(refKey(ref)) && !inForce.has(refKey(ref));
     const isInClear = isExposed(payload, redactor);
     const isCopy = (): boolean =>
-      payload.subject !== undefined && copies.holdsSecret(decodeText(contentOf(salted)));
+      (payload.subject !== undefined || payload.isWithheld) &&
+      copies.holdsSecret(decodeText(contentOf(salted)));
     if (isOld && (isInClear || isCopy())) erased.push(ref);
     else if (isInClear) survivors.add(nameOf(payload));
   }
@@ -99,11 +100,14 @@ async function choose(ledger: Ledger, address: Address, point: Point, redactor: 
   }
   const { needed, holders } = await survey(reader, names, point);
   const isOld = (ref: PayloadRef): boolean => ref[0] <= point && !needed.has(refKey(ref));
+  const inForce = await sourcesInForce(ledger, point);
 
   // A secret that leaks is often one that nothing marked as sensitive, so plain strings are sought too.
   const [secrets, plain, kept] = [new Set<string>(), new Set<string>(), new Set<string>()];
   let [isOutdated, hasSecrets] = [false, false];
   for await (const payload of payloadsUpTo(reader, point)) {
+    // A withheld input may be in no record, so no search tells whose it is, and all the former ones go.
+    isOutdated ||= isKnown && payload.isWithheld && !inForce.has(refKey(payload.ref));
     if (payload.subject === undefined || !names.has(payload.subject)) continue;
     for (const { value, sensitive } of valuesIn(payload)) {
       hasSecrets ||= sensitive.some((path) => (valueAt(value, path) ?? null) !== null);
@@ -137,7 +141,6 @@ async function choose(ledger: Ledger, address: Address, point: Point, redactor: 
     for (const text of plain) if (quotes(content, [text])) plain.delete(text);
   }
   const [soughtSecrets, soughtPlain] = [[...secrets], [...plain]];
-  const inForce = await sourcesInForce(ledger, point);
   const erased: PayloadRef[] = [];
   const survivors = new Set<string>();
   for await (const payload of payloadsUpTo(reader, projection.seq)) {
@@ -148,7 +151,7 @@ async function choose(ledger: Ledger, address: Address, point: Point, redactor: 
     const hasPlain = subject === undefined && ref[0] <= point && quotes(freeTextOf(payload), soughtPlain);
     const isDue =
       hasSecret ||
-      ((hasPlain || hasMarked) && !inForce.has(refKey(ref))) ||
+      ((hasPlain || hasMarked || payload.isWithheld) && !inForce.has(refKey(ref))) ||
       (subject !== undefined && holders.has(subject));
     if (isOld(ref) && isDue) erased.push(ref);
     else if (hasSecret || hasPlain || hasMarked) survivors.add(nameOf(payload));
@@ -177,8 +180,9 @@ async function sourcesInForce(ledger: Ledger, point: Point): Promise<Set<string>
   for await (const apply of reader.thread("@applies", projection.threads.get("@applies"), "ApplyBegun")) {
     if (apply.header.seq < oldest) break;
     const manifest = await readManifest(reader, apply);
-    if (manifest)
-      refs.push([apply.header.seq, 0], manifest.inputs.files, ...manifest.files.map(({ at }) => at));
+    if (!manifest) continue;
+    const { files, kept } = manifest.inputs;
+    refs.push([apply.header.seq, 0], files, ...(kept ? [kept] : []), ...manifest.files.map(({ at }) => at));
   }
   return new Set(refs.map(refKey));
 }
@@ -228,6 +232,6 @@ async function edgesOf(
 
 function collectStrings(value: Value, into: Set<string>): void {
   const plain = unwrap(value);
-  if (typeof plain === "string" && plain.length >= SHORTEST_SECRET) into.add(plain);
+  if (typeof plain === "string" && plain.length >= SHORTEST_SOUGHT) into.add(plain);
   for (const [, member] of entriesOf(plain)) collectStrings(member, into);
 }

@@ -4,6 +4,7 @@ import type { Change, PlanReport } from "../model/change.ts";
 import type { Expression } from "../model/configuration.ts";
 import { MASK, parsePath, startsWith, valueAt, type MarkedValue, type Path } from "../model/path.ts";
 import { openTexts, placesQuoting, scalarText, Scrubber, sensitiveTexts } from "../model/secrets.ts";
+import type { InputId } from "../model/sources.ts";
 import { shellWord } from "../model/text.ts";
 import type { Value } from "../model/value.ts";
 import { markedOf } from "./codec.ts";
@@ -50,12 +51,12 @@ export class Redactor {
     return new Redactor(secrets, log.projection, complete);
   }
 
-  /** For a reader who has asked to see everything. */
+  /** For a reader who has asked to see everything, or where there is nothing to add. */
   static none(): Redactor {
     const secrets = {
       isEmpty: true,
       texts: new Set<string>(),
-      inputs: new Set<string>(),
+      inputs: new Set<InputId>(),
       placesOf: () => [],
     };
     return new Redactor(secrets, Projection.empty(), undefined);
@@ -74,21 +75,15 @@ export class Redactor {
     return this.holdsSecret(text) ? this.#scrubber.mask(text) : text;
   }
 
-  /** Whether the recorded value of an input, which is named as in `tag size`, must be left out. */
-  hidesInput(name: string, value: string): boolean {
-    return this.#secrets.inputs.has(name) || this.holdsSecret(value);
-  }
-
-  /** `tag size=3`, or the name alone. */
-  assignment(label: string): string {
-    const [, name, value] = /^([^=]*)=(.*)$/s.exec(label) ?? [];
-    return name !== undefined && value !== undefined && this.hidesInput(name, value) ? name : label;
+  /** Whether the recorded value of an input must be left out. */
+  hidesInput(id: InputId, value: string): boolean {
+    return this.#secrets.inputs.has(id) || this.holdsSecret(value);
   }
 
   command(command: string): string {
     const byName = command.replace(SHELL_WORD, (word) => {
       const [, flag, name] = TAG_WORD.exec(word) ?? [];
-      const isSecret = name !== undefined && name !== "env" && this.#secrets.inputs.has(`tag ${name}`);
+      const isSecret = name !== undefined && name !== "env" && this.#secrets.inputs.has(`tag:${name}`);
       return isSecret ? shellWord(`${flag}${name}=${MASK}`) : word;
     });
     return this.text(byName);
@@ -195,11 +190,20 @@ export class Redactor {
   }
 }
 
-/** Only a complete apply marks all that a secret reaches. Undefined if there were applies, and none was complete. */
+/** Whether the present needs no redactor. Format 1 did not mark the digests of secrets. */
+export async function isFullyMarked({ reader, projection }: Omit<Logbook, "projectionAt">): Promise<boolean> {
+  const ending = projection.marks.lastComplete?.ending;
+  return ending !== undefined && isLastApplyComplete(projection) && (await reader.at(ending)).header.v > 1;
+}
+
+/** Only a complete apply marks all that a secret reaches. True also before the first apply. */
+function isLastApplyComplete({ marks, open }: Projection): boolean {
+  return marks.lastApply === marks.lastComplete?.ending && ![...open.values()].some(isApplying);
+}
+
 async function lastCompleteState(log: Logbook): Promise<State | undefined> {
-  const { marks, open } = log.projection;
-  const ending = marks.lastComplete?.ending;
-  if (marks.lastApply === ending && ![...open.values()].some(isApplying)) return log.projection;
+  if (isLastApplyComplete(log.projection)) return log.projection;
+  const ending = log.projection.marks.lastComplete?.ending;
   return ending === undefined ? undefined : log.projectionAt(ending);
 }
 
