@@ -10,7 +10,7 @@ import { stdout } from "./frame/terminal.ts";
 export class Init extends PravoCommand {
   static override summary = "Install the providers and generate their CUE packages.";
   static override description =
-    "Finds the providers in the root's imports and records their versions in pravo.lock.cue. It is safe to run again, and needs no network once the locked versions are installed.";
+    "Finds the providers in the root's imports and records their versions in pravo.lock.cue, with the lineage of a state that is in a bucket. It is safe to run again, and needs no network once the locked versions are installed.";
   static override flags = {
     upgrade: Flags.boolean({ summary: "Take the newest versions that the constraints allow." }),
     ...originFlags,
@@ -47,5 +47,7 @@ function stepLines(step: InitStep): string[] {
         : [];
     case "package":
       return [packageLine(step.package)];
+    case "states":
+      return ["Updated the state's lineage in pravo.lock.cue"];
   }
 }

@@ -78,7 +78,7 @@ export function withMaintenance<Result>(
   flags: RootFlags,
   work: (store: OpenedState, labels: Awaited<ReturnType<Root["labels"]>>) => Promise<Result>,
 ): Promise<Result> {
-  return withRoot(flags, async (root) => work(await root.state("write"), await root.labels()));
+  return withRoot(flags, async (root) => work(await root.workspace.state("maintain"), await root.labels()));
 }
 
 export async function stateAt(history: OpenedState, at: string | undefined): Promise<State> {

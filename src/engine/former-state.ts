@@ -1,149 +1,195 @@
-// Stops a root whose state has been pointed at an empty place from planning to create everything again.
-import { createHash } from "node:crypto";
+// Finds the states whose records a root would leave behind if it planned against the one that it names now.
 import { existsSync } from "node:fs";
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
 import { PravoError } from "../model/diagnostic.ts";
-import { counted } from "../model/text.ts";
-import type { LoadedRoot } from "../spec/root.ts";
-import { defaultSettings, identityOf } from "../spec/settings.ts";
-import type { Settings, StateLocation } from "../spec/specification.ts";
+import { readLockedStates } from "../provider/install/lock-file.ts";
+import { defaultSettings } from "../spec/settings.ts";
+import type { StateLocation } from "../spec/specification.ts";
 import type { State } from "../state/store.ts";
+import {
+  isSameChoice,
+  isSamePlace,
+  keyOf,
+  locationsFor,
+  plainChoice,
+  presentUse,
+  useOf,
+} from "./state-choice.ts";
+import type { Choice, Use } from "./state-notes.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** These may choose a state by the files that they select. */
-const ALWAYS_CHOOSING = ["switches", "tag:env"];
-
-/** A state that the root has planned against on this machine, and what chose it. */
-interface Use {
-  /** Without credentials. */
-  readonly location: StateLocation;
-  readonly hadKeys: boolean;
-  /** The values of the inputs that the location was made from, and of the switches. */
-  readonly choice: Readonly<Record<string, string | null>>;
-  /** The names of all tags that were given. */
-  readonly tags: readonly string[];
-  /** A digest of the root's files. */
-  readonly text: string;
+/** As much of a state as tells whether it can stand for another. */
+export interface Standing {
+  readonly lineage: string | undefined;
+  readonly seq: number;
+  readonly hasRecords: boolean;
 }
 
-export async function requireNoFormerState(workspace: Workspace, loaded: LoadedRoot): Promise<void> {
-  const file = workspace.noteFile("states");
-  const noted = await readFile(file, "utf8").catch(() => "");
-  const settings = await loaded.settings();
-  const [uses, use] = [parseUses(noted), useOf(workspace, settings, loaded)];
-  const others = uses.filter(({ location }) => identityOf(location) !== identityOf(use.location));
-  const isKnown = others.length < uses.length;
-  const formers = isKnown ? [] : others.filter((former) => isMovedByEdit(workspace, former, use));
-  if (uses.length === 0) formers.push(...leftInRoot(workspace, use));
-  if (formers.length > 0) {
-    const present = await (await workspace.open(settings.state)).current();
-    if (present.records.size === 0)
-      for (const former of formers) await requireEmpty(workspace, former, settings.state, present, file);
+export interface Former extends Use {
+  /** It is known from the lock file, and not from this machine's notes. */
+  readonly isLocked?: boolean;
+}
+
+/** A state with records that the present one does not continue. */
+export interface Obstacle {
+  readonly former: Former;
+  /** The number of its records, or why they cannot be counted. */
+  readonly records: number | "gone" | "unreadable";
+}
+
+/** Data sources do not count: they leave nothing behind. */
+function countRecords({ records, deposed, doubts }: State): number {
+  const unrecorded = [...deposed.keys(), ...doubts.keys()].filter((address) => !records.has(address));
+  return [...records.values()].filter(({ mode }) => mode === "managed").length + new Set(unrecorded).size;
+}
+
+export function standingOf(state: State): Standing {
+  return { lineage: state.lineage, seq: state.seq, hasRecords: countRecords(state) > 0 };
+}
+
+/** The states that a root is known to have used, set against the present one. */
+export class FormerStates {
+  /** The present state, with what is noted about it. */
+  readonly use: Use;
+  /** The least recent first. */
+  readonly all: readonly Former[];
+  readonly #workspace: Workspace;
+  readonly #location: StateLocation;
+  readonly #present: Standing;
+
+  private constructor(
+    workspace: Workspace,
+    location: StateLocation,
+    present: Standing,
+    use: Use,
+    all: Former[],
+  ) {
+    this.#workspace = workspace;
+    this.#location = location;
+    this.#present = present;
+    this.use = use;
+    this.all = all;
   }
-  const text = JSON.stringify([...others.filter((other) => !formers.includes(other)), use]);
-  if (text === noted) return;
-  try {
-    await mkdir(dirname(file), { recursive: true });
-    await writeFile(`${file}~${process.pid}`, text);
-    await rename(`${file}~${process.pid}`, file);
-  } catch {
-    workspace.options.log?.(`could not note the state's location in ${file}`);
+
+  static async of(workspace: Workspace, present: Standing): Promise<FormerStates> {
+    const [location, chosen] = [await workspace.stateLocation(), await presentUse(workspace)];
+    const noted = workspace.notes.uses();
+    const all = chosen.choice
+      ? [...(await locked(workspace, location)), ...leftInRoot(workspace, noted), ...noted]
+      : noted;
+    const use = { ...noted.find((each) => isSamePlace(each, chosen)), ...chosen };
+    return new FormerStates(workspace, location, present, use, all);
+  }
+
+  async obstacles(): Promise<Obstacle[]> {
+    const { use, all } = this;
+    const isTeamsChoice = all.some(
+      (each) =>
+        each.isLocked &&
+        isSameChoice(each.choice, use.choice) &&
+        each.held?.lineage === this.#present.lineage,
+    );
+    if (isTeamsChoice && this.#present.hasRecords) return [];
+    const obstacles: Obstacle[] = [];
+    for (const former of all) {
+      if (await this.#isSettled(former)) continue;
+      const records = isSamePlace(former, use) ? former.held && "gone" : await this.#recordsLeft(former);
+      if (records) obstacles.push({ former, records });
+    }
+    return obstacles;
+  }
+
+  /** Whether the present state continues it, or one of the two has been taken in place of the other. */
+  async #isSettled(former: Former): Promise<boolean> {
+    const { lineage = "", hasRecords } = this.#present;
+    if (former.held && this.#continues(former.held)) return true;
+    if (hasRecords && former.replaces?.includes(lineage)) return true;
+    // `--new-state` counts from the first change that is recorded, so a plan or a declined apply decides nothing.
+    if (!this.use.replaces?.includes(keyOf(former))) return false;
+    return !(await (await this.#workspace.open(this.#location)).holdsOnlyPlans());
+  }
+
+  /** An earlier copy, from before there were records, does not continue a history. */
+  #continues(earlier: Pick<Standing, "lineage" | "seq">): boolean {
+    const { lineage, seq, hasRecords } = this.#present;
+    return lineage === earlier.lineage && (hasRecords || seq >= earlier.seq);
+  }
+
+  /** What a state in another place has that no run would reach any more. */
+  async #recordsLeft(former: Former): Promise<Obstacle["records"]> {
+    const { choice, text, held } = this.use;
+    // With the files as they were, the inputs that chose it then still do.
+    if (!choice || !former.choice || former.text === text) return 0;
+    const later = this.all.slice(this.all.indexOf(former) + 1).filter((each) => each.choice && each.held);
+    if (
+      later.some((each) => isSameChoice(each.choice, former.choice) && each.replaces?.includes(keyOf(former)))
+    )
+      return 0;
+    if (!isSameChoice(former.choice, choice)) {
+      const isInUse = held && this.#continues(held);
+      if (isInUse || (await this.#isReachable(former, former.choice, choice, later))) return 0;
+    }
+    const state = await this.#read(former);
+    if (!state) return "unreadable";
+    if (former.held && former.held.lineage !== state.lineage) return "gone";
+    return this.#continues(state) ? 0 : countRecords(state);
+  }
+
+  /** Whether other inputs lead to it, or to a place that its history has been moved to. */
+  async #isReachable(
+    former: Former,
+    earlier: Choice,
+    present: Choice,
+    later: readonly Use[],
+  ): Promise<boolean> {
+    const places = await locationsFor(this.#workspace, earlier, present);
+    if (places.some((location) => isSamePlace({ location }, former))) return true;
+    const lineage = former.held?.lineage ?? (await this.#read(former))?.lineage;
+    if (lineage === undefined) return false;
+    if (later.some(({ held }) => held?.lineage === lineage)) return true;
+    for (const place of places) {
+      const store = await this.#workspace.open(place);
+      if ((await unlessUnreadable(store.reached()))?.lineage === lineage) return true;
+    }
+    return false;
+  }
+
+  /** Undefined if it cannot be read. Keys are not noted, and today's are only shown to the store they are for. */
+  async #read({ location: place, hadKeys }: Former): Promise<State | undefined> {
+    const today = this.#location;
+    if (hadKeys && place.backend === "s3") {
+      if (today.backend !== "s3" || today.endpoint !== place.endpoint) return undefined;
+      place = { ...place, accessKey: today.accessKey, secretKey: today.secretKey };
+    }
+    return unlessUnreadable((await this.#workspace.open(place)).current());
   }
 }
 
-/** A machine that knows nothing of the root may still find a state in its default place, unless inputs choose one. */
-function leftInRoot(workspace: Workspace, use: Use): Use[] {
-  const location = defaultSettings(workspace.root).state;
-  const isChosen = Object.entries(use.choice).some(
-    ([input, value]) => value || !ALWAYS_CHOOSING.includes(input),
-  );
-  const isLeft = location.backend === "local" && existsSync(location.path);
-  return isLeft && !isChosen && identityOf(location) !== identityOf(use.location)
-    ? [{ ...use, location, hadKeys: false }]
-    : [];
+function unlessUnreadable<Result>(read: Promise<Result>): Promise<Result | undefined> {
+  return read.catch((error: unknown) => (error instanceof PravoError ? undefined : Promise.reject(error)));
 }
 
-function parseUses(text: string): Use[] {
-  try {
-    const uses = JSON.parse(text) as Partial<Use>[];
-    return uses.filter((use): use is Use => Boolean(use.location && use.choice && use.tags));
-  } catch {
+/** A lock file says where a state lies, and today's settings how to reach it, if it is in the same store. */
+async function locked({ root }: Workspace, today: StateLocation): Promise<Former[]> {
+  const access = today.backend === "s3" ? today : { pathStyle: false };
+  return [...(await readLockedStates(root))].map(([row, { lineage, bucket, prefix, endpoint }]) => ({
+    ...useOf({ ...access, backend: "s3", bucket, prefix, endpoint }),
+    hadKeys: true,
+    choice: plainChoice(row),
+    held: { lineage, seq: 0 },
+    isLocked: true,
+  }));
+}
+
+/** A machine that knows nothing of the root may still find a state in its default place. */
+function leftInRoot({ root }: Workspace, noted: readonly Use[]): Use[] {
+  const location = defaultSettings(root).state;
+  if (noted.some(({ choice }) => choice) || location.backend !== "local" || !existsSync(location.path))
     return [];
-  }
-}
-
-function useOf(workspace: Workspace, { state, stateInputs }: Settings, loaded: LoadedRoot): Use {
-  const text = createHash("sha256");
-  for (const [name, content] of loaded.files()) text.update(name).update(content);
-  const inputs = [...ALWAYS_CHOOSING, ...stateInputs];
-  return {
-    location: state.backend === "s3" ? { ...state, accessKey: undefined, secretKey: undefined } : state,
-    hadKeys: state.backend === "s3" && state.accessKey !== undefined,
-    choice: Object.fromEntries(inputs.map((input) => [input, valueOf(workspace, input)])),
-    tags: [...(workspace.options.tags?.keys() ?? [])].map((name) => `tag:${name}`).sort(),
-    text: text.digest("hex"),
-  };
-}
-
-function valueOf({ options, env }: Workspace, input: string): string | null {
-  if (input === "switches") return (options.switches ?? []).toSorted().join();
-  const name = input.slice(input.indexOf(":") + 1);
-  return (input.startsWith("tag:") ? options.tags?.get(name) : env[name]) ?? null;
-}
-
-/** Whether this run's inputs would have led to the former state, so that only an edit can have moved it. */
-function isMovedByEdit(workspace: Workspace, former: Use, use: Use): boolean {
-  const isNewlyGiven = (tag: string): boolean => tag in use.choice && !former.tags.includes(tag);
-  return (
-    former.text !== use.text &&
-    Object.entries(former.choice).every(([input, value]) => valueOf(workspace, input) === value) &&
-    !use.tags.some(isNewlyGiven)
-  );
-}
-
-async function requireEmpty(
-  workspace: Workspace,
-  former: Use,
-  location: StateLocation,
-  present: State,
-  file: string,
-): Promise<void> {
-  const state = await readFormer(workspace, former, location);
-  if (state && (state.records.size === 0 || state.lineage === present.lineage)) return;
-  const holds = state ? `holds ${counted(state.records.size, "record")}` : "cannot be read";
-  const move =
-    former.location.backend === "local"
-      ? `run "pravo state push ${former.location.path}"`
-      : 'put the former setting back and run "pravo state pull DIR", then change it again and run "pravo state push DIR"';
-  const occupied =
-    present.lineage === undefined
-      ? ""
-      : " The new place has a history of its own, so name an unused one first.";
-  const isInRoot = identityOf(former.location) === identityOf(defaultSettings(workspace.root).state);
-  const forget = isInRoot ? `rename ${identityOf(former.location)}` : `delete ${file}`;
-  throw new PravoError(
-    "failure",
-    `$settings.state names ${identityOf(location)}, which is empty, but this root's former state, ${identityOf(former.location)}, ${holds}`,
-    { hint: `To move its history, ${move}.${occupied} To start from nothing instead, ${forget}.` },
-  );
-}
-
-/** Undefined if it cannot be read. Keys are not noted, and today's are only shown to the store they are for. */
-async function readFormer(
-  workspace: Workspace,
-  former: Use,
-  location: StateLocation,
-): Promise<State | undefined> {
-  let place = former.location;
-  if (former.hadKeys && place.backend === "s3") {
-    if (location.backend !== "s3" || location.endpoint !== place.endpoint) return undefined;
-    place = { ...place, accessKey: location.accessKey, secretKey: location.secretKey };
-  }
-  try {
-    return await (await workspace.open(place)).current();
-  } catch (error) {
-    if (error instanceof PravoError) return undefined;
-    throw error;
-  }
+  return [
+    {
+      ...noted.find((each) => isSamePlace(each, { location })),
+      ...useOf(location),
+      choice: plainChoice(undefined),
+    },
+  ];
 }

@@ -1,16 +1,16 @@
-import { createHash } from "node:crypto";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, join, relative, resolve } from "node:path";
-import { parseFields } from "../log/files.ts";
+import { join, relative, resolve } from "node:path";
 import { PravoError } from "../model/diagnostic.ts";
 import { remembered } from "../model/memo.ts";
 import type { Sources } from "../model/sources.ts";
+import { timed } from "../model/timing.ts";
 import type { createPlugin } from "../provider/plugins.ts";
 import type { LoadedRoot } from "../spec/root.ts";
 import type { StateLocation } from "../spec/specification.ts";
 import type { OpenedState, openState } from "../state/open.ts";
+import type { StateChange } from "../state/store.ts";
 import type { RootOptions } from "./options.ts";
+import { StateNotes } from "./state-notes.ts";
 
 /** What to evaluate in place of the working files and the caller's tags. */
 export interface Substitution {
@@ -34,6 +34,7 @@ export class Workspace {
   readonly env: NonNullable<RootOptions["env"]>;
   readonly home: string;
   readonly standIns: StandIns;
+  readonly notes: StateNotes;
   #loaded: Promise<LoadedRoot> | undefined;
   readonly #states = new Map<string, Promise<OpenedState>>();
 
@@ -43,6 +44,12 @@ export class Workspace {
     this.root = resolve(options.directory ?? ".");
     this.env = options.env ?? process.env;
     this.home = resolve(this.env.PRAVO_HOME || join(this.env.HOME || homedir(), ".pravo"));
+    this.notes = new StateNotes(this.home, this.root, options.log);
+  }
+
+  /** The same root under other inputs. */
+  with(inputs: Pick<RootOptions, "tags" | "switches" | "env">): Workspace {
+    return new Workspace({ ...this.options, ...inputs, directory: this.root }, this.standIns);
   }
 
   /** The working files, read once. */
@@ -53,32 +60,43 @@ export class Workspace {
   async load(substitution?: Substitution): Promise<LoadedRoot> {
     const { loadRoot } = await import("../spec/root.ts");
     const { tags = new Map(), switches, injectVariables = false } = this.options;
-    return loadRoot(this.root, { tags, switches, injectVariables, env: this.env, ...substitution });
+    return timed(this.options.log, "loading the specification", () =>
+      loadRoot(this.root, { tags, switches, injectVariables, env: this.env, ...substitution }),
+    );
   }
 
-  /** A command that only reads may fall back on the state last written, when the specification cannot say. */
-  async state(access: "read" | "write", loaded?: LoadedRoot): Promise<OpenedState> {
+  async stateLocation(loaded?: LoadedRoot): Promise<StateLocation> {
     const { stateDirectory } = this.options;
-    if (stateDirectory !== undefined)
-      return this.open({ backend: "local", path: resolve(this.root, stateDirectory) });
+    if (stateDirectory !== undefined) return { backend: "local", path: resolve(this.root, stateDirectory) };
+    return (await (loaded ?? (await this.loaded())).settings()).state;
+  }
+
+  /**
+   * `read` may fall back on the state last written, when the specification cannot say. `write` first seals the
+   * state, or refuses it, where its values must not be in clear. `maintain` is for what mends that, such as `seal`.
+   */
+  async state(access: "read" | "write" | "maintain", loaded?: LoadedRoot): Promise<OpenedState> {
     let location: StateLocation;
     try {
-      location = (await (loaded ?? (await this.loaded())).settings()).state;
+      location = await this.stateLocation(loaded);
     } catch (error) {
       if (!(error instanceof PravoError)) throw error;
       if (access === "read") return this.lastUsedState(error);
-      const last = loaded ? undefined : await this.#lastUsed();
+      const last = loaded ? undefined : this.notes.lastWritten();
       if (last?.backend !== "local") throw error;
       const way = `To do without the specification, name the state: the one last used is --state ${relative(this.root, last.path)}`;
       throw new PravoError(error.kind, error.message, { hint: error.hint ? `${error.hint}\n${way}` : way });
     }
-    if (access === "write") await this.#rememberUse(location);
-    return this.open(location);
+    if (access !== "read" && this.options.stateDirectory === undefined) this.notes.noteLastWritten(location);
+    const store = await this.open(location);
+    if (access === "write" && (await store.prepareToWrite()) === "sealed")
+      this.options.onWarning?.("a key is set and the state held only plans, so it has been sealed with that key");
+    return store;
   }
 
   /** Throws `failure`, the reason why the specification cannot say, if no state has been used here. */
   async lastUsedState(failure: PravoError): Promise<OpenedState> {
-    const location = await this.#lastUsed();
+    const location = this.notes.lastWritten();
     if (!location) throw failure;
     const name = (await import("../spec/settings.ts")).identityOf(location);
     this.options.onWarning?.(`the specification does not evaluate, so this is the state last used: ${name}`);
@@ -87,17 +105,9 @@ export class Workspace {
 
   /** `setting` is what messages call the struct that gave the location. */
   open(location: StateLocation, setting = "$settings.state"): Promise<OpenedState> {
-    return remembered(this.#states, JSON.stringify(location), async () => {
-      const { env, home } = this;
-      if (location.backend === "local") {
-        const open = this.standIns.openState ?? (await import("../state/open.ts")).openState;
-        return open(location, { env });
-      }
-      const { openBucketState } = await import("../state/bucket-store.ts");
-      const { identityOf } = await import("../spec/settings.ts");
-      const { onWarning } = this.options;
-      return openBucketState(location, { env, home, setting, name: identityOf(location), onWarning });
-    });
+    return remembered(this.#states, JSON.stringify(location), () =>
+      timed(this.options.log, "opening the state", () => this.#open(location, setting)),
+    );
   }
 
   async close(): Promise<void> {
@@ -106,31 +116,18 @@ export class Workspace {
     for (const state of states) if (state.status === "fulfilled") await state.value.close();
   }
 
-  /** A file for what this machine remembers about the root. */
-  noteFile(topic: "last" | "states"): string {
-    return join(
-      this.home,
-      "roots",
-      `${createHash("sha256").update(this.root).digest("hex").slice(0, 32)}.${topic}`,
-    );
-  }
-
-  async #lastUsed(): Promise<StateLocation | undefined> {
-    const text = await readFile(this.noteFile("last"), "utf8").catch(() => "");
-    return parseFields(text) as StateLocation | undefined;
-  }
-
-  async #rememberUse(location: StateLocation): Promise<void> {
-    // Credentials are never noted, and a state that needs them is of no use without.
-    const text =
-      location.backend === "s3" && location.accessKey !== undefined ? "" : JSON.stringify(location);
-    if (JSON.stringify(await this.#lastUsed()) === text) return;
-    try {
-      await mkdir(dirname(this.noteFile("last")), { recursive: true });
-      await writeFile(this.noteFile("last"), text);
-    } catch {
-      // Only a convenience, so a read-only home must not stop an apply.
-      this.options.log?.(`could not note the state's location in ${this.home}`);
+  async #open(location: StateLocation, setting: string): Promise<OpenedState> {
+    const { env, home } = this;
+    const onChange = async (change: StateChange): Promise<void> =>
+      (await import("./state-guard.ts")).noteChange(this, location, change);
+    const common = { env, seal: location.seal, onChange };
+    if (location.backend === "local") {
+      const open = this.standIns.openState ?? (await import("../state/open.ts")).openState;
+      return open(location, common);
     }
+    const { openBucketState } = await import("../state/bucket-store.ts");
+    const { identityOf } = await import("../spec/settings.ts");
+    const { onWarning } = this.options;
+    return openBucketState(location, { ...common, home, setting, name: identityOf(location), onWarning });
   }
 }

@@ -59,17 +59,18 @@ function strayLine({ address, outcome, type, id, txn }: StrayObject): string {
 }
 
 export function statusLines(status: Status, now: number): Line[] {
-  const { workflow, fingerprint, sealed, lastApply, state, edits, claims, strays, next } = status;
+  const { workflow, fingerprint, sealed, inBucket, lastApply, state, edits, claims, strays, next } = status;
   const fact = (label: string, ...text: Exclude<Line, string>): Line => [`${label}:`.padEnd(13), ...text];
   const section = (title: string, lines: readonly string[]): Line[] =>
     lines.length > 0 ? [[toned("strong", `${title}:`)], ...lines.map((line) => `  ${line}`)] : [];
   const { running, inDoubt } = callsOf(status);
+  const sealing = sealed ? ", sealed" : inBucket && state.lineage !== undefined ? ", not sealed: all who can read the bucket can read its secrets" : "";
   const facts = [
     fact("State", toned(TONES[workflow] ?? "strong", workflow)),
     fact("Fingerprint", fingerprint),
     fact(
       "Recorded",
-      `${counted(state.records.size, "record")}, ${counted(state.outputs.size, "output")}${sealed ? ", sealed" : ""}`,
+      `${counted(state.records.size, "record")}, ${counted(state.outputs.size, "output")}${sealing}`,
     ),
   ];
   if (lastApply) {

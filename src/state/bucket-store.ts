@@ -4,7 +4,7 @@ import type { BucketSettings } from "../log/bucket/bucket.ts";
 import { digestOf } from "../log/chain.ts";
 import { proxyFor } from "../model/proxy.ts";
 import { Ledger } from "./ledger.ts";
-import { LogStore } from "./log-store.ts";
+import { LogStore, type StoreOptions } from "./log-store.ts";
 import type { OpenedState } from "./open.ts";
 import { Outbox } from "./outbox.ts";
 import type { Environment } from "./passphrase.ts";
@@ -12,7 +12,7 @@ import type { TransactionId } from "./record.ts";
 import type { Transaction, TransactionLabels } from "./store.ts";
 import { surroundingsOf, type Surroundings } from "./surroundings.ts";
 
-export interface BucketStateOptions extends Partial<Surroundings> {
+export interface BucketStateOptions extends Partial<Surroundings>, StoreOptions {
   readonly env: Environment;
   /** Holds the replica and the outcomes that wait for delivery. */
   readonly home: string;
@@ -25,7 +25,7 @@ export interface BucketStateOptions extends Partial<Surroundings> {
 
 /** Touches nothing until it is asked something. */
 export function openBucketState(settings: BucketSettings, options: BucketStateOptions): OpenedState {
-  const { home, name, setting, onWarning, ...given } = options;
+  const { home, name, setting, onWarning, seal, onChange, ...given } = options;
   const { env } = given;
   // Where the settings leave the endpoint open, one name may stand for several states.
   const elsewhere = settings.endpoint ? [] : [env["AWS_ENDPOINT_URL_S3"] ?? env["AWS_ENDPOINT_URL"] ?? ""];
@@ -40,7 +40,8 @@ export function openBucketState(settings: BucketSettings, options: BucketStateOp
     proxyFor: (url) => proxyFor(url, env),
   });
   const ledger = new Ledger(log, { ...surroundingsOf(env), ...given }, replica);
-  return new BucketStore(ledger, name, new Outbox(ledger, join(home, "outbox", folder), onWarning));
+  const outbox = new Outbox(ledger, join(home, "outbox", folder), onWarning);
+  return new BucketStore(ledger, name, { seal, onChange }, outbox);
 }
 
 /** A state whose log may go out of reach while providers are at work. */
@@ -48,8 +49,8 @@ class BucketStore extends LogStore {
   readonly #outbox: Outbox;
   #delivery: Promise<void> | undefined;
 
-  constructor(ledger: Ledger, name: string, outbox: Outbox) {
-    super(ledger, name);
+  constructor(ledger: Ledger, name: string, options: StoreOptions, outbox: Outbox) {
+    super(ledger, name, options);
     this.#outbox = outbox;
   }
 
@@ -69,7 +70,7 @@ class BucketStore extends LogStore {
 
   protected override deliver(): Promise<void> {
     return (this.#delivery ??= this.explained(() =>
-      this.#outbox.deliver(() => this.newTransactionId()),
+      this.#outbox.deliver(),
     ).catch((error: unknown) => {
       this.#delivery = undefined;
       throw error;

@@ -25,12 +25,12 @@ export function staleness(
 ): "died" | "lapsed" | undefined {
   const alive = surroundings.isAlive(open.runner);
   if (alive === false) return "died";
-  const isOverdue = silenceOf(open, now) > (open.claims ? LAPSE_MS : ABANDONED_MS);
+  const isOverdue = now - Date.parse(open.active) > (open.claims ? LAPSE_MS : ABANDONED_MS);
   // A process that is known to be at work keeps its claims, whatever the clocks say.
   return isOverdue && (!alive || (open.claims && isSuspended(open.runner))) ? "lapsed" : undefined;
 }
 
-/** An event may be dated in the future, by a clock that is ahead or has since been set back. */
+/** An event that lies far in the future, by a clock that was ahead, shows no more life than one far in the past. */
 export function silenceOf({ active }: OpenTransaction, now: number): number {
   return Math.abs(now - Date.parse(active));
 }
@@ -55,8 +55,10 @@ export class Watch {
 
   /** `unsure` turns into one of the other answers within two renewals. */
   verdict(open: OpenTransaction, now: number): "died" | "lapsed" | "live" | "unsure" {
-    const cause = staleness(open, now, this.#surroundings);
-    if (!open.claims || !this.#log.hasPrivateClock) return cause ?? "live";
+    const { hasPrivateClock } = this.#log;
+    const then = hasPrivateClock ? Date.parse(open.active) + silenceOf(open, now) : now;
+    const cause = staleness(open, then, this.#surroundings);
+    if (!open.claims || !hasPrivateClock) return cause ?? "live";
     const uptime = process.uptime() * 1000;
     let seen = this.#seen.get(open.id);
     if (seen?.last !== open.last) {
@@ -79,7 +81,7 @@ export function interrupt(batch: Batch, open: OpenTransaction, cause: Interrupti
 export function interruptTheDead(batch: Batch, by: TransactionId, watch: Watch): void {
   for (const [, open] of Array.from(batch.tables.open)) {
     const cause = watch.verdict(open, batch.now);
-    const isLongSilent = silenceOf(open, batch.now) > ABANDONED_MS;
+    const isLongSilent = batch.now - Date.parse(open.active) > ABANDONED_MS;
     if (cause === "died" || (cause === "lapsed" && isLongSilent)) interrupt(batch, open, cause, by);
   }
 }

@@ -9,6 +9,7 @@ import { evolve, type Event } from "./evolve.ts";
 import { JsonFiles } from "./json-files.ts";
 import { Projection, type OpenTransaction } from "./projection.ts";
 import { Reader } from "./reader.ts";
+import type { TransactionId } from "./record.ts";
 import type { Surroundings } from "./surroundings.ts";
 
 const WATCH_POLL_MS = 500;
@@ -131,6 +132,11 @@ export class Ledger {
     throw new PravoError("failure", "there is no state yet", {
       hint: 'The first "pravo plan" or "pravo apply" creates it.',
     });
+  }
+
+  newTransactionId(): TransactionId {
+    const time = new Date(this.log.now()).toISOString().replace(/[-:]|\.\d+/g, "");
+    return `${time}-${Buffer.from(this.random(3)).toString("hex")}`;
   }
 
   newBatch(reader = this.reader): Batch {

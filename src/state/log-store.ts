@@ -6,26 +6,64 @@ import type { Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import type { Batch } from "./batch.ts";
 import { holds, interrupt, staleness } from "./claims.ts";
+import type { NamedLedger } from "./copy.ts";
 import { hex, loadHash, type Hash } from "./fingerprint.ts";
 import type { Claim, EditLabels, Maintenance, Point, Purge, Repair } from "./history.ts";
 import { Ledger } from "./ledger.ts";
 import { LogHistory } from "./log-history.ts";
+import { holdsOnlyPlans } from "./only-plans.ts";
 import { viewOf, type OpenTransaction } from "./projection.ts";
 import { appliedBy, claimsOf } from "./queries.ts";
 import { Reader } from "./reader.ts";
 import type { TransactionId } from "./record.ts";
 import { isReserved } from "./resolve.ts";
 import { Run } from "./run.ts";
-import type { State, StateStore, Transaction, TransactionLabels } from "./store.ts";
+import { requireClearPush, requireSealedIfDue, sealingKey, type SealSetting } from "./sealing.ts";
+import type { State, StateChange, StateStore, Transaction, TransactionLabels } from "./store.ts";
 
 const TAG_NAME = /^[\p{L}\p{N}][\p{L}\p{N}._/-]{0,99}$/u;
 
+export interface StoreOptions {
+  readonly seal?: SealSetting;
+  readonly onChange?: ((change: StateChange) => Promise<void>) | undefined;
+}
+
 /** A state that is kept as a log. */
 export class LogStore extends LogHistory implements StateStore, Maintenance {
+  readonly #options: StoreOptions;
   readonly #runs = new Set<Run>();
   #hash: Hash | undefined;
   /** For a state that will start sealed, so that hashes made before it exists hold afterwards. */
   #futureKeys: Keys | undefined;
+
+  constructor(ledger: Ledger, name: string, options: StoreOptions) {
+    super(ledger, name);
+    this.#options = options;
+  }
+
+  async reached(): Promise<{ lineage: string; seq: number } | undefined> {
+    const tip = await this.explained(() => this.ledger.log.tip());
+    return tip && { lineage: tip.cover.lineage, seq: tip.head.seq };
+  }
+
+  holdsOnlyPlans(): Promise<boolean> {
+    return this.explained(() => holdsOnlyPlans(this.ledger.log));
+  }
+
+  async prepareToWrite(): Promise<"sealed" | "ready"> {
+    const { ledger } = this;
+    if (!ledger.cover) await this.ask(() => undefined);
+    const isClear = ledger.cover !== undefined && ledger.cover.keyring === undefined;
+    const seals = isClear && (await sealingKey(ledger, this.#options.seal)) !== undefined && (await this.holdsOnlyPlans());
+    if (seals) {
+      await this.seal({ command: "(sealing of a state that held only plans)" }).catch((error: unknown) => {
+        // Another run may have been first.
+        if (ledger.cover?.keyring === undefined) throw error;
+      });
+    }
+    await this.#requireSealedIfDue();
+    return seals ? "sealed" : "ready";
+  }
 
   async current(): Promise<State> {
     const projection = await this.ask((past) => past.projection);
@@ -34,8 +72,7 @@ export class LogStore extends LogHistory implements StateStore, Maintenance {
   }
 
   newTransactionId(): TransactionId {
-    const time = new Date(this.ledger.log.now()).toISOString().replace(/[-:]|\.\d+/g, "");
-    return `${time}-${Buffer.from(this.ledger.random(3)).toString("hex")}`;
+    return this.ledger.newTransactionId();
   }
 
   async begin(labels: TransactionLabels, id = this.newTransactionId()): Promise<Transaction> {
@@ -45,23 +82,33 @@ export class LogStore extends LogHistory implements StateStore, Maintenance {
       await ledger.snapshot();
       await this.#prepare();
       if (!ledger.cover) await this.#create(id);
+      await this.#requireSealedIfDue();
     });
     this.#runs.add(run);
+    const state = viewOf(() => ledger.projection);
+    let hasClaimed = false;
     return {
       id,
-      state: viewOf(() => ledger.projection),
+      state,
       // Showing a plan may block on a pager, so the log is not kept waiting for the next fact.
       record: (...facts) => {
         const isForReview = facts.some((fact) => fact.type === "PlanMade" && fact.plan.changes.length > 0);
         return this[isForReview ? "explained" : "translated"](() => run.record(facts));
       },
-      claim: (request) => this.explained(() => run.claim(request)),
-      finish: (status, summary) =>
-        this.explained(async () => {
+      claim: async (request) => {
+        await this.explained(() => run.claim(request));
+        if (hasClaimed || request.write.length === 0) return;
+        hasClaimed = true;
+        await this.#options.onChange?.({ kind: "claimed", state });
+      },
+      finish: async (status, summary) => {
+        await this.explained(async () => {
           await run.finish(status, summary);
           this.#runs.delete(run);
           await ledger.inTurn(() => ledger.project());
-        }),
+        });
+        if (hasClaimed) await this.#options.onChange?.({ kind: "finished", state });
+      },
     };
   }
 
@@ -158,18 +205,33 @@ export class LogStore extends LogHistory implements StateStore, Maintenance {
   }
 
   purge(address: Address, before: Point, labels: EditLabels): Promise<Purge> {
-    return this.#rewrite(labels, async (run) =>
-      (await import("./purge.ts")).purge(this.ledger, run, address, before),
-    );
+    return this.#rewrite(labels, async (run) => {
+      await this.ledger.snapshot();
+      if (this.ledger.cover) await this.#requireSealedIfDue();
+      return (await import("./purge.ts")).purge(this.ledger, run, address, before);
+    });
   }
 
   async pull(directory: string): Promise<number> {
     await this.deliver();
-    return this.#withOther(directory, (other) => [this.ledger, other]);
+    return this.#withOther(directory, async (other) =>
+      (await import("./copy.ts")).copyHistory({ ledger: this.ledger, name: this.name }, other),
+    );
   }
 
-  push(directory: string): Promise<number> {
-    return this.#withOther(directory, (other) => [other, this.ledger]);
+  async push(directory: string): Promise<number> {
+    const { ledger, name } = this;
+    let replaced: string | undefined;
+    const events = await this.#withOther(directory, async (other) =>
+      (await import("./copy.ts")).copyHistory(other, { ledger, name }, async (source, destination) => {
+        replaced = destination?.lineage;
+        if (source.keyring !== undefined) return;
+        const isNew = source.lineage !== replaced;
+        await requireClearPush(ledger, this.#options.seal, { name, source: other.name, isNew });
+      }),
+    );
+    await this.#options.onChange?.({ kind: "pushed", state: await this.current(), replaced });
+    return events;
   }
 
   get #keys(): Keys | undefined {
@@ -179,16 +241,21 @@ export class LogStore extends LogHistory implements StateStore, Maintenance {
   async #prepare(): Promise<void> {
     const { ledger } = this;
     this.#hash ??= await loadHash();
-    if (!ledger.cover && (await ledger.surroundings.passphrase()) !== undefined) {
+    if (!ledger.cover && (await sealingKey(ledger, this.#options.seal)) !== undefined) {
       this.#futureKeys ??= Keys.generate(ledger.random);
     }
   }
 
+  #requireSealedIfDue(): Promise<void> {
+    return requireSealedIfDue(this.ledger, this.#options.seal, this.name);
+  }
+
   async #create(txn: TransactionId): Promise<void> {
+    await this.#requireSealedIfDue();
     const { ledger } = this;
     const { log } = ledger;
     const keys = this.#futureKeys;
-    const passphrase = await ledger.surroundings.passphrase();
+    const passphrase = await sealingKey(ledger, this.#options.seal);
     const keyring = keys && passphrase !== undefined ? await ledger.wrap(keys, passphrase) : undefined;
     const lineage = Buffer.from(ledger.random(16))
       .toString("hex")
@@ -225,6 +292,7 @@ export class LogStore extends LogHistory implements StateStore, Maintenance {
     const run = this.#editRun(labels);
     return this.ask(async () => {
       ledger.requireCover();
+      await this.#requireSealedIfDue();
       await ledger.commit(async (batch) => {
         await run.enter(batch);
         run.leave(batch, "applied", change(batch, run.id));
@@ -233,17 +301,13 @@ export class LogStore extends LogHistory implements StateStore, Maintenance {
     });
   }
 
-  async #withOther(
-    directory: string,
-    direction: (other: Ledger) => [from: Ledger, to: Ledger],
-  ): Promise<number> {
-    const { copyHistory } = await import("./copy.ts");
+  async #withOther(directory: string, copy: (other: NamedLedger) => Promise<number>): Promise<number> {
     const path = resolve(directory);
-    const other = new Ledger(new LevelLog(path), this.ledger.surroundings, path);
+    const ledger = new Ledger(new LevelLog(path), this.ledger.surroundings, path);
     try {
-      return await copyHistory(...direction(other), (ledger) => (ledger === other ? path : this.name));
+      return await copy({ ledger, name: path });
     } finally {
-      await Promise.all([other.log.release(), this.ledger.log.release()]);
+      await Promise.all([ledger.log.release(), this.ledger.log.release()]);
     }
   }
 }

@@ -3,14 +3,14 @@ import { LevelLog } from "../log/level/level-log.ts";
 import type { Log } from "../log/log.ts";
 import type { History, Maintenance } from "./history.ts";
 import { Ledger } from "./ledger.ts";
-import { LogStore } from "./log-store.ts";
+import { LogStore, type StoreOptions } from "./log-store.ts";
 import type { Environment } from "./passphrase.ts";
 import type { StateStore } from "./store.ts";
 import { surroundingsOf, type Surroundings } from "./surroundings.ts";
 
 export type OpenedState = StateStore & History & Maintenance;
 
-export interface StateOptions extends Partial<Surroundings> {
+export interface StateOptions extends Partial<Surroundings>, StoreOptions {
   readonly env: Environment;
   /** The clock of the local log. */
   readonly now?: () => number;
@@ -25,12 +25,12 @@ export async function openState(
   location: { readonly path: string },
   options: StateOptions,
 ): Promise<OpenedState> {
-  const { now, log, name, ...given } = options;
+  const { now, log, name, seal, onChange, ...given } = options;
   const path = resolve(location.path);
   const ledger = new Ledger(
     log ?? new LevelLog(path, { now }),
     { ...surroundingsOf(options.env), ...given },
     path,
   );
-  return new LogStore(ledger, name ?? path);
+  return new LogStore(ledger, name ?? path, { seal, onChange });
 }

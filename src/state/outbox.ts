@@ -1,10 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { closeSync, constants, fsyncSync, openSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, constants, fsyncSync, openSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import {
   ifPresent,
   makePrivateDirectory,
-  namesIn,
   parseFields,
   readIfPresent,
   remove,
@@ -14,35 +13,15 @@ import type { Runner } from "../log/runner.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import type { Batch } from "./batch.ts";
 import { conflictsOf, interrupt, staleness } from "./claims.ts";
-import { decodeObject, encodeObject, type EncodedObject } from "./codec.ts";
-import type { CallFailed, Fact, ObjectDestroyed, ObjectRecorded } from "./events.ts";
+import type { Fact } from "./events.ts";
 import type { Ledger } from "./ledger.ts";
+import { decodeOutcome, encodeOutcome, isLetter, isOutcome, type Letter, type Outcome } from "./letter.ts";
 import type { TransactionId } from "./record.ts";
 import { Run } from "./run.ts";
 import { stageFact, stageStray } from "./stage-fact.ts";
 
 /** An outcome that the log is this slow to take goes to disk, in case the process is ended while it waits. */
 const SLOW_MS = 1000;
-
-type Outcome = ObjectRecorded | ObjectDestroyed | CallFailed;
-type EncodedOutcome =
-  | Exclude<Outcome, ObjectRecorded>
-  | (Omit<ObjectRecorded, "object"> & { object: EncodedObject });
-
-/** The first line of a file in the outbox. Each further line names a transaction that has tried to deliver it. */
-interface Letter {
-  readonly lineage: string | undefined;
-  readonly txn: TransactionId;
-  readonly address: string;
-  /** The head of the log, and the record's revision, before the first attempt to record it. */
-  readonly after: number;
-  readonly revision: number;
-  /** JSON, sealed if the state is. */
-  readonly outcome: string;
-  readonly isSealed: boolean;
-  /** The process that is still trying. */
-  readonly runner?: Runner;
-}
 
 /** Keeps on local disk what providers did while the log was out of reach, until it can be recorded. */
 export class Outbox {
@@ -66,9 +45,7 @@ export class Outbox {
     const revision = projection.records.get(address)?.revision ?? 0;
     let name: string | undefined;
     const keep = (runner?: Runner): boolean => {
-      const text = JSON.stringify(
-        "object" in outcome ? { ...outcome, object: encodeObject(outcome.object) } : outcome,
-      );
+      const text = encodeOutcome(outcome);
       const content = { outcome: reader.keys?.sealText(text) ?? text, isSealed: reader.keys !== undefined };
       name ??= `${txn}-${randomBytes(6).toString("hex")}.json`;
       try {
@@ -99,14 +76,18 @@ export class Outbox {
   }
 
   /** Records what earlier runs have left. It makes no request if there is nothing. */
-  async deliver(newId: () => TransactionId): Promise<void> {
+  async deliver(): Promise<void> {
     const ledger = this.#ledger;
     const isAlive = (runner: Runner | undefined): boolean =>
       (runner && ledger.surroundings.isAlive(runner)) === true;
     const waiting = this.#letters().filter(([, { runner }]) => !isAlive(runner));
     if (waiting.length === 0) return;
     const { lineage, open } = await ledger.snapshot();
-    const run = new Run(ledger, { kind: "edit", command: "(delivery of kept outcomes)" }, newId());
+    const run = new Run(
+      ledger,
+      { kind: "edit", command: "(delivery of kept outcomes)" },
+      ledger.newTransactionId(),
+    );
     const due = waiting.flatMap(([name, letter]) => {
       const sender = open.get(letter.txn);
       // Its other calls may still be running.
@@ -140,9 +121,17 @@ export class Outbox {
   }
 
   #letters(): [name: string, letter: Letter][] {
-    return namesIn(this.#directory).flatMap((name): [string, Letter][] => {
-      const fields = name.endsWith(".json") ? parseFields(this.#lines(name)?.[0] ?? "") : undefined;
-      return typeof fields?.["outcome"] === "string" ? [[name, fields as unknown as Letter]] : [];
+    const entries = ifPresent(() => readdirSync(this.#directory, { withFileTypes: true })) ?? [];
+    return entries.flatMap((entry): [string, Letter][] => {
+      const { name } = entry;
+      const [line] = (entry.isFile() && name.endsWith(".json") && this.#lines(name)) || [];
+      if (line === undefined) return [];
+      const letter = parseFields(line);
+      if (isLetter(letter)) return [[name, letter]];
+      this.#onWarning?.(
+        `the outcome kept in ${join(this.#directory, name)} is altered; settle any doubt that "pravo status" lists, and delete it`,
+      );
+      return [];
     });
   }
 
@@ -165,8 +154,8 @@ export class Outbox {
 
   #open(name: string, { outcome, isSealed, address }: Letter): Outcome | undefined {
     const text = isSealed ? this.#ledger.reader.keys?.unsealOldText(outcome) : outcome;
-    const encoded = parseFields(text ?? "") as EncodedOutcome | undefined;
-    if (encoded) return "object" in encoded ? { ...encoded, object: decodeObject(encoded.object) } : encoded;
+    const opened = decodeOutcome(text ?? "");
+    if (opened) return opened;
     const path = join(this.#directory, name);
     this.#onWarning?.(
       `${address}: the outcome kept in ${path} is altered, or sealed under a key that the state does not have; settle the doubt and delete it`,
@@ -181,11 +170,6 @@ export class Outbox {
     renameSync(`${path}~${process.pid}`, path);
     syncDirectory(this.#directory);
   }
-}
-
-function isOutcome(fact: Fact): fact is Outcome {
-  if (fact.type === "ObjectRecorded") return ["create", "update", "replace"].includes(fact.action);
-  return fact.type === "ObjectDestroyed" || fact.type === "CallFailed";
 }
 
 /** A write that went unanswered may have arrived all the same. */

@@ -61,7 +61,24 @@ export interface Transaction {
   finish(status: "planned" | "applied" | "rejected" | "failed", summary: string): Promise<void>;
 }
 
+/** A run has taken claims or ended, or a history has been pushed into the state. */
+export interface StateChange {
+  readonly kind: "claimed" | "finished" | "pushed";
+  readonly state: State;
+  /** The lineage that was there before a push. */
+  readonly replaced?: string | undefined;
+}
+
 export interface StateStore {
+  /** The lineage and the last event, which need no key. Undefined if there is no state. */
+  reached(): Promise<{ readonly lineage: string; readonly seq: number } | undefined>;
+  /** True also if there is no state. It needs no key. */
+  holdsOnlyPlans(): Promise<boolean>;
+  /**
+   * Where a key is set, seals a state that holds only plans. Rejects if a write would put values in clear that
+   * must not be. Call it before `hash`.
+   */
+  prepareToWrite(): Promise<"sealed" | "ready">;
   /** A snapshot that no later write changes. Reading never creates a state. */
   current(): Promise<State>;
   /** The id for a transaction that begins later, so that progress can name it from the start. */

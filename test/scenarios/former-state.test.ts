@@ -1,4 +1,4 @@
-// A root whose state setting changes must not plan to create everything again.
+// A root whose state is lost, or whose state setting changes, must not plan to create everything again.
 import { expect, test } from "vitest";
 import { scratch } from "../support/cli.ts";
 import { initialisedFiles } from "../support/initialised.ts";
@@ -10,6 +10,104 @@ const rootWith = (settings: string) =>
     ...INITIALISED,
     "main.cue": `package main\nimport "pravo.dev/pravo"\nweb: pravo.#Value\n${settings}\n`,
   });
+
+const stopped = (text: string) => ({ code: 1, stderr: expect.stringContaining(text) });
+const ENVIRONMENTS =
+  '$environments: pravo.#Environments & {lab: {}, prod: {}}\n$environment: _\n$settings: state: path: "states/\\($environment.$name)"';
+
+test("a state that has been deleted stops every plan, until it is back or a new one is applied", async () => {
+  const root = rootWith("");
+  await root.ok("plan");
+  await root.ok("state pull early");
+  await root.ok(APPLY);
+  await root.shell("mv pravo.state backup");
+  await root.ok("init");
+  for (const command of [APPLY, "destroy --auto-approve", "drift"])
+    expect(await root.run(command), command).toMatchObject(
+      stopped("is empty, but this root has had records"),
+    );
+  expect(root.exists("pravo.state")).toBe(false);
+  await root.shell("mv early pravo.state");
+  expect(await root.run("plan")).toMatchObject(stopped("--new-state"));
+  await root.ok("state push backup");
+  expect(await root.ok("plan")).toContain("No changes");
+
+  root.write({ "pravo.state": null });
+  expect(await root.ok("plan --new-state --out new.plan")).toContain("1 to add");
+  expect(await root.run(APPLY)).toMatchObject(stopped("--new-state"));
+  await root.ok("apply new.plan");
+  await root.ok("destroy --auto-approve");
+  root.write({ "pravo.state": null });
+  expect(await root.ok("plan")).toContain("1 to add");
+});
+
+test("another root's state is not taken for this one's, in its place or in another", async () => {
+  const [root, other] = [rootWith(""), rootWith("db: pravo.#Value")];
+  await Promise.all([root.ok(APPLY), other.ok(APPLY)]);
+  root.write({ "state.cue": `package main\n$settings: state: path: "${other.path("pravo.state")}"` });
+  expect(await root.run(APPLY)).toMatchObject(stopped("holds another history, but this root's former state"));
+  root.write({ "state.cue": null, "pravo.state": null });
+  await other.ok(["state", "pull", root.path("pravo.state")]);
+  await root.ok("state rm web");
+  expect(await root.run(APPLY)).toMatchObject(stopped("holds another history"));
+  expect(await root.ok("plan --new-state")).toContain("1 to destroy");
+});
+
+test("new environments stop while the former state's records are in none of them", async () => {
+  const root = rootWith("");
+  await root.ok(APPLY);
+  root.edit("main.cue", "web:", `${ENVIRONMENTS}\nweb:`);
+  const elsewhere = { env: { PRAVO_HOME: root.path("../elsewhere") } };
+  for (const options of [{}, elsewhere])
+    expect(await root.run("plan --env prod", options)).toMatchObject(
+      stopped(`state push ${root.path("pravo.state")}`),
+    );
+  await root.ok(`${APPLY} --env lab --new-state`);
+  await root.ok("plan --env prod --new-state");
+  expect(await root.run(`${APPLY} --env prod`)).toMatchObject(stopped("holds 1 record"));
+
+  await root.ok("state push pravo.state --env prod");
+  expect(await root.ok("plan --env prod")).toContain("No changes");
+  await root.ok("state verify --env prod");
+  root.edit("main.cue", "lab: {}", "lab: {}, stage: {}");
+  expect(await root.ok("plan --env stage", elsewhere)).toContain("1 to add");
+
+  root.edit("main.cue", "prod: {}", "production: {}");
+  expect(await root.run("plan --env production")).toMatchObject(stopped("no environment or input"));
+  expect(await root.ok("plan --env lab")).toContain("No changes");
+});
+
+test("previews need no flag while some choice leads to each earlier state, however the files change", async () => {
+  const root = rootWith("");
+  await root.ok(APPLY);
+  root.write({
+    "state.cue":
+      'package main\npr: *"" | string @tag(pr)\nif pr != "" {$settings: state: path: "previews/\\(pr)"}',
+  });
+  expect(await root.ok(`${APPLY} -t pr=1`)).toContain("1 added");
+  root.edit("main.cue", "web:", "db: pravo.#Value\nweb:");
+  expect(await root.ok("plan -t pr=2")).toContain("2 to add");
+  root.write({ "state.cue": 'package main\npr: string @tag(pr)\n$settings: state: path: "previews/\\(pr)"' });
+  expect(await root.run("plan -t pr=3")).toMatchObject(
+    stopped(`${root.path("pravo.state")}, holds 1 record`),
+  );
+});
+
+test("notes of any other shape are passed over", async () => {
+  const root = rootWith("");
+  await root.ok(APPLY);
+  for (const text of [
+    "{}",
+    '{"backend":"local"}',
+    '[null, {"location":{"backend":"s3"},"hadKeys":false,"choice":{}}]',
+  ]) {
+    await root.shell(`for note in "$PRAVO_HOME"/roots/*; do cat > "$note" <<'END'\n${text}\nEND\ndone`);
+    root.write({ "broken.cue": "package main\n$settings: {" });
+    expect(await root.run("state list")).toMatchObject({ code: 6 });
+    root.write({ "broken.cue": null });
+    expect(await root.ok("plan")).toContain("No changes");
+  }
+});
 
 test("an edit that points at an empty state stops, until the history is moved or let go", async () => {
   const root = rootWith('note: string @tag(note)\n$settings: state: path: "old"');
@@ -23,23 +121,19 @@ test("an edit that points at an empty state stops, until the history is moved or
   expect(await root.ok("plan -t note=b")).toContain("No changes");
 
   root.edit("main.cue", '"new"', '"fresh"');
-  const note = /delete (\S+)\.$/m.exec((await root.run("plan -t note=b")).stderr)![1]!;
-  await root.shell(`rm '${note}'`);
-  expect(await root.ok("plan -t note=b")).toContain("1 to add");
+  expect(await root.run("plan -t note=b")).toMatchObject(stopped("pass --new-state"));
+  expect(await root.ok(`${APPLY} --new-state -t note=b`)).toContain("1 added");
+  await root.ok("plan -t note=b");
+  root.edit("main.cue", '"fresh"', '"new"');
+  expect(await root.ok("plan -t note=b")).toContain("No changes");
 });
 
 test("a machine that has never seen the root stops at a state that is left in it", async () => {
   const root = rootWith("");
   await root.ok(APPLY);
   const fresh = (name: string) => ({ env: { PRAVO_HOME: root.path(`../${name}`) } });
-  root.write({ "state.cue": `package main\ntier: string @tag(tier)\n$settings: state: path: tier` });
-  expect(await root.ok("plan -t tier=live", fresh("first"))).toContain("1 to add");
-
   root.write({ "state.cue": 'package main\n$settings: state: path: "new"' });
-  expect(await root.run(APPLY, fresh("second"))).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining(`instead, rename ${root.path("pravo.state")}.`),
-  });
+  expect(await root.run(APPLY, fresh("first"))).toMatchObject(stopped("holds 1 record"));
   await root.shell("mv pravo.state former");
   expect(await root.ok("plan", fresh("second"))).toContain("1 to add");
 });

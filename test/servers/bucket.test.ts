@@ -1,5 +1,5 @@
 // The commands on a state in a bucket, against MinIO.
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { keyOf, LOG } from "../../src/log/bucket/layout.ts";
@@ -23,6 +23,7 @@ import { tunnelTo } from "./bucket-tunnel.ts";
 const program = await minioProgram();
 const INITIALISED = await initialisedFiles();
 const APPLY = "apply --auto-approve";
+const TAKE_OVER = `${APPLY} --assume-absent slow`;
 const PATIENTLY = { timeout: 120_000 };
 
 const values = (input: string) => `package main
@@ -34,9 +35,9 @@ id: pravo.#Output & {value: web.id}
 const object = (name: string, more = "") =>
   `${name}: $test.#Resource.test_object & {name: "${name}", ${more}}\n`;
 
-function checkout(host: string, place: Place, main: string): Scratch {
+function checkout(host: string, place: Place, main: string, seal = false): Scratch {
   return scratch(
-    { ...INITIALISED, "main.cue": main, "state.cue": `package main\n${stateSetting(place)}` },
+    { ...INITIALISED, "main.cue": main, "state.cue": `package main\n${stateSetting(place, { seal })}` },
     machineEnv(host),
   );
 }
@@ -141,7 +142,10 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
 
   test("rekeying shuts out the old key, also on a machine that has a replica", async () => {
     const place = await minio.newBucket();
-    const [ana, ben] = [checkout("ana", place, values("one")), checkout("ben", place, values("two"))];
+    const [ana, ben] = [
+      checkout("ana", place, values("one"), true),
+      checkout("ben", place, values("two"), true),
+    ];
     const [former, current] = ["first passphrase", "second passphrase"].map((key) => ({
       env: { PRAVO_STATE_KEY: key },
     }));
@@ -291,7 +295,7 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
     const main = withTestProvider(
       object("base") + object("slow", "$depends_on: [base]") + object("after", "$depends_on: [slow]"),
     );
-    const [ana, ben] = [checkout("ana", place, main), checkout("ben", place, main)];
+    const [ana, ben] = ["ana", "ben"].map((host) => checkout(host, place, main, "PRAVO_STATE_KEY" in env));
     Object.assign(ana.env, env);
     await Promise.all([ana.ok("init"), ben.ok("init")]);
     const cloud = cloudOf(ana);
@@ -366,6 +370,25 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
     expect(await ben.ok("state list", { env })).toBe("base\nslow\n");
   });
 
+  test("files of any other shape in the outbox and the replica are named or passed over", async () => {
+    const { ana } = await undelivered();
+    const folderOf = (kind: string) =>
+      join(ana.env.PRAVO_HOME!, kind, readdirSync(join(ana.env.PRAVO_HOME!, kind))[0]!);
+    const [outbox, seen] = [folderOf("outbox"), join(folderOf("replicas"), "seen.json")];
+    const [name] = readdirSync(outbox).filter((each) => each.endsWith(".json"));
+    const letter = JSON.parse(readFileSync(join(outbox, name!), "utf8"));
+    const spoilt = [
+      { outcome: "{}" },
+      { ...letter, outcome: "{}" },
+      { ...letter, outcome: letter.outcome.replace('["o"', "[7") },
+    ];
+    spoilt.forEach((each, index) => writeFileSync(join(outbox, `${index}.json`), JSON.stringify(each)));
+    mkdirSync(join(outbox, "folder.json"));
+    writeFileSync(seen, JSON.stringify({ ...JSON.parse(readFileSync(seen, "utf8")), first: null, seq: 999 }));
+    const { code, stdout, stderr } = await ana.run("state list");
+    expect([code, stdout, stderr.match(/is altered/g)?.length]).toEqual([0, "base\nslow\n", spoilt.length]);
+  });
+
   test("a kept outcome is delivered before the history is pulled", async () => {
     const { ana } = await undelivered();
     await ana.ok("state pull copy");
@@ -384,7 +407,7 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
     running.signal("SIGKILL");
     await running.done;
     Object.assign(proxy, { fault: () => undefined, aheadMs: 120_000 });
-    await ben.ok(APPLY);
+    await ben.ok(TAKE_OVER);
     const theirs = await ben.ok("state show slow");
     expect(await ana.ok("status")).toMatch(/stray/i);
     expect(await ana.ok("state show slow")).toBe(theirs);
@@ -411,9 +434,10 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
     await waiting.waitFor("is locked by");
     proxy.aheadMs = 61_000;
     expect(await waiting.done).toMatchObject({
-      code: 0,
-      stdout: expect.stringContaining("after: Creation complete"),
+      code: 3,
+      stderr: expect.stringContaining("slow is now in doubt"),
     });
+    expect(await ben.ok(TAKE_OVER)).toContain("after: Creation complete");
     expect(await eventsOf(ben)).toContainEqual(
       expect.objectContaining({ type: "TransactionInterrupted", cause: "lapsed" }),
     );
@@ -423,7 +447,7 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
     const { proxy, ben, cloud, running, created } = await midApply();
     running.signal("SIGSTOP");
     proxy.aheadMs = 62_000;
-    await ben.ok(APPLY);
+    await ben.ok(TAKE_OVER);
     const theirs = await ben.ok("state show slow");
     cloud.misbehave("slow", undefined);
     running.signal("SIGCONT");

@@ -32,7 +32,7 @@ test.skipIf(!minioServer).each(needing("bucket"))("the examples at $place work o
   await minio.start(minioServer!);
   const Bucket = "acme-infra";
   await minio.client.send(new CreateBucketCommand({ Bucket }));
-  const session = open(AWS_ENV);
+  const session = open({ ...AWS_ENV, PRAVO_STATE_KEY: "the team's key" });
   session.write({
     "main.cue": `package main
 import "pravo.dev/pravo"

@@ -11,6 +11,7 @@ import { condaProgram } from "./tools.ts";
 
 export const ACCESS_KEY = "testing";
 export const SECRET_KEY = "testing-secret";
+export const KMS_KEY = "state-key";
 const REGION = "us-east-1";
 const ATTEMPTS = 5;
 const NO_TIMEOUTS = { keepAliveTimeout: 0, headersTimeout: 0, requestTimeout: 0 };
@@ -50,6 +51,7 @@ export class Minio {
         MINIO_ROOT_USER: ACCESS_KEY,
         MINIO_ROOT_PASSWORD: SECRET_KEY,
         MINIO_SITE_REGION: REGION,
+        MINIO_KMS_SECRET_KEY: `${KMS_KEY}:${Buffer.alloc(32, 1).toString("base64")}`,
         MINIO_UPDATE: "off",
         MINIO_BROWSER: "off",
         MINIO_CALLHOME_ENABLE: "off",
@@ -85,13 +87,16 @@ export function objectsAt(place: Place): Bucket {
   return new Bucket(place, { setting: "test" });
 }
 
-/** The line of CUE that keeps a root's state there. The keys come from the environment. */
-export function stateSetting({ bucket, prefix, endpoint }: Place, more: Record<string, string> = {}): string {
-  return `$settings: state: ${JSON.stringify({ bucket, prefix, endpoint, ...more })}\n`;
+/** The line of CUE that keeps a root's state there, in clear unless `more` says otherwise. */
+export function stateSetting(
+  { bucket, prefix, endpoint }: Place,
+  more: Record<string, unknown> = {},
+): string {
+  return `$settings: state: ${JSON.stringify({ bucket, prefix, endpoint, seal: false, ...more })}\n`;
 }
 
 /** `drop` loses the request, and `lose-answer` only the answer. A number is a status to answer with. */
-export type Fault = "drop" | "lose-answer" | "unconditional" | number;
+export type Fault = "drop" | "lose-answer" | "unconditional" | number | { status: number; body: string };
 
 export class Proxy {
   /** Each as `METHOD PATH`. */
@@ -115,6 +120,7 @@ export class Proxy {
         const date = new Date(Date.now() + this.aheadMs).toUTCString();
         if (typeof fault === "number")
           return reply.writeHead(fault, { date }).end("<Error><Code>Spoilt</Code></Error>");
+        if (typeof fault === "object") return reply.writeHead(fault.status, { date }).end(fault.body);
         const { answer, content } = await this.#forward(port, asked, body);
         if (fault === "lose-answer") return asked.socket.destroy();
         if (fault === "unconditional" && answer.statusCode === 412)

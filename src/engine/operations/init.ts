@@ -9,6 +9,7 @@ import { discoverRequirements, type Requirement } from "../../spec/discover.ts";
 import { ensureModule, writePravoPackage, writeProviderPackage } from "../../spec/generate/packages.ts";
 import type { State } from "../../state/store.ts";
 import type { Workspace } from "../workspace.ts";
+import { lockStates } from "./lock-states.ts";
 import { describeProviders, installedProviders, type RootProvider } from "./plugins.ts";
 
 export type InitOptions = Pick<InstallOptions, "upgrade" | "pluginDirs" | "mirror" | "onProgress"> & {
@@ -23,7 +24,9 @@ export type InitStep =
   | { readonly kind: "bootstrapping" }
   | { readonly kind: "module"; readonly file: string }
   | { readonly kind: "providers"; readonly providers: readonly RootProvider[] }
-  | { readonly kind: "package"; readonly package: GeneratedPackage };
+  | { readonly kind: "package"; readonly package: GeneratedPackage }
+  /** The lock file names other states than it did. */
+  | { readonly kind: "states" };
 
 export async function init(workspace: Workspace, { onStep, ...options }: InitOptions): Promise<void> {
   const { root, home, env } = workspace;
@@ -47,6 +50,7 @@ export async function init(workspace: Workspace, { onStep, ...options }: InitOpt
   if (leftBehind.length > 0) await install(leftBehind);
   onStep?.({ kind: "providers", providers });
   for (const each of packages) onStep?.({ kind: "package", package: each });
+  if (await lockStates(workspace)) onStep?.({ kind: "states" });
 }
 
 export async function generate(workspace: Workspace): Promise<GeneratedPackage[]> {

@@ -2,19 +2,16 @@ import { isWithin, type Address } from "../../model/address.ts";
 import type { Change, PlanReport } from "../../model/change.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import { addressHint } from "../../model/suggestion.ts";
-import { requireNoFormerState } from "../former-state.ts";
 import { Readers } from "../graph/readers.ts";
 import type { PlanOptions, PlanResult, SaveOptions } from "../options.ts";
 import type { PlanRequest } from "../plan/plan.ts";
+import { openForPlanning } from "../state-guard.ts";
 import type { Workspace } from "../workspace.ts";
 import { checkAssumptions } from "./doubts.ts";
 import { Operation, type Subjects } from "./operation.ts";
 
 export async function workingSubjects(workspace: Workspace): Promise<Subjects> {
-  const loaded = await workspace.loaded();
-  const store = await workspace.state("write", loaded);
-  if (workspace.options.stateDirectory === undefined) await requireNoFormerState(workspace, loaded);
-  return { workspace, loaded, store };
+  return { workspace, loaded: await workspace.loaded(), store: await openForPlanning(workspace) };
 }
 
 export function requestOf({

@@ -10,6 +10,7 @@ import {
   writeFile,
 } from "../files.ts";
 import type { Head } from "../log.ts";
+import { isCount, isText, optional, withFields } from "../shape.ts";
 import { isEditionId } from "./layout.ts";
 
 const SEEN = "seen.json";
@@ -20,6 +21,17 @@ export interface Seen extends Head {
   readonly edition: string;
   readonly first: number;
   readonly etag: string | undefined;
+}
+
+function isSeen(value: unknown): value is Seen {
+  const head = { seq: isCount, hash: isText };
+  return withFields({
+    ...head,
+    lineage: isText,
+    edition: isEditionId,
+    first: isCount,
+    etag: optional(isText),
+  })(value);
 }
 
 /**
@@ -58,9 +70,7 @@ export class Replica {
 
   seen(): Seen | undefined {
     const fields = parseFields(this.read(SEEN)?.toString() ?? "");
-    return isEditionId(fields?.["edition"]) && Number.isSafeInteger(fields["seq"])
-      ? (fields as unknown as Seen)
-      : undefined;
+    return isSeen(fields) ? fields : undefined;
   }
 
   see(seen: Seen): void {

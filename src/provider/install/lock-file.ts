@@ -19,6 +19,23 @@ export interface LockedProvider {
 
 export type Lock = ReadonlyMap<ProviderSource, LockedProvider>;
 
+/** A state in a bucket. */
+export interface LockedState {
+  readonly lineage: string;
+  readonly bucket: string;
+  readonly prefix: string;
+  readonly endpoint?: string | undefined;
+}
+
+/** By environment. The key is undefined in a root that has none. */
+export type LockedStates = ReadonlyMap<string | undefined, LockedState>;
+
+interface LockFile {
+  readonly providers: Lock;
+  readonly states: LockedStates;
+}
+
+const STATE_FIELDS = ["lineage", "bucket", "prefix", "endpoint"] as const;
 const HASH = /^(?:sha256:[0-9a-f]{64}|h1:[A-Za-z0-9+/]{43}=)$/;
 
 function structOf({ name, line, value }: Field, allowed?: readonly string[]): Fields {
@@ -58,11 +75,28 @@ function providerOf(entry: Field): LockedProvider {
   };
 }
 
+function stateOf(entry: Field): LockedState {
+  const fields = structOf(entry, STATE_FIELDS);
+  const [lineage, bucket, prefix = "", endpoint] = STATE_FIELDS.map((name) => {
+    const field = fields.get(name);
+    return field && textOf(field, "a string", () => true);
+  });
+  if (!lineage || !bucket) throw new LockSyntaxError(entry.line, `${entry.name} needs a lineage and a bucket`);
+  return { lineage, bucket, prefix, endpoint };
+}
+
 export function parseLock(text: string): Lock {
+  return parseLockFile(text).providers;
+}
+
+function parseLockFile(text: string): LockFile {
   try {
-    const file = structOf({ name: LOCK_FILE, line: 1, value: parseFields(text) }, ["providers"]);
-    const entries = [...file.values()].flatMap((providers) => [...structOf(providers).values()]);
-    return new Map(entries.map((entry) => [sourceOf(entry), providerOf(entry)]));
+    const file = structOf({ name: LOCK_FILE, line: 1, value: parseFields(text) }, ["providers", "state", "states"]);
+    const entriesOf = (name: string): Field[] => [file.get(name) ?? []].flat().flatMap((table) => [...structOf(table).values()]);
+    const states = new Map<string | undefined, LockedState>(entriesOf("states").map((entry) => [entry.name, stateOf(entry)]));
+    const only = file.get("state");
+    if (only) states.set(undefined, stateOf(only));
+    return { providers: new Map(entriesOf("providers").map((entry) => [sourceOf(entry), providerOf(entry)])), states };
   } catch (error) {
     if (!(error instanceof LockSyntaxError)) throw error;
     throw new PravoError("failure", `${LOCK_FILE}:${error.line}: ${error.message}`, {
@@ -81,7 +115,12 @@ function sorted<Item>(map: ReadonlyMap<string, Item>): [string, Item][] {
   return [...map].sort(([a], [b]) => compareBytewise(a, b));
 }
 
-export function formatLock(lock: Lock): string {
+function stateLines([row, state]: readonly [string | undefined, LockedState]): string[] {
+  const fields = STATE_FIELDS.flatMap((name) => (state[name] ? [[name, state[name]] as const] : []));
+  return ["", row === undefined ? "state: {" : `states: ${JSON.stringify(row)}: {`, ...aligned("\t", fields), "}"];
+}
+
+export function formatLock(lock: Lock, states: LockedStates = new Map()): string {
   const entries = sorted(lock).flatMap(([source, { version, constraints, hashes }]) => [
     "",
     `providers: "${source}": {`,
@@ -97,22 +136,41 @@ export function formatLock(lock: Lock): string {
     "\t}",
     "}",
   ]);
-  return ['// This file is maintained by "pravo init". Commit it to version control.', ...entries, ""].join(
-    "\n",
-  );
+  const rows = [...states].sort(([a = ""], [b = ""]) => compareBytewise(a, b)).flatMap(stateLines);
+  return ['// This file is maintained by "pravo init". Commit it to version control.', ...entries, ...rows, ""].join("\n");
 }
 
-export async function readLock(root: string): Promise<Lock> {
+async function readLockFile(root: string): Promise<LockFile> {
   try {
-    return parseLock(decodeText(await readFile(join(root, LOCK_FILE))));
+    return parseLockFile(decodeText(await readFile(join(root, LOCK_FILE))));
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return new Map();
+    if (codeOf(error) === "ENOENT") return { providers: new Map(), states: new Map() };
     throw error;
   }
 }
 
-/** Leaves a file that already says this alone, with its comments and line ends. */
-export async function writeLock(root: string, lock: Lock): Promise<void> {
-  const text = formatLock(lock);
-  if (text !== formatLock(await readLock(root))) await replaceText(join(root, LOCK_FILE), text);
+/** Leaves a file that already says this alone, with its comments and line ends, and then returns false. */
+async function amendLockFile(root: string, parts: Partial<LockFile>): Promise<boolean> {
+  const former = await readLockFile(root);
+  const { providers, states } = { ...former, ...parts };
+  const text = formatLock(providers, states);
+  if (text === formatLock(former.providers, former.states)) return false;
+  await replaceText(join(root, LOCK_FILE), text);
+  return true;
+}
+
+export async function readLock(root: string): Promise<Lock> {
+  return (await readLockFile(root)).providers;
+}
+
+export async function writeLock(root: string, providers: Lock): Promise<void> {
+  await amendLockFile(root, { providers });
+}
+
+export async function readLockedStates(root: string): Promise<LockedStates> {
+  return (await readLockFile(root)).states;
+}
+
+export function writeLockedStates(root: string, states: LockedStates): Promise<boolean> {
+  return amendLockFile(root, { states });
 }

@@ -1,0 +1,115 @@
+// What a machine remembers, under PRAVO_HOME, about the states that a root has used.
+import { createHash } from "node:crypto";
+import { readFileSync, renameSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { codeOf, makePrivateDirectory, parseFields, writeFile } from "../log/files.ts";
+import { isCount, isFlag, isText, listOf, oneOf, optional, withFields, type Check } from "../log/shape.ts";
+import type { StateLocation } from "../spec/specification.ts";
+import type { RootOptions } from "./options.ts";
+
+/** Enough for a root's environments, without a note of every preview that was ever destroyed. */
+const MOST_WITHOUT_RECORDS = 10;
+
+/** A history, and an event that it has reached. */
+export interface Reached {
+  readonly lineage: string;
+  readonly seq: number;
+}
+
+/** The values of the inputs that chose a state, such as `tag:tier`. Null stands for one that was not given. */
+export type Choice = Readonly<Record<string, string | null>>;
+
+/** A state that the root has used. */
+export interface Use {
+  /** Without credentials. */
+  readonly location: StateLocation;
+  readonly hadKeys: boolean;
+  /** Absent if the working files did not choose it, as with `--state`. */
+  readonly choice?: Choice;
+  /** A digest of the root's files. */
+  readonly text?: string;
+  /** Present if it had records when it was last used. */
+  readonly held?: Reached;
+  /** The states that were given up for this one. */
+  readonly replaces?: readonly string[];
+}
+
+/** A note that cannot be read or written, or has another shape, counts as absent. */
+export class StateNotes {
+  readonly #stem: string;
+  readonly #log: RootOptions["log"];
+
+  constructor(home: string, root: string, log: RootOptions["log"]) {
+    this.#stem = join(home, "roots", createHash("sha256").update(root).digest("hex").slice(0, 32));
+    this.#log = log;
+  }
+
+  lastWritten(): StateLocation | undefined {
+    const location = parseFields(this.#read("last"));
+    return isLocation(location) ? location : undefined;
+  }
+
+  noteLastWritten(location: StateLocation): void {
+    // Credentials are never noted, and a state that needs them is of no use without.
+    const needsKeys = location.backend === "s3" && location.accessKey !== undefined;
+    this.#write("last", needsKeys ? "" : JSON.stringify(location));
+  }
+
+  /** The most recent last. */
+  uses(): Use[] {
+    const uses: unknown = parseFields(this.#read("states"));
+    return Array.isArray(uses) ? uses.filter(isUse) : [];
+  }
+
+  noteUses(uses: readonly Use[]): void {
+    const outdated = uses.filter(({ held }) => !held).slice(0, -MOST_WITHOUT_RECORDS);
+    this.#write("states", JSON.stringify(uses.filter((use) => !outdated.includes(use))));
+  }
+
+  #read(topic: string): string {
+    try {
+      return readFileSync(`${this.#stem}.${topic}`, "utf8");
+    } catch {
+      return "";
+    }
+  }
+
+  #write(topic: string, text: string): void {
+    if (this.#read(topic) === text) return;
+    const file = `${this.#stem}.${topic}`;
+    try {
+      makePrivateDirectory(dirname(file));
+      writeFile(`${file}~${process.pid}`, text);
+      renameSync(`${file}~${process.pid}`, file);
+    } catch (error) {
+      if (codeOf(error) === undefined) throw error;
+      // A read-only home must not stop an apply.
+      this.#log?.(`could not note the state's location in ${file}`);
+    }
+  }
+}
+
+function isLocation(value: unknown): value is StateLocation {
+  const texts = ["region", "endpoint", "profile", "accessKey", "secretKey", "kmsKeyId"];
+  const access = Object.fromEntries(texts.map((name) => [name, optional(isText)]));
+  return (
+    withFields({ backend: oneOf("local"), path: isText })(value) ||
+    withFields({ backend: oneOf("s3"), bucket: isText, prefix: isText, pathStyle: isFlag, ...access })(value)
+  );
+}
+
+const isChoice: Check = (value) =>
+  typeof value === "object" &&
+  value !== null &&
+  Object.values(value).every((each) => each === null || isText(each));
+
+function isUse(value: unknown): value is Use {
+  return withFields({
+    location: isLocation,
+    hadKeys: isFlag,
+    choice: optional(isChoice),
+    text: optional(isText),
+    held: optional(withFields({ lineage: isText, seq: isCount })),
+    replaces: optional(listOf(isText)),
+  })(value);
+}
