@@ -63,9 +63,9 @@ describe("classification", () => {
   });
 
   test.each([
-    ["name", 'name: "a", a: #Box & {name: name}'],
-    ["note", 'note: "n", a: #Box & {name: "a", note: note}'],
-    ["size", 'size: 2, a: #Box & {name: "a", size: size}'],
+    ["name", 'a: #Box & {name: name}'],
+    ["note", 'a: #Box & {name: "a", note: note}'],
+    ["size", 'a: #Box & {name: "a", size: size}'],
   ])("%s that refers to itself is refused, also where the provider could compute it", async (label, text) => {
     expect(await refusal(text)).toContain(`quote the label: "${label}": ${label}.`);
   });

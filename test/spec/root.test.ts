@@ -66,14 +66,14 @@ describe("environments", () => {
     if $environment.cpus > 4 {spare: #Box & {name: "spare"}}\n`;
   const TWO = rows("lab: {cpus: 1, $default: true}, live: {cpus: 8}");
 
-  test("the default row is supplied, or the one asked for, and is recorded", async () => {
+  test("the default row is supplied, or the one asked for, and is named", async () => {
     const [lab, live] = [await specify(TWO), await specify(TWO, { tags: { env: "live" } })];
     expect([lab.value("a"), live.value("a")]).toMatchObject([
       { name: "lab", size: 1 },
       { name: "live", size: 8 },
     ]);
     expect([lab.addresses(), live.addresses()]).toEqual([["a"], ["a", "spare"]]);
-    expect(lab.specification.sources().tags.get("env")).toBe("lab");
+    expect(await (await load(TWO)).environment()).toBe("lab");
     const root = await load(TWO, { tags: { env: "live" } });
     expect(await root.environments()).toEqual(["lab", "live"]);
     expect((await root.settings()).state).toMatchObject({ path: join(root.directory, "states/live") });
@@ -162,7 +162,10 @@ test("recorded sources are evaluated in place of the working files and variables
   then.addresses();
   const directory = write("broken: {");
   const options = { tags: new Map(), injectVariables: false, env: { E: "now", U: "now" } };
-  const root = await loadRoot(directory, { ...options, recorded: then.specification.sources() });
+  const root = await loadRoot(directory, {
+    ...options,
+    recorded: { ...then.specification.sources(), env: new Map([["E", "then"]]) },
+  });
   const specification = await root.specify(SCHEMAS);
   const [node] = specification.survey().nodes;
   expect(plain(specification.configuration(node!).value)).toMatchObject({ name: "then", note: "d" });
