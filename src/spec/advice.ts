@@ -50,7 +50,8 @@ export function advised(problem: Problem, spots: readonly Spot[]): Problem {
     return { ...problem, message: problem.message.replace(WHOLE_NODE, "$1{...}$2"), hint };
   }
   const [spot] = spots;
-  const hint = (spot && hintFor(problem, spot)) ?? selfSelection(problem, spots);
+  const hint =
+    (spot && hintFor(problem, spot)) ?? conversion(problem, spots) ?? selfSelection(problem, spots);
   return hint === undefined ? problem : { ...problem, hint };
 }
 
@@ -85,6 +86,32 @@ function hintFor(problem: Problem, spot: Spot): string | undefined {
   if (/mismatched types (?:bytes and string|string and bytes)/.test(message) && spot.after.startsWith("'"))
     return "Single quotes make bytes. Write a string in double quotes.";
   return undefined;
+}
+
+const MISMATCH = /^conflicting values (.+) and (.+) \(mismatched types (\S+) and (\S+)\)$/s;
+const SCALAR = /^(?:string|number|bool)$/;
+/** A literal that is all of a field's or an element's value. */
+const SOLE_LITERAL = /^(?:"[^"]*"|-?\d[\w.]*|true|false)(?= *(?:[,}\]]|\/\/|$))/;
+
+/** The value is taken from the message, where a secret is masked. */
+function conversion({ message, positions }: Problem, spots: readonly Spot[]): string | undefined {
+  const [, left = "", right = "", leftKind = "", rightKind = ""] = MISMATCH.exec(message) ?? [];
+  const [wanted, value, kind] = SCALAR.test(left) ? [left, right, rightKind] : [right, left, leftKind];
+  const isOfSchema = SCALAR.test(wanted) && positions.some(({ file }) => isGenerated(file));
+  if (!isOfSchema || /list|struct|bytes/.test(kind) || kind === "null") return undefined;
+  const isWritten = spots.length === 1 && SOLE_LITERAL.exec(spots[0]?.after ?? "")?.[0] === value;
+  return conversionHint(wanted, isWritten ? value : undefined);
+}
+
+/** HCL converts between strings, numbers and bools, and CUE does not. `literal` is the value as it was written. */
+export function conversionHint(wanted: string, literal?: string): string {
+  const lead = `The schema has a ${wanted} here, and CUE converts nothing`;
+  if (wanted === "string")
+    return literal ? `${lead}: write "${literal}".` : `${lead}: quote it, or interpolate it as in "\\(x)".`;
+  const quoted = wanted === "bool" ? /^"(true|false)"$/ : /^"(-?(?:0|[1-9]\d*)(?:\.\d+)?)"$/;
+  const [, bare] = quoted.exec(literal ?? "") ?? [];
+  if (bare) return `${lead}: write ${bare}, without quotes.`;
+  return `${lead}. strconv.${wanted === "bool" ? "ParseBool" : "Atoi"} makes one of a string.`;
 }
 
 /** Only evaluation shows that a field lacks the member which it selects from itself. */

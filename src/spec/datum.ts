@@ -100,3 +100,8 @@ export function membersOf(cursor: Cursor, shape = cursor.shape()): Cursor[] {
   if (shape.kind !== "list") return [];
   return Array.from({ length: shape.length }, (_, index) => cursor.child(index) ?? []).flat();
 }
+
+export function memberOf(datum: Datum | undefined, step: string | number): Datum | undefined {
+  if (datum?.kind === "struct") return datum.fields.get(String(step));
+  return datum?.kind === "list" ? datum.items[Number(step)] : undefined;
+}

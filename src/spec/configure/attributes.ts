@@ -13,7 +13,8 @@ import {
   type ObjectValue,
   type Value,
 } from "../../model/value.ts";
-import { fieldsOf, levelsOf, membersOf, scalarOf } from "../datum.ts";
+import { conversionHint } from "../advice.ts";
+import { fieldsOf, levelsOf, memberOf, membersOf, scalarOf } from "../datum.ts";
 import { isGenerated } from "../generate/names.ts";
 import type { Reads } from "../graph/edges.ts";
 import { KIND_FIELD } from "../kinds.ts";
@@ -95,6 +96,13 @@ export class Reading {
     const value = attribute.nested
       ? this.#nested(cursor, attribute.nested, path, zone)
       : this.value(cursor, attribute.type, path, zone);
+    const other = value === null ? unknownKindOf(cursor) : undefined;
+    if (other && this.#context.mistakes.count === before) {
+      const { kind } = attribute.type;
+      const hint =
+        kind === "string" || kind === "number" || kind === "bool" ? conversionHint(kind) : undefined;
+      this.#refuse(path, `cannot take the ${other} that it is given`, cursor, hint);
+    }
     if (this.#context.mistakes.count > before) this.#failed.add(cursor);
     return value;
   }
@@ -273,6 +281,17 @@ export class Reading {
 export function refuseNested(inner: Cursor, outer: Cursor, mistakes: Mistakes): void {
   const message = `${addressAt(inner)} is declared inside ${addressAt(outer)}, and nodes cannot nest`;
   mistakes.refuse(message, inner, "Declare it in a field of its own, and refer to that field.");
+}
+
+/**
+ * The kind of the unknown that a place selects. An unknown may turn out null, so one of the wrong kind unifies with
+ * an optional attribute as null, and would be planned as unset.
+ */
+function unknownKindOf(cursor: Cursor): string | undefined {
+  const { slot, path = [] } = cursor.selection() ?? {};
+  const read = slot?.read();
+  const datum = path.reduce(memberOf, read && "datum" in read ? read.datum : undefined);
+  return datum?.kind === "unknown" ? datum.scalar : undefined;
 }
 
 /** Paths come in the order of a descent, so only the last can cover the next. */

@@ -2,10 +2,11 @@
 import type { Cursor, Datum, Shape } from "../../cue/host.ts";
 import { equalValues } from "../../model/value.ts";
 import { isSchemaAlone } from "../configure/openness.ts";
-import { membersOf, scalarOf } from "../datum.ts";
+import { memberOf, membersOf, scalarOf } from "../datum.ts";
 import { KIND_FIELD } from "../kinds.ts";
 import { addressAt, labelAt } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
+import { refuseWrongProvider } from "./providers.ts";
 
 /** Fields that a provider alias may add, since they count for the source and not for one struct. */
 const PER_SOURCE: ReadonlySet<unknown> = new Set(["$version", "$path"]);
@@ -18,6 +19,7 @@ export function checkAlias(
   mistakes: Mistakes,
 ): void {
   const isProvider = original.text(KIND_FIELD) === "provider";
+  if (isProvider && refuseWrongProvider(alias, mistakes)) return;
   const refuse = (place: Cursor): void => {
     const attribute = addressAt(place).slice(addressAt(alias).length + 1);
     mistakes.refuse(
@@ -56,11 +58,6 @@ export function checkAlias(
     }
   };
   compare(alias, original, supplied);
-}
-
-function memberOf(datum: Datum | undefined, step: string | number): Datum | undefined {
-  if (datum?.kind === "struct") return datum.fields.get(String(step));
-  return datum?.kind === "list" ? datum.items[Number(step)] : undefined;
 }
 
 function agrees(shape: Parameters<typeof scalarOf>[0], stated: Shape | undefined): boolean {

@@ -26,6 +26,22 @@ export function originalOf(cursor: Cursor, root: Cursor): Cursor {
   return cursor.origins().findLast((origin) => declares(origin.cursor))?.cursor ?? cursor;
 }
 
+/** Returns whether a field for one provider was given another, which it then reports. */
+export function refuseWrongProvider(struct: Cursor, mistakes: Mistakes): boolean {
+  if (struct.text("$source") !== undefined) return false;
+  const origins = struct.origins().flatMap(({ cursor, direct }) => {
+    const source = cursor.text("$source");
+    return source === undefined ? [] : { source: shortSource(source as ProviderSource), direct };
+  });
+  // What the field takes comes with the definition that it is part of.
+  const taken = origins.find(({ direct }) => !direct) ?? origins[0];
+  const given = origins.find(({ source }) => source !== taken?.source);
+  if (!taken || !given) return false;
+  const message = `${addressAt(struct)} takes the provider ${taken.source}, and was given ${given.source}`;
+  mistakes.supersede(message, struct, `Pass it a struct made from the #Provider of ${taken.source}.`);
+  return true;
+}
+
 export class Providers {
   readonly #root: Cursor;
   readonly #imported: readonly ProviderSource[];
@@ -57,6 +73,7 @@ export class Providers {
   declare(cursor: Cursor, mistakes: Mistakes): ProviderInstance | undefined {
     const known = this.#instances.get(cursor);
     if (known) return known;
+    if (refuseWrongProvider(cursor, mistakes)) return undefined;
     const address = addressAt(cursor);
     const source = mistakes.attempt(cursor, () => parseProviderSource(cursor.text("$source") ?? ""));
     if (!source) return undefined;
@@ -103,6 +120,7 @@ export class Providers {
         isInside(struct, this.#root) &&
         (this.#originals.has(struct) || struct.text(KIND_FIELD) === "provider")
       ) {
+        if (refuseWrongProvider(struct, mistakes)) return undefined;
         structs.add(this.#originalOf(struct));
       }
     }

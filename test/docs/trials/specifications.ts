@@ -3,6 +3,10 @@ import { expect } from "vitest";
 import { applied, filled, planned, refusal, trial } from "./trial.ts";
 
 export const SPECIFICATIONS = [
+  trial(["@ignore()"], async (root, ignore) => {
+    root.write({ "draft.cue": `${ignore}\npackage draft\nweb: 1\n` });
+    expect(Object.keys(await applied(root, "web: pravo.#Value"))).toEqual(["web"]);
+  }),
   trial(["a & b", "b: a & {…}", "c: b & {…}"], async (root, both, second, third) => {
     await root.declare(`a: x: 1\n${filled(second, "y: 2")}\n${filled(third, "z: 3")}\nd: ${both}`);
     expect(await root.json("eval")).toMatchObject({ c: { x: 1, y: 2, z: 3 }, d: { x: 1, y: 2 } });
