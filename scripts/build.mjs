@@ -44,7 +44,14 @@ const inlineLevel = {
 };
 
 /** Half of the code, which every start would otherwise read. Each becomes a script of its own. */
-const LARGE_AND_RARE = ["@aws-sdk/client-s3", "cephes", "re2js", "undici", "yaml"];
+const LARGE_AND_RARE = [
+  "@aws-sdk/client-s3",
+  "@aws-sdk/credential-provider-web-identity",
+  "cephes",
+  "re2js",
+  "undici",
+  "yaml",
+];
 
 const common = {
   absWorkingDir: root,
