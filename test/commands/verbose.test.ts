@@ -18,6 +18,8 @@ providerTest(
       const { stdout, stderr } = await root.run(`plan ${flags}`, { env });
       expect(stdout).toBe(quiet.stdout);
       for (const work of [
+        "loading the specification",
+        "opening the state",
         "loading the providers' schemas",
         `starting ${provider} from \\S+`,
         `Configure of ${provider}`,

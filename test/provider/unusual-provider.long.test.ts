@@ -50,7 +50,7 @@ test("computed blocks are the provider's until some are configured", async () =>
     vm: $p.#Resource.unusual_machine & {name: "vm"}
     none: $p.#Resource.unusual_machine & {name: "none", disk: []}
     image: $p.#Data.unusual_image & {name: vm.disk[0].name}
-    seen: pravo.#Value & {input: [vm.disk[0].name, image.disk[0].name]}`);
+    seen: pravo.#Value & {triggers_replace: none.disk[0].name, input: [vm.disk[0].name, image.disk[0].name]}`);
   expect(await root.ok("plan")).toMatch(/disk.*known after apply/);
   await root.apply();
   expect(root.record("seen").attributes.output).toEqual(["boot", "boot"]);
