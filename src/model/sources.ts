@@ -75,3 +75,12 @@ export function withholdingOf({ secrecy }: Input): Withholding | undefined {
 export function nameOfInput({ kind, name }: Pick<Input, "kind" | "name">): string {
   return `${kind === "tag" ? "tag" : "variable"} ${name}`;
 }
+
+/** The inputs of one kind, with the text of each null that is `known`. */
+export function filledIn(
+  kind: InputKind,
+  texts: Iterable<readonly [string, string | null]>,
+  known: ReadonlyMap<string, string>,
+): Map<string, string | null> {
+  return new Map([...texts].map(([name, text]) => [name, text ?? known.get(idOf({ kind, name })) ?? null]));
+}

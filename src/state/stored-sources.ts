@@ -138,20 +138,6 @@ export function secretInputs(stored: StoredInputs): InputId[] {
   return withheldIn(stored).flatMap(([id, reason]) => (reason === "unproven" ? [] : id));
 }
 
-/** What a sealed state kept of the inputs of the applies up to `point`, but for the last of them. */
-export async function formerlyKept(
-  reader: Reader,
-  applies: AsyncIterable<Logged<"ApplyBegun">>,
-  point: number,
-): Promise<PayloadRef[]> {
-  const refs: (PayloadRef | undefined)[] = [];
-  for await (const { header, entry } of applies) {
-    if (header.seq <= point && header.sources)
-      refs.push(((await reader.json(entry)) as StoredInputs | undefined)?.kept);
-  }
-  return refs.slice(1).filter((ref) => ref !== undefined);
-}
-
 export class SourcesErased extends PravoError {
   constructor(what: string, txn: TransactionId) {
     super("failure", `${what} of transaction ${txn} is no longer in the log`, {

@@ -2,6 +2,7 @@
 import type { Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import {
+  filledIn,
   idOf,
   nameOfInput,
   type Input,
@@ -13,6 +14,7 @@ import type { LoadedRoot } from "../../spec/root.ts";
 import type { AppliedSources } from "../../state/history.ts";
 import type { OpenedState } from "../../state/open.ts";
 import type { RunOptions } from "../options.ts";
+import type { Run } from "../run.ts";
 import type { Workspace } from "../workspace.ts";
 import { namedOutputs } from "./inputs.ts";
 import { Operation } from "./operation.ts";
@@ -25,11 +27,13 @@ export interface InputOptions extends RunOptions {
 
 type Named = Pick<Input, "kind" | "name">;
 
-/** Why today's values will not do, and which of them may be at fault. */
+/** Why today's values will not do, and the inputs that may be at fault, the likeliest first. */
 interface Mismatch {
   readonly cause: string;
   readonly suspects: readonly Named[];
 }
+
+const NOT_GIVEN = "No value is given now, and the rollback needs one.";
 
 /** The sources of an earlier apply, loaded with a value for each input that they need. */
 export async function loadApplied(
@@ -38,96 +42,134 @@ export async function loadApplied(
   applied: AppliedSources,
   options: InputOptions,
 ): Promise<LoadedRoot> {
-  // As with `prevent_destroy`, going back does not lift what is in force.
-  const latest = await store.appliedSources();
-  const sources = { ...applied.sources, marked: latest?.sources.marked };
-  const values = new Map(sources.kept);
-  const unsure = new Set(withheldIn(sources).filter((input) => !values.has(idOf(input))));
-  const load = (): Promise<LoadedRoot> => loadWith(workspace, sources, values);
-  const ask = async ({ cause, suspects }: Mismatch): Promise<void> => {
-    const [input] = suspects;
-    const answer =
-      input && (await options.askSecret?.(input.kind === "tag" ? "tag" : "variable", input.name));
-    if (!input || answer === undefined) throw refusal(cause, suspects, await load());
-    values.set(idOf(input), answer);
-    unsure.delete(input);
-  };
-  const isLacking = (input: Named): boolean => !values.has(idOf(input));
+  // As with `prevent_destroy`, going back does not unmask a variable that is sensitive now.
+  const marked = (await store.appliedSources())?.sources.marked;
+  const sources = { ...applied.sources, marked };
+  return new InputSearch(workspace, store, { ...applied, sources }, options).run();
+}
 
-  for (const input of unsure) {
-    const today = await todaysValue(workspace, input, load);
-    if (today !== undefined) values.set(idOf(input), today);
-    // No record would show that a write-only attribute or a credential had fallen back on its default.
-    else if (input.kind !== "variable" && sources.withheld?.get(idOf(input)) === "ephemeral")
-      await ask({ cause: "It is not given now.", suspects: [input] });
-  }
-  const remotes = [...sources.inputs].flatMap(([address, value]) =>
-    namedOutputs(value).length > 0 ? address : [],
-  );
-  while (unsure.size + remotes.length > 0) {
-    const candidates = [...unsure].sort((a, b) => Number(isLacking(b)) - Number(isLacking(a)));
-    const mismatch = await attempt(
-      { workspace, store, applied, options, load },
-      candidates,
-      remotes,
-      isLacking,
+class InputSearch {
+  readonly #workspace: Workspace;
+  readonly #store: OpenedState;
+  readonly #applied: AppliedSources;
+  readonly #options: InputOptions;
+  readonly #values: Map<InputId, string>;
+  /** The inputs that the state did not keep and that nobody has been asked for. */
+  #unsure: readonly Named[];
+  /** The remote outputs of which some were recorded by name only. */
+  readonly #remotes: readonly Address[];
+
+  constructor(workspace: Workspace, store: OpenedState, applied: AppliedSources, options: InputOptions) {
+    const { sources } = applied;
+    this.#workspace = workspace;
+    this.#store = store;
+    this.#applied = applied;
+    this.#options = options;
+    this.#values = new Map(sources.kept);
+    this.#unsure = withheldIn(sources).filter((input) => !this.#values.has(idOf(input)));
+    this.#remotes = [...sources.inputs].flatMap(([address, value]) =>
+      namedOutputs(value).length > 0 ? address : [],
     );
-    if (!mismatch?.suspects.length) break;
-    await ask(mismatch);
   }
-  return load();
-}
 
-interface Trial {
-  readonly workspace: Workspace;
-  readonly store: OpenedState;
-  readonly applied: AppliedSources;
-  readonly options: RunOptions;
-  readonly load: () => Promise<LoadedRoot>;
-}
+  async run(): Promise<LoadedRoot> {
+    for (const input of this.#unsure) {
+      const today = await this.#todaysValue(input);
+      if (today !== undefined) this.#values.set(idOf(input), today);
+    }
+    for (const input of this.#lacking()) {
+      // No record would show that a write-only attribute or a credential had fallen back on its default.
+      if (this.#applied.sources.withheld?.get(idOf(input)) === "ephemeral")
+        await this.#ask(input, { cause: NOT_GIVEN, suspects: [input] });
+    }
+    while (this.#unsure.length + this.#remotes.length > 0) {
+      const mismatch = await this.#attempt();
+      const [suspect] = mismatch?.suspects ?? [];
+      if (!mismatch || !suspect) break;
+      await this.#ask(suspect, mismatch);
+    }
+    return this.#load();
+  }
 
-async function attempt(
-  { workspace, store, applied, options, load }: Trial,
-  candidates: readonly Named[],
-  remotes: readonly Address[],
-  isLacking: (input: Named) => boolean,
-): Promise<Mismatch | undefined> {
-  const recordedInputs = applied.sources.inputs;
-  const then = await store.stateAt(applied.transaction.last);
-  const subjects = { workspace, store, recordedInputs, loaded: await load() };
-  try {
-    return await Operation.examine(subjects, options, async (run) => {
-      const differing = await rehearse(run, then, recordedInputs);
-      const changed = remotes.filter((remote) =>
-        [...differing.values()].some((edges) => edges.includes(remote)),
-      );
-      const reached = run.specification
-        .inputs()
-        .filter(({ readers }) => [...differing.keys()].some((address) => readers.has(address)));
-      const unexplained = [...differing].flatMap(([address, edges]) =>
-        edges.some((edge) => changed.includes(edge)) ? [] : address,
-      );
-      if (unexplained.length === 0) {
-        for (const remote of changed)
-          workspace.options.onWarning?.(
-            `${remote} has sensitive outputs that were recorded by name only; today's are used, and give another result`,
-          );
-        return undefined;
+  /** A variable of `-T` is never lacking: unless its tag is given, loading injects today's value. */
+  #lacking(): Named[] {
+    return this.#unsure.filter((input) => input.kind !== "variable" && !this.#values.has(idOf(input)));
+  }
+
+  async #todaysValue({ kind, name }: Named): Promise<string | undefined> {
+    const { env, options } = this.#workspace;
+    if (kind === "env") return Object.hasOwn(env, name) ? env[name] : undefined;
+    const tags = kind === "tag" ? [name] : (await this.#load()).tagsFilledBy(name);
+    return tags.flatMap((tag) => options.tags?.get(tag) ?? [])[0];
+  }
+
+  /** An answer stands whatever its result, which the plan then shows. */
+  async #ask(input: Named, mismatch: Mismatch): Promise<void> {
+    const answer = await this.#options.askSecret?.(input.kind === "tag" ? "tag" : "variable", input.name);
+    if (answer === undefined) throw refusal(mismatch, await this.#load());
+    this.#values.set(idOf(input), answer);
+    this.#unsure = this.#unsure.filter((each) => each !== input);
+  }
+
+  async #attempt(): Promise<Mismatch | undefined> {
+    const recordedInputs = this.#applied.sources.inputs;
+    const subjects = {
+      workspace: this.#workspace,
+      store: this.#store,
+      recordedInputs,
+      loaded: await this.#load(),
+    };
+    try {
+      return await Operation.examine(subjects, this.#options, (run) => this.#compare(run));
+    } catch (error) {
+      if (!(error instanceof PravoError) || this.#options.signal?.aborted) throw error;
+      const lacking = this.#lacking();
+      return lacking.length > 0
+        ? { cause: NOT_GIVEN, suspects: lacking }
+        : { cause: `With what is given now, its sources fail:\n${error.message}`, suspects: this.#unsure };
+    }
+  }
+
+  async #compare(run: Run): Promise<Mismatch | undefined> {
+    const { sources, transaction } = this.#applied;
+    const differing = await rehearse(run, await this.#store.stateAt(transaction.last), sources.inputs);
+    const changedRemotes = this.#remotes.filter((remote) =>
+      [...differing.values()].some((edges) => edges.includes(remote)),
+    );
+    const places = [...differing].flatMap(([address, edges]) =>
+      edges.some((edge) => changedRemotes.includes(edge)) ? [] : address,
+    );
+    if (places.length === 0) {
+      for (const remote of changedRemotes) {
+        this.#workspace.options.onWarning?.(
+          `${remote} has sensitive outputs that were recorded by name only; today's are used, and give another result`,
+        );
       }
-      const likely = candidates.filter(
-        (input) => isLacking(input) || reached.some((each) => idOf(each) === idOf(input)),
+      return undefined;
+    }
+    const reaching = run.specification
+      .inputs()
+      .filter(
+        (input) => sources.withheld?.has(idOf(input)) && places.some((place) => input.readers.has(place)),
       );
-      return {
-        cause: `What is given now leads to another result for ${unexplained.join(", ")}.`,
-        suspects: likely.length > 0 ? likely : candidates,
-      };
+    const isExplained = places.every((place) => reaching.some(({ readers }) => readers.has(place)));
+    const reached = this.#unsure.filter((input) => reaching.some((each) => idOf(each) === idOf(input)));
+    const lacking = this.#lacking();
+    return {
+      cause: `What is given now leads to another result for ${places[0]}${places.length > 1 ? ` and ${places.length - 1} more` : ""}.`,
+      suspects: isExplained ? [...reached, ...lacking] : lacking.length > 0 ? lacking : this.#unsure,
+    };
+  }
+
+  #load(): Promise<LoadedRoot> {
+    const { sources } = this.#applied;
+    const tags = [...filledIn("tag", sources.tags, this.#values)];
+    return this.#workspace.load({
+      tags: new Map(tags.flatMap(([name, text]) => (text === null ? [] : [[name, text] as const]))),
+      switches: sources.switches,
+      variables: filledIn("variable", sources.variables, this.#values),
+      recorded: { ...sources, env: filledIn("env", sources.env, this.#values) },
     });
-  } catch (error) {
-    if (!(error instanceof PravoError) || options.signal?.aborted) throw error;
-    const lacking = candidates.filter(isLacking);
-    return lacking.length > 0
-      ? { cause: "It is not given now.", suspects: lacking }
-      : { cause: `What is given now fails:\n${error.message}`, suspects: candidates };
   }
 }
 
@@ -137,36 +179,7 @@ function withheldIn({ tags, env, variables }: Sources): Named[] {
   return [...of("tag", tags), ...of("env", env), ...of("variable", variables)];
 }
 
-/** A variable of `-T` that is not given through its tag has today's value when it is loaded. */
-async function todaysValue(
-  { env, options }: Workspace,
-  { kind, name }: Named,
-  load: () => Promise<LoadedRoot>,
-): Promise<string | undefined> {
-  if (kind === "env") return Object.hasOwn(env, name) ? env[name] : undefined;
-  const tags = kind === "tag" ? [name] : (await load()).tagsFilledBy(name);
-  return tags.flatMap((tag) => options.tags?.get(tag) ?? [])[0];
-}
-
-function loadWith(
-  workspace: Workspace,
-  sources: Sources,
-  values: ReadonlyMap<InputId, string>,
-): Promise<LoadedRoot> {
-  const filled = (kind: InputKind, texts: Sources["tags"]): Map<string, string | null> =>
-    new Map([...texts].map(([name, text]) => [name, text ?? values.get(idOf({ kind, name })) ?? null]));
-  const tags = [...filled("tag", sources.tags)].flatMap(([name, text]) =>
-    text === null ? [] : [[name, text] as const],
-  );
-  return workspace.load({
-    tags: new Map(tags),
-    switches: sources.switches,
-    variables: filled("variable", sources.variables),
-    recorded: { ...sources, env: filled("env", sources.env) },
-  });
-}
-
-function refusal(cause: string, suspects: readonly Named[], loaded: LoadedRoot): PravoError {
+function refusal({ cause, suspects }: Mismatch, loaded: LoadedRoot): PravoError {
   const how = ({ kind, name }: Named): string =>
     kind === "env"
       ? `${name} in the environment`

@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import type { PlanReport } from "../../model/change.ts";
 import { PravoError } from "../../model/diagnostic.ts";
-import { idOf, type InputKind } from "../../model/sources.ts";
+import { filledIn, type InputKind } from "../../model/sources.ts";
 import { UnsetVariables } from "../../spec/mistakes.ts";
 import type { LoadedRoot } from "../../spec/root.ts";
 import type { OpenedState } from "../../state/open.ts";
@@ -172,9 +172,7 @@ function filled(
   texts: PlanFile["tags"],
   kept: PlanBody["kept"],
 ): Map<string, string | null> {
-  return new Map(
-    Object.entries(texts).map(([name, text]) => [name, text ?? kept[idOf({ kind, name })] ?? null]),
-  );
+  return filledIn(kind, Object.entries(texts), new Map(Object.entries(kept)));
 }
 
 function lackedIn(tags: ReadonlyMap<string, string | null>): string[] {
