@@ -97,6 +97,15 @@ w: pravo.#Value & {input: len(tok) > 0}`;
     expect(root.record("v").attributes.input).toBe(FIRST.toUpperCase());
   });
 
+  test("checks today's values against an apply from before the state was sealed", async () => {
+    const root = await estate(SPEC);
+    await root.apply("-t tok=one", { env: { PW: FIRST } });
+    await root.ok("state seal", { env: SEALED });
+    const rollback = (PW: string) =>
+      root.run("rollback --to head --auto-approve -t tok=x", { env: { PW, ...SEALED } });
+    expect([(await rollback(SECOND)).code, (await rollback(FIRST)).code]).toEqual([1, 0]);
+  });
+
   test("needs no input that was shown only once the apply knew its values", async () => {
     const root = await estate(`
 name: string @tag(name)

@@ -13,6 +13,7 @@ import {
 } from "../../model/value.ts";
 import type { Node, NodeConfiguration } from "../../spec/specification.ts";
 import { markedOf } from "../../state/codec.ts";
+import { hex, loadHash } from "../../state/fingerprint.ts";
 import { PURGED, type ResourceRecord } from "../../state/record.ts";
 import type { State } from "../../state/store.ts";
 import { configHash } from "../binding.ts";
@@ -30,13 +31,16 @@ export async function rehearse(
 ): Promise<Map<Address, readonly Edge[]>> {
   const { specification } = run;
   const differing = new Map<Address, readonly Edge[]>();
+  // The records of an apply from before the state was sealed have hashes without its key.
+  const unkeyed = await loadHash();
+  const hashes = [run.hash, (text: string) => hex(unkeyed(text))];
   const walk = new Walk(specification, {
     async node(node, configuration) {
       const { address, mode } = node;
       if (mode === "ephemeral") return;
       if (mode === "managed" || mode === "data") {
         const record = then.records.get(address);
-        if (!record || !isAsRecorded(run, node, configuration, record))
+        if (!record || !isAsRecorded(run, hashes, node, configuration, record))
           differing.set(address, configuration.edges);
         if (record && !record.object.purged) specification.supply(node, markedOf(record.object));
         return;
@@ -77,13 +81,19 @@ export async function rehearse(
 /** What has been purged, or is read from something that has, cannot be compared. */
 function isAsRecorded(
   run: Run,
+  hashes: readonly Run["hash"][],
   node: Node,
   configuration: NodeConfiguration,
   record: ResourceRecord,
 ): boolean {
   const value = withoutPaths(configuration.value, writeOnlyPaths(blockOf(run, node), configuration.value));
   if (record.object.purged || !isKnown(value)) return true;
-  if (record.configHash === configHash(run, node, { ...configuration, value })) return true;
+  if (
+    hashes.some(
+      (hash) => record.configHash === configHash({ ...run, hash }, node, { ...configuration, value }),
+    )
+  )
+    return true;
   // The hash covers every attribute of the schema, so another version of the provider changes it.
   const isHashComparable =
     record.configHash !== undefined &&

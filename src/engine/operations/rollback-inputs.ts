@@ -77,11 +77,12 @@ class InputSearch {
       const today = await this.#todaysValue(input);
       if (today !== undefined) this.#values.set(idOf(input), today);
     }
-    for (const input of this.#lacking()) {
-      // No record would show that a write-only attribute or a credential had fallen back on its default.
-      if (this.#applied.sources.withheld?.get(idOf(input)) === "ephemeral")
-        await this.#ask(input, { cause: NOT_GIVEN, suspects: [input] });
-    }
+    // No record would show that a write-only attribute or a credential had fallen back on its default.
+    const needed = this.#lacking().filter(
+      (input) => this.#applied.sources.withheld?.get(idOf(input)) === "ephemeral",
+    );
+    for (const [index, input] of needed.entries())
+      await this.#ask(input, { cause: NOT_GIVEN, suspects: needed.slice(index) });
     while (this.#unsure.length + this.#remotes.length > 0) {
       const mismatch = await this.#attempt();
       const [suspect] = mismatch?.suspects ?? [];
