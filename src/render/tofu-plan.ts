@@ -36,7 +36,7 @@ export function tofuPlanDocument(
     const outputs = plan.outputs.flatMap((output) => {
       const version = output[side];
       if (!version) return [];
-      const value = shown(version.value, maskOf(secrecy, version));
+      const value = shown(version.value, maskOf(secrecy, output.before, output.after));
       const fields = Object.entries<Value>({
         sensitive: version.sensitive.length > 0,
         ...(value !== undefined && { value }),

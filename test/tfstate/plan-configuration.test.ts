@@ -86,6 +86,27 @@ resource "terraform_data" "held" {
     expect(byAddress(await root.pravoPlan("-t size=2"))).toEqual(byAddress(theirs));
   });
 
+  test("names first what a value is read from, also through a function, before what decided that it is there", async () => {
+    const root = tofuRoot({
+      "main.cue": `package main
+import (
+	"pravo.dev/pravo"
+	"pravo.dev/providers/hashicorp/time"
+)
+$time: time.#Provider
+gate: pravo.#Value & {input: "on"}
+now: $time.#Resource.time_static
+parsed: $time.#Function.rfc3339_parse & {args: [now.rfc3339]}
+if gate.input == "on" {year: pravo.#Value & {input: parsed.result.year, triggers_replace: now.id}}`,
+    });
+    await root.ok("init");
+    const { input, triggers_replace } = byAddress(await root.pravoPlan())["terraform_data.year"];
+    expect([input.references[0], triggers_replace.references[0]]).toEqual([
+      "time_static.now.rfc3339",
+      "time_static.now.id",
+    ]);
+  });
+
   test("holds no secret, even when sensitive values are shown", async () => {
     const root = tofuRoot(
       {

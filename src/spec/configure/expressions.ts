@@ -84,7 +84,7 @@ function isLiteral(syntax: Syntax): boolean {
 /** A call, a digest or an ephemeral has no address in a state, so it stands for what it reads itself. */
 function referencesOf(cursor: Cursor, marks: ReadonlySet<Mark>, declarations: Declarations): Reference[] {
   const selections = selectionsIn(cursor);
-  return provenanceOf(marks).places.flatMap(({ cursor: slot, address }): Reference[] => {
+  const references = provenanceOf(marks).places.flatMap(({ cursor: slot, address }): Reference[] => {
     const [mode, block] = [declarations.at(slot)?.node.mode, declarations.blockAt(slot)];
     if (!mode || !block) return [];
     if (mode !== "managed" && mode !== "data") {
@@ -97,6 +97,8 @@ function referencesOf(cursor: Cursor, marks: ReadonlySet<Mark>, declarations: De
     if (attributes.length === 0) return [{ address }];
     return [...new Set(attributes)].map((attribute) => ({ address, attribute }));
   });
+  // Tools follow the first, which should not be a node that merely decided whether the field is there.
+  return references.sort((a, b) => Number(a.attribute === undefined) - Number(b.attribute === undefined));
 }
 
 interface Selection {

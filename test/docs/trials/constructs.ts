@@ -10,11 +10,12 @@ export const CONSTRUCTS = [
     ["{name: name}", 'tags: tags & {Name: "web"}', '{"name": name}'],
     async (root, circular, shadowed, quoted) => {
       const outer = 'name: "shop", tags: team: "ops"';
-      const { a, b } = await applied(root, `${outer}\na: ${value(`{${shadowed}}`)}\nb: ${value(quoted)}`);
-      expect([a.output, b.output]).toEqual([{ tags: { Name: "web" } }, { name: "shop" }]);
-      expect((await root.run("validate")).stderr).toContain("the outer tags is left out");
-      await root.declare(`${outer}\na: ${value(circular)}`);
-      expect(await refusal(root, "plan")).toContain("refers to itself");
+      const { b } = await applied(root, `${outer}\nb: ${value(quoted)}`);
+      expect(b.output).toEqual({ name: "shop" });
+      for (const field of [circular, `{${shadowed}}`]) {
+        await root.declare(`${outer}\na: ${value(field)}`);
+        expect(await refusal(root, "plan")).toContain("not to the outer");
+      }
     },
   ),
   trial(['"${name}"', '"\\(name)"', '#"${name}"#'], async (root, ...strings) => {
