@@ -1,7 +1,7 @@
 // A plan that makes a value sensitive must not print it as the old value of something else, such as a resource that
 // it destroys. Those records were written when the value was in clear.
 import { touchesObject, type Change, type PlanReport } from "../model/change.ts";
-import { startsWith } from "../model/path.ts";
+import { startsWith, type MarkedValue, type Path } from "../model/path.ts";
 import { openTexts, placesQuoting, Scrubber, sensitiveTexts } from "../model/secrets.ts";
 import { markedOf } from "../state/codec.ts";
 import type { State } from "../state/store.ts";
@@ -10,7 +10,7 @@ import { masksThePast } from "./plan/amendments.ts";
 const PURGE_HINT =
   'a value that is sensitive now was recorded in clear; to erase that past, run "pravo state purge --before head" after the apply';
 
-type Sides = Pick<Change, "before" | "after">;
+type Sides = Pick<Change, "before" | "after" | "drift">;
 
 /** `inputs` gives the values of the secret tags and variables. */
 export function markNewlySensitive(
@@ -26,7 +26,9 @@ export function markNewlySensitive(
   const planned = [...plan.changes, ...plan.outputs].flatMap(({ after }) => after ?? []);
   const secrets = new Set([...inputs(), ...planned.flatMap(sensitiveTexts)]);
   const candidates = new Scrubber(secrets);
-  const former = [...leaving].flatMap(({ before }) => (before ? openTexts(before) : []));
+  const former = [...leaving]
+    .flatMap(({ before, drift }) => [before, drift?.before])
+    .flatMap((side) => (side ? openTexts(side) : []));
   if (!former.some((text) => candidates.holdsSecret(text))) return plan;
 
   // A text that stays in clear, such as a user name that is also in a sensitive map, is no secret.
@@ -39,15 +41,24 @@ export function markNewlySensitive(
   const open = candidates.spellingsIn([...planned, ...kept].flatMap(openTexts));
   const scrubber = new Scrubber([...secrets].filter((secret) => !open.has(secret)));
   let isMarked = false;
-  const mark = <Sided extends Sides>(sided: Sided): Sided => {
-    const { before, after } = sided;
-    if (!before || !leaving.has(sided)) return sided;
-    // A mark on the new value hides the old one already, and the plan reports it as a change of sensitivity.
-    const places = placesQuoting(before, (text) => scrubber.holdsSecret(text)).filter(
-      (place) => !after?.sensitive.some((path) => startsWith(place, path)),
+  const marking = (value: MarkedValue, except: readonly Path[] = []): MarkedValue => {
+    const places = placesQuoting(value, (text) => scrubber.holdsSecret(text)).filter(
+      (place) => !except.some((path) => startsWith(place, path)),
     );
     isMarked ||= places.length > 0;
-    return { ...sided, before: { value: before.value, sensitive: [...before.sensitive, ...places] } };
+    return { value: value.value, sensitive: [...value.sensitive, ...places] };
+  };
+  const mark = <Sided extends Sides>(sided: Sided): Sided => {
+    const { before, after, drift } = sided;
+    if (!before || !leaving.has(sided)) return sided;
+    return {
+      ...sided,
+      // A mark on the new value hides the old one already, and the plan reports it as a change of sensitivity.
+      before: marking(before, after?.sensitive),
+      ...(drift && {
+        drift: { ...drift, before: marking(drift.before), after: drift.after && marking(drift.after) },
+      }),
+    };
   };
   const marked = { ...plan, changes: plan.changes.map(mark), outputs: plan.outputs.map(mark) };
   return isMarked && !masksThePast(marked) ? { ...marked, hints: [...plan.hints, PURGE_HINT] } : marked;

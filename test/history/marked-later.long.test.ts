@@ -4,8 +4,10 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { at, eventsOf, transact } from "../state/facts.ts";
 import { scratchState } from "../state/support.ts";
+import { scratch } from "../support/cli.ts";
 import { estate, type Estate } from "../support/estate.ts";
 import { providerTest } from "../support/providers.ts";
+import { cloudOf, withTestProvider } from "../support/test-provider.ts";
 import { serve } from "../viewer/support.ts";
 import { filesHolding } from "./disk.ts";
 import { Driver } from "./driver.ts";
@@ -81,6 +83,44 @@ ${name}: $local.#Resource.local_file & {filename: "${name}", content: token.valu
   expect(await run("apply --auto-approve")).toContain("pravo state purge --before head");
   await run("state log --patch");
   expect(leaks([SECRET])).toEqual([]);
+});
+
+test("nor does it print it as drift", async () => {
+  const root = scratch(
+    {
+      "main.cue": withTestProvider(`
+token: pravo.#Env & {name: "TOKEN"}
+db: $test.#Resource.test_object & {name: "db", value: token.value}`),
+    },
+    { TOKEN: SECRET },
+  );
+  await root.ok("init");
+  await root.ok("apply --auto-approve");
+  cloudOf(root).edit(String(cloudOf(root).objects()[0].id), { value: "edited" });
+  root.edit("main.cue", 'name: "TOKEN"', 'name: "TOKEN", sensitive: true');
+  const { run, leaks } = witness(root);
+  expect(await run("plan --refresh --json")).toContain('"drift"');
+  await run("drift", 2);
+  await run("apply --refresh --auto-approve");
+  await run("state events");
+  expect(leaks([SECRET])).toEqual([]);
+});
+
+test("a purge reaches the inputs that a sealed state kept", async () => {
+  const { root, driver } = await driven(`
+token: pravo.#Env & {name: "TOKEN"}
+enabled: pravo.#Value & {input: len(token.value) > 0}`);
+  root.env.PRAVO_STATE_KEY = "passphrase";
+  for (const TOKEN of ["former", "present"]) await driver.apply({}, { env: { TOKEN } });
+  const kept = () =>
+    driver.ask(async (store) => {
+      const points = (await store.transactions({ kinds: ["apply"] })).map(({ last }) => last);
+      const applies = [await store.appliedSources(points[0]), await store.appliedSources(points[1])];
+      return applies.map((apply) => apply?.sources.kept?.get("env:TOKEN"));
+    });
+  expect(await kept()).toEqual(["present", "former"]);
+  await root.ok("state purge enabled --before head");
+  expect(await kept()).toEqual(["present", undefined]);
 });
 
 /** A root that is driven in this process, with a way to ask what history prints. */

@@ -16,7 +16,7 @@ export function witness(root: Scratch) {
     seen,
     run: async (command: string, code = 0, options?: RunOptions) => {
       const { output, ...result } = await root.run(command, options);
-      expect(result.code, `${command}\n${output}`).toBe(code);
+      expect.soft(result.code, `${command}\n${output}`).toBe(code);
       seen.push({ command, output });
       return output;
     },
