@@ -80,6 +80,7 @@ export class FormerStates {
     return new FormerStates(workspace, location, present, use, all);
   }
 
+  /** The most recent first. */
   async obstacles(): Promise<Obstacle[]> {
     const { use, all } = this;
     const isTeamsChoice = all.some(
@@ -90,7 +91,7 @@ export class FormerStates {
     );
     if (isTeamsChoice && this.#present.hasRecords) return [];
     const obstacles: Obstacle[] = [];
-    for (const former of all) {
+    for (const former of all.toReversed()) {
       if (await this.#isSettled(former)) continue;
       const records = isSamePlace(former, use) ? former.held && "gone" : await this.#recordsLeft(former);
       if (records) obstacles.push({ former, records });

@@ -19,7 +19,13 @@ export async function openForPlanning(workspace: Workspace): Promise<OpenedState
   const formers = await FormerStates.of(workspace, present);
   const { use } = formers;
   const obstacles = await formers.obstacles();
-  if (obstacles[0] && !workspace.options.newState) throw refusal(use, present, obstacles[0]);
+  if (obstacles[0] && !workspace.options.newState)
+    throw refusal(
+      use,
+      present,
+      obstacles[0],
+      obstacles.some(({ former }) => former.isLocked),
+    );
 
   const replaces = union(
     use.replaces,
@@ -71,11 +77,11 @@ function isDeleted(location: StateLocation): boolean {
   return location.backend === "local" && !existsSync(location.path);
 }
 
-function refusal(use: Use, present: Standing, obstacle: Obstacle): PravoError {
+function refusal(use: Use, present: Standing, obstacle: Obstacle, needsInit: boolean): PravoError {
   const { former, records } = obstacle;
   const state = `the state in ${identityOf(use.location)} ${present.hasRecords ? "holds another history" : "is empty"}`;
   const anew = `To ${present.hasRecords ? "take this state all the same" : "start anew, and create everything again"}, pass --new-state to plan or apply.`;
-  const relock = former.isLocked ? ` Then run "pravo init" and commit ${LOCK_FILE}.` : "";
+  const relock = needsInit ? ` Then run "pravo init" and commit ${LOCK_FILE}.` : "";
   if (isSamePlace(former, use)) {
     const known = former.isLocked ? `${LOCK_FILE} names the one` : "this root has had records in the one";
     return new PravoError("failure", `${state}, but ${known} that was there, of lineage ${keyOf(former)}`, {

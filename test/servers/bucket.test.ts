@@ -408,9 +408,9 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
     await running.done;
     Object.assign(proxy, { fault: () => undefined, aheadMs: 120_000 });
     await ben.ok(TAKE_OVER);
-    const theirs = await ben.ok("state show slow");
+    const theirs = await ben.ok("state show slow --json");
     expect(await ana.ok("status")).toMatch(/stray/i);
-    expect(await ana.ok("state show slow")).toBe(theirs);
+    expect(await ana.ok("state show slow --json")).toBe(theirs);
     expect(kept()).toEqual([]);
   });
 
@@ -448,12 +448,12 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
     running.signal("SIGSTOP");
     proxy.aheadMs = 62_000;
     await ben.ok(TAKE_OVER);
-    const theirs = await ben.ok("state show slow");
+    const theirs = await ben.ok("state show slow --json");
     cloud.misbehave("slow", undefined);
     running.signal("SIGCONT");
     expect(await running.done).toMatchObject({ code: 4, stderr: expect.stringContaining("lock lost") });
     expect(created()).toEqual(["create base", "create slow"]);
-    expect(await ben.ok("state show slow")).toBe(theirs);
+    expect(await ben.ok("state show slow --json")).toBe(theirs);
     expect(await ben.ok("status")).toMatch(/stray/i);
     expect(await ben.ok("state unlock --stale")).toBe("Dismissed the stray object of slow\n");
     expect(await ben.ok("status")).not.toMatch(/stray/i);
