@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   DeleteObjectCommand,
@@ -5,11 +6,12 @@ import {
   ListObjectsV2Command,
   PutObjectCommand,
   S3Client,
+  type PutObjectCommandInput,
 } from "@aws-sdk/client-s3";
-import { loadConfig, NODE_REGION_CONFIG_FILE_OPTIONS, NODE_REGION_CONFIG_OPTIONS } from "@smithy/core/config";
 import pLimit from "p-limit";
+import { accountOf, type Variables } from "./account.ts";
 import { StoreClock } from "./clock.ts";
-import { explainFailure, Failure } from "./failure.ts";
+import { explainFailure, explainRefusedWrite, Failure } from "./failure.ts";
 import { Transport, type ProxyChoice } from "./transport.ts";
 
 const PAGE = 1000;
@@ -28,6 +30,9 @@ export interface BucketSettings {
   readonly profile?: string;
   readonly accessKey?: string;
   readonly secretKey?: string;
+  /** Asks the store to encrypt each object, with a key of its own unless `kmsKeyId` names one. */
+  readonly encrypt?: boolean;
+  readonly kmsKeyId?: string;
 }
 
 export interface BucketOptions {
@@ -36,6 +41,7 @@ export interface BucketOptions {
   /** How often a request is tried. */
   readonly attempts?: number;
   readonly proxyFor?: ProxyChoice;
+  readonly env?: Variables;
 }
 
 export interface Listed {
@@ -58,13 +64,16 @@ export class Bucket {
   readonly #limit = pLimit(AT_ONCE);
   #contact: "none" | "made" | "lost" = "none";
 
-  constructor(settings: BucketSettings, { setting, attempts = ATTEMPTS, proxyFor }: BucketOptions) {
+  constructor(
+    settings: BucketSettings,
+    { setting, attempts = ATTEMPTS, proxyFor, env = process.env }: BucketOptions,
+  ) {
     this.setting = setting;
     this.#settings = settings;
     this.#attempts = attempts;
     this.#prefix = settings.prefix.replace(/^\/+|\/+$/g, "").replace(/.$/s, "$&/");
     this.url = `s3://${settings.bucket}/${this.#prefix}`;
-    this.#client = connect(settings, new Transport(proxyFor));
+    this.#client = connect(settings, env, new Transport(proxyFor));
     this.#client.middlewareStack.add(
       (next) => async (request) => {
         const asked = performance.now();
@@ -99,11 +108,11 @@ export class Bucket {
         if (new Failure(error).status === 412) return undefined;
         throw error;
       }
-    });
+    }, "write");
   }
 
   async put(key: string, bytes: Uint8Array): Promise<void> {
-    await this.#request(() => this.#put(key, bytes));
+    await this.#request(() => this.#put(key, bytes), "write");
   }
 
   async delete(key: string): Promise<void> {
@@ -138,15 +147,23 @@ export class Bucket {
   }
 
   async #put(key: string, Body: Uint8Array, IfNoneMatch?: "*"): Promise<string | undefined> {
+    // A bucket with Object Lock demands a checksum, and this is the one that every store knows.
+    const ContentMD5 = createHash("md5").update(Body).digest("base64");
     const { ETag, VersionId } = await this.#client.send(
-      new PutObjectCommand({ ...this.#at(key), Body, IfNoneMatch }),
+      new PutObjectCommand({
+        ...this.#at(key),
+        ...encryptionOf(this.#settings),
+        Body,
+        ContentMD5,
+        IfNoneMatch,
+      }),
     );
     this.isVersioned ||= VersionId !== undefined && VersionId !== "null";
     return ETag;
   }
 
   /** The SDK's own retries cover neither a 409 nor a body that breaks off. */
-  #request<Result>(send: () => Promise<Result>): Promise<Result> {
+  #request<Result>(send: () => Promise<Result>, purpose?: "write"): Promise<Result> {
     return this.#limit(async () => {
       const deadline = performance.now() + PATIENCE_MS;
       for (let attempt = 1, mayBeStale = true; ; mayBeStale = false) {
@@ -167,31 +184,27 @@ export class Bucket {
             continue;
           }
           if (failure.mayPass) this.#contact = "lost";
-          throw explainFailure(failure, this.#settings, this.setting);
+          const ofWrite = purpose && explainRefusedWrite(failure, this.#settings, this.setting);
+          throw ofWrite ?? explainFailure(failure, this.#settings, this.setting);
         }
       }
     });
   }
 }
 
-function connect(
-  { region, endpoint, pathStyle, profile, accessKey, secretKey }: BucketSettings,
-  requestHandler: Transport,
-): S3Client {
+function encryptionOf({ encrypt, kmsKeyId }: BucketSettings): Partial<PutObjectCommandInput> {
+  if (kmsKeyId !== undefined) return { ServerSideEncryption: "aws:kms", SSEKMSKeyId: kmsKeyId };
+  return encrypt ? { ServerSideEncryption: "AES256" } : {};
+}
+
+function connect(settings: BucketSettings, env: Variables, requestHandler: Transport): S3Client {
   // The SDK is bundled, so its notice about the Node versions of its later releases is not for pravo's users.
   process.env["AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED"] ??= "true";
-  // Left to itself, the SDK would wait for an instance metadata service to name a region.
-  const configured = { ...NODE_REGION_CONFIG_OPTIONS, default: "us-east-1" };
   const ignore = (): void => {};
   return new S3Client({
-    region: region ?? loadConfig(configured, { ...NODE_REGION_CONFIG_FILE_OPTIONS, profile }),
-    endpoint,
-    forcePathStyle: pathStyle,
-    profile,
-    credentials:
-      accessKey === undefined || secretKey === undefined
-        ? undefined
-        : { accessKeyId: accessKey, secretAccessKey: secretKey },
+    ...accountOf(settings, env),
+    endpoint: settings.endpoint,
+    forcePathStyle: settings.pathStyle,
     maxAttempts: 1,
     // Without a logger, the SDK writes its warnings to the console.
     logger: { debug: ignore, info: ignore, warn: ignore, error: ignore },

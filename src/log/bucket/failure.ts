@@ -11,6 +11,8 @@ const PASSING = new Set([
   "RequestTimeout",
   "RequestTimeTooSkewed",
   "IncompleteBody",
+  "BadDigest",
+  "KMS.ThrottlingException",
   "SlowDown",
 ]);
 const OF_REGION =
@@ -60,6 +62,27 @@ export function lacksConditionalWrites(setting: string): LogError {
   );
 }
 
+/** Undefined unless the cause may lie in how objects are encrypted. */
+export function explainRefusedWrite(
+  { name, message, status, cause, mayPass }: Failure,
+  { encrypt, kmsKeyId }: BucketSettings,
+  setting: string,
+): LogError | undefined {
+  if (mayPass) return undefined;
+  const asked = kmsKeyId === undefined ? encrypt && `${setting}.encrypt` : `${setting}.kms_key_id`;
+  if (asked && /kms|encrypt/i.test(`${name} ${message}`)) {
+    const hint = `Check ${asked}: the store must support it, and you need the right to use the key.`;
+    return new LogError("io", `the store does not encrypt as it is asked to (${message})`, { hint, cause });
+  }
+  // S3 does not say which condition of a policy a request has failed.
+  if (name !== "AccessDenied" && !(status === 400 && /encrypt/i.test(message))) return undefined;
+  const remedy = asked
+    ? `Check that ${setting}.kms_key_id names the key that the bucket's policy demands, if any.`
+    : `If the bucket's policy demands encryption, set ${setting}.encrypt: true, or ${setting}.kms_key_id.`;
+  const hint = `${remedy} Writing also needs s3:PutObject under the prefix.`;
+  return new LogError("io", `writing is denied (${message})`, { hint, cause });
+}
+
 export function explainFailure(failure: Failure, settings: BucketSettings, setting: string): LogError {
   const { name, message, status, cause } = failure;
   const refusal = (what: string, hint: string): LogError => new LogError("io", what, { hint, cause });
@@ -87,6 +110,11 @@ export function explainFailure(failure: Failure, settings: BucketSettings, setti
     return refusal("the secret key is wrong", `Check ${credential("secret_key", "AWS_SECRET_ACCESS_KEY")}.`);
   if (/Token|Credentials/.test(name))
     return refusal(`there are no valid credentials (${message})`, `Check ${accessKey}.`);
+  if (/\bkms\b/i.test(`${name} ${message}`))
+    return refusal(
+      `its encryption key cannot be used (${message})`,
+      "Check that the KMS key is enabled, and that you may decrypt with it.",
+    );
   if (status === 401 || status === 403) {
     return refusal(
       `access is denied (${message})`,
