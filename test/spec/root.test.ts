@@ -6,6 +6,12 @@ import { failure, plain, SCHEMAS, useModule } from "./support.ts";
 
 const { load, specify, refusal, write, module } = useModule();
 
+test("a tool file is no part of a root, and a test file is refused", async () => {
+  const text = 'package estate\nload: #Box & {name: "l"}';
+  expect((await specify("", { files: { "load_tool.cue": text } })).addresses()).toEqual([]);
+  expect(await refusal("", { files: { "load_test.cue": text } })).toContain("named *_test.cue");
+});
+
 describe("$settings", () => {
   const settings = async (...args: Parameters<typeof load>) => (await load(...args)).settings();
 

@@ -12,9 +12,11 @@ type Writes = ReadonlyMap<string, Uint8Array | null>;
 /** What `restoreFiles` would do. Refuses to lose text that no apply recorded. */
 export async function plannedWrites({ root }: Workspace, history: History, then: Sources): Promise<Writes> {
   const { workingFiles } = await import("../../spec/root-files.ts");
+  // An apply that took no files from above does not tell that there were none, and other roots may need them.
+  const working = (await workingFiles(root)).filter((name) => then.inherits || !name.startsWith("../"));
   const writes = new Map<string, Uint8Array | null>();
   const unrecorded: string[] = [];
-  for (const name of new Set([...then.files.keys(), ...(await workingFiles(root))])) {
+  for (const name of new Set([...then.files.keys(), ...working])) {
     const wanted = then.files.get(name) ?? null;
     const present = await readFile(resolve(root, name)).catch(() => undefined);
     if (present && wanted && present.equals(wanted)) continue;

@@ -151,7 +151,7 @@ file: $local.#Resource.local_file & {filename: "a.txt", content: "a"}`,
 });
 
 test("an apply that format 1 recorded rolls back to the files that its root had then", async () => {
-  const root = site({ "envs/shared.cue": "package site\nreplicas: 5" });
+  const root = site({ "envs/shared.cue": "package site\nreplicas: 5", "top.cue": "package site" });
   const then = sources({
     "../../cue.mod/module.cue": root.read("cue.mod/module.cue"),
     "main.cue": MAIN,
@@ -168,5 +168,6 @@ test("an apply that format 1 recorded rolls back to the files that its root had 
   expect(await applied(root)).toBe(5);
   expect(await applied(root, `rollback --to ${old}`)).toBe(3);
   expect(await applied(root)).toBe(5);
-  expect(await applied(root, "rollback --to head~1")).toBe(3);
+  expect(await applied(root, "rollback --to head~1 --write")).toBe(3);
+  expect([root.exists("envs/prod/a_test.cue"), root.exists("top.cue")]).toEqual([true, true]);
 });
