@@ -64,7 +64,7 @@ async function pravoRows(bench: Bench, text: (max: number) => string, size: numb
   await bench.run("init");
   return {
     "First apply": () => {
-      bench.remove("pravo.state", "out");
+      bench.remove("pravo.state", "out", ".pravo/roots");
       return bench.run("apply --auto-approve", new RegExp(`${size} added`));
     },
     "No-change plan": () => bench.run("plan", /No changes/),

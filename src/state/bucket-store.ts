@@ -33,6 +33,7 @@ export function openBucketState(settings: BucketSettings, options: BucketStateOp
   const replica = join(home, "replicas", folder);
   const attempts = Number(env["AWS_MAX_ATTEMPTS"]) || undefined;
   const log = new BucketLog(settings, {
+    env,
     setting,
     replica,
     attempts,
@@ -69,9 +70,7 @@ class BucketStore extends LogStore {
   }
 
   protected override deliver(): Promise<void> {
-    return (this.#delivery ??= this.explained(() =>
-      this.#outbox.deliver(),
-    ).catch((error: unknown) => {
+    return (this.#delivery ??= this.explained(() => this.#outbox.deliver()).catch((error: unknown) => {
       this.#delivery = undefined;
       throw error;
     }));

@@ -63,6 +63,7 @@ async function stage({ before, after, goal }: Work) {
     root,
     driver,
     reset: () => {
+      rmSync(`${root.env.PRAVO_HOME}/roots`, { recursive: true, force: true });
       for (const part of ["pravo.state", "cloud"]) {
         rmSync(root.path(part), { recursive: true, force: true });
         if (root.exists(`../start/${part}`))
