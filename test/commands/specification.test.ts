@@ -50,6 +50,26 @@ test("files as people save them evaluate and format as clean ones do", async () 
   expect(root.read(file)).toBe(clean);
 });
 
+test("embedded files that PowerShell saved give the values of clean ones, and text keeps its line ends", async () => {
+  const saved = (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le");
+  const root = scratch({
+    "cue.mod/module.cue": saved('module: "example.com/m"\r\nlanguage: version: "v0.17.0"\r\n'),
+    "main.cue": `@extern(embed)\npackage main\nall: _ @embed(glob=*.json)\nb: _ @embed(file=b.yaml)\nc: _ @embed(file=c.txt)`,
+    "a.json": saved('{"drink": "thé"}\r\n'),
+    "b.yaml": saved("menu: |\r\n  thé\r\n").swap16(),
+    "c.txt": saved("thé\r\n"),
+  });
+  expect(await root.json("eval")).toEqual({
+    all: { "a.json": { drink: "thé" } },
+    b: { menu: "thé\n" },
+    c: "thé\r\n",
+  });
+
+  root.write({ "c.txt": Buffer.from("thé", "latin1") });
+  const stderr = expect.stringMatching(/illegal UTF-8 encoding:\n +c\.txt:1:3/);
+  expect(await root.run("eval")).toMatchObject({ code: 6, stderr });
+});
+
 test("eval refuses a field that is not there, and shows one that is open", async () => {
   const root = scratch({ "main.cue": "package main\nbox: size: int\nnext: box.size + 1\n" });
   const stderr = expect.stringContaining("box.colour: undefined field: colour");
