@@ -1,6 +1,6 @@
 // What the names in the user's files refer to, as far as the text tells.
 import type { File } from "../cue/syntax/ast.ts";
-import { childrenOf, type Node } from "../cue/syntax/walk.ts";
+import { childrenOf, walk, type Node } from "../cue/syntax/walk.ts";
 import { remembered } from "../model/memo.ts";
 
 /** The declarations, clauses or aliases that bind names at one level. */
@@ -60,23 +60,30 @@ export function scopedChildren({ node, scope }: Scoped): Scoped[] {
 }
 
 function scopeWithin(node: Node, scope: Scope): Scope {
-  if (node.kind === "struct") return new Scope(node.declarations, scope);
-  if (node.kind === "list" || node.kind === "let" || node.kind === "call") return new Scope([], scope, true);
-  if (node.kind !== "field") return scope;
-  const aliases = [node.valueAlias, node.label.kind === "pattern" ? node.label.alias : undefined];
-  return new Scope(
-    aliases.filter((alias) => alias !== undefined),
-    scope,
-    true,
-  );
+  switch (node.kind) {
+    case "struct":
+      return new Scope(node.declarations, scope);
+    case "comprehension":
+      return new Scope(node.clauses, scope);
+    case "list":
+    case "let":
+    case "call":
+      return new Scope([], scope, true);
+    case "field": {
+      const alias = node.label.kind === "pattern" ? node.label.alias : undefined;
+      const aliases = alias || node.valueAlias ? [alias ?? [], node.valueAlias ?? []].flat() : [];
+      return new Scope(aliases, scope, true);
+    }
+    default:
+      return scope;
+  }
 }
 
 /** Visits one package's nodes in source order, and those below a node if `visit` gives true. */
-export function walkPackage(files: readonly File[], visit: (each: Scoped) => boolean): void {
+export function walkPackage(files: readonly File[], visit: (node: Node, scope: Scope) => boolean): void {
   const own = files.filter(({ source }) => !/(?:^|\/)cue\.mod\//.test(source.name));
   const declarations = own.flatMap((file) => file.declarations);
-  const scope = new Scope(declarations);
-  const stack: Scoped[] = declarations.map((node) => ({ node, scope })).reverse();
-  for (let next = stack.pop(); next; next = stack.pop())
-    if (visit(next)) for (const child of scopedChildren(next).reverse()) stack.push(child);
+  walk<Scope | undefined>(declarations, new Scope(declarations), (node, scope) =>
+    scope && visit(node, scope) ? scopeWithin(node, scope) : undefined,
+  );
 }

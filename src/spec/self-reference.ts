@@ -18,6 +18,8 @@ interface Use extends Scoped {
   readonly selected: Labels;
 }
 
+const LITERALS = new Set<Node["kind"]>(["string", "int", "float", "bool"]);
+
 export function refuseSelfReferences({ program, origin }: LoadedProgram): void {
   const problems = packagesOf(program).flatMap(selfReferencesIn);
   if (problems.length > 0) throw loadFailure(problems, origin);
@@ -25,8 +27,9 @@ export function refuseSelfReferences({ program, origin }: LoadedProgram): void {
 
 function selfReferencesIn(files: readonly File[]): Problem[] {
   const problems: Problem[] = [];
-  walkPackage(files, ({ node, scope }) => {
-    if (node.kind !== "field" || node.label.kind !== "identifier") return true;
+  walkPackage(files, (node, scope) => {
+    if (node.kind !== "field" || node.label.kind !== "identifier" || LITERALS.has(node.value.kind))
+      return true;
     const { name } = node.label;
     const reference = hidesAnother(name, scope) ? selfReference(node, name, scope) : undefined;
     if (reference) {

@@ -16,7 +16,7 @@ export function slipsIn(files: readonly File[]): string[] {
   for (const name of new Set(files.filter(({ source }) => source.text.includes("${")).map(packageOf))) {
     walkPackage(
       files.filter((file) => packageOf(file) === name),
-      ({ node, scope }) => {
+      (node, scope) => {
         if (slips.length === MOST_WARNINGS) return false;
         // An interpolation is judged as a whole, since only that shows how it is quoted.
         if (node.kind !== "string" && node.kind !== "interpolation") return true;

@@ -7,7 +7,7 @@ import type { Reader } from "./reader.ts";
 
 /** The version of the language that is implemented. */
 export const languageVersion = "v0.16.1";
-/** The newest version that a module may declare. What it adds to the language is refused where it is used. */
+/** The newest version that a module may declare. It is given the meaning of the one that is implemented. */
 const newestAccepted = "v0.17";
 
 export interface Module {
