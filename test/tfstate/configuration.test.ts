@@ -5,6 +5,8 @@ import {
   narrowedToId,
   satisfyProvider,
 } from "../../src/engine/tfstate/generate/configuration.ts";
+import { Omissions } from "../../src/engine/tfstate/generate/omissions.ts";
+import type { ImportedObject } from "../../src/engine/tfstate/convert.ts";
 import type { Block } from "../../src/model/schema.ts";
 import { attribute, block, marked, plain, UNKNOWN } from "../spec/support.ts";
 
@@ -100,4 +102,33 @@ test("a data source that takes an id is asked by that, and by what overrides a p
     zone: "a",
     owner: "me",
   });
+});
+
+test("what an association attaches is left out, and an equal text that was configured stays", () => {
+  const imported = (address: string, schema: Block, values: object, dependencies: string[] = []) =>
+    ({
+      address,
+      binding: { mode: "managed", type: address, dependencies },
+      object: { attributes: marked(values).value },
+      schema: { block: schema },
+      struct: { schema: { configuration: block({ region: filled }) } },
+    }) as unknown as ImportedObject;
+  const server = imported(
+    "server",
+    block(
+      { id: filled, region: filled, boot: filled },
+      {
+        disks: list(block({ disk: attribute("string", "computed") })),
+        env: list(block({ text: attribute("string") })),
+      },
+    ),
+    { id: "i-1", region: "d-1", boot: "d-1", disks: [{ disk: "d-1" }], env: [{ text: "d-1" }] },
+  );
+  const ends = block({ server: attribute("string"), disk: attribute("string") });
+  const omissions = new Omissions([
+    server,
+    imported("disk", block({ id: filled }), { id: "d-1" }),
+    imported("attachment", ends, { server: "i-1", disk: "d-1" }, ["server", "disk"]),
+  ]);
+  expect([...omissions.of(server, server.object.attributes).keys()]).toEqual(["boot", "disks"]);
 });

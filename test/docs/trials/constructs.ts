@@ -150,6 +150,11 @@ ${filled(output, "shop.page.output")}`,
       expect(await refusal(root, "plan")).toContain("ephemeral");
     },
   ),
+  trial(["$lifecycle: destroy: false"], async (root, retained) => {
+    await applied(root, `a: pravo.#Value & {${retained}}`);
+    await root.declare("b: pravo.#Value");
+    expect((await root.json("plan")).summary).toMatchObject({ destroy: 0, forget: 1 });
+  }),
   trial(["$depends_on", "$lifecycle"], async (root, dependsOn, lifecycle) => {
     await applied(
       root,

@@ -3,7 +3,7 @@ import { isIP } from "node:net";
 import type { Address } from "../../../model/address.ts";
 import { formatJson } from "../../../model/json.ts";
 import { remembered } from "../../../model/memo.ts";
-import type { Attribute } from "../../../model/schema.ts";
+import type { Attribute, Block } from "../../../model/schema.ts";
 import {
   elementsOf,
   entriesOf,
@@ -12,7 +12,7 @@ import {
   type ObjectValue,
   type Value,
 } from "../../../model/value.ts";
-import { isComputedOnly, memberOf } from "../../lifecycle/nested.ts";
+import { isComputedOnly, memberOf, objectsIn } from "../../lifecycle/nested.ts";
 import type { ImportedObject } from "../convert.ts";
 import { isZero } from "./configuration.ts";
 
@@ -41,14 +41,21 @@ export class Omissions {
       const texts = isObject(member) ? textsIn(member) : [];
       return texts.length > 0 && texts.every((text) => restated.has(text));
     };
-    const isMirror = (name: string, value = memberOf(imported.object.attributes, name)): boolean =>
-      (name !== "name" && textsIn(value).some((text) => attached.has(text))) ||
-      // A schema does not say whether the provider fills a block in, so the weaker sign is not enough for one.
-      (attributes.has(name) && elementsOf(value)?.some(isRestated) === true);
+    const isMirror = (name: string): boolean => {
+      const value = memberOf(imported.object.attributes, name);
+      const nested = blocks.get(name);
+      // A schema does not say whether the provider fills a block in, so only what it computes there is a sign.
+      const signs = nested
+        ? objectsIn(nested, value).flatMap(([, each]) => computedIn(nested.block, each))
+        : [value];
+      if (name !== "name" && signs.flatMap(textsIn).some((text) => attached.has(text))) return true;
+      return !nested && elementsOf(value)?.some(isRestated) === true;
+    };
     const omissions = new Map<string, string>();
     for (const [name, value] of configuration) {
       const isOpen = attributes.get(name)?.computed ?? blocks.get(name)?.minItems === 0;
-      if (!isOpen || value === null || isZero(value)) continue;
+      const isSetting = imported.struct.schema.configuration.attributes.has(name);
+      if (!isOpen || isSetting || value === null || isZero(value)) continue;
       const why = isMirror(name) ? "managed by other resources" : chosenByProvider(imported, name);
       if (why !== undefined) omissions.set(name, why);
     }
@@ -80,6 +87,7 @@ export class Omissions {
     const attached = this.#naming(imported, () => true).flatMap((association) => {
       const said = new Set(plainTexts(association));
       return this.#dependenciesOf(association)
+        .filter(({ binding }) => binding.mode === "managed")
         .flatMap(identifiersOf)
         .filter((text) => said.has(text));
     });
@@ -103,6 +111,10 @@ function chosenByProvider({ binding, object, schema }: ImportedObject, name: str
   return (elementsOf(value) ?? [value]).every(isAllotted)
     ? "a time or an address, mostly the provider's choice"
     : undefined;
+}
+
+function computedIn({ attributes }: Block, object: ObjectValue): Value[] {
+  return [...object].filter(([name]) => attributes.get(name)?.computed).map(([, value]) => value);
 }
 
 /** The texts, numbers and flags in a value, but for zeros, which the legacy SDK stores for what is unset. */
