@@ -49,6 +49,13 @@ function convert(value: Value, declared: Type, sensitive: readonly Path[], depth
   return { kind: "struct", fields, marks };
 }
 
+/** The value of a datum, without its marks and with no schema to shape it. */
+export function plainValue(datum: Datum): Value {
+  if (datum.kind === "list") return datum.items.map(plainValue);
+  if (datum.kind !== "struct") return scalarOf(datum);
+  return new Map([...datum.fields].map(([name, field]) => [name, plainValue(field)]));
+}
+
 /** The value of a datum that is neither list nor struct. */
 export function scalarOf(datum: Exclude<Datum, { readonly kind: "list" | "struct" }>): Value {
   switch (datum.kind) {

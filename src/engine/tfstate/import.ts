@@ -6,7 +6,7 @@ import { remembered } from "../../model/memo.ts";
 import type { MarkedValue } from "../../model/path.ts";
 import type { OriginOptions } from "../../provider/install/context.ts";
 import { explainingSystemErrors, statOf } from "../../provider/install/files.ts";
-import { workingFiles } from "../../spec/root.ts";
+import { workingFiles } from "../../spec/root-files.ts";
 import { defaultSettings } from "../../spec/settings.ts";
 import type { Fact } from "../../state/events.ts";
 import type { State } from "../../state/store.ts";

@@ -5,8 +5,7 @@ import type { Expression, Reference } from "../../model/configuration.ts";
 import { formatJson, unlessEmpty } from "../../model/json.ts";
 import { MASK, type Path } from "../../model/path.ts";
 import type { Block, Nested } from "../../model/schema.ts";
-import type { Value } from "../../model/value.ts";
-import { fieldsOf, levelsOf, membersOf, scalarOf } from "../datum.ts";
+import { fieldsOf, levelsOf, membersOf, plainValue } from "../datum.ts";
 import { isGenerated } from "../generate/names.ts";
 import type { Declarations } from "../graph/declarations.ts";
 import { isSecret, labelAt, provenanceOf } from "../marks.ts";
@@ -45,7 +44,7 @@ export function expressionsOf(body: Cursor, schema: Block, declarations: Declara
     const marks = marksIn(read.datum);
     if (isConstant(cursor, marks)) {
       const isHidden = isSecretBySchema || isSecret(marks);
-      return [{ path, constant: formatJson(isHidden ? MASK : valueOf(read.datum)) }];
+      return [{ path, constant: formatJson(isHidden ? MASK : plainValue(read.datum)) }];
     }
     const inputs = new Set(provenanceOf(marks).inputs.flatMap(({ name }) => name ?? []));
     const references = referencesOf(cursor, marks, declarations);
@@ -57,12 +56,6 @@ export function expressionsOf(body: Cursor, schema: Block, declarations: Declara
 
 function marksIn(datum: Datum): Set<Mark> {
   return new Set([...levelsOf(datum)].flatMap(({ marks }) => [...marks]));
-}
-
-function valueOf(datum: Datum): Value {
-  if (datum.kind === "list") return datum.items.map(valueOf);
-  if (datum.kind !== "struct") return scalarOf(datum);
-  return new Map([...datum.fields].map(([label, field]) => [label, valueOf(field)]));
 }
 
 /** What decides whether a field is there marks its value too, so a marked value may still be a literal. */

@@ -45,7 +45,7 @@ export class Omissions {
       const value = memberOf(imported.object.attributes, name);
       const nested = blocks.get(name);
       // A schema does not say whether the provider fills a block in, so only what it computes there is a sign.
-      const signs = nested
+      const signs: Value[] = nested
         ? objectsIn(nested, value).flatMap(([, each]) => computedIn(nested.block, each))
         : [value];
       if (name !== "name" && signs.flatMap(textsIn).some((text) => attached.has(text))) return true;
@@ -114,7 +114,9 @@ function chosenByProvider({ binding, object, schema }: ImportedObject, name: str
 }
 
 function computedIn({ attributes }: Block, object: ObjectValue): Value[] {
-  return [...object].filter(([name]) => attributes.get(name)?.computed).map(([, value]) => value);
+  return [...attributes]
+    .filter(([, { computed }]) => computed)
+    .map(([name]): Value => memberOf(object, name));
 }
 
 /** The texts, numbers and flags in a value, but for zeros, which the legacy SDK stores for what is unset. */
