@@ -10,6 +10,7 @@ import {
   isSamePlace,
   keyOf,
   locationsFor,
+  locationWithoutOtherTags,
   plainChoice,
   presentUse,
   useOf,
@@ -121,11 +122,13 @@ export class FormerStates {
     // With the files as they were, the inputs that chose it then still do.
     if (!choice || !former.choice || former.text === text) return 0;
     const later = this.all.slice(this.all.indexOf(former) + 1).filter((each) => each.choice && each.held);
-    if (
-      later.some((each) => isSameChoice(each.choice, former.choice) && each.replaces?.includes(keyOf(former)))
-    )
-      return 0;
-    if (!isSameChoice(former.choice, choice)) {
+    const replacesIt = (each: Use): boolean =>
+      isSameChoice(each.choice, former.choice) && each.replaces?.includes(keyOf(former)) === true;
+    if (later.some(replacesIt)) return 0;
+    if (isSameChoice(former.choice, choice)) {
+      const location = await locationWithoutOtherTags(this.#workspace, choice);
+      if (location && isSamePlace({ location }, former)) return 0;
+    } else {
       const isInUse = held && this.#continues(held);
       if (isInUse || (await this.#isReachable(former, former.choice, choice, later))) return 0;
     }

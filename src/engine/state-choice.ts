@@ -73,6 +73,15 @@ export async function locationsFor(
   return locations;
 }
 
+/** A tag that turns a setting off leaves no mark on the state that is left, and yet has chosen it. */
+export async function locationWithoutOtherTags(
+  workspace: Workspace,
+  choice: Choice,
+): Promise<StateLocation | undefined> {
+  const unset = [...(workspace.options.tags?.keys() ?? [])].map((name) => [`tag:${name}`, null] as const);
+  return unlessRefused(choosing(workspace, { ...Object.fromEntries(unset), ...choice }).stateLocation());
+}
+
 function choosing(workspace: Workspace, choice: Choice): Workspace {
   const [tags, env] = [new Map(workspace.options.tags), { ...workspace.env }];
   for (const [input, value] of Object.entries(choice)) {

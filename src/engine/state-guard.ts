@@ -1,15 +1,13 @@
 // Stops a plan against an empty or foreign state, and keeps the notes by which such a state is known.
 import { existsSync } from "node:fs";
-import { PravoError, unlessRefused } from "../model/diagnostic.ts";
-import { counted } from "../model/text.ts";
-import { LOCK_FILE } from "../provider/install/lock-file.ts";
-import { identityOf } from "../spec/settings.ts";
+import { unlessRefused } from "../model/diagnostic.ts";
 import type { StateLocation } from "../spec/specification.ts";
 import type { OpenedState } from "../state/open.ts";
 import type { StateChange } from "../state/store.ts";
-import { FormerStates, standingOf, type Obstacle, type Standing } from "./former-state.ts";
-import { isSameChoice, isSamePlace, keyOf, presentUse, useOf } from "./state-choice.ts";
+import { FormerStates, standingOf, type Standing } from "./former-state.ts";
+import { isSamePlace, keyOf, presentUse, useOf } from "./state-choice.ts";
 import type { Reached, Use } from "./state-notes.ts";
+import { refusal } from "./state-refusal.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** The state to plan against, ready to be written. */
@@ -19,13 +17,8 @@ export async function openForPlanning(workspace: Workspace): Promise<OpenedState
   const formers = await FormerStates.of(workspace, present);
   const { use } = formers;
   const obstacles = await formers.obstacles();
-  if (obstacles[0] && !workspace.options.newState)
-    throw refusal(
-      use,
-      present,
-      obstacles[0],
-      obstacles.some(({ former }) => former.isLocked),
-    );
+  const [first, ...more] = obstacles;
+  if (first && !workspace.options.newState) throw refusal(use, present, [first, ...more]);
 
   const replaces = union(
     use.replaces,
@@ -75,42 +68,4 @@ function reached({ lineage = "", seq }: Standing, { held }: Use): Reached {
 
 function isDeleted(location: StateLocation): boolean {
   return location.backend === "local" && !existsSync(location.path);
-}
-
-function refusal(use: Use, present: Standing, obstacle: Obstacle, needsInit: boolean): PravoError {
-  const { former, records } = obstacle;
-  const state = `the state in ${identityOf(use.location)} ${present.hasRecords ? "holds another history" : "is empty"}`;
-  const anew = `To ${present.hasRecords ? "take this state all the same" : "start anew, and create everything again"}, pass --new-state to plan or apply.`;
-  const relock = needsInit ? ` Then run "pravo init" and commit ${LOCK_FILE}.` : "";
-  if (isSamePlace(former, use)) {
-    const known = former.isLocked ? `${LOCK_FILE} names the one` : "this root has had records in the one";
-    return new PravoError("failure", `${state}, but ${known} that was there, of lineage ${keyOf(former)}`, {
-      hint: `Put that state back, or run "pravo state push DIR" with a copy of it. ${anew}${relock}`,
-    });
-  }
-  const which = former.isLocked ? `the state in ${LOCK_FILE}` : "this root's former state";
-  const holds =
-    records === "gone"
-      ? "had records and is gone"
-      : records === "unreadable"
-        ? "cannot be read"
-        : `holds ${counted(records, "record")}`;
-  const unreached = isSameChoice(former.choice, use.choice)
-    ? ""
-    : ", and no environment or input is known to lead to it";
-  return new PravoError(
-    "failure",
-    `${state}, but ${which}, ${identityOf(former.location)}, ${holds}${unreached}`,
-    {
-      hint: `Check $settings.state. ${wayToMove(obstacle, present)} ${anew}${relock}`,
-    },
-  );
-}
-
-function wayToMove({ former: { location }, records }: Obstacle, { hasRecords }: Standing): string {
-  const push = (directory: string): string =>
-    `${hasRecords ? "name an unused place and " : ""}run "pravo state push ${directory}" with the --env and tags that should lead to it`;
-  if (records === "gone") return `If you have a copy of that history, ${push("DIR")}.`;
-  if (location.backend === "local") return `To move that history, ${push(location.path)}.`;
-  return `To move that history, put the former setting back and run "pravo state pull DIR"; then change it again, and ${push("DIR")}.`;
 }

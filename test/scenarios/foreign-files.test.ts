@@ -95,14 +95,14 @@ test("a file that has a name which the state comes to need is moved aside", asyn
   });
 });
 
-test.each(["log.draft", "log.ready", "log.before", "log.trash"])(
-  "a stranger's %s in a state is named",
-  async (name) => {
+test.each(["log.draft/a.txt", "log.ready/a.txt", "log.before/a.txt", "log.trash/a.txt", "log/20270314.log"])(
+  "a stranger's %s, which a write to the state would destroy, is named",
+  async (path) => {
     const root = rootWith();
     cpSync(new URL("../../snapshots/format-1/plain", import.meta.url), root.path("old"), { recursive: true });
-    root.write({ [`old/${name}/notes.txt`]: "notes" });
+    root.write({ [`old/${path}`]: "notes" });
     const { code, stderr } = await root.run("state tag kept --state old");
-    expect([code, root.read(`old/${name}/notes.txt`)]).toEqual([1, "notes"]);
-    expect(stderr).toContain(`Move ${root.path(`old/${name}`)} away`);
+    expect([code, root.read(`old/${path}`)]).toEqual([1, "notes"]);
+    expect(stderr).toContain(`Move ${root.path(`old/${path.replace("/a.txt", "")}`)} away`);
   },
 );

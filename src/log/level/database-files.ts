@@ -3,7 +3,10 @@ import { copyFileSync, linkSync, renameSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent, namesIn, remove } from "../files.ts";
 
-const DATA = /^(?:CURRENT|MANIFEST-\d{6,}|\d{6,}\.(?:log|ldb|sst|dbtmp))$/;
+/** LevelDB pads its numbers to six digits, and would need ten million files to reach the eight of a date. */
+const DATA = /^(?:CURRENT|MANIFEST-\d{6,7}|\d{6,7}\.(?:log|ldb|sst|dbtmp))$/;
+/** Opening a database deletes any file of this form that it has no use for. */
+const NUMBERED = /^(?:MANIFEST-\d+|\d+\.(?:log|ldb|sst|dbtmp))$/;
 /** These hold no data. Opening `LOCK`, even to copy it, would release this process's lock on it. */
 const HOUSEKEEPING = /^(?:LOCK|LOG|LOG\.old)$/;
 
@@ -13,6 +16,11 @@ export function dataFiles(directory: string): string[] {
 
 export function foreignFiles(directory: string): string[] {
   return namesIn(directory).filter((name) => !DATA.test(name) && !HOUSEKEEPING.test(name));
+}
+
+/** A stranger's file that LevelDB would take for its own, such as `20270314.log`. */
+export function endangeredFile(directory: string): string | undefined {
+  return namesIn(directory).find((name) => NUMBERED.test(name) && !DATA.test(name));
 }
 
 export function linkDataFiles(from: string, to: string): void {

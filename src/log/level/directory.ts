@@ -1,6 +1,6 @@
 import { chmodSync, copyFileSync, existsSync, mkdirSync, mkdtempSync, renameSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { removeCheckpoints } from "../checkpoint-files.ts";
 import {
   amendFile,
@@ -14,6 +14,7 @@ import {
 import { LogError, refuseNewer, type Tip } from "../log.ts";
 import {
   dataFiles,
+  endangeredFile,
   foreignFiles,
   linkDataFiles,
   moveForeignFiles,
@@ -82,6 +83,8 @@ export class LogDirectory {
 
   /** Opening a damaged database deletes what LevelDB cannot place. It never alters a file, so links will do. */
   backUp(): void {
+    const endangered = endangeredFile(this.database);
+    if (endangered !== undefined) throw inTheWay(join(this.database, endangered));
     if (existsSync(this.#backup)) return;
     removeDatabase(this.#trash);
     mkdirSync(this.#trash);
@@ -154,13 +157,7 @@ function requireOwn(database: string): void {
 }
 
 function inTheWay(path: string): LogError {
-  return new LogError(
-    "io",
-    `pravo needs the name ${basename(path)}, which holds files that it did not write`,
-    {
-      hint: `Move ${path} away.`,
-    },
-  );
+  return new LogError("io", "a file that pravo did not write is in the way", { hint: `Move ${path} away.` });
 }
 
 export function formatMeta({ cover, head }: Tip): string {

@@ -93,6 +93,13 @@ test("previews need no flag while some choice leads to each earlier state, howev
   );
 });
 
+test("a tag that turns the setting off chooses a state too", async () => {
+  const root = rootWith('pr: *"" | string @tag(pr)\nif pr == "" {$settings: state: path: "live"}');
+  await root.ok(APPLY);
+  root.edit("main.cue", "web:", "db: pravo.#Value\nweb:");
+  expect(await root.ok("plan -t pr=1")).toContain("2 to add");
+});
+
 test("notes of any other shape are passed over", async () => {
   const root = rootWith("");
   await root.ok(APPLY);
