@@ -9,6 +9,7 @@ import {
   renameSync,
   rmSync,
   truncateSync,
+  utimesSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
@@ -124,6 +125,14 @@ describe("around LevelDB", () => {
       const message = expect.stringContaining(`process ${process.pid} on`);
       await expect(open({ timeoutMs: 20 }).tip()).rejects.toMatchObject({ code: "busy", message });
     });
+  });
+
+  test("a ticket of a process that cannot be identified is not void for its date or its process id", async () => {
+    const { path, open } = await twoEvents();
+    const ticket = join(path, "queue/9");
+    writeFileSync(ticket, `${JSON.stringify({ machine: "another", pid: 2 ** 22 + 1 })}\n`);
+    utimesSync(ticket, 0, 0);
+    await expect(open({ timeoutMs: 20 }).tip()).rejects.toMatchObject({ code: "busy" });
   });
 
   test("a busy writer gives way to a waiter", async () => {

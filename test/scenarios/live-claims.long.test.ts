@@ -44,3 +44,11 @@ test("a suspended holder's claims lapse once it is seen not to renew them", asyn
   await root.ok("state rm wait", on(MINUTES));
   expect(await root.ok("state events")).toContain('"cause":"lapsed"');
 }, 120_000);
+
+test("a ticket that nobody touches lapses, where its process cannot be identified", async () => {
+  const root = await estate("web: pravo.#Value");
+  await root.apply();
+  root.write({ "pravo.state/queue/1": '{"machine":"another","pid":1}\n' });
+  expect(await root.addresses()).toEqual(["web"]);
+  expect(root.exists("pravo.state/queue/1")).toBe(false);
+}, 120_000);
