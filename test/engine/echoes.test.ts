@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { attribute, block, stringType, type ObjectValue } from "../../examples/provider-kit/index.ts";
 import { marked } from "../../src/engine/providers/objects.ts";
+import { ExactNumber } from "../../src/model/number.ts";
+import type { Value } from "../../src/model/value.ts";
 
 const schema = block({
   id: attribute(stringType, "computed"),
@@ -10,6 +12,15 @@ const schema = block({
 });
 
 const object = (fields: Record<string, string | null>): ObjectValue => new Map(Object.entries(fields));
+
+test("an id that repeats a sensitive number is masked", () => {
+  const value = new Map<string, Value>([["name", ExactNumber.of(4471)]]);
+  const { sensitive } = marked(schema, new Map([...value, ["id", "pin-4471"]]), {
+    value,
+    sensitive: [["name"]],
+  });
+  expect(sensitive).toEqual([["id"], ["name"]]);
+});
 
 test.each([
   ["a sensitive attribute", { token: "t0ken-12" }, [], "a/t0ken-12", true],

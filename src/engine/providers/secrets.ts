@@ -1,8 +1,7 @@
 import type { MarkedValue, Path } from "../../model/path.ts";
 import type { Block } from "../../model/schema.ts";
-import { digestTest, Scrubber, sensitiveTexts, SHORTEST_SECRET } from "../../model/secrets.ts";
-import { entriesOf, isObject, unwrap, type ObjectValue, type Value } from "../../model/value.ts";
-import { secretsOf } from "../../spec/datum.ts";
+import { digestTest, scalarText, Scrubber, sensitiveTexts, SHORTEST_SECRET } from "../../model/secrets.ts";
+import { entriesOf, isObject, type ObjectValue, type Value } from "../../model/value.ts";
 import type { Configuration } from "../../spec/specification.ts";
 import { sensitivePaths, withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
 
@@ -20,7 +19,7 @@ export class Secrets {
   inputs: () => readonly string[] = () => [];
 
   remember(sent: Origin): void {
-    for (const text of [...secretsOf(sent), ...(sent.secretParts ?? [])]) this.#sent.add(text);
+    for (const text of [...sensitiveTexts(sent), ...(sent.secretParts ?? [])]) this.#sent.add(text);
   }
 
   /** A record from before an input was marked holds it with no mark. */
@@ -55,14 +54,14 @@ export function echoes(block: Block, origin: Origin, result: MarkedValue<ObjectV
   let open: readonly string[] | undefined;
   // What the origin also says openly, as in a name, explains the result as well as the secret does.
   const isTelling = (shared: string): boolean =>
-    !(open ??= openTexts(block, origin)).some((text) => text.includes(shared));
+    !(open ??= givenOpenly(block, origin)).some((text) => text.includes(shared));
   const isEcho = (text: string): boolean =>
     whole.some((secret) => text.includes(secret)) ||
     others.some((secret) => text.includes(secret) && isTelling(secret)) ||
     (text.length >= SHORTEST_HINT && parts.some((secret) => secret.includes(text)) && isTelling(text)) ||
     holdsDigest(text);
   const unmarked = withoutPaths(result.value, [...origin.sensitive, ...result.sensitive]);
-  return [...stringsIn(unmarked, [])].filter(({ text }) => isEcho(text)).map(({ path }) => path);
+  return [...scalarsIn(unmarked, [])].filter(({ text }) => isEcho(text)).map(({ path }) => path);
 }
 
 /** No digest matches by chance, so even the shortest secrets count, and those that are write-only. */
@@ -71,9 +70,9 @@ function everySecret(block: Block, origin: Origin, result: MarkedValue): string[
   return [...sent, ...(origin.secretParts ?? []), ...sensitiveTexts(result)];
 }
 
-function openTexts(block: Block, origin: Origin): string[] {
+function givenOpenly(block: Block, origin: Origin): string[] {
   const open = isObject(origin.value) ? withoutPaths(origin.value, secretPaths(block, origin)) : null;
-  return [...stringsIn(open, [])].map(({ text }) => text);
+  return [...scalarsIn(open, [])].map(({ text }) => text);
 }
 
 function secretPartsOf({ secretParts = [] }: Origin): readonly string[] {
@@ -81,11 +80,11 @@ function secretPartsOf({ secretParts = [] }: Origin): readonly string[] {
 }
 
 export function secretTexts(marked: MarkedValue): string[] {
-  return secretsOf(marked).filter((text) => text.length >= SHORTEST_SECRET);
+  return sensitiveTexts(marked).filter((text) => text.length >= SHORTEST_SECRET);
 }
 
-function* stringsIn(value: Value, path: Path): Generator<{ text: string; path: Path }> {
-  const plain = unwrap(value);
-  if (typeof plain === "string") yield { text: plain, path };
-  for (const [step, member] of entriesOf(plain)) yield* stringsIn(member, [...path, step]);
+function* scalarsIn(value: Value, path: Path): Generator<{ text: string; path: Path }> {
+  const text = scalarText(value);
+  if (text !== undefined) yield { text, path };
+  for (const [step, member] of entriesOf(value)) yield* scalarsIn(member, [...path, step]);
 }
