@@ -5,7 +5,7 @@ import { isObject, type Value } from "../model/value.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { parseRefreshAge } from "./configure/meta.ts";
 import { notConcrete, undeclaredIn, type OpenShape } from "./configure/openness.ts";
-import { levelsOf, membersOf, scalarOf } from "./datum.ts";
+import { levelsOf, membersOf, plainValue } from "./datum.ts";
 import { provenanceOf } from "./marks.ts";
 import type { Mistakes } from "./mistakes.ts";
 import type { Settings, StateLocation } from "./specification.ts";
@@ -91,12 +91,6 @@ function inputsChoosing(settings: Datum, state: Datum | undefined): string[] {
   return [...new Set(all)]
     .filter((input) => !secret.includes(input) && !input.startsWith("secret_env:"))
     .sort();
-}
-
-function plainValue(datum: Datum): Value {
-  if (datum.kind === "list") return datum.items.map(plainValue);
-  if (datum.kind !== "struct") return scalarOf(datum);
-  return new Map([...datum.fields].map(([name, field]) => [name, plainValue(field)]));
 }
 
 function settingsOf(value: Value, directory: string): Omit<Settings, "stateInputs"> {
