@@ -220,6 +220,7 @@ pravo state ${pull} ../copy; pravo state ${push} ../copy --state ../history`);
         await root.bash(spelled(example));
         expect(await root.json("state locks"), example).toEqual([]);
         await killed(holder);
+        await root.bash("pravo state rm web");
       }
     },
   ),
