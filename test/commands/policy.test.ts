@@ -75,9 +75,8 @@ c: ${replaced("b.id")}`;
   });
 
   test("is destroyed first where its value waits for that", async () => {
-    // The new input follows the destroy of its namesake, which follows that of its reader.
-    const body = `a: (v): pravo.#Value & {input: v}\nb: ${replaced("a[v].output")}`;
-    const taken = await reapply(body, "fine");
-    expect(taken).toEqual([0, "b destroying", "a.good destroying", "a.fine creating", "b creating"]);
+    // The new input follows the destroy of the old one, which follows that of its reader.
+    const taken = await reapply(`a: ${replaced("v")}\nb: ${replaced("a.output")}`, "fine");
+    expect(taken).toEqual([0, "b destroying", "a destroying", "a creating", "b creating"]);
   });
 });
