@@ -5,7 +5,7 @@ import type { Expression } from "../model/configuration.ts";
 import type { Edge } from "../model/node.ts";
 import type { MarkedValue } from "../model/path.ts";
 import type { ProviderSource } from "../model/provider-source.ts";
-import { typeOfBlock, type ProviderSchema } from "../model/schema.ts";
+import { typeOfBlock, type Block, type ProviderSchema } from "../model/schema.ts";
 import type { Input } from "../model/sources.ts";
 import { entriesOf, type ObjectValue } from "../model/value.ts";
 import { SETTINGS } from "./configure/blocks.ts";
@@ -247,19 +247,20 @@ export class EvaluatedRoot implements Specification {
       if (isOutdated) this.#survey(root, new Mistakes(this.#origin));
       const { nodes, outputs, unexpanded } = this.#whole();
       const flows = new Flows(this.#declarations);
-      const settings = root.child("$settings");
-      if (settings) flows.settings(settings, SETTINGS);
-      for (const provider of this.#providers.all()) {
-        const cursor = this.#providers.cursorOf(provider);
-        if (cursor) flows.settings(cursor, this.#declarations.schemaOf(provider.source).configuration);
-      }
-      for (const declaration of nodes.flatMap((cursor) => this.#declarations.at(cursor) ?? []))
-        flows.node(declaration);
-      for (const output of outputs) flows.output(output);
-      return judge(given(), flows.found, flows.isSettled && unexpanded.length === 0);
+      const bodies = flows.into({ settings: this.#settings(), nodes, outputs });
+      return judge(given(), bodies, () => flows.isSettled && unexpanded.length === 0);
     });
     this.#isJudgedAsOfNow = true;
     return this.#judged;
+  }
+
+  #settings(): (readonly [Cursor, Block])[] {
+    const own = this.#evaluation.root.child("$settings");
+    const providers = [...this.#providers.all()].flatMap((provider) => {
+      const cursor = this.#providers.cursorOf(provider);
+      return cursor ? [[cursor, this.#declarations.schemaOf(provider.source).configuration] as const] : [];
+    });
+    return own ? [[own, SETTINGS], ...providers] : providers;
   }
 
   /** Runs a step with every variable that it reads filled in, and throws the mistakes that it finds. */

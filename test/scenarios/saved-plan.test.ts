@@ -87,6 +87,18 @@ test("a file that is no plan, or a damaged one, is refused", async () => {
   expect(await root.addresses()).toEqual([]);
 });
 
+test("is saved over another plan or an empty file, and over no file of the user's", async () => {
+  const root = await estate("a: pravo.#Value", { "plan.json": "" });
+  const text = root.read("main.cue");
+  await root.ok("plan --out plan.json");
+  await root.ok("plan --out plan.json");
+  expect(await root.run("plan --out main.cue")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("main.cue exists and is not a saved plan"),
+  });
+  expect(root.read("main.cue")).toBe(text);
+});
+
 test("a plan approved at the prompt is refused if its records changed meanwhile", async () => {
   const root = await estate("a: pravo.#Value");
   const waiting = root.start("apply");

@@ -94,6 +94,12 @@ export function decodePlanned(plan: EncodedPlan): Plan {
 
 /** By rename, so that the mode holds for a file that exists, and no reader sees half of it. */
 export async function writePlanFile(path: string, name: string, content: PlanFile): Promise<void> {
+  const present = await readFile(path).catch(() => undefined);
+  if (present?.length && !envelopeOf(present)) {
+    throw new PravoError("failure", `${name} exists and is not a saved plan`, {
+      hint: "Name another file, or remove that one.",
+    });
+  }
   const document = { format: FORMAT, ...content };
   const draft = `${path}.${randomBytes(4).toString("hex")}.tmp`;
   try {
@@ -118,14 +124,8 @@ export async function readPlanFile(path: string, name: string): Promise<PlanFile
   const bytes = await readFile(path).catch((error: unknown) => {
     throw refuse(`cannot be read: ${messageOf(error)}`);
   });
-  let json: unknown;
-  try {
-    json = JSON.parse(decodeText(bytes));
-  } catch {
-    throw refuse("is not a saved plan");
-  }
-  if (typeof json !== "object" || json === null || !("format" in json) || !("checksum" in json))
-    throw refuse("is not a saved plan");
+  const json = envelopeOf(bytes);
+  if (!json) throw refuse("is not a saved plan");
   const { checksum, ...document } = json;
   if (document.format !== FORMAT)
     throw refuse("was saved by another version of pravo", "Apply it with that version, or plan again.");
@@ -133,4 +133,16 @@ export async function readPlanFile(path: string, name: string): Promise<PlanFile
     throw refuse("has been changed or damaged since it was saved");
   // The checksum shows that this is what `writePlanFile` wrote.
   return document as unknown as PlanFile;
+}
+
+/** Undefined unless this is a saved plan of some format. */
+function envelopeOf(bytes: Uint8Array): { format: unknown; checksum: unknown } | undefined {
+  try {
+    const json: unknown = JSON.parse(decodeText(bytes));
+    const isPlan =
+      typeof json === "object" && json !== null && "format" in json && "checksum" in json && "body" in json;
+    return isPlan ? json : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -21,6 +21,13 @@ export interface Flow {
   readonly value: { readonly text: string } | "unknown" | "failed";
 }
 
+interface Bodies {
+  /** Providers and `$settings`, each with its schema. */
+  readonly settings: readonly (readonly [Cursor, Block])[];
+  readonly nodes: readonly Cursor[];
+  readonly outputs: readonly Cursor[];
+}
+
 interface Site {
   readonly body: Cursor;
   /** The attribute or block. */
@@ -31,18 +38,35 @@ interface Site {
 }
 
 export class Flows {
-  readonly found: Flow[] = [];
   /** False if something unknown may hide a way into a secret. */
   isSettled = true;
   readonly #declarations: Declarations;
   readonly #passed = new Map<Declaration, readonly InputMark[]>();
+  readonly #found: Flow[] = [];
   #secretPlaces = 0;
 
   constructor(declarations: Declarations) {
     this.#declarations = declarations;
   }
 
-  node(declaration: Declaration): void {
+  /** The flows into each body in turn. */
+  *into({ settings, nodes, outputs }: Bodies): Generator<readonly Flow[]> {
+    for (const [cursor, block] of settings) {
+      this.#block(cursor, block, { ...siteOf(cursor, "clear"), secret: "ephemeral" });
+      yield this.#found.splice(0);
+    }
+    for (const cursor of nodes) {
+      const declaration = this.#declarations.at(cursor);
+      if (declaration) this.#node(declaration);
+      yield this.#found.splice(0);
+    }
+    for (const cursor of outputs) {
+      this.#output(cursor);
+      yield this.#found.splice(0);
+    }
+  }
+
+  #node(declaration: Declaration): void {
     const { node, cursor, supplied } = declaration;
     if (isPassing(declaration)) return void this.#passedBy(declaration);
     const site = siteOf(cursor, node.mode === "ephemeral" ? "ephemeral" : "clear");
@@ -58,12 +82,7 @@ export class Flows {
     if (id) this.#datum(id, dynamicType, site, this.#inputsOf(importId.shape().marks));
   }
 
-  /** A provider, or the location of a state. */
-  settings(cursor: Cursor, block: Block): void {
-    this.#block(cursor, block, { ...siteOf(cursor, "clear"), secret: "ephemeral" });
-  }
-
-  output(cursor: Cursor): void {
+  #output(cursor: Cursor): void {
     this.#address(cursor);
     const field = cursor.child("value");
     if (field) this.#value(field, dynamicType, { ...siteOf(cursor, "clear"), field });
@@ -137,11 +156,11 @@ export class Flows {
 
   /** A set with a secret member is masked as a whole. */
   #collection(isSet: boolean, visit: () => void): void {
-    const [start, secretPlaces] = [this.found.length, this.#secretPlaces];
+    const [start, secretPlaces] = [this.#found.length, this.#secretPlaces];
     visit();
     if (!isSet || this.#secretPlaces === secretPlaces) return;
-    for (const flow of this.found.splice(start)) {
-      this.found.push(flow.exposure === "clear" ? { ...flow, exposure: "sensitive" } : flow);
+    for (const flow of this.#found.splice(start)) {
+      this.#found.push(flow.exposure === "clear" ? { ...flow, exposure: "sensitive" } : flow);
     }
   }
 
@@ -157,7 +176,7 @@ export class Flows {
     for (const input of inputs) {
       // To decide whether a secret is there is not to be a part of it.
       const onlyDecides = isSecret && body.shape().marks.has(input) && !field.isComputedFrom(input);
-      this.found.push(
+      this.#found.push(
         onlyDecides
           ? { input, body, exposure: "clear", value: { text: "" } }
           : { input, body, exposure, value },
@@ -180,9 +199,9 @@ export class Flows {
       // A cycle of calls is refused elsewhere, and must end here too.
       this.#passed.set(declaration, []);
       const { cursor } = declaration;
-      const start = this.found.length;
+      const start = this.#found.length;
       this.#block(cursor, this.#declarations.blockAt(cursor), siteOf(cursor, "passed"));
-      const passed = this.found
+      const passed = this.#found
         .slice(start)
         .filter(({ body, exposure }) => body === cursor && exposure === "passed");
       return [...new Set(passed.map(({ input }) => input))];
@@ -190,7 +209,7 @@ export class Flows {
   }
 }
 
-export function isSecretExposure(exposure: Exposure): exposure is "sensitive" | "ephemeral" {
+function isSecretExposure(exposure: Exposure): boolean {
   return exposure === "sensitive" || exposure === "ephemeral";
 }
 

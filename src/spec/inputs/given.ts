@@ -32,7 +32,9 @@ export function givenInputs(program: Program, tags: ReadonlyMap<string, string>,
     return { kind: "tag", name, text, marks: [slots.markTag(name)], isPlain };
   });
   const ofSystem = [...program.variables].map(([name, text]): Given => {
-    const marks = tagsFilledBy(program, name).map((tag) => slots.markTag(tag));
+    const marks = tagsFilledBy(program, name)
+      .filter((tag) => !tags.has(tag))
+      .map((tag) => slots.markTag(tag));
     return { kind: "variable", name, text, marks, isPlain: name === "rand" || isOption(text) };
   });
   const ofEnvironment = [...slots.env].map(([name, { text, marks, isSensitive }]): Given => {

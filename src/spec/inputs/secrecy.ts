@@ -1,8 +1,8 @@
 // Whether a tag or variable is a secret. It is taken for one unless the evaluation shows otherwise.
-import { remembered } from "../../model/memo.ts";
+import type { Cursor } from "../../cue/host.ts";
 import type { Input } from "../../model/sources.ts";
 import { addressAt, type InputMark } from "../marks.ts";
-import type { Flow } from "./flows.ts";
+import type { Exposure, Flow } from "./flows.ts";
 import type { Given } from "./given.ts";
 
 export interface Hidden {
@@ -15,52 +15,70 @@ export interface Judged extends Input, Pick<Given, "marks" | "isPlain"> {
   readonly isQuotable: boolean;
 }
 
-export function judge(given: readonly Given[], found: readonly Flow[], isSettled: boolean): Judged[] {
-  const byMark = new Map<InputMark, Flow[]>();
-  for (const flow of found) remembered(byMark, flow.input, () => []).push(flow);
-  return given.map((input) => {
-    const { kind, name, text, marks, isPlain, declared } = input;
-    const flows = marks.flatMap((mark) => byMark.get(mark) ?? []);
-    const secrecy = secrecyOf(input, flows, isSettled);
-    const isBoundForClear = flows.some(
-      ({ exposure, value }) => exposure === "clear" && typeof value === "string",
+/** What the flows of one input add up to. */
+class Evidence {
+  readonly given: Given;
+  isShown = false;
+  readonly #exposures = new Set<Exposure>();
+  readonly #bodies = new Set<Cursor>();
+  #reachesUnknown = false;
+  #isBoundForClear = false;
+
+  constructor(given: Given) {
+    this.given = given;
+  }
+
+  add({ body, exposure, value }: Flow): void {
+    const { text, declared } = this.given;
+    this.#exposures.add(exposure);
+    this.#bodies.add(body);
+    this.#reachesUnknown ||= value === "unknown";
+    if (exposure !== "clear") return;
+    if (typeof value === "string") this.#isBoundForClear = true;
+    else this.isShown ||= !declared && standsIn(value.text, text);
+  }
+
+  verdict(isSettled: boolean): Judged {
+    const { declared, ...given } = this.given;
+    const secret = (["ephemeral", "sensitive"] as const).find(
+      (each) => each === declared || this.#exposures.has(each),
     );
+    const secrecy = this.isShown ? "shown" : (secret ?? (given.isPlain && isSettled ? "plain" : "unproven"));
     return {
-      kind,
-      name,
-      text,
-      marks,
-      isPlain,
+      ...given,
       secrecy,
       isSettled,
       isMarked: declared === "sensitive",
-      isPending: (isPlain && secrecy === "unproven") || flows.some(({ value }) => value === "unknown"),
-      isQuotable:
-        secrecy === "unproven" ? isPlain || isBoundForClear : secrecy === "shown" || secrecy === "plain",
-      readers: new Set(secrecy === "shown" ? [] : flows.map(({ body }) => addressAt(body))),
+      isPending: this.#reachesUnknown || (given.isPlain && secrecy === "unproven"),
+      isQuotable: this.isShown || (!secret && (given.isPlain || this.#isBoundForClear)),
+      readers: new Set(this.isShown || secrecy === "plain" ? [] : [...this.#bodies].map(addressAt)),
     };
-  });
+  }
 }
 
-function secrecyOf(
-  { text, isPlain, declared }: Given,
-  flows: readonly Flow[],
-  isSettled: boolean,
-): Input["secrecy"] {
-  const shows = ({ exposure, value }: Flow): boolean =>
-    exposure === "clear" && typeof value !== "string" && standsIn(value.text, text);
-  if (!declared && flows.some(shows)) return "shown";
-  for (const secrecy of ["ephemeral", "sensitive"] as const) {
-    if (declared === secrecy || flows.some(({ exposure }) => exposure === secrecy)) return secrecy;
+/** Takes the flows body by body, until every input is shown. `isSettled` is asked afterwards. */
+export function judge(
+  given: readonly Given[],
+  bodies: Iterable<readonly Flow[]>,
+  isSettled: () => boolean,
+): Judged[] {
+  const all = given.map((input) => new Evidence(input));
+  const byMark = new Map(
+    all.flatMap((evidence) => evidence.given.marks.map((mark) => [mark, evidence] as const)),
+  );
+  for (const flows of bodies) {
+    for (const flow of flows) byMark.get(flow.input)?.add(flow);
+    if (all.every(({ isShown }) => isShown)) break;
   }
-  return isPlain && isSettled ? "plain" : "unproven";
+  return all.map((evidence) => evidence.verdict(isSettled()));
 }
 
 /** Plain or in base64, where it may have been encoded alone or as a part of the whole. */
 function standsIn(whole: string, text: string): boolean {
+  if (whole.length <= text.length) return whole === text;
+  if (whole.includes(text)) return true;
   const bytes = Buffer.from(text);
   return (
-    whole.includes(text) ||
     whole.includes(bytes.toString("base64")) ||
     (whole.match(/[\w+/-]{4,}/g) ?? []).some((word) => Buffer.from(word, "base64").includes(bytes))
   );
