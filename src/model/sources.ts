@@ -24,7 +24,7 @@ export interface Input {
   readonly text: string;
   /**
    * It is no secret if it is `shown`, which is to stand in an address or a value that is in clear, or `plain`, which
-   * is to be a bool, a number or a declared option that reaches nothing sensitive.
+   * is to be a bool, a number or a declared option that reaches nothing sensitive. It may be called either if it is both.
    */
   readonly secrecy: "shown" | "plain" | Withholding;
   /** It is an `#Env` with `sensitive: true`. */

@@ -246,9 +246,8 @@ export class EvaluatedRoot implements Specification {
       if (last && given().length === 0) return [];
       if (isOutdated) this.#survey(root, new Mistakes(this.#origin));
       const { nodes, outputs, unexpanded } = this.#whole();
-      const flows = new Flows(this.#declarations);
-      const bodies = flows.into({ settings: this.#settings(), nodes, outputs });
-      return judge(given(), bodies, () => flows.isSettled && unexpanded.length === 0);
+      const flows = new Flows(this.#declarations, unexpanded.length === 0);
+      return judge(given(), flows, { settings: this.#settings(), nodes, outputs });
     });
     this.#isJudgedAsOfNow = true;
     return this.#judged;

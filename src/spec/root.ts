@@ -53,8 +53,6 @@ export async function loadRoot(directory: string, options: RootOptions): Promise
   return new LoadedRoot(await loadProgram(resolve(directory), options, select), options);
 }
 
-export { workingFiles } from "./root-files.ts";
-
 /** A root that has been parsed. Each question evaluates as little of it as will answer. */
 export class LoadedRoot {
   readonly directory: string;

@@ -3,6 +3,7 @@ import { scrypt } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { promisify } from "node:util";
+import type { Address } from "../../model/address.ts";
 import { idOf, nameOfInput, withholdingOf, type Input } from "../../model/sources.ts";
 import { equalValues, isKnown } from "../../model/value.ts";
 import type { LoadedRoot } from "../../spec/root.ts";
@@ -93,27 +94,25 @@ export async function changedInputs(
 ): Promise<string[]> {
   const open = [...changedVariables(workspace, body, run), ...(await changedDigests(body, run))];
   if (open.length > 0) return open;
-  const withheld: string[] = [];
-  for (const input of run.specification.inputs()) {
+  const changed: Input[] = [];
+  const traceless: Input[] = [];
+  const texts = { tag: file.tags, variable: file.variables, env: body.env };
+  for (const input of run.specification.inputs().filter(({ kind, name }) => texts[kind][name] === null)) {
     const then = body.fingerprints[idOf(input)];
-    if (then !== undefined && then !== (await fingerprintOf(input, file.txn)))
-      withheld.push(`${nameOfInput(input)} changed`);
+    if (then === undefined) traceless.push(input);
+    else if (then !== (await fingerprintOf(input, file.txn))) changed.push(input);
   }
-  return withheld.length > 0 ? withheld : changedByEphemerals(file, body, run);
+  // A change to an input that left no trace shows only in what else it went into.
+  const suspects = (changed.length > 0 ? changed : traceless).map(nameOfInput);
+  const affected = suspects.length > 0 ? changedValues(body, run) : [];
+  return affected.length > 0
+    ? affected.map((address) => `${address} gets another value from ${suspects.join(" or ")}`)
+    : changed.map((input) => `${nameOfInput(input)} changed`);
 }
 
-/** A change to an input that left no trace shows only in what else it went into. */
-function changedByEphemerals(
-  { tags, variables }: PlanFile,
-  { plan, env, fingerprints }: PlanBody,
-  run: Run,
-): string[] {
+/** The nodes and outputs whose configuration is not the plan's. */
+function changedValues({ plan }: PlanBody, run: Run): Address[] {
   const { specification } = run;
-  const texts = { tag: tags, variable: variables, env };
-  const traceless = specification
-    .inputs()
-    .filter((input) => texts[input.kind][input.name] === null && !(idOf(input) in fingerprints));
-  if (traceless.length === 0) return [];
   const nodes = plan.nodes.filter(({ address, binding }) => {
     const node = binding?.configHash === undefined ? undefined : specification.node(address);
     const hash = node && configHash(run, node, specification.configuration(node));
@@ -123,9 +122,7 @@ function changedByEphemerals(
     if (action === "no-op" || !after || !isKnown(after.value)) return false;
     return !equalValues(after.value, specification.output(name).value);
   });
-  return [...nodes.map(({ address }) => address), ...outputs.map(({ name }) => name)].map(
-    (address) => `${address} gets another value from ${traceless.map(nameOfInput).join(" or ")}`,
-  );
+  return [...nodes.map(({ address }) => address), ...outputs.map(({ name }) => name)];
 }
 
 function changedVariables({ env }: Workspace, body: PlanBody, { specification }: Run): string[] {

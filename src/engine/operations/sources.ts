@@ -12,7 +12,9 @@ export async function withFormerSecrets(
   const mayHaveBeenSecret = ({ secrecy }: Input): boolean => secrecy === "plain" || secrecy === "unproven";
   const last = inputs.some(mayHaveBeenSecret) ? await history.appliedSources() : undefined;
   return inputs.map((input) => {
-    const former = mayHaveBeenSecret(input) ? last?.sources.withheld?.get(idOf(input)) : undefined;
+    const isUnmarked = input.kind === "env" && last?.sources.marked?.includes(input.name);
+    const former =
+      mayHaveBeenSecret(input) && !isUnmarked ? last?.sources.withheld?.get(idOf(input)) : undefined;
     return former === undefined || former === "unproven"
       ? input
       : { ...input, secrecy: former, isPending: false };

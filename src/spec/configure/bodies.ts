@@ -73,6 +73,7 @@ export class Body {
     // The key to another state says nothing of what is read with it.
     const sensitive = mode === "remote_outputs" ? [] : configuration.sensitive;
     const { ephemeral, secretParts, edges, warnings } = configuration;
+    declaration.isInClear = mode !== "ephemeral" && this.#isInClear(value, block);
     return {
       value: configuration.value,
       sensitive,
@@ -132,6 +133,14 @@ export class Body {
       else if (shape.kind === "open") notConcrete(cursor, shape, this.#mistakes);
     }
     return this.#mistakes.count === before;
+  }
+
+  #isInClear(value: ObjectValue, block: Block): boolean {
+    const { sensitive, ephemeral } = this.#reading;
+    const shape = this.#shape;
+    if (sensitive.length + ephemeral.length > 0 || shape.kind !== "struct" || shape.unfinished) return false;
+    for (const name of secretNamesOf(block)) if (value.get(name) !== null) return false;
+    return this.#field("$import") === undefined;
   }
 
   #isInSecret({ path }: Problem, block: Block | undefined): boolean {

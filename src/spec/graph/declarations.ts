@@ -21,6 +21,8 @@ export interface Declaration {
   readonly cursor: Cursor;
   /** As of the last reading of its body. */
   constraints: readonly Constraint[] | undefined;
+  /** The last reading of its body found no secret, and no field that is yet to come. */
+  isInClear: boolean;
   supplied: MarkedValue<ObjectValue> | undefined;
 }
 
@@ -83,7 +85,7 @@ export class Declarations {
     }
     if (mistakes.count > before) return undefined;
     const node: Node = { address, mode, type, formerAddresses, ...(provider ? { provider } : {}) };
-    const declaration = { node, cursor, constraints: undefined, supplied: undefined };
+    const declaration = { node, cursor, constraints: undefined, isInClear: false, supplied: undefined };
     this.#byCursor.set(cursor, declaration);
     this.#byAddress.set(address, declaration);
     return declaration;

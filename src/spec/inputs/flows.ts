@@ -21,7 +21,7 @@ export interface Flow {
   readonly value: { readonly text: string } | "unknown" | "failed";
 }
 
-interface Bodies {
+export interface Bodies {
   /** Providers and `$settings`, each with its schema. */
   readonly settings: readonly (readonly [Cursor, Block])[];
   readonly nodes: readonly Cursor[];
@@ -39,30 +39,31 @@ interface Site {
 
 export class Flows {
   /** False if something unknown may hide a way into a secret. */
-  isSettled = true;
+  isSettled: boolean;
+  hasSeenAllSecrets = false;
   readonly #declarations: Declarations;
   readonly #passed = new Map<Declaration, readonly InputMark[]>();
   readonly #found: Flow[] = [];
   #secretPlaces = 0;
 
-  constructor(declarations: Declarations) {
+  constructor(declarations: Declarations, isSettled: boolean) {
+    this.isSettled = isSettled;
     this.#declarations = declarations;
   }
 
-  /** The flows into each body in turn. */
+  /** The flows into each body in turn. The nodes that are known to hold no secret come last. */
   *into({ settings, nodes, outputs }: Bodies): Generator<readonly Flow[]> {
-    for (const [cursor, block] of settings) {
+    for (const [cursor, block] of settings)
       this.#block(cursor, block, { ...siteOf(cursor, "clear"), secret: "ephemeral" });
+    for (const cursor of outputs) this.#output(cursor);
+    const declarations = nodes.flatMap((cursor) => this.#declarations.at(cursor) ?? []);
+    for (const isInClear of [false, true]) {
+      this.hasSeenAllSecrets = isInClear;
       yield this.#found.splice(0);
-    }
-    for (const cursor of nodes) {
-      const declaration = this.#declarations.at(cursor);
-      if (declaration) this.#node(declaration);
-      yield this.#found.splice(0);
-    }
-    for (const cursor of outputs) {
-      this.#output(cursor);
-      yield this.#found.splice(0);
+      for (const declaration of declarations.filter((each) => each.isInClear === isInClear)) {
+        this.#node(declaration);
+        yield this.#found.splice(0);
+      }
     }
   }
 

@@ -2,7 +2,7 @@
 import type { Cursor } from "../../cue/host.ts";
 import type { Input } from "../../model/sources.ts";
 import { addressAt, type InputMark } from "../marks.ts";
-import type { Exposure, Flow } from "./flows.ts";
+import type { Bodies, Exposure, Flow, Flows } from "./flows.ts";
 import type { Given } from "./given.ts";
 
 export interface Hidden {
@@ -38,11 +38,15 @@ class Evidence {
     else this.isShown ||= !declared && standsIn(value.text, text);
   }
 
-  verdict(isSettled: boolean): Judged {
-    const { declared, ...given } = this.given;
-    const secret = (["ephemeral", "sensitive"] as const).find(
-      (each) => each === declared || this.#exposures.has(each),
+  get secret(): "ephemeral" | "sensitive" | undefined {
+    return (["ephemeral", "sensitive"] as const).find(
+      (each) => each === this.given.declared || this.#exposures.has(each),
     );
+  }
+
+  verdict(isSettled: boolean): Judged {
+    const { secret } = this;
+    const { declared, ...given } = this.given;
     const secrecy = this.isShown ? "shown" : (secret ?? (given.isPlain && isSettled ? "plain" : "unproven"));
     return {
       ...given,
@@ -56,21 +60,19 @@ class Evidence {
   }
 }
 
-/** Takes the flows body by body, until every input is shown. `isSettled` is asked afterwards. */
-export function judge(
-  given: readonly Given[],
-  bodies: Iterable<readonly Flow[]>,
-  isSettled: () => boolean,
-): Judged[] {
+/** Takes the flows body by body, until every input is known to be no secret. */
+export function judge(given: readonly Given[], flows: Flows, bodies: Bodies): Judged[] {
   const all = given.map((input) => new Evidence(input));
   const byMark = new Map(
     all.flatMap((evidence) => evidence.given.marks.map((mark) => [mark, evidence] as const)),
   );
-  for (const flows of bodies) {
-    for (const flow of flows) byMark.get(flow.input)?.add(flow);
-    if (all.every(({ isShown }) => isShown)) break;
+  const isCleared = ({ given, isShown, secret }: Evidence): boolean =>
+    isShown || (given.isPlain && !secret && flows.hasSeenAllSecrets && flows.isSettled);
+  for (const found of flows.into(bodies)) {
+    for (const flow of found) byMark.get(flow.input)?.add(flow);
+    if (all.every(isCleared)) break;
   }
-  return all.map((evidence) => evidence.verdict(isSettled()));
+  return all.map((evidence) => evidence.verdict(flows.isSettled));
 }
 
 /** Plain or in base64, where it may have been encoded alone or as a part of the whole. */
