@@ -34,6 +34,17 @@ v: pravo.#Value & {input: len(tok + env)}`);
     );
   });
 
+  test("goes on hiding a number after the secret that took it has gone", async () => {
+    const root = await estate(
+      "pin: int @tag(pin,type=int)\no: pravo.#Output & {value: pin, sensitive: true}",
+    );
+    await root.apply("-t pin=471142");
+    root.change("value: pin", "value: 0");
+    await root.apply("-t pin=471142");
+    await root.apply("-t pin=471142");
+    expect(await root.ok("state events")).not.toContain("471142");
+  });
+
   test("keeps a row of $environments, in an edit too", async () => {
     const root = await estate(`
 $environments: {lab: {}, live: {}}

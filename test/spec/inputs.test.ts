@@ -7,7 +7,10 @@ const { specify } = useModule();
 async function secrecyOf(text: string, value: string, isApplied = true) {
   const root = await specify(`a: #Box & {name: "a"}\n${text}`, { tags: { t: value } });
   if (isApplied) root.supply("a", { id: "i-1", token: "s3cr3t", zones: ["z"] }, "token");
-  return root.specification.inputs().find(({ name }) => name === "t")?.secrecy;
+  const { specification } = root;
+  // A plan has read the bodies by then.
+  for (const node of specification.survey().nodes) specification.configuration(node);
+  return specification.inputs().find(({ name }) => name === "t")?.secrecy;
 }
 
 test.each([
@@ -76,7 +79,7 @@ test.each([
   ['_m: {"i-1": "\\(t)"}, b: #Box & {name: "b", password: _m[a.id]}', "unproven", "sensitive"],
   ['for z in a.zones {(z): #Box & {name: "b"}}', "unproven", "plain"],
   ['b: #Box & {name: "n-\\(a.id)", password: a.token}', "plain", "plain"],
-  ['b: #Box & {name: "\\(t)-\\(a.id)"}', "plain", "shown"],
+  ['b: #Box & {name: "\\(t)-\\(a.id)", password: "\\(t)"}', "sensitive", "shown"],
 ])("a number is judged by what is known: %s", async (text, before, after) => {
   const judge = (isApplied: boolean) => secrecyOf(`t: int @tag(t,type=int)\n${text}`, "4711", isApplied);
   expect([await judge(false), await judge(true)]).toEqual([before, after]);
