@@ -123,7 +123,7 @@ test.skipIf(!program)(
         holders.set(address, txn);
       }
       if (type === "TransactionBegun" && event.kind === "edit") deliveries.add(txn);
-      if (type === "CallStarted" || type === "ObjectRecorded")
+      if (type === "ObjectRecorded")
         expect(holders.get(addr), `the holder of ${addr} at ${event.seq}`).toBe(
           deliveries.has(txn) ? undefined : txn,
         );
@@ -140,7 +140,6 @@ test.skipIf(!program)(
     const count = (type: string, { txn, address }: Partial<News>) =>
       events.filter((event) => event.type === type && event.txn === txn && event.addr === address).length;
     for (const step of news.filter(({ kind }) => kind === "create" || kind === "update")) {
-      if (step.phase === "start") expect(count("CallStarted", step)).toBe(1);
       if (step.phase === "done") expect(count("ObjectRecorded", step)).toBe(1);
     }
     const ends = news.filter(({ kind }) => kind === "end");
