@@ -43,7 +43,7 @@ export class Rollback extends PravoCommand {
             "",
           ]),
         askSecret: (kind, name) =>
-          session.prompt.secret(`The ${kind} ${name} was secret and never recorded. Enter its value:`),
+          session.prompt.secret(`The ${kind} ${name} was recorded by name only. Enter its value:`),
       }),
     );
   }

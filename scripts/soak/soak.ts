@@ -103,11 +103,13 @@ export class Soak {
     let unopened: string | undefined;
     const doubts = await this.#tool
       .doubts(directory, (line) => this.#succeed(directory, line))
-      .catch((error: unknown): number[] => ((unopened = String(error)), []));
+      .catch((error: unknown): string[] => ((unopened = String(error)), []));
     const unrecorded = without(existing(), recorded());
-    const inDoubt = unrecorded.filter((name) => doubts.includes(Number.parseInt(name)));
+    const inDoubt = unrecorded.filter((name) => doubts.includes(`file${Number.parseInt(name)}`));
 
-    const next = await this.#run(directory, `${work.command} -auto-approve`);
+    // Creating a file again overwrites it, so an operator would answer each doubt in this way.
+    const answers = doubts.map((address) => ` -assume-absent ${address}`).join("");
+    const next = await this.#run(directory, `${work.command} -auto-approve${answers}`);
     const [orphans, missing] = [without(existing(), recorded()), without(recorded(), existing())];
     const converged = orphans.length + missing.length === 0 && existing().length === work.files;
     const difference = converged ? undefined : `files: ${existing().join()}; records: ${recorded().join()}`;

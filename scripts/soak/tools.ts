@@ -14,8 +14,8 @@ export interface Tool {
   /** Another generation replaces every resource, half of them by creating first. */
   declare(directory: string, generation: number): void;
   init(directory: string, run: Command): Promise<unknown>;
-  /** The numbers of the files whose creation it says is in doubt. Rejects if the state does not open. */
-  doubts(directory: string, run: Command): Promise<number[]>;
+  /** The addresses whose creation it says is in doubt. Rejects if the state does not open. */
+  doubts(directory: string, run: Command): Promise<string[]>;
   /** The text of its current records. */
   records(directory: string): string;
 }
@@ -52,9 +52,7 @@ $random: random.#Provider`;
     async doubts(_, run) {
       await run("state verify");
       const calls: { addr: string; call: string }[] = JSON.parse(await run("status --json")).in_doubt;
-      return numbers.filter((index) =>
-        calls.some(({ addr, call }) => addr === `file${index}` && call === "create"),
-      );
+      return calls.filter(({ call }) => call === "create").map(({ addr }) => addr);
     },
     records(directory) {
       const resources = join(directory, "pravo.state", "resources");

@@ -85,7 +85,7 @@ export class Root {
     return judgedApply(this.workspace.root, options, (judged) => apply(this.workspace, judged));
   }
 
-  /** The policies that the file carries judge it too. Tags are refused, but for secret ones that the file lacks. */
+  /** The policies that the file carries judge it too. Only the tags that it was made with may be given. */
   async applySaved(file: string, options: Options.ApprovalOptions): Promise<Options.ApplyResult> {
     const { applySaved } = await import("./operations/saved-plan.ts");
     return judgedApply(this.workspace.root, options, (judged) => applySaved(this.workspace, file, judged));

@@ -105,7 +105,7 @@ test("a policy is judged after the plan prints, and again once its values are kn
   const refused = await root.run("plan --policy rules/good.cue --policy rules/none.cue --out saved");
   expect(refused.code).toBe(5);
   expect(refused.stdout).toMatch(
-    /Plan: 2 to add[^]*Policy rules\/good.cue \(sha256:[0-9a-f]{12}\) is satisfied\.\n$/,
+    /Plan: 2 to add[^]*Policy rules\/good.cue \(sha256:[0-9a-f]{12}\) holds so far\. Still to be judged during the apply: b\.input\.\n$/,
   );
   expect(refused.stderr).toMatch(
     /^Error: the plan violates the policy rules\/none.cue \(sha256:[0-9a-f]{12}\):/,
@@ -217,7 +217,7 @@ describe("on a provider", () => {
     await root.ok("state rm b");
     expect(await root.ok(`import b ${id}`)).toMatch(
       new RegExp(
-        `^b: Importing from ID "${id}"...\n[^]*b: Import complete. Run "pravo plan" to compare it with the configuration.\n$`,
+        `^b: Importing...\n[^]*b: Import complete. Run "pravo plan" to compare it with the configuration.\n$`,
       ),
     );
   });

@@ -2,11 +2,10 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { LevelLog } from "../../src/log/level/level-log.ts";
 import { parseAddress } from "../../src/model/address.ts";
-import { builtinPlugin } from "../../src/provider/builtin.ts";
 import { openState } from "../../src/state/open.ts";
 import { Driver, intercepted } from "../history/driver.ts";
 import { scratch } from "../support/cli.ts";
-import { initialisedFiles } from "../support/initialised.ts";
+import { withTestProvider } from "../support/test-provider.ts";
 
 const SIZE = 80;
 const PARALLELISM = 3;
@@ -15,10 +14,10 @@ const SHARING = 9;
 const WRITE_MS = 10;
 const REFUSAL = { object: null, diagnostics: [{ severity: "error", summary: "out of stock" }] };
 
-const value = (index: number) => `v${index}: pravo.#Value & {input: ${index === 0 ? 0 : "v0.id"}}`;
+const value = (index: number) =>
+  `v${index}: $test.#Resource.test_object & {name: "v${index}", value: ${index === 0 ? "null" : "v0.id"}}`;
 const FILES = {
-  ...(await initialisedFiles()),
-  "main.cue": `package main\nimport "pravo.dev/pravo"\n${Array.from({ length: SIZE }, (_, index) => value(index)).join("\n")}`,
+  "main.cue": withTestProvider(Array.from({ length: SIZE }, (_, index) => value(index)).join("\n")),
 };
 
 /**
@@ -39,10 +38,9 @@ function applying({ firstMs = 0, free = Infinity, verdict = undefined as Promise
   };
   let release: (answer?: object) => void = () => {};
   const gate = new Promise<object | undefined>((resolve) => (release = resolve));
-  const start = builtinPlugin.start.bind(builtinPlugin);
   onTestFinished(() => void vi.restoreAllMocks());
   vi.spyOn(Date, "now").mockImplementation(() => seen.now);
-  vi.spyOn(builtinPlugin, "start").mockImplementation(async () =>
+  const watched = async (start) =>
     intercepted(await start(), async (method, call) => {
       if (method !== "apply") return call();
       if (seen.calls === 0) seen.now += firstMs;
@@ -53,8 +51,11 @@ function applying({ firstMs = 0, free = Infinity, verdict = undefined as Promise
       const answer = (hangs && (await gate)) || (await call());
       seen.running--;
       return answer;
-    }),
-  );
+    });
+  const createPlugin: typeof driver.plugins = (...args) => {
+    const plugin = driver.plugins(...args);
+    return { ...plugin, start: () => watched(plugin.start) };
+  };
   const slowState: typeof openState = async (location, options) => {
     const log = intercepted(new LevelLog(location.path), (method, call) => {
       if (method === "append") seen.now += WRITE_MS;
@@ -76,7 +77,13 @@ function applying({ firstMs = 0, free = Infinity, verdict = undefined as Promise
   };
   const interrupt = new AbortController();
   const ending = driver
-    .apply({ parallelism: PARALLELISM, signal: interrupt.signal }, { openState: slowState })
+    .init()
+    .then(() =>
+      driver.apply(
+        { parallelism: PARALLELISM, signal: interrupt.signal },
+        { openState: slowState, createPlugin },
+      ),
+    )
     .catch((error: unknown) => error);
   const state = () => driver.ask((history) => history.current());
   return { driver, seen, release, interrupt, ending, state };

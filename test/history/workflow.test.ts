@@ -42,7 +42,7 @@ test("status follows the workflow through every state, and says the same of each
   });
 
   cloudOf(root).misbehave("web", undefined);
-  await root.ok("apply --auto-approve");
+  await root.ok("apply --auto-approve --assume-absent web");
   const applied = await root.json("status");
   expect(applied).toMatchObject({ state: "applied", in_doubt: [], claims: [], sources_changed: false });
   expect(applied.next).toEqual(["pravo plan", "pravo apply", "pravo destroy"]);

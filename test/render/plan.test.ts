@@ -265,7 +265,18 @@ test("a plan that changes only outputs is not an empty one", () => {
 });
 
 test.each([
-  [{ stats: { fresh: 2 } }, "Your infrastructure matches the configuration.", ", 2 within refresh age"],
+  [{ stats: { refreshed: 2 } }, "Your infrastructure matches the configuration.", ", 2 refreshed"],
+  [{ stats: { refreshed: 2 }, goal: "refresh" }, "All that was read matches the state.", ", 2 refreshed"],
+  [
+    { stats: { refreshed: 1 }, targets: ["a"] },
+    "The specification matches the state for these targets.",
+    ", 1 refreshed",
+  ],
+  [
+    { stats: { fresh: 2 } },
+    "The specification matches the state. 2 records were not read; run pravo drift to compare them with the infrastructure.",
+    ", 2 within refresh age",
+  ],
   [
     { stats: { notRead: 1 } },
     "The specification matches the state. 1 record was not read; run pravo drift to compare it with the infrastructure.",

@@ -147,3 +147,20 @@ read: pravo.#Output & {value: back.content}`);
   expect(root.record("year").dependencies).toEqual(["born"]);
   expect((await root.run("plan --detailed-exitcode")).code).toBe(0);
 });
+
+test.each([
+  ["app.io/owner", 'triggers."app.io/owner"'],
+  ["cost center", 'triggers."cost center"'],
+])("ignore_changes says how to quote the key %s, and that works", async (key, quoted) => {
+  const root = await estate(
+    `n: $null.#Resource.null_resource & {triggers: "${key}": "a", $lifecycle: ignore_changes: ["triggers.${key}"]}`,
+  );
+  expect(await root.run("plan")).toMatchObject({
+    code: 6,
+    stderr: expect.stringContaining(`Quote the key: #"${quoted}"#.`),
+  });
+  root.change(`"triggers.${key}"`, `#"${quoted}"#`);
+  await root.apply();
+  root.change('"a"', '"b"');
+  expect(await root.actions()).toEqual({});
+});

@@ -1,10 +1,19 @@
 import { rmSync } from "node:fs";
 import { expect } from "vitest";
-import { estate } from "../support/estate.ts";
+import { scratch } from "../support/cli.ts";
+import * as support from "../support/estate.ts";
 import { providerTest as test } from "../support/providers.ts";
+import { cloudOf, withTestProvider } from "../support/test-provider.ts";
 
 const file = (name, content, rest = "") =>
-  `${name}: $local.#Resource.local_file & {filename: "${name}", content: ${content}, ${rest}}\n`;
+  `${name}: $local.#Resource.local_file & {filename: outside + "/${name}", content: ${content}, ${rest}}\n`;
+
+/** The files lie outside the project, so that only a read finds what has happened to them. */
+async function estate(body: string) {
+  const root = await support.estate(body);
+  root.write({ "outside.cue": `package estate\noutside: ${JSON.stringify(root.path("../home"))}` });
+  return root;
+}
 
 test("drift in an input of a reached resource reopens the readers that were skipped", async () => {
   const root = await estate(
@@ -14,8 +23,8 @@ test("drift in an input of a reached resource reopens the readers that were skip
       file("apart", '"y"'),
   );
   await root.apply();
-  rmSync(root.path("base"));
-  rmSync(root.path("apart"));
+  rmSync(root.path("../home/base"));
+  rmSync(root.path("../home/apart"));
   expect(await root.actions()).toEqual({});
 
   root.change('"1', '"2');
@@ -38,8 +47,8 @@ test("refresh ages decide what is read", async () => {
   );
   await root.apply();
   const read = async (flags) => (await root.json(`plan ${flags}`)).stats;
-  expect(await read("")).toMatchObject({ refreshed: 1, fresh: 1, not_read: 0, skipped: 2 });
-  expect(await read("--refresh=all")).toMatchObject({ refreshed: 2, fresh: 0, skipped: 2 });
+  expect(await read("")).toMatchObject({ refreshed: 1, fresh: 1, not_read: 0, skipped: 1 });
+  expect(await read("--refresh=all")).toMatchObject({ refreshed: 2, fresh: 0, skipped: 0 });
   expect(await read("--refresh=false")).toMatchObject({ refreshed: 0, fresh: 0, not_read: 0 });
   root.change('"1h"', '"1ms"');
   expect(await read("")).toMatchObject({ refreshed: 1, not_read: 1 });
@@ -69,8 +78,19 @@ test("an apply brings up to date what no provider sees", async () => {
 test("an undeclared object that is already gone is forgotten without a destroy", async () => {
   const root = await estate(file("note", '"x"'));
   await root.apply();
-  rmSync(root.path("note"));
+  rmSync(root.path("../home/note"));
   root.declare("");
   expect(await root.apply()).toContain("0 added, 0 changed, 0 destroyed");
   expect(await root.addresses()).toEqual([]);
+});
+
+test("a run that reads everything finds what only the provider's plan shows", async () => {
+  const root = scratch({ "main.cue": withTestProvider('web: $test.#Resource.test_object & {name: "web"}') });
+  await root.ok("init");
+  await root.ok("apply --auto-approve");
+  cloudOf(root).misbehave("web", "plan-wavers");
+  for (const flag of ["--refresh", "--refresh=expired"])
+    expect(await root.ok(`plan ${flag}`)).toContain("1 to change");
+  expect(await root.ok("drift")).toContain("1 pending change");
+  expect(await root.ok("plan --refresh-only")).not.toContain("configuration");
 });

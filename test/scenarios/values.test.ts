@@ -59,14 +59,13 @@ test("a data source sees a source file's new content, and not its new time", asy
   expect(await root.actions()).toEqual({ bundle: "read", stamp: "replace" });
 });
 
-test("a hash that the provider computes is explained, with its reader, once it is read", async () => {
+test("a hash that the provider computes is explained, with its reader", async () => {
   const root = await estate(archived("#Resource"), { "site/index.html": "one" });
   await root.apply();
   const old = root.read("stamp");
   root.write({ "site/index.html": "two" });
-  expect(await root.ok("plan")).toContain("2 records were not read");
 
-  const plan = await root.apply("--refresh=all");
+  const plan = await root.apply();
   expect(plan).toContain("# bundle (archive_file) has new computed values; nothing to apply");
   expect(plan).toContain(`"${old}" -> "${root.read("stamp")}"`);
   expect(plan).toMatch(/read by.*stamp/i);

@@ -68,7 +68,7 @@ export class Applier {
 
   async apply(): Promise<Leftovers> {
     const { run, leases } = this.#execution;
-    const { nodes, removals, forgotten, forgottenDeposed = [], report } = this.#plan;
+    const { nodes, removals, forgotten, forgottenDeposed, report } = this.#plan;
     const instances = removals.length > 0 ? run.specification.survey().providers : [];
     const rechecked = this.#foresight ? [this.#rechecked(this.#foresight)] : [];
     const tasks = [

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import type { Address } from "../../model/address.ts";
 import { ExactNumber } from "../../model/number.ts";
 import type { Block } from "../../model/schema.ts";
-import { entriesOf, isKnown, unwrap, type ObjectValue, type Value } from "../../model/value.ts";
+import { entriesOf, unwrap, type ObjectValue, type Value } from "../../model/value.ts";
 import type { Binding, ResourceRecord } from "../../state/record.ts";
 
 /** What more objects than this have in common is a setting, and not a name. */
@@ -32,12 +32,11 @@ export class Namesakes {
     return after ? leaving : [...leaving, anyOf(binding)];
   }
 
-  /** What a step takes up. One whose names cannot be told yet may be any removed object of its type. */
+  /** What a step takes up. A new resource may be any removed one of its type under another address. */
   arriving(binding: Binding, configuration: ObjectValue, before: ObjectValue | undefined): string[] {
-    const [held, configured] = [this.#texts(binding, before), this.#texts(binding, configuration)];
-    const arriving = [...configured].filter((text) => !held.has(text));
-    const isNameless = configured.size === 0 || !isKnown(configuration);
-    return !before && isNameless ? [...arriving, anyOf(binding)] : arriving;
+    const held = this.#texts(binding, before);
+    const arriving = [...this.#texts(binding, configuration)].filter((text) => !held.has(text));
+    return before ? arriving : [...arriving, anyOf(binding)];
   }
 
   /** The records that have the id, or all the required texts, of a destroyed object. */

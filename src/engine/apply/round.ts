@@ -27,7 +27,7 @@ export async function claimPlan(
 ): Promise<void> {
   const writers = plan.nodes.filter(writesRecord);
   const write = new Set([
-    ...[...writers, ...plan.removals, ...(plan.forgottenDeposed ?? [])].map(({ address }) => address),
+    ...[...writers, ...plan.removals, ...plan.forgottenDeposed].map(({ address }) => address),
     ...plan.forgotten,
     ...plan.moves.flatMap(({ from, to }) => [from, to]),
   ]);

@@ -58,7 +58,7 @@ export async function guardDoubts(
   { interactive, assumeAbsent = [] }: Pick<ApprovalOptions, "interactive" | "assumeAbsent">,
 ): Promise<Guarded> {
   const [unresolved, inFlight, held, dismissed]: [Doubt[], Doubt[], Address[], Address[]] = [[], [], [], []];
-  if (!plan.doubts?.length) return { plan, unresolved, inFlight };
+  if (plan.doubts.length === 0) return { plan, unresolved, inFlight };
   const state = await store.current();
   const assumed = [...assumeAbsent, ...(plan.assumedAbsent ?? [])];
   const nodes = new Map(plan.nodes.map((node) => [node.address, node]));
@@ -110,7 +110,7 @@ export function doubtError(unresolved: readonly Doubt[], state: State, done: str
 }
 
 /** A flag that was left in a pipeline must not answer for next month's crash. */
-export function checkAssumptions(assumeAbsent: readonly Address[] = [], { doubts = [] }: Plan): void {
+export function checkAssumptions(assumeAbsent: readonly Address[] = [], { doubts }: Plan): void {
   for (const group of assumeAbsent) {
     if (doubts.some(({ doubt, declared }) => isWithin(doubt.address, group) || isWithin(declared, group)))
       continue;

@@ -40,7 +40,10 @@ export function afterOwnReads(
 }
 
 /** For each recorded resource that reads an object which the plan destroys or replaces, one such object. */
-export function readersOfDoomed({ nodes, removals, moves }: Plan, state: State): Map<Address, Address> {
+export function readersOfDoomed(
+  { nodes, removals, moves }: Pick<Plan, "nodes" | "removals" | "moves">,
+  state: State,
+): Map<Address, Address> {
   const found = new Map<Address, Address>();
   const origins = new Map(moves.map(({ from, to }) => [to, from]));
   const doomed = [
@@ -64,7 +67,6 @@ export function readersOfDoomed({ nodes, removals, moves }: Plan, state: State):
 /** Why a plan can no longer be applied to `state`. */
 export function stalenessOf(plan: Plan, state: State): string[] {
   const broken = brokenExpectations(plan.expected, state);
-  if (!plan.readers) return broken;
   const known = new Set(plan.readers);
   const newcomers = [...readersOfDoomed(plan, state)].filter(([reader]) => !known.has(reader));
   return [

@@ -111,7 +111,7 @@ export function expectedFiles({ run, outcomes }: Pass): FileExpectation[] {
 }
 
 /** Why a plan can no longer be applied to the project's files. */
-export function changedFiles({ files = [] }: Plan, run: Run): string[] {
+export function changedFiles({ files }: Plan, run: Run): string[] {
   const project = new ProjectFiles(run);
   return files.flatMap(({ name, digest, subject }) => {
     const now = wholeDigest(project, name);

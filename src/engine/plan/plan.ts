@@ -105,15 +105,15 @@ export interface Plan {
   /** Records to drop without a call: data sources, and vanished or retained objects, that are no longer declared. */
   readonly forgotten: readonly Address[];
   /** The same for deposed objects. */
-  readonly forgottenDeposed?: readonly Removal[];
-  readonly files?: readonly FileExpectation[];
+  readonly forgottenDeposed: readonly Removal[];
+  readonly files: readonly FileExpectation[];
   /** The creates in doubt that lie in its scope, each with the address that is declared for it now. */
-  readonly doubts?: readonly { readonly doubt: Doubt; readonly declared: Address }[];
+  readonly doubts: readonly { readonly doubt: Doubt; readonly declared: Address }[];
   readonly assumedAbsent?: readonly Address[];
   /** By the addresses before the moves. */
   readonly expected: readonly Expectation[];
-  /** The recorded resources that read an object which the plan destroys. An older saved plan does not say. */
-  readonly readers?: readonly Address[];
+  /** The recorded resources that read an object which the plan destroys. */
+  readonly readers: readonly Address[];
 }
 
 export function changesObject(work: Work): boolean {

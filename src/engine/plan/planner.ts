@@ -2,9 +2,7 @@ import { isWithin, topLevel, type Address } from "../../model/address.ts";
 import { VALUE_TYPE } from "../../model/builtin.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { Edge } from "../../model/node.ts";
-import type { Sources } from "../../model/sources.ts";
 import { addressHint } from "../../model/suggestion.ts";
-import { isKnown } from "../../model/value.ts";
 import type { Survey } from "../../spec/specification.ts";
 import { markedOf } from "../../state/codec.ts";
 import type { Fact } from "../../state/events.ts";
@@ -77,13 +75,6 @@ export class Planner {
       },
     );
     return [...this.#planning.refresher.facts(), ...results];
-  }
-
-  /** What the digests and remote outputs gave. */
-  inputs(): Sources["inputs"] {
-    const outcomes = [...(this.#pass?.outcomes.values() ?? [])];
-    const inputs = outcomes.filter(({ node, value }) => !node.provider && isKnown(value.value));
-    return new Map(inputs.map(({ node, value }) => [node.address, value.value]));
   }
 
   async #plan(): Promise<Plan> {
