@@ -90,7 +90,12 @@ async function stage({ before, after, goal }: Work) {
       }
 
       let warnings = "";
-      await driver.apply({ goal, approve: (plan) => ((warnings += plan.warnings.join()), true) });
+      const assumeAbsent = doubts.filter(({ call }) => call === "create").map(({ address }) => address);
+      await driver.apply({
+        goal,
+        assumeAbsent,
+        approve: (plan) => ((warnings += plan.warnings.join()), true),
+      });
       for (const { address } of doubts) expect(warnings, when).toContain(`${address} is in doubt`);
       const state = await current();
       const { actual, wanted } = comparison(root, state, after);

@@ -18,6 +18,8 @@ export function intercepted<Target extends object>(
     get(_, name) {
       const member = Reflect.get(target, name);
       if (typeof member !== "function") return member;
+      // A provider's view for one address makes the same calls.
+      if (name === "about") return (address: string) => intercepted(member.call(target, address), around);
       return (...args: unknown[]) => around(name as keyof Target, () => member.apply(target, args), args);
     },
   });
