@@ -87,7 +87,6 @@ const DIFFERENCES: Record<string, [program: string, theirs: unknown, ours: unkno
     ["_b: {c: bool, if c {d: 1}}, x: close(_b) & {c: true}", "error", { x: { c: true, d: 1 } }],
   ],
   "a definition that refers to itself": [
-    ["#B: #B, _c: #B, _c", {}, "error"],
     ["_c: close(_c)", "error", {}],
     ["#A: close(#A)", "error", {}],
     ["#A: {if #A.p {}}", {}, "error"],
@@ -95,7 +94,7 @@ const DIFFERENCES: Record<string, [program: string, theirs: unknown, ours: unkno
     ["#A: p: 1, #B: #B, out: #A, out: #B", "error", { out: { p: 1 } }],
     ["#B: {p: 1 | 1, _c}, _c: p: #B", {}, "error"],
     ["#A: #A, out: #A, out: p: 1", "error", { out: { p: 1 } }],
-    ["_c: out: (1 | _c) & {{}, if _ {}}, _c: out: (1 | _c) & {{}, if _ {}}", {}, "limit"],
+    ["_c: out: (1 | _c) & {{}, if _ {}}, _c: out: (1 | _c) & {{}, if _ {}}", {}, "error"],
   ],
   "a choice between a struct and _": [
     ["#B: {{p: 2} | _}, out: #B, out: p: _", { out: { p: 2 } }, "error"],

@@ -48,12 +48,10 @@ export class Agenda {
   top = false;
   /** A conjunct that was written alone in braces. */
   braced: Conjunct | undefined;
-  /** A reference led back to it, and so added nothing. */
-  looped = false;
   copies: Map<Vertex, Copy[]> | undefined;
   cyclicCopies: Copy[] | undefined;
   /** The references that have led round a cycle to each target. */
-  recursions: Map<Vertex, Expr[]> | undefined;
+  recursions: Map<Vertex, Conjunct[]> | undefined;
   /** The disjunctions met, in order, and those of them for which no disjunct has been chosen. */
   disjunctions: Conjunct[] | undefined;
   undecided: Undecided[] | undefined;

@@ -1,5 +1,6 @@
 /** Runs validators, and ends the recursion of one whose schemas hold the validator itself. */
 import type { Span } from "../syntax/source.ts";
+import { countLap } from "./cycles.ts";
 import { structuralCycle } from "./failure.ts";
 import type { Machine } from "./machine.ts";
 import { presenceOf } from "./members.ts";
@@ -30,6 +31,7 @@ export function check(
     const isSame = earlier.validator.env === env;
     const isCopy = earlier.trial !== undefined && isWithin(env.vertex, earlier.trial);
     if (!(isSame || isCopy) || !looksAlike(machine, earlier.value, value, at)) continue;
+    if (!isScalar(earlier.value)) countLap(earlier.value);
     // The check under way will give the verdict. A copy comes of a schema that holds the struct around the validator.
     return isSame || structuralCycle(at);
   }

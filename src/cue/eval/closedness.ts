@@ -21,7 +21,7 @@ export interface Closer {
 }
 
 /** Walking up scopes is work too, and in a recursion most of it. */
-const LINKS_IN_A_STEP = 32;
+const LINKS_IN_A_STEP = 128;
 
 export function noteLiteral(machine: Machine, vertex: Vertex, conjunct: Conjunct, open: boolean): void {
   if (open) noteOpening(vertex, conjunct);

@@ -1,6 +1,6 @@
 /** Runs the clauses of comprehensions. */
 import { type Conjunct, Env } from "./conjunct.ts";
-import { mayRecur } from "./cycles.ts";
+import { asConditional } from "./cycles.ts";
 import { describe } from "./describe.ts";
 import { addDynamicField } from "./dynamic.ts";
 import type { Clause, Comprehension, Expr } from "./expr.ts";
@@ -223,10 +223,9 @@ function iterate(
       site.at,
     ).blaming(missing);
   }
-  // Going over data is progress, so a recursion may go on for as long as there is more.
-  const cyclic = site.env.cyclic && !mayRecur(machine, site.env.trail);
+  const trail = asConditional(site.env.trail);
   const push = (element: Vertex | undefined, fate: Branch["fate"], marks: Marks): void => {
-    const env = branch.env.nested(cyclic);
+    const env = branch.env.nested(trail);
     const label = element?.label;
     env.marks = reached;
     env.element = element ?? UNKNOWN;

@@ -1,5 +1,5 @@
 import type { Guard } from "./comprehension.ts";
-import type { Trail } from "./cycles.ts";
+import { asConditional, type Trail } from "./cycles.ts";
 import type { Expr } from "./expr.ts";
 import { type Marks, union } from "./marks.ts";
 import type { Scope } from "./scope.ts";
@@ -29,8 +29,8 @@ export class Env {
     this.cyclic = cyclic;
   }
 
-  nested(cyclic = this.cyclic): Env {
-    return new Env(this, this.vertex, this.trail, cyclic);
+  nested(trail = this.trail): Env {
+    return new Env(this, this.vertex, trail, this.cyclic);
   }
 }
 
@@ -83,8 +83,11 @@ export class Conjunct {
     return new Conjunct(this.expr, this.env, this.scope, undefined, false, this.marks, this.guard);
   }
 
-  grounded(): Conjunct {
-    return new Conjunct(this.expr, this.env, this.scope, this.trail, false, this.marks, this.guard);
+  /** As the body of a comprehension. */
+  conditional(): Conjunct {
+    const trail = asConditional(this.trail);
+    if (trail === this.trail) return this;
+    return new Conjunct(this.expr, this.env, this.scope, trail, this.cyclic, this.marks, this.guard);
   }
 
   marked(marks: Marks): Conjunct {

@@ -1,7 +1,6 @@
 /** Tells a reference that leads round in a circle, and one that would nest for ever, from all others. */
 import type { Span } from "../syntax/source.ts";
 import type { Conjunct } from "./conjunct.ts";
-import type { Machine } from "./machine.ts";
 import { isWithin, type Vertex } from "./vertex.ts";
 
 /** The references that a conjunct came through, latest first. */
@@ -18,6 +17,8 @@ export interface Trail {
   /** The least depth of any `into`. */
   readonly shallowest: number;
   readonly length: number;
+  /** What the step brought led into a comprehension. */
+  readonly conditional: boolean;
 }
 
 /** How often a comprehension may lead a reference back to the same target. */
@@ -42,6 +43,13 @@ export function cycleOf(
   return found ?? (isAncestor(target, vertex) ? "structural" : undefined);
 }
 
+/** An operand or a way of deciding is made anew for each attempt, so the field that it serves counts the lap too. */
+export function countLap(vertex: Vertex): void {
+  vertex.laps++;
+  const served = vertex.place !== vertex ? vertex.place : vertex.detached ? vertex.parent : undefined;
+  if (served !== undefined) countLap(served);
+}
+
 export function mayHold(trail: Trail | undefined, target: Vertex): boolean {
   return trail !== undefined && trail.first <= target.span.start && target.span.start <= trail.last;
 }
@@ -61,32 +69,52 @@ function isAncestor(target: Vertex, vertex: Vertex): boolean {
 
 /**
  * Whether, since the reference last led to `target`, a pattern or optional field has applied to a field that
- * something finite states. The recursion then goes only as deep as that does.
+ * something finite states, or something finite has picked an option of a disjunction. The recursion then goes only as deep as that does.
  */
 export function followsData(vertex: Vertex, target: Vertex, trail: Trail | undefined): boolean {
-  let step = trail;
-  while (step !== undefined && step.target !== target) step = step.up;
+  const step = stepOf(trail, target);
   const { depth } = step?.into ?? target;
   for (
     let below: Vertex | undefined = vertex;
-    below !== undefined && below.depth > depth;
+    below !== undefined && below.depth >= depth;
     below = below.parent
   ) {
-    if (below.place.templated && below.place.stated) return true;
+    const { place } = below;
+    if (below.depth > depth && place.templated && place.stated) return true;
+    if (step !== undefined && below !== vertex && isPickedByData(place, target)) return true;
   }
   return false;
 }
 
-/** Whether a comprehension may still carry a recursion on, in the hope that its clauses will end it. */
-export function mayRecur(machine: Machine, trail: Trail | undefined): boolean {
-  machine.step(machine.at, (trail?.length ?? 0) >>> 1);
-  const rounds = new Map<Vertex, number>();
+/** What the recursive schema itself has beside its disjunction is no data. */
+function isPickedByData({ picks, members }: Vertex, target: Vertex): boolean {
+  if (!picks || members === undefined) return false;
+  const isData = ({ cyclic, trail }: Conjunct): boolean => !cyclic && stepOf(trail, target) === undefined;
+  return members.items !== undefined || members.literals.some(isData);
+}
+
+function stepOf(trail: Trail | undefined, target: Vertex): Trail | undefined {
+  let step = trail;
+  while (step !== undefined && step.target !== target) step = step.up;
+  return step;
+}
+
+export function asConditional(trail: Trail | undefined): Trail | undefined {
+  return trail === undefined || trail.conditional ? trail : { ...trail, conditional: true };
+}
+
+/**
+ * Whether the reference stands in a comprehension that was met since it last led to `target`. The clauses may end
+ * such a recursion, so it counts as none for a while.
+ */
+export function mayRecur(target: Vertex, trail: Trail | undefined): boolean {
+  let conditional = false;
+  let rounds = 0;
   for (let step = trail; step !== undefined; step = step.up) {
-    const count = (rounds.get(step.target) ?? 0) + 1;
-    if (count > MOST_ROUNDS) return false;
-    rounds.set(step.target, count);
+    if (rounds === 0) conditional ||= step.conditional;
+    if (step.target === target) rounds++;
   }
-  return true;
+  return conditional && rounds > 0 && rounds <= MOST_ROUNDS;
 }
 
 /**
@@ -109,11 +137,18 @@ export function extendTrail(
   if (step === undefined && !inside)
     return { trail: stepTo(target, into, entry, via.trail), cyclic: via.cyclic };
   let up = source.trail;
-  for (const earlier of kept.reverse()) up = stepTo(earlier.target, earlier.into, entry, up);
+  for (const earlier of kept.reverse())
+    up = stepTo(earlier.target, earlier.into, entry, up, earlier.conditional);
   return { trail: stepTo(target, into, entry, up), cyclic: source.cyclic || (via.cyclic && kept.length > 0) };
 }
 
-function stepTo(target: Vertex, into: Vertex, entry: Span, up: Trail | undefined): Trail {
+function stepTo(
+  target: Vertex,
+  into: Vertex,
+  entry: Span,
+  up: Trail | undefined,
+  conditional = false,
+): Trail {
   const { start } = target.span;
   return {
     target,
@@ -124,6 +159,7 @@ function stepTo(target: Vertex, into: Vertex, entry: Span, up: Trail | undefined
     last: Math.max(start, up?.last ?? start),
     shallowest: Math.min(into.depth, up?.shallowest ?? into.depth),
     length: (up?.length ?? 0) + 1,
+    conditional,
   };
 }
 

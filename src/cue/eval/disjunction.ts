@@ -86,6 +86,7 @@ export function addDisjunction(
   const sole = vertex.inline ? undefined : soleFit(disjunction, vertex.kinds);
   if (sole !== undefined) {
     agenda.narrowed = true;
+    vertex.picks ||= agenda.grounded;
     return agenda.defer(conjunct.with(sole));
   }
   const meeting = { conjunct, disjunction, turn: turnOf(agenda, conjunct) };

@@ -11,7 +11,7 @@ import type { Machine } from "./machine.ts";
 import { isUnfinished, listMembers, lookUp } from "./members.ts";
 import { contents, isAmbiguous, settle } from "./operand.ts";
 import { type Demand, judge } from "./validate.ts";
-import { isObstacle, isScalar, isVertex, type Site, UNKNOWN, type Value } from "./value.ts";
+import { isFailure, isObstacle, isScalar, isVertex, type Site, UNKNOWN, type Value } from "./value.ts";
 import { Vertex } from "./vertex.ts";
 import type { Span } from "../syntax/source.ts";
 
@@ -142,6 +142,7 @@ function snapshot(machine: Machine, value: Value, site: Site, depth: number): Ex
       ? conflict("structural cycle", at)
       : contents(machine, value, site, "argument");
   if (isScalar(found)) return literal(found, at);
+  if (depth > 0 && isFailure(found) && found.fatal) throw new Withheld(found);
   if (!isVertex(found)) return expressionFor(found.type === "unknown" ? found : value, at);
   const listing = listMembers(machine, found, at);
   const obstacle = listing.failure ?? (isUnfinished(listing) ? UNKNOWN : undefined);

@@ -31,7 +31,7 @@ export function addList(
       return undefined;
     }
     for (const { env, marks, fate } of branches) {
-      if (fate === "taken") elements.push(conjunct.with(element.body, env).marked(marks));
+      if (fate === "taken") elements.push(conjunct.with(element.body, env).conditional().marked(marks));
     }
   }
   if (!addKinds(vertex, LIST, list.at)) return undefined;

@@ -10,6 +10,7 @@ import { NOWHERE } from "./expr.ts";
 import { Failure } from "./failure.ts";
 import { type Marks, union } from "./marks.ts";
 import type { Presumption } from "./presumption.ts";
+import { RunawayWatch } from "./runaway.ts";
 import type { Slots } from "./slots.ts";
 import type { Vertex } from "./vertex.ts";
 
@@ -28,9 +29,9 @@ export const DEFAULT_LIMITS: Limits = { depth: 500, size: 2 ** 26, steps: 20_000
 export class LimitError extends Error {
   readonly failure: Failure;
 
-  constructor(message: string, at: Span) {
+  constructor(message: string, at: Span, code: Failure["code"] = "limit") {
     super(message);
-    this.failure = new Failure("limit", true, message, [at]);
+    this.failure = new Failure(code, true, message, [at]);
   }
 }
 
@@ -41,6 +42,8 @@ export abstract class Cell {
   readers: Cell | Cell[] | undefined;
   /** What the result was derived from. */
   marks: Marks;
+  /** How often evaluation has gone round a cycle in it, or on the way to it, since the last supply. */
+  laps = 0;
 
   /** May be cut short once, wherever it forces another cell, and is then called again. */
   abstract compute(machine: Machine): void;
@@ -76,7 +79,7 @@ export interface Errand {
 /** Unwinds the call stack, leaving the machine's own stack to say what was under way. */
 const SUSPEND = new Error("suspended");
 const MOST_NESTED_CELLS = 120;
-const STEPS_BETWEEN_CHECKS = 50_000;
+const STEPS_BETWEEN_CHECKS = 2000;
 /** Beyond this share the collector thrashes, and soon ends the process. */
 const MOST_OF_HEAP = 0.75;
 
@@ -96,6 +99,7 @@ export class Machine {
   epoch = 0;
   steps = 0;
   #nextCheck = 0;
+  runaway = new RunawayWatch();
   /** Where the latest step was taken. */
   at: Span = NOWHERE;
   readonly stack: (Cell | Errand)[] = [];
@@ -118,11 +122,14 @@ export class Machine {
   renewSteps(): void {
     this.#nextCheck -= this.steps;
     this.steps = 0;
+    this.runaway = new RunawayWatch();
   }
 
   #check(at: Span): void {
     const { steps } = this.limits;
     if (this.steps > steps) throw new LimitError(`evaluation takes more than ${steps} steps`, at);
+    for (const frame of this.stack) if (frame instanceof Cell) this.runaway.noteWork(frame.laps, this.steps);
+    if (this.runaway.isEndless) throw new LimitError("structural cycle that does not end", at, "cycle");
     const { used_heap_size: used, heap_size_limit: available } = getHeapStatistics();
     if (used > available * MOST_OF_HEAP) {
       throw new LimitError(
@@ -173,7 +180,7 @@ export class Machine {
     const watchers = this.#watchers.size === 0 ? undefined : this.#watchers.get(cell);
     if (watchers === undefined) return;
     this.#watchers.delete(cell);
-    this.#undo(watchers);
+    this.#undo(watchers, undefined, 1);
   }
 
   /** Undoes a cell and all that read it, directly or not. Running cells are left to finish. */
@@ -217,10 +224,11 @@ export class Machine {
     }
   }
 
-  #undo(pending: Cell[], doubted?: Cell[]): void {
+  #undo(pending: Cell[], doubted?: Cell[], laps = 0): void {
     this.epoch++;
     for (let cell = pending.pop(); cell !== undefined; cell = pending.pop()) {
       if (cell.state === "running") continue;
+      if (cell.state === "done") cell.laps = doubted === undefined ? cell.laps + laps : 0;
       if (doubted !== undefined && cell.confirmable) {
         if (cell.state === "done") doubted.push(cell);
         this.#reset(cell);
@@ -252,6 +260,7 @@ export class Machine {
     cell.marks = union(cell.marks, this.marks);
     this.releaseWatchers(cell);
     cell.state = "done";
+    this.runaway.noteWork(cell.laps, this.steps);
     this.stack.pop();
     this.reader = reader;
     this.marks = marks;

@@ -78,6 +78,7 @@ export function concrete(
     place.scalar === undefined &&
     vertex.members === undefined
   ) {
+    breakCycle(machine, place);
     return circular(place, at);
   }
   const { failure, scalar } = vertex;
@@ -89,6 +90,8 @@ export function concrete(
   if (vertex.isStruct || vertex.isList) return vertex;
   if (vertex.state === "running") {
     machine.watch(vertex);
+    const inBraces = vertex.agenda?.braced !== undefined || (vertex.members?.literals.length ?? 0) > 0;
+    if (use === "for" && inBraces && !vertex.unknown) return vertex;
     const presumed = vertex.unknown ? unknownOf(vertex.kinds) : breakCycle(machine, vertex);
     return presumed === undefined ? circular(vertex, at) : presumed;
   }

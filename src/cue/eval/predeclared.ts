@@ -11,7 +11,7 @@ import { conflict, incomplete } from "./failure.ts";
 import { expressionFor, mismatch } from "./handle.ts";
 import type { Machine } from "./machine.ts";
 import { isUnfinished, listMembers } from "./members.ts";
-import { concrete, whole } from "./operand.ts";
+import { concrete, settle, whole } from "./operand.ts";
 import { boundOf } from "./operators.ts";
 import {
   ANY,
@@ -112,9 +112,18 @@ function elementsOf(machine: Machine, argument: Value, where: string, site: Site
   return members;
 }
 
+/** Whether a list is being made from the very value that needs it. That value is computed again afterwards. */
+function isUnderWay(machine: Machine, list: Value, { at }: Site): boolean {
+  const vertex = isVertex(list) ? settle(machine, list, at) : list;
+  if (!isVertex(vertex) || vertex.state !== "running" || !vertex.detached || vertex.isList) return false;
+  machine.watch(vertex);
+  return true;
+}
+
 function and(machine: Machine, site: Site, list: Value): Expansion {
   const { at } = site;
-  const terms = elementsOf(machine, list, "argument 1 to and", site).map((item) => referenceTo(item, at));
+  const items = isUnderWay(machine, list, site) ? [] : elementsOf(machine, list, "argument 1 to and", site);
+  const terms = items.map((item) => referenceTo(item, at));
   return { type: "expansion", expr: { kind: "and", at, terms } };
 }
 
@@ -184,6 +193,8 @@ function matchN(machine: Machine, site: Site, count: Value, list: Value): Value 
     const failures = schemas.map((schema) => mismatch(machine, value, schema, "required", site));
     const matched = BigInt(failures.filter((failure) => failure === undefined).length);
     if (mismatch(machine, matched, count, "errors", site) === undefined) return true;
+    const waiting = failures.find((failure) => failure?.circular);
+    if (waiting !== undefined) return waiting;
     const message = `${matched} matched, expected ${describe(machine, count)}`;
     // A schema that wants more of the value may match once the value has more.
     return failures.some((failure) => failure?.fatal === false) ? incomplete(message, site.at) : message;

@@ -6,7 +6,7 @@ import type { Agenda } from "./agenda.ts";
 import { append, appendBriefly } from "./append.ts";
 import { noteOpening } from "./closedness.ts";
 import { Conjunct } from "./conjunct.ts";
-import { cycleOf, extendTrail, followsData, mayHold } from "./cycles.ts";
+import { countLap, cycleOf, extendTrail, followsData, mayHold, mayRecur } from "./cycles.ts";
 import { flatDisjunction } from "./disjunction.ts";
 import { type Expr, isComposite } from "./expr.ts";
 import { type Failure, structuralCycle } from "./failure.ts";
@@ -14,6 +14,7 @@ import { isDefinition } from "./key.ts";
 import { sourceOf } from "./link.ts";
 import type { Machine } from "./machine.ts";
 import { union } from "./marks.ts";
+import { LAPS_IN_A_ROUND } from "./runaway.ts";
 import { addConstraint, addKinds, addScalar } from "./scalar.ts";
 import { canShare, closeAll, graft, refer, type Scope, share } from "./scope.ts";
 import { addUnknown } from "./struct.ts";
@@ -49,29 +50,29 @@ export function addReference(
   const { agenda } = vertex;
   if (agenda === undefined) return undefined;
   const { trail } = written;
-  let target = sourceOf(machine, direct);
-  let cycle = cycleOf(vertex, target, trail);
-  // The fields on a cycle are gone through one by one, since a link forgets their braces.
-  if (cycle === "reference" && target !== direct) cycle = cycleOf(vertex, (target = direct), trail);
+  const source = sourceOf(machine, direct);
+  const toSource = cycleOf(vertex, source, trail);
+  if (toSource === "reference") countLap(vertex);
+  // The fields on a cycle of references are gone through one by one, since a link forgets their braces.
+  const target = toSource === "reference" ? direct : source;
+  const cycle = target === source ? toSource : cycleOf(vertex, target, trail);
   if (trail !== undefined && (mayHold(trail, target) || trail.shallowest < target.depth))
     machine.step(written.expr.at, trail.length >>> 3);
   if (cycle === "reference") {
-    agenda.looped = true;
+    vertex.looped = true;
     return undefined;
   }
   machine.depend(target);
-  const evaluated = cycle === undefined && !target.conjuncts.some(({ expr }) => isComposite(expr));
+  const evaluated = toSource === undefined && !target.conjuncts.some(({ expr }) => isComposite(expr));
   const value = evaluated && machine.force(target) ? target : undefined;
   vertex.origins = append(vertex.origins, direct);
   if (value !== undefined && isFlat(value)) {
     machine.note(value.marks);
     return addFlat(machine, vertex, value, written.marked(machine.marks));
   }
-  return addCopy(machine, vertex, agenda, {
-    target,
-    via: written.marked(machine.marks),
-    structural: cycle === "structural",
-  });
+  const via = written.marked(machine.marks);
+  if (cycle === "structural") return addRecursion(machine, vertex, agenda, target, via);
+  return addCopy(machine, vertex, agenda, { target, via, structural: false });
 }
 
 function addCopy(
@@ -98,7 +99,7 @@ function addCopy(
     )?.taken ?? 0;
   const scope = closes ? closeAll(via.scope) : refer(via.scope);
   const copy = { target, via, closes, scope, structural, taken, grafted: undefined };
-  if (structural) queueCyclicCopy(vertex, agenda, copy);
+  if (structural) (agenda.cyclicCopies ??= []).push(copy);
   else {
     copies.set(target, appendBriefly(copies.get(target), copy));
     take(machine, vertex, copy);
@@ -107,18 +108,31 @@ function addCopy(
 }
 
 /** A recursion that names itself twice doubles at each level. The repeats differ only in how they are closed. */
-const MOST_REPEATS = 32;
+const MOST_REPEATS = 4;
 
-function queueCyclicCopy(vertex: Vertex, agenda: Agenda, copy: Copy): void {
-  const queued = (agenda.recursions ??= new Map<Vertex, Expr[]>());
-  const references = queued.get(copy.target);
-  const { expr } = copy.via;
-  if ((references?.filter((other) => other === expr).length ?? 0) >= MOST_REPEATS) {
+function addRecursion(
+  machine: Machine,
+  vertex: Vertex,
+  agenda: Agenda,
+  target: Vertex,
+  via: Conjunct,
+): undefined {
+  const structural = via.cyclic || !mayRecur(target, via.trail);
+  vertex.laps = structural
+    ? vertex.laps + 1
+    : Math.max(vertex.laps, (vertex.parent?.laps ?? 0) + LAPS_IN_A_ROUND);
+  vertex.deepMarks = union(vertex.deepMarks, via.marks);
+  const recursions = (agenda.recursions ??= new Map<Vertex, Conjunct[]>());
+  const earlier = recursions.get(target);
+  const repeats = earlier?.filter(({ expr }) => expr === via.expr) ?? [];
+  if (repeats.some(({ scope }) => scope === via.scope)) return undefined;
+  if (repeats.length >= MOST_REPEATS) {
     // The fields that it would have allowed are left for the copies that were kept to judge.
-    return noteOpening(vertex, copy.via);
+    noteOpening(vertex, via);
+    return undefined;
   }
-  queued.set(copy.target, append(references, expr));
-  (agenda.cyclicCopies ??= []).push(copy);
+  recursions.set(target, append(earlier, via));
+  return addCopy(machine, vertex, agenda, { target, via, structural });
 }
 
 /** Nothing in its value could mean something else in a copy. */
@@ -131,7 +145,8 @@ function isFlat(vertex: Vertex): boolean {
     return false;
   if (failure?.code === "cycle" || (vertex.tentative && decision !== undefined && vertex.place === vertex))
     return false;
-  if (decision === undefined) return true;
+  // A field that only leads back to itself says nothing, where `_` says that braces around it are no struct.
+  if (decision === undefined) return !(vertex.looped && vertex.kinds === ANY);
   // Defaults that cancel each other must go on doing so in the copy.
   const ranks = decision.disjuncts.map(({ rank }) => rank);
   return decision.flat && !decision.intricate && (ranks.includes("default") || !ranks.includes("other"));
@@ -182,6 +197,7 @@ export function topUpCopies(machine: Machine, vertex: Vertex, agenda: Agenda): b
   for (const [target, copies] of agenda.copies) {
     const behind = copies.find(({ taken }) => taken < target.conjuncts.length);
     if (behind === undefined) continue;
+    vertex.laps++;
     take(machine, vertex, behind);
     return true;
   }

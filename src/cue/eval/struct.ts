@@ -4,7 +4,6 @@ import { append } from "./append.ts";
 import { noteLiteral } from "./closedness.ts";
 import { Clauses, enter, outcomeOf } from "./comprehension.ts";
 import { type Conjunct, Env } from "./conjunct.ts";
-import { mayRecur } from "./cycles.ts";
 import {
   type Body,
   type Declaration,
@@ -63,12 +62,7 @@ export function addStruct(machine: Machine, vertex: Vertex, written: Conjunct, b
         const guard = new Clauses(declaration, conjunct.guard ?? env);
         members.guards = append(members.guards, guard);
         const yielded = conjunct.with(declaration.body, env, embed(conjunct.scope, vertex)).under(guard);
-        nest(
-          machine,
-          vertex,
-          conjunct,
-          yielded.cyclic && mayRecur(machine, yielded.trail) ? yielded.grounded() : yielded,
-        );
+        nest(machine, vertex, conjunct, yielded.conditional());
         break;
       }
       default:
@@ -113,7 +107,7 @@ export function finishStruct(machine: Machine, vertex: Vertex, agenda: Agenda): 
 /** Braces around a reference that led round a cycle, as in `a: {a}`, are an empty struct. */
 export function finishBraces(machine: Machine, vertex: Vertex, agenda: Agenda, braced: Conjunct): void {
   const { kinds, members, failure, unknown } = vertex;
-  if (!agenda.looped || agenda.undecided !== undefined || failure !== undefined || unknown) return;
+  if (!vertex.looped || agenda.undecided !== undefined || failure !== undefined || unknown) return;
   if ((members?.literals.length ?? 0) === 0 && (kinds === STRUCT || (kinds === ANY && !agenda.top)))
     add(machine, vertex, braced.with(structOf([], braced.expr.at)));
 }

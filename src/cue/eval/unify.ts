@@ -27,10 +27,12 @@ export function unify(machine: Machine, vertex: Vertex): void {
     else finish(machine, vertex, agenda);
   }
   if (agenda.undecided !== undefined && vertex.failure?.fatal !== true) {
+    vertex.picks ||= agenda.grounded;
     const bare = vertex.members === undefined && vertex.failure === undefined && !agenda.cyclicCopies?.length;
     decide(machine, vertex, agenda.undecided, bare);
   }
   vertex.agenda = undefined;
+  if (!vertex.inline && machine.stack.length === 1) machine.runaway.noteProgress(vertex.laps);
 }
 
 function begin(machine: Machine, vertex: Vertex, urgent: Agenda["urgent"]): Agenda {
@@ -41,6 +43,7 @@ function begin(machine: Machine, vertex: Vertex, urgent: Agenda["urgent"]): Agen
   const agenda = (vertex.agenda = new Agenda());
   agenda.urgent = urgent;
   vertex.tentative = vertex.parent?.tentative ?? false;
+  vertex.laps = Math.max(vertex.laps, vertex.parent?.laps ?? 0);
   const { place } = vertex;
   if (place !== vertex && place.decision?.plain === true) {
     vertex.kinds = place.decision.kinds;
@@ -72,7 +75,7 @@ function finish(machine: Machine, vertex: Vertex, agenda: Agenda): void {
       if (vertex.members !== undefined) noteOpening(vertex, conjunct);
     }
   }
-  if (agenda.undecided !== undefined) holdToPresumption(machine, vertex);
+  if (machine.presumptions.size > 0) holdToPresumption(machine, vertex);
   if (agenda.braced !== undefined) finishBraces(machine, vertex, agenda, agenda.braced);
   if (vertex.members !== undefined) {
     finishStruct(machine, vertex, agenda);

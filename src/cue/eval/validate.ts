@@ -1,6 +1,6 @@
 /** Looks for errors at and below a vertex. */
 import { checkAllowed } from "./closedness.ts";
-import { clausesOf, outcomeOf } from "./comprehension.ts";
+import { clausesOf, outcomeOf, presumeSilent } from "./comprehension.ts";
 import { missingField } from "./data.ts";
 import { describe } from "./describe.ts";
 import { DOUBTFUL, type Expr, PRESENT, REQUIRED } from "./expr.ts";
@@ -232,6 +232,15 @@ function isChoiceOfAsker({ conjuncts }: Vertex): boolean {
   );
 }
 
+/** A comprehension that asks whether its own struct is sound may not go on to add a field to it. */
+function presumeComplete(machine: Machine, vertex: Vertex): void {
+  if (vertex.members?.guards?.some((guard) => clausesOf(guard)?.state === "running") !== true) return;
+  for (const field of vertex.members.order) {
+    if (field.presence === PRESENT) continue;
+    for (const { guard } of field.conditions ?? []) presumeSilent(machine, guard, field);
+  }
+}
+
 /** Undefined if it is unknown. */
 function existsSoFar(machine: Machine, value: Value, { env, at }: Site): true | Failure | undefined {
   if (isScalar(value)) return true;
@@ -253,6 +262,7 @@ function existsSoFar(machine: Machine, value: Value, { env, at }: Site): true | 
     return isAmbiguous(vertex) || vertex.kinds === ANY ? true : incomplete("non-concrete value", at);
   if (vertex.unknown && !vertex.isStruct && !vertex.isList) return undefined;
   if (vertex.members === undefined) return true;
+  presumeComplete(machine, vertex);
   const { failure, doubtful, marks } = judge(machine, vertex, "errors");
   if (failure !== undefined) return failure;
   machine.note(marks);

@@ -44,6 +44,8 @@ export class Vertex extends Cell {
   templated = false;
   /** It is declared by something that did not come round a cycle. */
   stated = false;
+  /** It has a disjunction, and beside that a struct or list that did not come round a cycle. */
+  picks = false;
   /** It is an operand or a let, and no member of its parent. */
   detached = false;
   /** Of what its label was computed from. */
@@ -60,6 +62,8 @@ export class Vertex extends Cell {
   /** It is unified with an unknown. */
   unknown = false;
   unsetTag = false;
+  /** A reference led back to it, and so added nothing. */
+  looped = false;
   /** It is, or is inside, a value with disjunctions still to decide, so that more conjuncts may come. */
   tentative = false;
   members: Members | undefined;
@@ -97,7 +101,7 @@ export class Vertex extends Cell {
   clear(): void {
     this.kinds = ANY;
     this.at = NOWHERE;
-    this.unknown = this.unsetTag = this.tentative = false;
+    this.unknown = this.unsetTag = this.picks = this.looped = this.tentative = false;
     this.scalar = this.constraints = this.failure = this.members = this.decision = undefined;
     this.deepMarks = this.origins = this.agenda = undefined;
   }

@@ -1,21 +1,20 @@
 /** What the reference implementation exports. */
 import { spawnSync } from "node:child_process";
 
-function run(cue: string, text: string) {
+const MOST_KILOBYTES = 400_000;
+
+function run(cue: string, text: string, seconds: number) {
   const env = { ...process.env, CUE_REGISTRY: "none" };
-  const result = spawnSync(cue, ["export", "--all-errors", "-"], {
-    input: text,
-    encoding: "utf8",
-    env,
-    timeout: 20_000,
-  });
-  if (result.error && result.pid === 0) throw result.error;
+  // Some cycles take all the time and memory that there is. Limits on processor time hold on a busy machine too.
+  const script = `ulimit -t ${seconds}; ulimit -d ${MOST_KILOBYTES}; exec "$0" export --all-errors -`;
+  const result = spawnSync("sh", ["-c", script, cue], { input: text, encoding: "utf8", env });
+  if (result.status === 127) throw new Error(result.stderr);
   return result;
 }
 
-/** The value, or "error". Undefined if it crashes, as it does on some programs. */
+/** The value, or "error". Undefined if it crashes or takes more than a second, as it does on some programs. */
 export function referenceExport(cue: string, text: string): unknown {
-  const { status, stdout } = run(cue, text);
+  const { status, stdout } = run(cue, text, 1);
   return status === 0 ? JSON.parse(stdout) : status === 1 ? "error" : undefined;
 }
 
@@ -30,6 +29,7 @@ export function referenceExports(cue: string, texts: readonly string[]): unknown
     const { status, stdout, stderr } = run(
       cue,
       left.map((index) => `program${index}: {\n${texts[index]}}\n`).join(""),
+      20,
     );
     const named = new Set([...stderr.matchAll(/^program(\d+)/gm)].map(([, index]) => Number(index)));
     if (status === 1 && named.size > 0) {
