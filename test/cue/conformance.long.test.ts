@@ -11,17 +11,30 @@ const corpus =
   process.env["PRAVO_CUE_CORPUS"] ?? resolve(import.meta.dirname, "../../../shared/cue-conformance");
 const runner = resolve(corpus, "run.mjs");
 
-/** The most checks that may fail, by group and by what goes wrong. docs/cue.md says why these do. */
-const TOLERATED: Record<string, number> = {
-  "core/comprehensions: accepted": 3,
-  "core/cycle: accepted": 3,
-  "core/cycle: refused": 1,
-  "core/definitions: refused": 3,
-  "core/disjunctions: accepted": 2,
-  "core/eval: accepted": 1,
-  "core/eval: refused": 1,
-  "stdlib/encoding/openapi: refused": 7,
-};
+/** The checks that fail, and how. docs/cue.md says why. One that comes to pass is taken off the list. */
+const TOLERATED = [
+  "core/comprehensions/issue3929 -e full: accepted",
+  "core/comprehensions/issue3929 -e reduced: accepted",
+  "core/comprehensions/issue3929: accepted",
+  "core/cycle/compbottomnofinal -e medium: refused",
+  "core/cycle/constraints~error:brokenRing.t1 -e brokenRing: accepted",
+  "core/cycle/freeze~error:comprehension.moreSpecific -e comprehension: accepted",
+  "core/cycle/freeze~error:comprehension.t3 -e comprehension: accepted",
+  "core/definitions/dynamic -e chained: refused",
+  "core/definitions/dynamic -e x: refused",
+  "core/definitions/dynamic: refused",
+  "core/disjunctions/issue3857 -e issue3851: accepted",
+  "core/disjunctions/issue3857: accepted",
+  "core/eval/nonrooted~ok: refused",
+  "core/eval/sharing~error:issue3903.noshare -e issue3903: accepted",
+  "stdlib/encoding/openapi/gen/basic -e basic: refused",
+  "stdlib/encoding/openapi/gen/collections -e collections: refused",
+  "stdlib/encoding/openapi/gen/enums -e enums: refused",
+  "stdlib/encoding/openapi/gen/minimal -e minimal: refused",
+  "stdlib/encoding/openapi/gen/nested -e nested: refused",
+  "stdlib/encoding/openapi/gen/optional -e optional: refused",
+  "stdlib/encoding/openapi/gen/selfContained -e selfContained: refused",
+];
 
 function outcomeOf(action: () => string) {
   try {
@@ -34,12 +47,12 @@ function outcomeOf(action: () => string) {
 }
 
 test.skipIf(!existsSync(runner))(
-  "no more of the corpus differs from cue than is known to",
+  "the corpus differs from cue only where it is known to",
   async () => {
     const { loadCases, judge } = await import(pathToFileURL(runner).href);
-    const failed = new Map<string, string[]>();
+    const failed: string[] = [];
     let checks = 0;
-    for (const { name, group, dir = "", files, checks: expected } of loadCases()) {
+    for (const { name, dir = "", files, checks: expected } of loadCases()) {
       const contents = Object.entries<string>(files).map(
         ([path, text]) => [resolve("/case", path), Buffer.from(text)] as const,
       );
@@ -60,12 +73,12 @@ test.skipIf(!existsSync(runner))(
           outcomeOf(() => exporter(check.field)),
         );
         if (verdict === "pass") continue;
-        const kind = `${group}: ${verdict === "wrong" && check.expect === "error" ? "accepted" : verdict}`;
-        failed.set(kind, [...(failed.get(kind) ?? []), `${name} ${check.field ?? ""}`]);
+        const how = verdict === "wrong" && check.expect === "error" ? "accepted" : verdict;
+        failed.push(`${name}${check.field === undefined ? "" : ` -e ${check.field}`}: ${how}`);
       }
     }
     expect(checks).toBeGreaterThan(3000);
-    expect([...failed].filter(([kind, names]) => names.length > (TOLERATED[kind] ?? 0))).toEqual([]);
+    expect(failed.sort()).toEqual(TOLERATED);
   },
   600_000,
 );
