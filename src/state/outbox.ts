@@ -78,9 +78,9 @@ export class Outbox {
   /** Records what earlier runs have left. It makes no request if there is nothing. */
   async deliver(): Promise<void> {
     const ledger = this.#ledger;
-    const isAlive = (runner: Runner | undefined): boolean =>
-      (runner && ledger.surroundings.isAlive(runner)) === true;
-    const waiting = this.#letters().filter(([, { runner }]) => !isAlive(runner));
+    const waiting = this.#letters().filter(
+      ([, { runner }]) => !(runner && ledger.surroundings.isAlive(runner)),
+    );
     if (waiting.length === 0) return;
     const { lineage, open } = await ledger.snapshot();
     const run = new Run(
@@ -91,8 +91,7 @@ export class Outbox {
     const due = waiting.flatMap(([name, letter]) => {
       const sender = open.get(letter.txn);
       // Its other calls may still be running.
-      const isAtWork =
-        sender && isAlive(sender.runner) && !staleness(sender, ledger.log.now(), ledger.surroundings);
+      const isAtWork = sender && !staleness(sender, ledger.log.now(), ledger.surroundings);
       if (letter.lineage !== lineage || isAtWork) return [];
       const outcome = this.#open(name, letter);
       if (outcome) this.#sign(name, run.id);

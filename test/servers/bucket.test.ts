@@ -389,6 +389,14 @@ id: pravo.#Output & {value: theirs.outputs.id}`,
     expect([code, stdout, stderr.match(/is altered/g)?.length]).toEqual([0, "base\nslow\n", spoilt.length]);
   });
 
+  test("a kept outcome waits for the claims of a sender that may still be at work", async () => {
+    const { proxy, ana } = await undelivered();
+    const unsure = { env: { PRAVO_TEST_HOST: "unidentified" } };
+    expect(await ana.ok("state list", unsure)).toBe("base\n");
+    proxy.aheadMs = 120_000;
+    expect(await ana.ok("state list", unsure)).toBe("base\nslow\n");
+  });
+
   test("a kept outcome is delivered before the history is pulled", async () => {
     const { ana } = await undelivered();
     await ana.ok("state pull copy");
