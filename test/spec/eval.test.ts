@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { parseAddress } from "../../src/model/address.ts";
 import { evalRoot, queryState } from "../../src/spec/eval.ts";
-import { compilePolicy } from "../../src/spec/policy.ts";
+import { compilePolicy, readPolicy } from "../../src/spec/policy.ts";
 import { failure, marked, UNKNOWN, useModule } from "./support.ts";
 
 const { write } = useModule();
@@ -75,7 +75,10 @@ test("a query reads its scope, and keeps what it derives from a secret masked", 
 });
 
 describe("a policy", () => {
-  const compile = (text: string, file = "rules/p.cue") => compilePolicy(file, write("", { [file]: text }));
+  const compile = async (text: string, file = "rules/p.cue") => {
+    const root = write("", { [file]: text });
+    return compilePolicy(await readPolicy(file, root), root);
+  };
   const RULES = `import "strings"
     summary: add: <=len(changes)
     changes: [...{action: string, after: _, if action == "create" {after: name: strings.HasPrefix("www")}}]`;
