@@ -23,7 +23,7 @@ const DIFFERENCES: Record<string, [program: string, theirs: unknown, ours: unkno
     ["#A: {p: 1, if *p | _ {p: 1}}", {}, "error"],
     ["{p: *{} | 2, if p == 1 {p: 1}}", "error", { p: {} }],
     ["x: {p: 2, if p == _|_ {p: 1, 1}}, x: {p: 2, if p == _|_ {p: 1, 1}}", { x: { p: 2 } }, "error"],
-    ["x: 1 | {p: _ | 1, if p {p: 1, 1}}, x: 1 | {p: _ | 1, if p {p: 1, 1}}", { x: 1 }, "limit"],
+    ["x: 1 | {p: _ | 1, if p {p: 1, 1}}, x: 1 | {p: _ | 1, if p {p: 1, 1}}", { x: 1 }, "error"],
   ],
   "a definition that cue leaves open": [
     ["#A: {}, _c: #A & {}, x: {_c, _c & {b: 1}}", { x: { b: 1 } }, "error"],
