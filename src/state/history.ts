@@ -50,6 +50,8 @@ export interface TransactionHead extends TransactionLabels {
 export interface TransactionRecord extends TransactionHead {
   readonly finished?: Timestamp;
   readonly status: TransactionStatus;
+  /** It is running, but has only shown a plan: it waits for approval, or for another run's claims. */
+  readonly isWaiting?: boolean;
   /** Empty until it has finished. */
   readonly summary: string;
   readonly changes: readonly RecordChange[];
@@ -64,7 +66,11 @@ export interface TransactionFilter {
   readonly limit?: number;
   /** Only those that ended after this point. */
   readonly since?: Point;
+  /** Only those whose last event is at or before this point. */
+  readonly until?: Point;
   readonly kinds?: readonly TransactionKind[];
+  /** Only those that have `changes` or `outputs`. */
+  readonly changing?: boolean;
   /** Only those that changed this node or group, under any address a node has had. `changes` is narrowed to it. */
   readonly address?: Address;
 }
@@ -85,6 +91,13 @@ export interface EventDocument {
   readonly time: Timestamp;
   readonly type: string;
   readonly [field: string]: Document | undefined;
+}
+
+/** A record's change of address. */
+export interface Move {
+  readonly from: Address;
+  readonly to: Address;
+  readonly seq: Point;
 }
 
 export interface AppliedSources {
@@ -220,6 +233,8 @@ export interface History {
   transactions(filter?: TransactionFilter): Promise<readonly TransactionRecord[]>;
   /** By id, unique prefix or hex suffix. Undefined if none matches. */
   transaction(name: string): Promise<TransactionRecord | undefined>;
+  /** All that were ever made, oldest first. */
+  moves(): Promise<readonly Move[]>;
   /** One for each round; none if it made no plan. */
   plans(txn: TransactionId): Promise<readonly PlanReport[]>;
   /** Marks what has become sensitive in a plan that was kept outside the log. */

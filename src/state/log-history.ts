@@ -18,6 +18,7 @@ import type {
   EventFilter,
   History,
   LogStatus,
+  Move,
   Point,
   Replay,
   StateMachine,
@@ -79,6 +80,15 @@ export class LogHistory implements History {
           found.map((each) => spanOf(each).id),
         );
       return found[0] && (await this.#redacted(past, [await readTransaction(past, found[0])]))[0];
+    });
+  }
+
+  moves(): Promise<readonly Move[]> {
+    return this.ask(async ({ reader, projection }) => {
+      const moves: Move[] = [];
+      for await (const { header } of reader.thread("@moves", projection.threads.get("@moves"), "RecordMoved"))
+        moves.push({ from: header.address, to: header.to, seq: header.seq });
+      return moves.reverse();
     });
   }
 

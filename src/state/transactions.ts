@@ -99,7 +99,9 @@ export async function readTransaction(
   else for await (const { header } of eventsOf(reader, located)) effects.add(header);
   const head = await readHead(reader, id, first);
   const { changes, outputs } = effects.result();
-  return Object.assign(head, { kind, changes, outputs, first, last }, await outcomeOf(past, located));
+  const outcome = await outcomeOf(past, located);
+  const isWaiting = outcome.status === "running" && kind !== "plan" && effects.hasUnappliedPlan;
+  return Object.assign(head, { kind, changes, outputs, first, last }, outcome, isWaiting && { isWaiting });
 }
 
 async function outcomeOf(
@@ -119,18 +121,27 @@ export async function* eventsOf(reader: Reader, located: Located): AsyncGenerato
 }
 
 export async function listTransactions(past: Past, filter: TransactionFilter): Promise<TransactionRecord[]> {
-  const { limit = Infinity, since = 0, kinds, address } = filter;
+  const { limit = Infinity, since = 0, until = Infinity, kinds, changing, address } = filter;
   const records: TransactionRecord[] = [];
   const candidates =
     address === undefined ? everyTransaction(past, since) : transactionsOf(past, address, since);
   for await (const { located, own } of candidates) {
     if (records.length >= limit) break;
     const { kind, last } = spanOf(located);
-    if (last <= since || (kinds && !kinds.includes(kind))) continue;
+    if (last <= since || last > until || (kinds && !kinds.includes(kind))) continue;
+    if (changing && !(await hasEffects(past.reader, located))) continue;
     const record = await readTransaction(past, located, own);
     if (!own || record.changes.length > 0) records.push(record);
   }
   return records;
+}
+
+/** It reads no payload, since a pipeline can leave thousands of runs between two changes. */
+async function hasEffects(reader: Reader, located: Located): Promise<boolean> {
+  if (spanOf(located).changed) return true;
+  const effects = new Effects();
+  for await (const { header } of eventsOf(reader, located)) effects.add(header);
+  return effects.result().changes.length > 0;
 }
 
 interface Candidate {
@@ -206,8 +217,12 @@ export class Effects {
   readonly #replacing = new Map<Address, RecordChange>();
   readonly #deposed = new Set<string>();
   readonly #outputs = new Set<Address>();
+  /** The last plan has something to do, and its apply has not begun. */
+  hasUnappliedPlan = false;
 
   add(header: Header): void {
+    if (header.type === "PlanMade") this.hasUnappliedPlan = header.pending === true;
+    if (header.type === "ApplyBegun") this.hasUnappliedPlan = false;
     if (header.type === "OutputsChanged") {
       for (const name of [...header.outputs.map((output) => output.name), ...header.removed])
         this.#outputs.add(name);
