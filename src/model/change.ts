@@ -17,6 +17,24 @@ export type Action =
   | "call"
   | "move";
 
+/** A transaction whose work a change undoes. */
+export interface Undone {
+  readonly txn: string;
+  readonly kind: "apply" | "rollback" | "revert";
+  /** The actor, else `user@host`. */
+  readonly who: string;
+  /** When it began, in RFC 3339. */
+  readonly when: string;
+}
+
+/**
+ * Where a change comes from. `rollback` is a change that a rollback or revert itself makes. `other` has no new
+ * configuration behind it and no drift: a destroy, `--replace`, a trigger, a retry or a provider's own wish.
+ */
+export type Origin =
+  | { readonly kind: "edit" | "drift" | "rollback" | "other" }
+  | { readonly kind: "undo"; readonly undone: Undone };
+
 /** What a plan says about one node. */
 export interface Change {
   readonly address: Address;
@@ -29,6 +47,8 @@ export interface Change {
   readonly action: Action;
   /** In words, ordered cause, read, replacement. */
   readonly reasons: readonly string[];
+  /** On a change that touches, forgets or imports an object. Plans of format 1 do not have it. */
+  readonly origin?: Origin;
   readonly dependencies: readonly Edge[];
   /** Both absent on a skipped node. Never holds an ephemeral or write-only value. */
   readonly before?: MarkedValue;

@@ -41,6 +41,7 @@ type ChangeField =
   | "provider"
   | "providerKey"
   | "action"
+  | "origin"
   | "dependencies"
   | "requiresReplace"
   | "createFirst"
