@@ -20,7 +20,15 @@ export interface State {
   readonly providers: ReadonlyMap<string, ProviderRecord>;
 }
 
-export type TransactionKind = "plan" | "refresh" | "apply" | "destroy" | "import" | "edit" | "rollback";
+export type TransactionKind =
+  | "plan"
+  | "refresh"
+  | "apply"
+  | "destroy"
+  | "import"
+  | "edit"
+  | "rollback"
+  | "revert";
 
 export interface TransactionLabels {
   readonly kind: TransactionKind;

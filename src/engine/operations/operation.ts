@@ -1,5 +1,5 @@
 import { BUILTIN_SOURCE, BUILTIN_VERSION, builtinSchema } from "../../model/builtin.ts";
-import { touchesObject, type Change, type PlanReport } from "../../model/change.ts";
+import { isPending, type Change, type PlanReport } from "../../model/change.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { Input, Sources } from "../../model/sources.ts";
 import type { LoadedRoot } from "../../spec/root.ts";
@@ -252,11 +252,8 @@ function isComplete({ goal, targets, deferred }: PlanReport): boolean {
 
 /** What the log keeps of a plan: nothing that grows with the nodes that it leaves alone. */
 function essentials(report: PlanReport): PlanReport {
-  const notable = ({ action, deferred, movedFrom, importId, drift }: Change): boolean =>
-    touchesObject(action) ||
-    deferred === true ||
-    (movedFrom ?? drift) !== undefined ||
-    importId !== undefined;
+  const notable = (change: Change): boolean =>
+    isPending(change) || change.deferred === true || change.drift !== undefined;
   return { ...report, changes: report.changes.filter(notable) };
 }
 
