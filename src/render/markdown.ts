@@ -124,17 +124,17 @@ function actionOf(change: Change): string {
 }
 
 /** Diff highlighting looks at the first column, and knows `!` for a change. */
-function glyphFirst(line: string): string {
+export function glyphFirst(line: string): string {
   return line.replace(/^ {2}([-+~])/, (_, glyph: string) => `${glyph === "~" ? "!" : glyph}  `);
 }
 
 /** More backticks than any run in the text, so that the text cannot close them. */
-function ticksFor(text: string, least: number): string {
+export function ticksFor(text: string, least: number): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
   return "`".repeat(Math.max(least, longest + 1));
 }
 
-function code(text: string): string {
+export function code(text: string): string {
   const ticks = ticksFor(text, 1);
   const padding = ticks.length > 1 ? " " : "";
   return (

@@ -40,6 +40,8 @@ export interface ApplyBegun {
   readonly sources?: Sources;
   /** The transaction that made the plan, if it was saved. */
   readonly savedPlan?: TransactionId;
+  /** The last event that its plan had seen. */
+  readonly basis?: number;
   /** Targeted, or with deferred collections left: it does not bring the whole estate to these sources. */
   readonly partial: boolean;
 }
@@ -65,6 +67,8 @@ export interface CallStarted {
   readonly call: Doubt["call"];
   readonly resourceType: string;
   readonly deposed?: string;
+  /** Of the configuration that a create or update is to apply. No record has it if the call fails. */
+  readonly configHash?: string | undefined;
 }
 
 /** The provider refused and left no new object. Ends this run's doubt; a current record loses its config hash. */

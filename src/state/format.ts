@@ -51,8 +51,8 @@ interface Fields {
     readonly host: string;
     readonly runner: Runner;
     readonly actor?: string;
-
     readonly gitRevision?: string;
+    readonly gitDirty?: boolean;
   };
   /** The summary. */
   TransactionFinished: Ending & { readonly status: "planned" | "applied" | "rejected" | "failed" };
@@ -71,12 +71,18 @@ interface Fields {
     readonly outputs?: readonly Address[];
   };
   /** With `sources`: the inputs, then the list of files and each file, unless an earlier event holds them. */
-  ApplyBegun: { readonly partial: boolean; readonly savedPlan?: TransactionId; readonly sources?: boolean };
+  ApplyBegun: {
+    readonly partial: boolean;
+    readonly savedPlan?: TransactionId;
+    readonly basis?: number;
+    readonly sources?: boolean;
+  };
   RecordsConfirmed: { readonly addresses: readonly Address[] };
   /** The same of every record of a mode but those listed, which leaves `count`. */
   AllConfirmed: { readonly mode: RecordedMode; readonly except: readonly Address[]; readonly count: number };
   /** An `ObjectPayload`, unless it is gone. */
   DriftFound: Subject & { readonly gone?: boolean };
+  /** For a create or update, an `ObjectPayload` with the config hash alone. */
   CallStarted: Subject & {
     readonly call: Doubt["call"];
     readonly resourceType: string;

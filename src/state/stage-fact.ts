@@ -45,8 +45,9 @@ export function stageFact(batch: Batch, txn: TransactionId, fact: Fact): void | 
       ]);
     }
     case "CallStarted": {
-      const { type, address, call, resourceType, deposed } = fact;
-      return batch.add(txn, { type, ...subjectOf(tables, address), call, resourceType, deposed });
+      const { type, address, call, resourceType, deposed, configHash } = fact;
+      const payloads: ObjectPayload[] = configHash === undefined ? [] : [{ configHash }];
+      return batch.add(txn, { type, ...subjectOf(tables, address), call, resourceType, deposed }, payloads);
     }
     case "CallFailed": {
       const { type, address, deposed, message } = fact;

@@ -94,7 +94,8 @@ export async function changeObject(step: ChangeStep, proposal: Proposal): Promis
     configuration: proposal.configuration,
     ...carried,
   };
-  const answer = await callProvider(step, { call: updating ? "update" : "create" }, request);
+  const intent = { call: updating ? "update" : "create", configHash: step.binding.configHash } as const;
+  const answer = await callProvider(step, intent, request);
   const refusal = session.refusal(subject, answer);
   if (!answer.object) {
     const violations = [{ path: [], message: "is null, though no error was reported" }];
@@ -194,7 +195,7 @@ export async function confirmReplacement(
 /** Makes the call that changes an object, once its intent is durable and its turn has come. */
 async function callProvider(
   step: Step,
-  intent: Pick<CallStarted, "call" | "deposed">,
+  intent: Pick<CallStarted, "call" | "deposed" | "configHash">,
   request: Parameters<Provider["apply"]>[0],
 ): ReturnType<Provider["apply"]> {
   const { run, transaction, session, subject, pace } = step;
