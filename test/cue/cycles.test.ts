@@ -49,9 +49,17 @@ const KINDS: Record<string, [Case, ...Case[]]> = {
     ["a: b + 1, b: a - 1, b: 3 | int", "error"],
     ["a: *0 | 1, a: 1 - b, b: *0 | 1, b: 1 - a", "error"],
   ],
+  "bounds that name each other": [
+    ["lo: <=hi, hi: >=lo, lo: *1 | int, hi: *5 | int", { lo: 1, hi: 5 }],
+    ["min: *1 | int, max: *min | int, min: <=max", { min: 1, max: 1 }],
+    ["min: 2 & <=max, max: *min | int", { min: 2, max: 2 }],
+    ["#R: {lo: *1 | int, hi: *0 | int, lo: <=hi, hi: >=lo}, r: #R & {hi: 5}", { r: { lo: 1, hi: 5 } }],
+    ["lo: <=hi, hi: >=lo, lo: *9 | int, hi: *5 | int", "error"],
+  ],
   "a let that names its own definition": [
     ["#a: {let me = #a, n: 1, m: me.n}, x: #a", { x: { n: 1, m: 1 } }],
     ["_a: {let me = _a, n: *1 | int, m: me.n}, x: _a & {n: 2}", { x: { n: 2, m: 1 } }],
+    ["#a: {let all = [#a], n: 1, m: all[0].n, k: {z: #a}.z.n}, x: #a", { x: { n: 1, m: 1, k: 1 } }],
     ["#a: {let me = #a, m: me}, x: #a", "error"],
   ],
   "a cycle through close or braces": [
@@ -106,7 +114,7 @@ describe.each(Object.entries(KINDS))("%s", (_, cases) => {
 
 test("a default that the cycle does not lead back to is refused", async () => {
   expect(await exportedOrMessage("to: span + 1, span: to + 1, span: *3 | int")).toContain(
-    "span: cycle in which the default 3 leads back to 5",
+    "span: cycle that does not lead back to the default 3",
   );
 });
 

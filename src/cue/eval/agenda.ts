@@ -161,6 +161,11 @@ export class Agenda {
     return this.#stalled;
   }
 
+  /** Whether the running task is to find the limit of a bound. */
+  get isBounding(): boolean {
+    return this.#running?.conjunct.expr.kind === "bound";
+  }
+
   /** The vertex's own fields that the running task has looked up. */
   get read(): readonly Vertex[] {
     return this.#running?.read ?? [];

@@ -30,7 +30,8 @@ export class Link extends Cell {
     machine.depend(vertex);
     if (conjunct === undefined) return;
     const closes = namesDefinition(conjunct.expr);
-    if (closes && !vertex.detached) return;
+    const writtenInOperand = vertex.detached || (vertex.inline && conjunct.trail?.into.inline === false);
+    if (closes && !writtenInOperand) return;
     machine.note(conjunct.marks);
     const direct = evaluate(machine, conjunct.expr, conjunct.env);
     if (!isVertex(direct)) return;
@@ -39,7 +40,7 @@ export class Link extends Cell {
     // An operand is never exported whole, so it may be infinite as long as what is selected from it is not.
     const harmless =
       (vertex.inline && target !== vertex && isWithin(vertex, target) && !closes) ||
-      (vertex.detached && cycle === "structural");
+      (writtenInOperand && cycle === "structural");
     if (!harmless && (closes || cycle !== undefined || isWithin(target, vertex))) return;
     this.source = target;
     // A field that copies a template is the first place where the template's slots exist.

@@ -71,12 +71,13 @@ export function concrete(
   if (vertex.state === "running" && vertex.scalar === undefined) vertex.agenda?.run(machine, vertex, true);
   machine.note(vertex.marks);
   const { place } = vertex;
-  // A disjunct on trial is no answer to give to what it is being tried against.
+  // A disjunct on trial is no answer to give to what it is being tried against, though its own bounds may ask.
   if (
     place !== vertex &&
     place.state === "running" &&
     place.scalar === undefined &&
-    vertex.members === undefined
+    vertex.members === undefined &&
+    !(vertex.scalar !== undefined && machine.reader === vertex && vertex.agenda?.isBounding === true)
   ) {
     breakCycle(machine, place);
     return circular(place, at);

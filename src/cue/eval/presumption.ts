@@ -1,9 +1,10 @@
 /**
- * Lets a default break a cycle of computations, as in `to: from + span, span: to - from, span: *3 | int`. The one
- * field on the cycle that has a default is presumed to take it, and the cycle must then lead back to that value.
+ * Lets a default break a cycle of computations, as in `to: from + span, span: to - from, span: *3 | int`. The field
+ * that has the default is presumed to take it, and the cycle must then lead back to that value.
  */
 import type { Scalar } from "../stdlib/builtin.ts";
 import { Clauses } from "./comprehension.ts";
+import type { Env } from "./conjunct.ts";
 import { describeScalar } from "./describe.ts";
 import { type Expr, isReference } from "./expr.ts";
 import { evaluate } from "./expression.ts";
@@ -12,8 +13,7 @@ import { Cell, type Errand, type Machine } from "./machine.ts";
 import { union } from "./marks.ts";
 import { settle } from "./operand.ts";
 import { sameScalar } from "./operators.ts";
-import { addScalar } from "./scalar.ts";
-import type { Env } from "./conjunct.ts";
+import { addScalar, admits } from "./scalar.ts";
 import { isScalar, isVertex } from "./value.ts";
 import { Vertex } from "./vertex.ts";
 
@@ -55,10 +55,10 @@ function scalarOf(machine: Machine, expr: Expr, env: Env): Scalar | undefined {
   return value.scalar;
 }
 
-/** Presumes the default on the cycle that has led back to the running `head`. Gives it if it is that of `head`. */
+/** Presumes the defaults on the cycle that has led back to the running `head`, and gives that of `head` itself. */
 export function breakCycle(machine: Machine, head: Vertex): Scalar | undefined {
-  const field = fieldToPresume(machine.stack.slice(machine.stack.lastIndexOf(head)));
-  if (field !== undefined && (machine.presumptions.get(field)?.state ?? "fresh") === "fresh") {
+  for (const field of fieldsToPresume(machine.stack.slice(machine.stack.lastIndexOf(head)))) {
+    if ((machine.presumptions.get(field)?.state ?? "fresh") !== "fresh") continue;
     const presumption = new Presumption(field, head);
     machine.presumptions.set(field, presumption);
     machine.uninterrupted(() => machine.force(presumption));
@@ -68,15 +68,19 @@ export function breakCycle(machine: Machine, head: Vertex): Scalar | undefined {
   return own?.scalar;
 }
 
-function fieldToPresume(cycle: readonly (Cell | Errand)[]): Vertex | undefined {
+function fieldsToPresume(cycle: readonly (Cell | Errand)[]): Vertex[] {
   // A condition that has read a default could go on to override it.
-  if (cycle.some((frame) => frame instanceof Clauses)) return undefined;
+  if (cycle.some((frame) => frame instanceof Clauses)) return [];
   const fields = cycle.filter((frame) => frame instanceof Vertex);
-  const [field, rival] = fields.filter(awaitsDefault);
-  if (field === undefined || rival !== undefined || field.agenda?.unified === true) return undefined;
+  const defaulted = fields.filter(awaitsDefault);
+  // A bound gives no value, so a field that waits for one needs no other to give way.
+  const bounded = defaulted.filter(({ agenda }) => agenda?.isBounding);
+  const [field, rival] = defaulted;
+  if (bounded.length > 0 || field === undefined || rival !== undefined || field.agenda?.unified === true)
+    return bounded;
   // `cue` goes through fields in order, and does not take a lone default of the one at which it enters the cycle.
   const first = field.parent?.members?.order.find((sibling) => fields.includes(sibling));
-  return field === cycle[0] && field === first && field.agenda?.undecided?.length === 1 ? undefined : field;
+  return field === cycle[0] && field === first && field.agenda?.undecided?.length === 1 ? [] : [field];
 }
 
 function awaitsDefault(field: Vertex): boolean {
@@ -85,18 +89,23 @@ function awaitsDefault(field: Vertex): boolean {
   return open && agenda?.undecided !== undefined && (!agenda.unified || failure?.circular === true);
 }
 
-/** Gives a field the default that it was presumed to take, unless it has been computed to be something else. */
-export function holdToPresumption(machine: Machine, field: Vertex): void {
-  const { scalar: presumed, marks } = machine.presumptions.get(field.place) ?? {};
-  if (presumed === undefined) return;
-  const { scalar, span } = field;
+/** Gives a field that waits for its cycle the presumed default. It is computed again once the cycle is done. */
+export function applyPresumption(machine: Machine, field: Vertex): void {
+  const { scalar, marks } = machine.presumptions.get(field) ?? {};
+  if (scalar === undefined || field.failure?.circular !== true || !admits(machine, field, scalar)) return;
+  field.failure = undefined;
   field.marks = union(field.marks, marks);
-  if (scalar === undefined) {
-    // What waited for the cycle is computed again once that is done.
-    if (field.failure?.circular === true) field.failure = undefined;
-    addScalar(field, presumed, span);
-  } else if (!sameScalar(scalar, presumed)) {
-    const values = (): string => `${describeScalar(presumed)} leads back to ${describeScalar(scalar)}`;
-    field.fail(incomplete(() => `cycle in which the default ${values()}`, span));
-  }
+  addScalar(field, scalar, field.span);
+}
+
+/** Fails a computed field if its cycle went on from a default that it did not come to have. */
+export function checkPresumption(machine: Machine, field: Vertex): void {
+  const presumed = machine.presumptions.get(field)?.scalar;
+  if (presumed === undefined || field.failure !== undefined || field.unknown) return;
+  const scalar = field.scalar ?? field.decision?.chosen?.scalar;
+  if (scalar !== undefined && sameScalar(scalar, presumed)) return;
+  field.decision = undefined;
+  field.fail(
+    incomplete(() => `cycle that does not lead back to the default ${describeScalar(presumed)}`, field.span),
+  );
 }

@@ -11,7 +11,7 @@ import type { Failure } from "./failure.ts";
 import { addList, finishList } from "./list.ts";
 import { LimitError, type Machine } from "./machine.ts";
 import { union } from "./marks.ts";
-import { holdToPresumption } from "./presumption.ts";
+import { applyPresumption, checkPresumption } from "./presumption.ts";
 import { addCyclicCopies, addReference, topUpCopies } from "./reference.ts";
 import { addConstraint, addKinds, addScalar, checkScalar } from "./scalar.ts";
 import { addPattern, addStruct, addUnknown, finishBraces, finishStruct } from "./struct.ts";
@@ -31,6 +31,7 @@ export function unify(machine: Machine, vertex: Vertex): void {
     const bare = vertex.members === undefined && vertex.failure === undefined && !agenda.cyclicCopies?.length;
     decide(machine, vertex, agenda.undecided, bare);
   }
+  if (machine.presumptions.size > 0) checkPresumption(machine, vertex);
   vertex.agenda = undefined;
   if (!vertex.inline && machine.stack.length === 1) machine.runaway.noteProgress(vertex.laps);
 }
@@ -75,7 +76,7 @@ function finish(machine: Machine, vertex: Vertex, agenda: Agenda): void {
       if (vertex.members !== undefined) noteOpening(vertex, conjunct);
     }
   }
-  if (machine.presumptions.size > 0) holdToPresumption(machine, vertex);
+  if (machine.presumptions.size > 0) applyPresumption(machine, vertex);
   if (agenda.braced !== undefined) finishBraces(machine, vertex, agenda, agenda.braced);
   if (vertex.members !== undefined) {
     finishStruct(machine, vertex, agenda);
@@ -93,8 +94,8 @@ export function add(machine: Machine, vertex: Vertex, conjunct: Conjunct): void 
   if (agenda === undefined) return;
   machine.step(expr.at);
   vertex.marks = union(vertex.marks, conjunct.marks);
-  if (expr.braced === true && conjunct.guard === undefined) agenda.braced ??= conjunct;
   if (expr.kind === "struct") return addStruct(machine, vertex, conjunct, expr.body());
+  if (expr.braced === true && conjunct.guard === undefined) agenda.braced ??= conjunct;
   if (expr.kind === "and" && !isEmbeddedInRounds(vertex, conjunct)) {
     for (const term of expr.terms) add(machine, vertex, conjunct.with(term));
     return;
