@@ -60,7 +60,10 @@ export class StateExportTfstate extends PravoCommand {
   static override summary = "Write the state as OpenTofu and Terraform read it.";
   static override description = "That format holds sensitive values in clear.";
   static override args = {
-    file: operand({ description: "By default, standard output. What it held is kept as FILE.backup." }),
+    file: operand({
+      description:
+        "By default, standard output. What it held is kept as FILE.backup, numbered if that exists.",
+    }),
   };
   static override flags = { ...atFlag, ...stateFlags };
   static override examples = ["pravo state export-tfstate terraform.tfstate"];
@@ -68,15 +71,18 @@ export class StateExportTfstate extends PravoCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(StateExportTfstate);
     const { file } = args;
-    const { text, addresses } = await withRoot(flags, (root) => root.exportTfstate({ at: flags.at, file }));
+    const { text, addresses, backup } = await withRoot(flags, (root) =>
+      root.exportTfstate({ at: flags.at, file }),
+    );
     if (file === undefined) return stdout.text(text);
     const renamed = [...addresses].filter(([address, name]) => address !== name);
     stdout.answer(flags, {
       lines: [
         `Exported ${counted(addresses.size, "resource")} to ${file}.`,
         ...renamed.map(([address, name]) => `  ${address} -> ${name}`),
+        ...(backup ? [`What it held before is kept as ${backup}.`] : []),
       ],
-      document: { file, resources: addresses },
+      document: { file, backup, resources: addresses },
     });
   }
 }

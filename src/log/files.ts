@@ -89,6 +89,13 @@ function openInPlace(path: string): number | undefined {
   }
 }
 
+/** The path itself if nothing is there, and else the first of `PATH.1`, `PATH.2` and so on that is free. */
+export function unusedPath(path: string): string {
+  let free = path;
+  for (let number = 1; lstatSync(free, { throwIfNoEntry: false }); number++) free = `${path}.${number}`;
+  return free;
+}
+
 export function remove(path: string): void {
   // Most calls find nothing, which `rmSync` learns from an exception.
   if (lstatSync(path, { throwIfNoEntry: false })) rmSync(path, { recursive: true, force: true });

@@ -9,6 +9,7 @@ import {
   remove,
   replaceFile,
   writeFile,
+  unusedPath,
 } from "../log/files.ts";
 import { LogError } from "../log/log.ts";
 import type { Address } from "../model/address.ts";
@@ -121,9 +122,7 @@ async function changesAfter(seq: number, reader: Reader, projection: Projection)
 
 /** For a file of someone else's that has the name which a record needs. */
 function moveAside(file: string): void {
-  let number = 1;
-  while (existsSync(`${file}.${number}`)) number++;
-  renameSync(file, `${file}.${number}`);
+  renameSync(file, unusedPath(file));
 }
 
 /** The JSON projection in a directory. Whoever writes it keeps other processes out. */

@@ -110,7 +110,7 @@ describe("around LevelDB", () => {
     await write(log, eventsAfter(ORIGIN, "rewritten"), 2);
     await log.release();
     cpSync(join(other, "log"), join(path, "log.ready"), { recursive: true });
-    renameSync(join(path, "log"), join(path, "log.trash"));
+    renameSync(join(path, "log"), join(path, "log.trash~pravo"));
     expect(await open().tip()).toMatchObject({ cover: { edition: 2 }, head: { seq: 1 } });
     expect(readdirSync(path).filter((name) => name.startsWith("log"))).toEqual(["log"]);
   });

@@ -95,7 +95,7 @@ test("a file that has a name which the state comes to need is moved aside", asyn
   });
 });
 
-test.each(["log.draft/a.txt", "log.ready/a.txt", "log.before/a.txt", "log.trash/a.txt", "log/20270314.log"])(
+test.each(["log.draft~pravo/a.txt", "log.ready/a.txt", "log.before~pravo/a.txt", "log/20270314.log"])(
   "a stranger's %s, which a write to the state would destroy, is named",
   async (path) => {
     const root = rootWith();
@@ -106,3 +106,14 @@ test.each(["log.draft/a.txt", "log.ready/a.txt", "log.before/a.txt", "log.trash/
     expect(stderr).toContain(`Move ${root.path(`old/${path.replace("/a.txt", "")}`)} away`);
   },
 );
+
+test("a user's copies of the log are kept, under the names that suggest themselves", async () => {
+  const root = rootWith();
+  await root.ok(APPLY);
+  const copies = ["before", "draft", "trash"].map((name) => root.path(`pravo.state/log.${name}`));
+  for (const copy of copies) cpSync(root.path("pravo.state/log"), copy, { recursive: true });
+  const look = () => copies.map((copy) => filesIn(copy));
+  const before = look();
+  await root.ok("state seal", { env: { PRAVO_STATE_KEY: "key" } });
+  expect(look()).toEqual(before);
+});

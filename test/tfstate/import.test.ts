@@ -87,6 +87,9 @@ describe("import-tfstate", () => {
     await root.ok("state export-tfstate out.tfstate");
     expect(JSON.parse(root.read("out.tfstate"))).toMatchObject({ resources: resources.slice(0, 2), outputs });
     expect(root.read("out.tfstate.backup")).toBe("older");
+    root.write({ "out.tfstate": "newer" });
+    expect(await root.ok("state export-tfstate out.tfstate")).toContain("kept as out.tfstate.backup.1.");
+    expect([root.read("out.tfstate.backup"), root.read("out.tfstate.backup.1")]).toEqual(["older", "newer"]);
 
     const env = { SECRET_TERRAFORM_DATA_A_INPUT_KEY: "hidden", SECRET_PORTS: "[1]" };
     const plan = await root.json("plan", { env });

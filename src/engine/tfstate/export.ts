@@ -1,6 +1,7 @@
 // A state in OpenTofu's format 4.
 import { readFile, realpath, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
+import { unusedPath } from "../../log/files.ts";
 import { isWithin, type Address } from "../../model/address.ts";
 import { BUILTIN_SOURCE, builtinSchema } from "../../model/builtin.ts";
 import { PravoError, unlessRefused } from "../../model/diagnostic.ts";
@@ -35,7 +36,7 @@ import type { Workspace } from "../workspace.ts";
 export interface TfstateExportOptions {
   /** A point in history. The default is the present. */
   readonly at?: string;
-  /** Where to write it. What that file held is kept beside it, as `.backup`. */
+  /** Where to write it. What that file held is kept beside it. */
   readonly file?: string;
 }
 
@@ -44,6 +45,8 @@ export interface TfstateExport {
   readonly text: string;
   /** What OpenTofu calls each record. */
   readonly addresses: ReadonlyMap<Address, string>;
+  /** Where the former content of the file is kept. */
+  readonly backup?: string | undefined;
 }
 
 interface Held {
@@ -99,20 +102,28 @@ export async function exportTfstate(
     resources: [...resources.values()].map(({ fields, instances }) => ({ ...fields, instances })),
   };
   const text = `${formatJson(document, "  ")}\n`;
-  if (file !== undefined)
-    await explainingSystemErrors(`write ${file}`, () => save(resolve(workspace.root, file), text));
-  return { text, addresses };
+  if (file === undefined) return { text, addresses };
+  const suffix = await explainingSystemErrors(`write ${file}`, () =>
+    save(resolve(workspace.root, file), text),
+  );
+  return { text, addresses, backup: suffix && file + suffix };
 }
 
-async function save(path: string, text: string): Promise<void> {
+/** Resolves to the suffix of the backup, if one was needed. */
+async function save(path: string, text: string): Promise<string | undefined> {
   const existing = statOf(path);
   // A pipe or a device is written to, never replaced.
-  if (existing && !existing.isFile()) return writeFile(path, text);
+  if (existing && !existing.isFile()) {
+    await writeFile(path, text);
+    return undefined;
+  }
   const put = (target: string, content: string | Buffer): Promise<void> =>
     replaceFile(target, (draft) => writeFile(draft, content, { mode: 0o600 }));
   const old = existing && (await readFile(path));
-  if (old?.length && old.toString() !== text) await put(`${path}.backup`, old);
-  return put(existing ? await realpath(path) : path, text);
+  const backup = old?.length && old.toString() !== text ? unusedPath(`${path}.backup`) : undefined;
+  if (old && backup) await put(backup, old);
+  await put(existing ? await realpath(path) : path, text);
+  return backup?.slice(path.length);
 }
 
 /** By address, each current object before those that it deposed. One that a read found gone is left out. */

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { removeCheckpoints } from "../checkpoint-files.ts";
 import {
   amendFile,
+  DRAFT,
   ifPresent,
   namesIn,
   parseFields,
@@ -45,10 +46,11 @@ export class LogDirectory {
     this.database = join(path, "log");
     this.checkpoints = join(path, "checkpoints");
     this.queue = join(path, "queue");
-    this.draft = join(path, "log.draft");
     this.#ready = join(path, "log.ready");
-    this.#backup = join(path, "log.before");
-    this.#trash = join(path, "log.trash");
+    // Whatever has one of these names is deleted, so they are names that nobody would give to a copy of the log.
+    this.draft = join(path, `log.draft${DRAFT}`);
+    this.#backup = join(path, `log.before${DRAFT}`);
+    this.#trash = join(path, `log.trash${DRAFT}`);
     this.#meta = join(path, "meta.json");
   }
 
