@@ -80,3 +80,15 @@ export function mounted(outer: FileSystem, directory: string, inner: FileSystem)
     join(path, sep).startsWith(join(directory, sep)) ? inner : outer;
   return { read: (path) => serving(path).read(path), list: (path) => serving(path).list(path) };
 }
+
+/** Holds the files of both, and where both have one, that of `upper`. */
+export function overlaid(upper: FileSystem, lower: FileSystem): FileSystem {
+  return {
+    read: (path) => upper.read(path) ?? lower.read(path),
+    list(directory) {
+      const [below, above] = [lower.list(directory), upper.list(directory)];
+      if (!below || !above) return below ?? above;
+      return [...new Map([...below, ...above].map((entry) => [entry.name, entry])).values()];
+    },
+  };
+}

@@ -37,6 +37,13 @@ export function loadPackage(directory: string, options: LoadOptions = {}): Promi
   return new Loader(resolve(directory), options).program();
 }
 
+/** The names of the files that loading a package reads, as far as it gets if something is wrong. */
+export async function filesRead(directory: string, options: LoadOptions): Promise<string[]> {
+  const loader = new Loader(resolve(directory), options);
+  await loader.program().catch(problemsOf);
+  return loader.fileNames;
+}
+
 /** The files of a package, whatever their `@if` says, with no import followed. */
 export function parseRoot(
   directory: string,
@@ -97,6 +104,10 @@ class Loader {
     this.#options = options;
     this.#reader = new Reader(options.fileSystem ?? disk, directory);
     this.#switches = { on: options.switches ?? new Set(), consulted: new Set() };
+  }
+
+  get fileNames(): string[] {
+    return [...this.#reader.files.keys()];
   }
 
   async program(): Promise<Program> {
