@@ -6,6 +6,7 @@ import { parsePath, type MarkedValue } from "../src/model/path.ts";
 import { didYouMean } from "../src/model/suggestion.ts";
 import { unwrap, type Value } from "../src/model/value.ts";
 import { outputsDocument } from "../src/render/plan-document.ts";
+import { PURGED } from "../src/render/record.ts";
 import { outputLabel, outputLines, valueLines } from "../src/render/value.ts";
 import type { State } from "../src/state/store.ts";
 import { operand, PravoCommand } from "./frame/command.ts";
@@ -42,6 +43,12 @@ export class Output extends PravoCommand {
     const { outputs } = await readState(flags);
     if (name !== undefined) {
       const { value } = outputNamed(outputs, name);
+      // A script would take the placeholder for the value.
+      if (value === PURGED) {
+        throw new PravoError("failure", `the value of ${name} at that point has been purged`, {
+          hint: "Name a later point.",
+        });
+      }
       if (flags.json) stdout.json(value);
       else if (flags.raw) printRaw(name, value);
       else stdout.print(valueLines(value, []));

@@ -40,7 +40,7 @@ export class Status extends PravoCommand {
         return canGoBack ? `rollback --to head${back}` : [];
       });
       const next = (workflow === "applying" ? ["state events --from head --follow"] : commands).map(
-        (command) => `pravo ${command}`,
+        (command) => stdout.complete(`pravo ${command}`),
       );
       const status = {
         ...log,
@@ -50,7 +50,9 @@ export class Status extends PravoCommand {
         edits: applied && (await editsSince(applied.sources, root.workspace.root)),
       };
       stdout.answer(flags, {
-        lines: statusLines(status, Date.now()),
+        lines: statusLines(status, Date.now()).map((line) =>
+          typeof line === "string" ? stdout.complete(line) : line,
+        ),
         document: statusDocument(status, log.lastApply && transactionDocument(log.lastApply)),
       });
     });
@@ -83,11 +85,11 @@ async function historyOf(root: Root, ready: boolean): Promise<OpenedState> {
   );
 }
 
-async function editsSince({ files }: Sources, directory: string): Promise<string[]> {
-  const { workingFiles } = await import("../src/spec/root-files.ts");
+async function editsSince(sources: Sources, directory: string): Promise<string[]> {
+  const { addedFiles } = await import("../src/spec/added-files.ts");
+  const { files } = sources;
   const edits: string[] = [];
-  const working = (await unlessRefused(workingFiles(directory))) ?? [];
-  for (const name of [...new Set([...files.keys(), ...working])].sort()) {
+  for (const name of [...files.keys(), ...(await addedFiles(directory, sources))].sort()) {
     const [recorded, present] = [
       files.get(name),
       await readFile(resolve(directory, name)).catch(() => undefined),

@@ -12,6 +12,7 @@ import { counterpartHint } from "./counterparts.ts";
 import { reportFailure, type Reporting } from "./failure.ts";
 import { restrainLargeHeap } from "./heap.ts";
 import { childrenOf, HelpPages } from "./help.ts";
+import { withChoiceOfState } from "./suggestions.ts";
 import { stderr, stdout } from "./terminal.ts";
 
 /** Runs one command line and sets the exit code. `entry` is the module that exports `commands`. */
@@ -59,6 +60,7 @@ async function dispatch(config: Config, argv: readonly string[], reporting: Repo
   reporting.json = flags.includes("--json") && id !== "output";
   reporting.trace = flags.includes("--vv") || process.env.PRAVO_LOG === "trace";
   if (flags.includes("--no-color")) stdout.colour = stderr.colour = false;
+  stdout.complete = stderr.complete = (text) => withChoiceOfState(text, flags, config);
 
   const [stray] = operands;
   if (stray !== undefined && childrenOf(config, id).length > 0) {

@@ -1,5 +1,5 @@
 import { formatJson, type Document } from "../../src/model/json.ts";
-import { inert, paintLines, type Line } from "../../src/render/text.ts";
+import { inert, isAdvice, paintLines, type Line } from "../../src/render/text.ts";
 
 /** One result, for people and for `--json`. */
 export interface Answer {
@@ -14,6 +14,8 @@ export class Channel {
   readonly #stream: NodeJS.WriteStream;
   readonly #closing = new AbortController();
   colour: boolean;
+  /** Completes the commands that a text suggests. */
+  complete = (text: string): string => text;
 
   constructor(stream: NodeJS.WriteStream) {
     this.#stream = stream;
@@ -37,7 +39,8 @@ export class Channel {
   }
 
   print(lines: readonly Line[]): void {
-    this.write(paintLines(lines, this.colour));
+    const completed = lines.map((line) => (isAdvice(line) ? [line[0], this.complete(line[1])] : line));
+    this.write(paintLines(completed, this.colour));
   }
 
   /** For a document that ends in its own newline. */

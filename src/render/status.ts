@@ -1,4 +1,5 @@
 import type { Address } from "../model/address.ts";
+import { mayHaveActed, waysOut } from "../model/doubt.ts";
 import type { Document } from "../model/json.ts";
 import { byText, counted } from "../model/text.ts";
 import type { LogStatus, StrayObject, WorkflowState } from "../state/history.ts";
@@ -42,15 +43,13 @@ function callsOf({ state, claims }: Status): { readonly running: Doubt[]; readon
   const calls = [...state.doubts.values()].flat().sort((a, b) => byText(a.address, b.address));
   return {
     running: calls.filter(({ txn }) => live.has(txn)),
-    inDoubt: calls.filter(({ txn }) => !live.has(txn)),
+    inDoubt: calls.filter((call) => !live.has(call.txn) && mayHaveActed(call)),
   };
 }
 
 function doubtLines({ address, call, type, txn }: Doubt, { records }: State): string[] {
   const line = `${address}: its ${call} was started by ${txn} and has no recorded outcome`;
-  if (call !== "create") return [line];
-  if (records.has(address)) return [line, `  A second ${type} may exist that pravo does not manage.`];
-  return [line, `  The ${type} may exist. If it does, adopt it with "pravo import ${address} ID".`];
+  return call === "create" ? [line, `  ${waysOut({ address, type }, records.get(address))}`] : [line];
 }
 
 function strayLine({ address, outcome, type, id, txn }: StrayObject): string {
@@ -64,7 +63,11 @@ export function statusLines(status: Status, now: number): Line[] {
   const section = (title: string, lines: readonly string[]): Line[] =>
     lines.length > 0 ? [[toned("strong", `${title}:`)], ...lines.map((line) => `  ${line}`)] : [];
   const { running, inDoubt } = callsOf(status);
-  const sealing = sealed ? ", sealed" : inBucket && state.lineage !== undefined ? ", not sealed: all who can read the bucket can read its secrets" : "";
+  const sealing = sealed
+    ? ", sealed"
+    : inBucket && state.lineage !== undefined
+      ? ", not sealed: all who can read the bucket can read its secrets"
+      : "";
   const facts = [
     fact("State", toned(TONES[workflow] ?? "strong", workflow)),
     fact("Fingerprint", fingerprint),

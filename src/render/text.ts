@@ -68,12 +68,19 @@ export function paragraphs(blocks: readonly (readonly Line[])[]): Line[] {
     .flatMap((block, index) => (index > 0 ? ["", ...block] : block));
 }
 
+const WARNING = toned("warning", "Warning:");
+const HINT = toned("strong", "Hint:");
+
 export function warningLine(text: string): Line {
-  return [toned("warning", "Warning:"), ` ${text}`];
+  return [WARNING, ` ${text}`];
 }
 
 export function hintLine(text: string): Line {
-  return [toned("strong", "Hint:"), ` ${text}`];
+  return [HINT, ` ${text}`];
+}
+
+export function isAdvice(line: Line): line is readonly [Span, string] {
+  return line[0] === WARNING || line[0] === HINT;
 }
 
 /** Rows in columns two spaces apart. */

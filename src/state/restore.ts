@@ -2,6 +2,7 @@ import { isWithin, type Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import type { MarkedValue } from "../model/path.ts";
 import { recordHint } from "../model/suggestion.ts";
+import { shellWord } from "../model/text.ts";
 import { canonicalText } from "../model/value.ts";
 import { encodeFrame, markedOf } from "./codec.ts";
 import type { Fact, ObjectRecorded } from "./events.ts";
@@ -80,7 +81,7 @@ function refuseDeposed({ deposed }: State, { address, binding, object }: ObjectR
       "failure",
       `the object that ${address} had then has been replaced, and waits to be destroyed`,
       {
-        hint: `To keep it, run "pravo state rm ${holder}" and roll back again. Its replacement is then left unmanaged.`,
+        hint: `To keep it, run "pravo state rm ${shellWord(holder)}" and roll back again. Its replacement is then left unmanaged.`,
       },
     );
   }

@@ -1,9 +1,8 @@
 // Calls that were cut off: what a plan says of them, and how an apply avoids making an object twice.
 import { isWithin, type Address } from "../../model/address.ts";
-import { VALUE_TYPE } from "../../model/builtin.ts";
 import type { PlanReport } from "../../model/change.ts";
 import { PravoError } from "../../model/diagnostic.ts";
-import { shellWord } from "../../model/text.ts";
+import { mayHaveActed, waysOut } from "../../model/doubt.ts";
 import type { Doubt } from "../../state/record.ts";
 import type { State, StateStore } from "../../state/store.ts";
 import { staleError } from "../apply/round.ts";
@@ -23,7 +22,7 @@ export async function withDoubtWarnings(
     const { address, call, txn } = doubt;
     if (await store.isRunning(txn))
       warnings.push(`${address} is being changed: transaction ${txn} is still running its ${call}`);
-    else if (doubt.type !== VALUE_TYPE) warnings.push(describe(doubt, state));
+    else if (mayHaveActed(doubt)) warnings.push(describe(doubt, state));
   }
   return { ...report, warnings };
 }
@@ -31,15 +30,7 @@ export async function withDoubtWarnings(
 function describe({ address, call, type, txn }: Doubt, state: State): string {
   const what = `${address} is in doubt: its ${call} was started by transaction ${txn} and has no recorded outcome.`;
   if (call !== "create") return `${what} It is read again unless --refresh=false is given.`;
-  return `${what} ${waysOut({ address, type }, state)}`;
-}
-
-function waysOut({ address, type }: Pick<Doubt, "address" | "type">, { records }: State): string {
-  const word = shellWord(address);
-  const absent = `apply with --assume-absent ${word}`;
-  return records.get(address)?.gone === undefined && records.has(address)
-    ? `A second ${type} may exist that pravo does not manage. Remove it by hand if it does, then ${absent}.`
-    : `The ${type} may exist. If it does, adopt it with "pravo import ${word} ID"; if it does not, ${absent}.`;
+  return `${what} ${waysOut({ address, type }, state.records.get(address))}`;
 }
 
 /** A plan with all taken out that would repeat, or lose sight of, a create that is in doubt. */
@@ -105,7 +96,7 @@ export function doubtError(unresolved: readonly Doubt[], state: State, done: str
   return new PravoError(
     "failure",
     `the create of ${addresses} is in doubt. What depends on that was held back, and the rest is done: ${done}`,
-    { hint: doubts.map((doubt) => waysOut(doubt, state)).join("\n") },
+    { hint: doubts.map((doubt) => waysOut(doubt, state.records.get(doubt.address))).join("\n") },
   );
 }
 

@@ -1,5 +1,6 @@
 import type { Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
+import { shellWord } from "../../model/text.ts";
 import { claimPlan, importFacts } from "../apply/round.ts";
 import { certain } from "../errors.ts";
 import type { LockOptions, RunOptions } from "../options.ts";
@@ -19,7 +20,7 @@ export async function importResource(
   const record = (await subjects.store.current()).records.get(address);
   if (record && !record.gone) {
     throw new PravoError("failure", `${address} is already in state`, {
-      hint: `To import another object there, first run "pravo state rm ${address}".`,
+      hint: `To import another object there, first run "pravo state rm ${shellWord(address)}".`,
     });
   }
   return Operation.perform(subjects, "import", options, async (operation) => {

@@ -1,6 +1,7 @@
 import { isWithin, rebase, type Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import { remembered } from "../../model/memo.ts";
+import { shellWord } from "../../model/text.ts";
 import type { Node, Specification, Survey } from "../../spec/specification.ts";
 import type { ResourceRecord } from "../../state/record.ts";
 import type { State } from "../../state/store.ts";
@@ -72,7 +73,7 @@ export class Moves {
       const hint =
         former.mode === "data"
           ? "Remove the $from: a data source has no object to keep."
-          : `To keep the object, run "pravo state rm ${former.address}". Removing the $from would destroy it.`;
+          : `To keep the object, run "pravo state rm ${shellWord(former.address)}". Removing the $from would destroy it.`;
       throw refuse(`it is a ${kindOf(former)}, and ${node.address} is a ${kindOf(node)}`, hint);
     }
     // A refresh plans nothing, so no provider would convert the record.

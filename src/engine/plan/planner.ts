@@ -1,5 +1,5 @@
 import { isWithin, topLevel, type Address } from "../../model/address.ts";
-import { VALUE_TYPE } from "../../model/builtin.ts";
+import { mayHaveActed } from "../../model/doubt.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { Edge } from "../../model/node.ts";
 import { addressHint } from "../../model/suggestion.ts";
@@ -198,7 +198,7 @@ function doubtsInScope(
   const isTargeted = (address: Address): boolean =>
     request.targets.length === 0 || request.targets.some((target) => isWithin(address, target));
   return [...state.doubts.values()].flat().flatMap((doubt) => {
-    if (doubt.call !== "create" || doubt.type === VALUE_TYPE) return [];
+    if (doubt.call !== "create" || !mayHaveActed(doubt)) return [];
     const successor = moves.successorOf(doubt.address, survey.nodes);
     const isInScope =
       [doubt.address, successor].some(isTargeted) ||

@@ -2,6 +2,7 @@ import { isWithin } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { Edge } from "../../model/node.ts";
 import { valueAt } from "../../model/path.ts";
+import { shellWord } from "../../model/text.ts";
 import { canonicalText, equalValues } from "../../model/value.ts";
 import { markedOf } from "../../state/codec.ts";
 import type { Binding, ResourceRecord, StoredObject } from "../../state/record.ts";
@@ -299,7 +300,7 @@ class ResourcePlan {
     const other = this.#pass.state.records.get(address);
     if (other?.mode !== "managed" || other.gone) return;
     throw new PravoError("failure", `cannot import a ${type} to ${address}: it records a ${other.type}`, {
-      hint: `To keep that object, first run "pravo state rm ${address}"; to destroy it, "pravo destroy --target ${address}".`,
+      hint: `To keep that object, first run "pravo state rm ${shellWord(address)}"; to destroy it, "pravo destroy --target ${shellWord(address)}".`,
     });
   }
 
