@@ -2,8 +2,9 @@ import type { Address } from "../model/address.ts";
 import type { PlanReport } from "../model/change.ts";
 import type { Document } from "../model/json.ts";
 import type { RecordedMode } from "../model/node.ts";
+import type { Path } from "../model/path.ts";
 import type { Sources } from "../model/sources.ts";
-import type { Timestamp, TransactionId } from "./record.ts";
+import type { StoredObject, Timestamp, TransactionId } from "./record.ts";
 import type { State, TransactionKind, TransactionLabels } from "./store.ts";
 
 /** The sequence number of an event, standing for the moment after it. Zero is before the first. */
@@ -68,6 +69,8 @@ export interface TransactionFilter {
   readonly since?: Point;
   /** Only those whose last event is at or before this point. */
   readonly until?: Point;
+  /** Only those whose first event is at or before this point. */
+  readonly begunBy?: Point;
   readonly kinds?: readonly TransactionKind[];
   /** Only those that have `changes` or `outputs`. */
   readonly changing?: boolean;
@@ -107,8 +110,28 @@ export interface AppliedSources {
   readonly moves: readonly { readonly from: Address; readonly to: Address }[];
 }
 
+/** What a record held at some time. */
+export interface ObjectVersion {
+  /** The event that recorded the object, and the address that it had there. */
+  readonly seq: Point;
+  readonly address: Address;
+  readonly object: StoredObject;
+  readonly gone: boolean;
+  readonly configHash: string | undefined;
+}
+
+/** The start of a record's drift. */
+export interface DriftTrail {
+  /** As the last apply, import or accepted refresh left it. */
+  readonly settled: ObjectVersion;
+  /** As the first read that differed found it. Absent if that found it gone. */
+  readonly found: ObjectVersion | undefined;
+}
+
 export interface AttributeOrigin {
+  /** The top-level attribute, which `path` starts with. */
   readonly attribute: string;
+  readonly path: Path;
   /** What last changed it: `drift` is a refresh, all others are an apply, import or rollback. */
   readonly action: RecordChange["action"];
   readonly time: Timestamp;
@@ -248,8 +271,12 @@ export interface History {
   appliedSources(point?: Point): Promise<AppliedSources | undefined>;
   /** Whether any apply recorded a file with these bytes. */
   hasSource(content: Uint8Array): Promise<boolean>;
-  /** One entry for each top-level attribute, sorted. Rejects if the node is not in state. */
-  blame(address: Address, point?: Point): Promise<readonly AttributeOrigin[]>;
+  /** One entry for each of `paths`, by default the top-level attributes, sorted. Rejects if the node is not in state. */
+  blame(address: Address, point?: Point, paths?: readonly Path[]): Promise<readonly AttributeOrigin[]>;
+  /** A record at an earlier revision. Undefined unless reads alone have raised the revision since. */
+  beforeReads(address: Address, revision: number): Promise<ObjectVersion | undefined>;
+  /** For each of these records that is marked as drifted, unless its earlier values were purged. */
+  driftTrails(addresses: readonly Address[]): Promise<ReadonlyMap<Address, DriftTrail>>;
   status(point?: Point): Promise<LogStatus>;
   /** Keyed in a sealed state. */
   fingerprint(state: State): Promise<string>;

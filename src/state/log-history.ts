@@ -6,6 +6,7 @@ import type { CheckpointName } from "../log/log.ts";
 import type { Address } from "../model/address.ts";
 import type { PlanReport } from "../model/change.ts";
 import { PravoError } from "../model/diagnostic.ts";
+import type { Path } from "../model/path.ts";
 import { encodeCheckpoint } from "./checkpoint.ts";
 import { explain } from "./errors.ts";
 import { eventDocument } from "./event-documents.ts";
@@ -14,11 +15,13 @@ import type {
   AppliedSources,
   AttributeOrigin,
   Claim,
+  DriftTrail,
   EventDocument,
   EventFilter,
   History,
   LogStatus,
   Move,
+  ObjectVersion,
   Point,
   Replay,
   StateMachine,
@@ -31,6 +34,7 @@ import { ifPossible, type Ledger } from "./ledger.ts";
 import type { Tracer } from "./machine.ts";
 import { viewOf, type Projection } from "./projection.ts";
 import { appliedSources, blame, claimsOf, hasSource, plansOf, statusOf } from "./queries.ts";
+import { beforeReads, driftTrail } from "./reads.ts";
 import type { TransactionId } from "./record.ts";
 import { isFullyMarked, Redactor } from "./redactor.ts";
 import { ambiguous, isTransactionName, resolve } from "./resolve.ts";
@@ -152,11 +156,39 @@ export class LogHistory implements History {
     return this.ask((past) => hasSource(past, digestOf(content)));
   }
 
-  blame(address: Address, point?: Point): Promise<readonly AttributeOrigin[]> {
+  blame(address: Address, point?: Point, paths?: readonly Path[]): Promise<readonly AttributeOrigin[]> {
     return this.ask(async (past) => {
-      const origins = await blame(await this.#pastAt(past, point), address);
+      const origins = await blame(await this.#pastAt(past, point), address, paths);
       const redactor = await this.#redactor(past, earliest(origins.map(({ seq }) => seq)));
       return origins.map((origin) => ({ ...origin, transaction: redactor.labels(origin.transaction) }));
+    });
+  }
+
+  beforeReads(address: Address, revision: number): Promise<ObjectVersion | undefined> {
+    return this.ask(async (past) => {
+      const version = await beforeReads(past, address, revision);
+      return version && redactedVersion(version, await this.#redactor(past, version.seq));
+    });
+  }
+
+  driftTrails(addresses: readonly Address[]): Promise<ReadonlyMap<Address, DriftTrail>> {
+    return this.ask(async (past) => {
+      const trails = new Map<Address, DriftTrail>();
+      for (const address of addresses) {
+        const trail = await driftTrail(past, address);
+        if (trail) trails.set(address, trail);
+      }
+      const redactor = await this.#redactor(
+        past,
+        earliest([...trails.values()].map(({ settled }) => settled.seq)),
+      );
+      for (const [address, { settled, found }] of trails) {
+        trails.set(address, {
+          settled: redactedVersion(settled, redactor),
+          found: found && redactedVersion(found, redactor),
+        });
+      }
+      return trails;
     });
   }
 
@@ -308,6 +340,10 @@ export class LogHistory implements History {
     const now = Date.parse(projection.marks.time ?? "");
     return pastOf(present.reader, projection, now, { isAlive: () => undefined });
   }
+}
+
+function redactedVersion(version: ObjectVersion, redactor: Redactor): ObjectVersion {
+  return { ...version, object: redactor.object(version.address, version.seq, version.object) };
 }
 
 function earliest(points: readonly Point[]): Point | undefined {

@@ -1,12 +1,22 @@
 import type { Address } from "../model/address.ts";
 import type { PlanReport } from "../model/change.ts";
 import { PravoError } from "../model/diagnostic.ts";
+import { remembered } from "../model/memo.ts";
+import { valueAt, type Path } from "../model/path.ts";
 import { recordHint } from "../model/suggestion.ts";
 import { byText } from "../model/text.ts";
-import { equalValues } from "../model/value.ts";
+import { equalValues, SetValue, unwrap, type Value } from "../model/value.ts";
 import { decodeObject } from "./codec.ts";
 import type { Header, ObjectPayload } from "./format.ts";
-import type { AppliedSources, AttributeOrigin, Claim, LogStatus, Point, StrayObject } from "./history.ts";
+import type {
+  AppliedSources,
+  AttributeOrigin,
+  Claim,
+  LogStatus,
+  Point,
+  StrayObject,
+  TransactionHead,
+} from "./history.ts";
 import type { OpenTransaction, Projection } from "./projection.ts";
 import { parsePayload, type Logged, type Reader } from "./reader.ts";
 import type { StoredObject, TransactionId } from "./record.ts";
@@ -109,34 +119,52 @@ function originOf(header: Header): Pick<AttributeOrigin, "action" | "revision"> 
   return { action: "update", revision: "before" in header ? header.before : 0 };
 }
 
-export async function blame(past: Past, address: Address): Promise<AttributeOrigin[]> {
+export async function blame(
+  past: Past,
+  address: Address,
+  paths?: readonly Path[],
+): Promise<AttributeOrigin[]> {
   const { reader, projection } = past;
   const record = projection.records.get(address);
   if (!record)
     throw new PravoError("failure", `${address} is not in state`, {
       hint: recordHint(address, projection.records.keys()),
     });
+  const { attributes } = record.object;
+  const places = paths ?? [...attributes.keys()].sort(byText).map((name) => [name]);
   // Going back, an attribute's origin moves to each older event until one has another value.
-  const unchanged = new Map(record.object.attributes);
-  const origins = new Map<string, Header>();
+  const unchanged = new Set(places);
+  const origins = new Map<Path, Header>();
   for await (const logged of trailOf(past, [address])) {
     const { header } = logged;
     const object = await objectOf(reader, logged);
     if (object === null) continue;
-    for (const [name, value] of unchanged) {
-      const then = object?.attributes.get(name);
-      if (then !== undefined && equalValues(then, value)) origins.set(name, header);
-      else unchanged.delete(name);
+    for (const path of unchanged) {
+      if (object && isSameAt(object.attributes, attributes, path)) origins.set(path, header);
+      else unchanged.delete(path);
     }
     const isBirth = header.type === "ObjectRecorded" && header.before === 0 && header.action !== "replace";
     if (isBirth || unchanged.size === 0) break;
   }
   const blamed: AttributeOrigin[] = [];
-  for (const [attribute, header] of [...origins].sort(([a], [b]) => byText(a, b))) {
-    const transaction = await readHead(reader, header.txn, spanOf(await ownerOf(past, header)).first);
-    blamed.push({ attribute, ...originOf(header), time: header.time, seq: header.seq, transaction });
+  const heads = new Map<TransactionId, Promise<TransactionHead>>();
+  for (const [path, header] of origins) {
+    const { txn, time, seq } = header;
+    const transaction = await remembered(heads, txn, async () =>
+      readHead(reader, txn, spanOf(await ownerOf(past, header)).first),
+    );
+    blamed.push({ attribute: String(path[0]), path, ...originOf(header), time, seq, transaction });
   }
   return blamed;
+}
+
+/** Whether `then` has what `now` has at a path. A member of a set may have stood anywhere in it. */
+function isSameAt(then: Value, now: Value, path: Path): boolean {
+  const value = valueAt(now, path) ?? null;
+  const holder = unwrap(valueAt(then, path.slice(0, -1)) ?? null);
+  const candidates: readonly (Value | undefined)[] =
+    holder instanceof SetValue ? holder.members : [valueAt(then, path)];
+  return candidates.some((each) => each !== undefined && equalValues(each, value));
 }
 
 export async function claimsOf(past: Past, holders: Iterable<OpenTransaction>): Promise<Claim[]> {

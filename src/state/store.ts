@@ -37,6 +37,8 @@ export interface TransactionLabels {
   readonly actor?: string;
   readonly reason?: string;
   readonly gitRevision?: string;
+  /** The working tree was not as that commit has it. */
+  readonly gitDirty?: boolean;
 }
 
 export interface ClaimRequest {

@@ -121,14 +121,22 @@ export async function* eventsOf(reader: Reader, located: Located): AsyncGenerato
 }
 
 export async function listTransactions(past: Past, filter: TransactionFilter): Promise<TransactionRecord[]> {
-  const { limit = Infinity, since = 0, until = Infinity, kinds, changing, address } = filter;
+  const {
+    limit = Infinity,
+    since = 0,
+    until = Infinity,
+    begunBy = Infinity,
+    kinds,
+    changing,
+    address,
+  } = filter;
   const records: TransactionRecord[] = [];
   const candidates =
     address === undefined ? everyTransaction(past, since) : transactionsOf(past, address, since);
   for await (const { located, own } of candidates) {
     if (records.length >= limit) break;
-    const { kind, last } = spanOf(located);
-    if (last <= since || last > until || (kinds && !kinds.includes(kind))) continue;
+    const { kind, first, last } = spanOf(located);
+    if (last <= since || last > until || first > begunBy || (kinds && !kinds.includes(kind))) continue;
     if (changing && !(await hasEffects(past.reader, located))) continue;
     const record = await readTransaction(past, located, own);
     if (!own || record.changes.length > 0) records.push(record);
@@ -175,11 +183,19 @@ async function* transactionsOf(past: Past, group: Address, since: number): Async
 }
 
 /** The events of some nodes, newest first, following each back through its moves. */
-export async function* trailOf(
+export function trailOf(
   { reader, projection }: Omit<Past, "isRunning">,
   addresses: readonly Thread[],
 ): AsyncGenerator<Logged> {
-  const due = addresses.map((address) => projection.trails.get(address) ?? 0).sort((a, b) => a - b);
+  return trailFrom(
+    reader,
+    addresses.map((address) => projection.trails.get(address) ?? 0),
+  );
+}
+
+/** The same from some of their events back. */
+export async function* trailFrom(reader: Reader, starts: readonly number[]): AsyncGenerator<Logged> {
+  const due = starts.toSorted((a, b) => a - b);
   for (let seq = due.pop(); seq; seq = due.pop()) {
     // Both ends of a move lead to it.
     if (seq === due.at(-1)) continue;
