@@ -81,7 +81,7 @@ export class FormerStates {
     return new FormerStates(workspace, location, present, use, all);
   }
 
-  /** The most recent first. */
+  /** First those that the same inputs chose, which are the ones to move here; then the most recent first. */
   async obstacles(): Promise<Obstacle[]> {
     const { use, all } = this;
     const isTeamsChoice = all.some(
@@ -97,7 +97,8 @@ export class FormerStates {
       const records = isSamePlace(former, use) ? former.held && "gone" : await this.#recordsLeft(former);
       if (records) obstacles.push({ former, records });
     }
-    return obstacles;
+    const rank = ({ former }: Obstacle): number => (isSameChoice(former.choice, use.choice) ? 0 : 1);
+    return obstacles.sort((a, b) => rank(a) - rank(b));
   }
 
   /** Whether the present state continues it, or one of the two has been taken in place of the other. */

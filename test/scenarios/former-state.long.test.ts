@@ -93,6 +93,16 @@ test("previews need no flag while some choice leads to each earlier state, howev
   );
 });
 
+test("of several states that are left behind, the one to move is the one that the same tags chose", async () => {
+  const root = rootWith('pr: string @tag(pr)\n$settings: state: path: "before/\\(pr)"');
+  for (const pr of [1, 2]) await root.ok(`${APPLY} -t pr=${pr}`);
+  root.edit("main.cue", "before/", "after/");
+  expect(await root.run("plan -t pr=1")).toMatchObject(stopped(`state push ${root.path("before/1")}`));
+  await root.ok("state push before/1 -t pr=1");
+  expect(await root.ok("plan -t pr=1")).toContain("No changes");
+  expect(await root.run("plan -t pr=2")).toMatchObject(stopped(`state push ${root.path("before/2")}`));
+});
+
 test("a tag that turns the setting off chooses a state too", async () => {
   const root = rootWith('pr: *"" | string @tag(pr)\nif pr == "" {$settings: state: path: "live"}');
   await root.ok(APPLY);
