@@ -34,3 +34,16 @@ app: pravo.#Value & {input: bundle.hex}`,
   expect(staged).toContain("main.cue");
   expect(staged.filter((path) => holders.includes(path))).toEqual([]);
 });
+
+test("no state is made in a repository, or under rules by which git would take it", async () => {
+  const files = {
+    "repo/.git/HEAD": "",
+    "rules/.gitignore": "*.tmp\n",
+    "kept/.gitignore": "*\n!.gitignore\n",
+  };
+  const root = await estate("db: pravo.#Value", files);
+  await root.apply();
+  for (const name of ["repo", "rules"])
+    expect((await root.run(`state pull ${name}`)).stderr).toContain(`${name} is not a state`);
+  await root.ok("state pull kept");
+});

@@ -26,10 +26,12 @@ function notAState(reason: string): LogError {
   return new LogError("foreign", reason);
 }
 
-/** A ticket is empty for a moment, and a creation that failed leaves the queue. */
+/** A creation that failed leaves the queue and a `.gitignore`, whose files are empty for a moment. */
 function takesRoom(path: string, name: string): boolean {
   if (name === "queue") return tickets(path)?.some((text) => text !== "") ?? true;
-  return CHECKSUMMED.includes(name) || !(name.startsWith(".") || name === "lost+found");
+  // Rules of the user's own would let git take the secrets.
+  if (name === ".gitignore") return /\S/.test(textAt(path, name)) && !/^\*\r?$/m.test(textAt(path, name));
+  return name === ".git" || CHECKSUMMED.includes(name) || !(name.startsWith(".") || name === "lost+found");
 }
 
 /** Damage may have taken any of these. Whoever creates a state holds a ticket until `meta.json` is there. */
