@@ -8,7 +8,9 @@ import { entriesOf, unwrap, type Value } from "./value.ts";
 
 /** A shorter text turns up by chance too often to be told from the secret. */
 export const SHORTEST_SECRET = 4;
-/** The same for a secret in base64 or hex, which stands among other such digits. */
+/** The shortest match for a text that need not be secret in itself: a piece of a secret, or whatever a schema hides. */
+export const SHORTEST_HINT = 8;
+/** The shortest match for a secret in base64 or hex, which stands among other such digits. */
 const SHORTEST_ENCODING = 8;
 
 const ALGORITHMS = ["md5", "sha1", "sha256", "sha384", "sha512"];

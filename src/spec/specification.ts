@@ -108,6 +108,8 @@ export interface NodeConfiguration extends Configuration {
   readonly lifecycle: Lifecycle;
   /** `$import`. */
   readonly importId?: string;
+  /** For a data source, the secrets that it may read back from the outside world. */
+  readonly knownSecrets?: readonly string[] | undefined;
 }
 
 export interface Lifecycle {

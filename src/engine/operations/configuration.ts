@@ -1,13 +1,11 @@
 // Adds to a plan what the specification writes, which `show --format tofu` cannot work out afterwards.
 import { touchesObject, type Change, type PlanReport } from "../../model/change.ts";
 import type { Expression, PlanConfiguration } from "../../model/configuration.ts";
+import { isCredential } from "../../model/credentials.ts";
 import { formatJson } from "../../model/json.ts";
 import { MASK } from "../../model/path.ts";
 import type { Node } from "../../spec/specification.ts";
 import type { Run } from "../run.ts";
-
-/** Providers often leave their credentials unmarked, as AWS does `secret_key`, since OpenTofu stores no setting. */
-const CREDENTIAL = /(secret|password|token|credentials|key)$/;
 
 /** For a saved plan: every resource and data source of it, and their providers. */
 export function wholeConfiguration(run: Run, { changes }: PlanReport): PlanConfiguration {
@@ -18,7 +16,7 @@ export function wholeConfiguration(run: Run, { changes }: PlanReport): PlanConfi
   const masked = (each: Expression): Expression =>
     each.constant === undefined || pool.secrets.mask(each.constant) === each.constant ? each : hidden(each);
   const setting = (each: Expression): Expression =>
-    each.constant?.startsWith('"') && CREDENTIAL.test(String(each.path.at(-1))) ? hidden(each) : masked(each);
+    each.constant?.startsWith('"') && isCredential(each.path, each.constant) ? hidden(each) : masked(each);
   return {
     nodes: writtenIn(run, nodes).map(({ address, expressions }) => ({
       address,

@@ -10,7 +10,7 @@ import type { StoredObject } from "../../state/record.ts";
 import { carrySensitive, sensitivePaths, withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
 import { normalizeObject, nullUnknowns } from "../lifecycle/normalize.ts";
 import type { Violation } from "../lifecycle/violation.ts";
-import { echoes, type Origin } from "./secrets.ts";
+import { echoes, secretsReadBack, type Origin } from "./secrets.ts";
 import type { Session, Subject } from "./session.ts";
 
 export function schemaIn<Entry = Schema>(
@@ -27,7 +27,13 @@ export function schemaIn<Entry = Schema>(
 /** `value` with what its schema, and the configuration or older value that it came from, make sensitive. */
 export function marked(block: Block, value: ObjectValue, origin: Origin): MarkedValue<ObjectValue> {
   const sensitive = sensitivePaths(block, value);
-  const paths = [...origin.sensitive, ...sensitive, ...echoes(block, origin, { value, sensitive })];
+  const result = { value, sensitive };
+  const paths = [
+    ...origin.sensitive,
+    ...sensitive,
+    ...echoes(block, origin, result),
+    ...secretsReadBack(block, origin, result),
+  ];
   // The output of a `#Value` is its input, whatever the type of the secrets in it.
   if (block === valueSchema.block) {
     for (const [name, ...rest] of origin.sensitive) if (name === "input") paths.push(["output", ...rest]);

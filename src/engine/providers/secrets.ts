@@ -1,15 +1,21 @@
 import type { MarkedValue, Path } from "../../model/path.ts";
 import type { Block } from "../../model/schema.ts";
-import { digestTest, scalarText, Scrubber, sensitiveTexts, SHORTEST_SECRET } from "../../model/secrets.ts";
+import {
+  digestTest,
+  placesQuoting,
+  scalarText,
+  Scrubber,
+  sensitiveTexts,
+  SHORTEST_HINT,
+  SHORTEST_SECRET,
+} from "../../model/secrets.ts";
 import { entriesOf, isObject, type ObjectValue, type Value } from "../../model/value.ts";
-import type { Configuration } from "../../spec/specification.ts";
+import type { NodeConfiguration } from "../../spec/specification.ts";
 import { sensitivePaths, withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
 
-/** The shortest match for a text that need not be secret in itself: a piece of a secret, or whatever a schema hides. */
-const SHORTEST_HINT = 8;
-
 /** A configuration, or an older value of the same object. */
-export type Origin = MarkedValue & Partial<Pick<Configuration, "ephemeral" | "secretParts">>;
+export type Origin = MarkedValue &
+  Partial<Pick<NodeConfiguration, "ephemeral" | "secretParts" | "knownSecrets">>;
 
 /** The sensitive strings that a run has sent to providers, which may quote them back. */
 export class Secrets {
@@ -62,6 +68,17 @@ export function echoes(block: Block, origin: Origin, result: MarkedValue<ObjectV
     holdsDigest(text);
   const unmarked = withoutPaths(result.value, [...origin.sensitive, ...result.sensitive]);
   return [...scalarsIn(unmarked, [])].filter(({ text }) => isEcho(text)).map(({ path }) => path);
+}
+
+/** The places in a data source's `result` that hold a secret which it was not sent, as when it reads a file back. */
+export function secretsReadBack(block: Block, origin: Origin, result: MarkedValue<ObjectValue>): Path[] {
+  if (!origin.knownSecrets?.length) return [];
+  const open = givenOpenly(block, origin);
+  const secrets = new Scrubber(
+    origin.knownSecrets.filter((secret) => !open.some((text) => text.includes(secret))),
+  );
+  // An empty path stands for an attribute's name, which is no secret.
+  return placesQuoting(result, (text) => secrets.holdsSecret(text)).filter((path) => path.length > 0);
 }
 
 /** No digest matches by chance, so even the shortest secrets count, and those that are write-only. */

@@ -1,5 +1,6 @@
 // Classifies what a body says of each attribute, and converts it to the schema's type.
 import type { Cursor, Datum, Mark, Shape } from "../../cue/host.ts";
+import { isCredential } from "../../model/credentials.ts";
 import { formatPath, startsWith, type Path } from "../../model/path.ts";
 import type { Attribute, Block, Nested, NestedBlock } from "../../model/schema.ts";
 import { counted } from "../../model/text.ts";
@@ -28,6 +29,8 @@ export interface Zone {
   /** Sensitive or write-only. */
   readonly secret: boolean;
   readonly takesEphemeral: boolean;
+  /** Among a provider's settings. `supplied` is below a place that is no literal of the sources. */
+  readonly setting?: "written" | "supplied" | undefined;
 }
 
 /** A constraint on something that the provider computes. Null in the path stands for any member of a set. */
@@ -90,7 +93,8 @@ export class Reading {
 
   #attribute(cursor: Cursor, attribute: Attribute, path: Path, outer: Zone): Value {
     const secret = outer.secret || attribute.sensitive || attribute.writeOnly;
-    const zone = { secret, takesEphemeral: outer.takesEphemeral || attribute.writeOnly };
+    const takesEphemeral = outer.takesEphemeral || attribute.writeOnly;
+    const zone = { secret, takesEphemeral, setting: outer.setting };
     const before = this.#context.mistakes.count;
     if (attribute.computed && this.#leftToProvider(cursor, attribute, path, zone)) return null;
     const value = attribute.nested
@@ -167,8 +171,9 @@ export class Reading {
   }
 
   /** A block, a nested attribute, or a collection of either. */
-  #nested(cursor: Cursor, { nesting, block }: Nested, path: Path, zone: Zone): Value {
+  #nested(cursor: Cursor, { nesting, block }: Nested, path: Path, outer: Zone): Value {
     const shape = cursor.shape();
+    const zone = zoneBelow(shape.marks, outer);
     this.#note(shape.marks, path, zone);
     if (shape.kind === "open" || shape.kind === "error") return this.#unreadable(cursor, shape);
     if (shape.kind !== "struct" && shape.kind !== "list") return scalarOf(shape);
@@ -221,9 +226,12 @@ export class Reading {
   }
 
   /** CUE has already held the datum to the type, so only its form is left to settle. */
-  #convert(datum: Datum, type: Type, path: Path, zone: Zone): Value {
+  #convert(datum: Datum, type: Type, path: Path, outer: Zone): Value {
+    const zone = zoneBelow(datum.marks, outer);
     const isSecret = this.#note(datum.marks, path, zone);
     if (datum.kind === "string") {
+      // A literal is recorded with the sources anyway, and lets a provider that has left them clean up.
+      if (zone.setting === "supplied" && isCredential(path, datum.value)) cover(this.sensitive, path);
       if (isSecret) {
         for (const part of this.#context.secretParts.of(datum.value, datum.marks))
           this.secretParts.push(normal(part));
@@ -292,6 +300,10 @@ function unknownKindOf(cursor: Cursor): string | undefined {
   const read = slot?.read();
   const datum = path.reduce(memberOf, read && "datum" in read ? read.datum : undefined);
   return datum?.kind === "unknown" ? datum.scalar : undefined;
+}
+
+function zoneBelow(marks: ReadonlySet<Mark>, zone: Zone): Zone {
+  return zone.setting === "written" && marks.size > 0 ? { ...zone, setting: "supplied" } : zone;
 }
 
 /** Paths come in the order of a descent, so only the last can cover the next. */

@@ -83,12 +83,17 @@ export class Body {
       warnings,
       lifecycle,
       importId,
+      knownSecrets: mode === "data" ? this.#context.secretParts.knownTo(this.#reads.places()) : undefined,
     };
   }
 
   ofProvider(block: Block): Configuration | undefined {
     if (!this.#evaluates(block)) return undefined;
-    const value = this.#reading.block(this.#cursor, block, [], { secret: false, takesEphemeral: true });
+    const value = this.#reading.block(this.#cursor, block, [], {
+      secret: false,
+      takesEphemeral: true,
+      setting: "written",
+    });
     this.#refuseNestedNodes();
     return this.#configuration(value);
   }

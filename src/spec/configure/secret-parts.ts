@@ -2,9 +2,10 @@
 import type { Mark } from "../../cue/host.ts";
 import { remembered } from "../../model/memo.ts";
 import type { MarkedValue } from "../../model/path.ts";
+import { SHORTEST_HINT } from "../../model/secrets.ts";
 import { secretsOf } from "../datum.ts";
 import type { Declaration, Declarations } from "../graph/declarations.ts";
-import { provenanceOf } from "../marks.ts";
+import { provenanceOf, type PlaceMark } from "../marks.ts";
 import type { Slots } from "../slots.ts";
 
 export class SecretParts {
@@ -24,12 +25,20 @@ export class SecretParts {
     return remembered(found, text, () => {
       const { inputs, places } = provenanceOf(marks);
       const standsIn = (secret: string): boolean => text.includes(secret);
-      const ofNodes = places
-        .flatMap(({ cursor }) => this.#declarations.at(cursor) ?? [])
-        .flatMap((declaration) => secretsHeld(declaration).filter(standsIn));
+      const ofNodes = this.#declarationsAt(places).flatMap((each) => secretsHeld(each).filter(standsIn));
       const ofVariables = inputs.flatMap((input) => this.#slots.secretOf(input) ?? []);
       return [...ofVariables.filter(standsIn), ...ofNodes];
     });
+  }
+
+  /** The secrets of the nodes at `places`, and the secret variables that are too long to turn up by chance. */
+  knownTo(places: readonly PlaceMark[]): string[] {
+    const ofVariables = this.#slots.secretTexts().filter(({ length }) => length >= SHORTEST_HINT);
+    return [...ofVariables, ...this.#declarationsAt(places).flatMap(secretsHeld)];
+  }
+
+  #declarationsAt(places: readonly PlaceMark[]): Declaration[] {
+    return places.flatMap(({ cursor }) => this.#declarations.at(cursor) ?? []);
   }
 }
 

@@ -1,6 +1,8 @@
 // Follows tags and variables, by their marks, into the attributes, addresses and outputs of a root.
 import type { Cursor, Datum, Mark } from "../../cue/host.ts";
+import { isCredential } from "../../model/credentials.ts";
 import { remembered } from "../../model/memo.ts";
+import type { Path } from "../../model/path.ts";
 import type { Attribute, Block, Nested } from "../../model/schema.ts";
 import { dynamicType, memberType, type Type } from "../../model/type.ts";
 import { isSchemaAlone } from "../configure/openness.ts";
@@ -33,8 +35,8 @@ interface Site {
   /** The attribute or block. */
   readonly field: Cursor;
   readonly exposure: Exposure;
-  /** What a sensitive value comes to here. A provider's secret settings are left out of its record. */
-  readonly secret: "sensitive" | "ephemeral";
+  /** The names that lead here, if it is among the settings of a provider or of the root. */
+  readonly setting?: Path;
 }
 
 export class Flows {
@@ -54,7 +56,7 @@ export class Flows {
   /** The flows into each body in turn. The nodes that are known to hold no secret come last. */
   *into({ settings, nodes, outputs }: Bodies): Generator<readonly Flow[]> {
     for (const [cursor, block] of settings)
-      this.#block(cursor, block, { ...siteOf(cursor, "clear"), secret: "ephemeral" });
+      this.#block(cursor, block, { ...siteOf(cursor, "clear"), setting: [] });
     for (const cursor of outputs) this.#output(cursor);
     const declarations = nodes.flatMap((cursor) => this.#declarations.at(cursor) ?? []);
     for (const isInClear of [false, true]) {
@@ -105,7 +107,7 @@ export class Flows {
       const nested = attribute?.nested ?? block.blocks.get(label);
       const field = (attribute ?? nested) && cursor.child(label);
       if (!field || isSchemaAlone(field)) continue;
-      const site = { ...outer, field, exposure: exposureOf(attribute, outer) };
+      const site = { ...siteBelow(outer, label), field, exposure: exposureOf(attribute, outer) };
       if (nested) this.#nested(field, nested, site);
       else this.#value(field, attribute?.type ?? dynamicType, site);
     }
@@ -144,13 +146,14 @@ export class Flows {
       return this.#add(inputs, site, "unknown");
     }
     if (datum.kind !== "list" && datum.kind !== "struct") {
-      return this.#add(inputs, site, { text: textOf(datum) });
+      const isSecret = site.setting && datum.kind === "string" && isCredential(site.setting, datum.value);
+      return this.#add(inputs, isSecret ? { ...site, exposure: "ephemeral" } : site, { text: textOf(datum) });
     }
     this.#collection(type.kind === "set", () => {
       this.#add(inputs, site, { text: "" });
       for (const [step, member] of datum.kind === "list" ? datum.items.entries() : datum.fields) {
         if (typeof step === "string") this.#add(inputs, site, { text: step });
-        this.#datum(member, memberType(type, step) ?? dynamicType, site, inputs);
+        this.#datum(member, memberType(type, step) ?? dynamicType, siteBelow(site, step), inputs);
       }
     });
   }
@@ -168,7 +171,9 @@ export class Flows {
   #marked(marks: ReadonlySet<Mark>, site: Site): Site {
     if (marks.size === 0 || site.exposure === "ephemeral") return site;
     const { sensitive, ephemeral } = provenanceOf(marks);
-    return ephemeral || sensitive ? { ...site, exposure: ephemeral ? "ephemeral" : site.secret } : site;
+    return ephemeral || sensitive
+      ? { ...site, exposure: ephemeral ? "ephemeral" : secretExposureAt(site) }
+      : site;
   }
 
   #add(inputs: readonly InputMark[], { body, field, exposure }: Site, value: Flow["value"]): void {
@@ -219,12 +224,21 @@ function isPassing({ node }: Declaration): boolean {
 }
 
 function siteOf(body: Cursor, exposure: Exposure): Site {
-  return { body, field: body, exposure, secret: "sensitive" };
+  return { body, field: body, exposure };
 }
 
-function exposureOf(attribute: Attribute | undefined, { exposure, secret }: Site): Exposure {
-  if (attribute?.writeOnly || exposure === "ephemeral") return "ephemeral";
-  return attribute?.sensitive ? secret : exposure;
+function siteBelow(site: Site, step: string | number): Site {
+  return site.setting ? { ...site, setting: [...site.setting, step] } : site;
+}
+
+/** A provider's secret settings are left out of its record. */
+function secretExposureAt({ setting }: Site): Exposure {
+  return setting ? "ephemeral" : "sensitive";
+}
+
+function exposureOf(attribute: Attribute | undefined, site: Site): Exposure {
+  if (attribute?.writeOnly || site.exposure === "ephemeral") return "ephemeral";
+  return attribute?.sensitive ? secretExposureAt(site) : site.exposure;
 }
 
 function textOf(datum: Exclude<Datum, { readonly kind: "list" | "struct" | "unknown" }>): string {
