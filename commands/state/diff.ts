@@ -2,7 +2,8 @@ import { Flags } from "@oclif/core";
 import { isWithin, parseAddress } from "../../src/model/address.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
 import { recordHint } from "../../src/model/suggestion.ts";
-import { narrowed, stateDiff, type Contents } from "../../src/render/state-diff.ts";
+import { narrowedComparison, stateDiff } from "../../src/render/state-diff.ts";
+import { movedBetween } from "../../src/state/moved.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { stateFlags } from "../frame/flags.ts";
 import { secrecyOf, withHistory } from "../frame/root.ts";
@@ -49,19 +50,19 @@ export class StateDiff extends PravoCommand {
         );
         return stdout.answer(flags, { lines: sourceDiffLines(diffs), document: sourceDiffDocument(diffs) });
       }
-      const scoped = (state: Contents): Contents =>
-        group === undefined ? state : narrowed(state, (address) => isWithin(address, group));
-      const [old, fresh] = [scoped(before), scoped(after)];
+      const whole = { before, after, origins: movedBetween(before, after, await history.moves()) };
+      const compared =
+        group === undefined ? whole : narrowedComparison(whole, (address) => isWithin(address, group));
       if (
         group !== undefined &&
-        [old, fresh].every(({ records, outputs }) => records.size + outputs.size === 0)
+        [compared.before, compared.after].every(({ records, outputs }) => records.size + outputs.size === 0)
       ) {
         const hint = recordHint(group, [...before.records.keys(), ...after.records.keys()]);
         throw new PravoError("failure", `${group} is not in state at either point`, { hint });
       }
-      if (!flags.json) return stdout.print(stateDiff(old, fresh, "was", secrecy));
+      if (!flags.json) return stdout.print(stateDiff(compared, "was", secrecy));
       const { statePatch } = await import("../../src/render/state-patch.ts");
-      return stdout.json(statePatch(old, fresh, secrecy));
+      return stdout.json(statePatch(compared, secrecy));
     });
   }
 }

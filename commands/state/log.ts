@@ -1,25 +1,31 @@
 import { Flags } from "@oclif/core";
-import { parseAddress } from "../../src/model/address.ts";
+import { parseAddress, type Address } from "../../src/model/address.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
 import { addressHint } from "../../src/model/suggestion.ts";
 import { transactionLines } from "../../src/render/history.ts";
-import { narrowed, recordDiff, type Contents } from "../../src/render/state-diff.ts";
+import { narrowed, recordDiff, recordPairs, type Comparison } from "../../src/render/state-diff.ts";
 import { hintLine, paragraphs, warningLine, type Line } from "../../src/render/text.ts";
 import type { Secrecy } from "../../src/render/mask.ts";
-import type { History, TransactionRecord } from "../../src/state/history.ts";
+import type { History, Move, TransactionRecord } from "../../src/state/history.ts";
+import { movedBetween } from "../../src/state/moved.ts";
+import { isTimeOfDay } from "../../src/state/resolve.ts";
 import type { TransactionKind } from "../../src/state/store.ts";
+import { surroundingsOf } from "../../src/state/surroundings.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { repeatable, stateFlags, wholeNumber } from "../frame/flags.ts";
 import { secrecyOf, withHistory } from "../frame/root.ts";
 import { stderr, stdout } from "../frame/terminal.ts";
 
-const KINDS: TransactionKind[] = ["plan", "refresh", "apply", "destroy", "import", "edit", "rollback"];
-
-/** The records that a transaction changed, as they were before and after it. */
-interface Effect {
-  readonly before: Contents;
-  readonly after: Contents;
-}
+const KINDS: TransactionKind[] = [
+  "plan",
+  "refresh",
+  "apply",
+  "destroy",
+  "import",
+  "edit",
+  "rollback",
+  "revert",
+];
 
 export class StateLog extends PravoCommand {
   static override summary = "List the transactions, newest first.";
@@ -31,6 +37,7 @@ export class StateLog extends PravoCommand {
   static override flags = {
     limit: Flags.string({ helpValue: "N", summary: "At most this many." }),
     since: Flags.string({ helpValue: "REV", summary: "Only those after this point." }),
+    until: Flags.string({ helpValue: "REV", summary: "Only those that had begun by this point." }),
     kind: Flags.option({
       ...repeatable,
       options: KINDS,
@@ -44,6 +51,7 @@ export class StateLog extends PravoCommand {
   static override examples = [
     "pravo state log --kind apply --limit 5",
     { description: "The life of one resource", command: "pravo state log web --patch" },
+    { description: "What ran before an alert", command: "pravo state log --since 07:00 --until 07:40" },
   ];
 
   async run(): Promise<void> {
@@ -52,16 +60,26 @@ export class StateLog extends PravoCommand {
     const limit = flags.limit === undefined ? undefined : wholeNumber("limit", flags.limit);
     const { entries, hint } = await withHistory(flags, async (history) => {
       const since = flags.since === undefined ? undefined : await history.resolveSince(flags.since);
-      const found: { transaction: TransactionRecord; effect?: Effect; errors: string[] }[] = [];
-      for (const transaction of await history.transactions({ address, limit, since, kinds: flags.kind })) {
+      const begunBy = flags.until === undefined ? undefined : await history.resolveSince(flags.until);
+      const moves = flags.patch ? await history.moves() : [];
+      const found: { transaction: TransactionRecord; effect?: Comparison; errors: string[] }[] = [];
+      for (const transaction of await history.transactions({
+        address,
+        limit,
+        since,
+        begunBy,
+        kinds: flags.kind,
+      })) {
         const patched = flags.patch && transaction.changes.length > 0;
-        const effect = patched ? await effectOf(history, transaction) : undefined;
+        const effect = patched ? await effectOf(history, transaction, moves) : undefined;
         found.push({ transaction, effect, errors: await errorsOf(history, transaction) });
       }
       const mayBeMistyped = address !== undefined && found.length === 0;
       return {
         entries: found,
-        hint: mayBeMistyped && addressHint(address, (await history.current()).records.keys()),
+        hint:
+          (mayBeMistyped && addressHint(address, (await history.current()).records.keys())) ||
+          clockHint(flags.until),
       };
     });
     const secrecy = secrecyOf(flags);
@@ -72,20 +90,25 @@ export class StateLog extends PravoCommand {
         entries.map(({ transaction, effect, errors }) => ({
           ...transactionDocument(transaction),
           errors: errors.length > 0 ? errors : undefined,
-          patch: effect && statePatch(effect.before, effect.after, secrecy),
+          patch: effect && statePatch(effect, secrecy),
         })),
       );
     } else if (entries.length === 0) stderr.print(["No transactions.", ...(hint ? [hintLine(hint)] : [])]);
     else {
+      const reader = surroundingsOf(process.env);
       const blocks = entries.map(({ transaction, effect, errors }) =>
         paragraphs([
-          transactionLines(transaction, errors),
-          ...(effect ? patches(transaction, effect, secrecy) : []),
+          transactionLines(transaction, errors, reader),
+          ...(effect ? patches(effect, secrecy) : []),
         ]),
       );
       stdout.print(flags.patch ? paragraphs(blocks) : blocks.flat());
     }
   }
+}
+
+function clockHint(until = ""): string | undefined {
+  return isTimeOfDay(until) ? `${until} is yesterday's if it is still to come today.` : undefined;
 }
 
 /** What the providers said of the calls that are listed as failed. */
@@ -105,16 +128,18 @@ async function errorsOf(
   return errors;
 }
 
-/** Undefined where a repair has left a gap, which must not hide the rest of the log. */
+/** The records that a transaction changed. Undefined where a repair has left a gap, which must not hide the rest. */
 async function effectOf(
   history: History,
   { id, changes, first, last }: TransactionRecord,
-): Promise<Effect | undefined> {
+  moves: readonly Move[],
+): Promise<Comparison | undefined> {
   const touched = new Set(changes.flatMap(({ address, from }) => [address, from]));
-  const at = async (point: number): Promise<Contents> =>
-    narrowed(await history.stateAt(point), (address) => touched.has(address));
+  const isTouched = (address: Address): boolean => touched.has(address);
   try {
-    return { before: await at(first - 1), after: await at(last) };
+    const [before, after] = [await history.stateAt(first - 1), await history.stateAt(last)];
+    const origins = movedBetween(before, after, moves);
+    return { before: narrowed(before, isTouched), after: narrowed(after, isTouched), origins };
   } catch (error) {
     if (!(error instanceof PravoError) || error.kind !== "failure") throw error;
     stderr.print([warningLine(`${id} has no patch: ${error.message}`)]);
@@ -122,16 +147,8 @@ async function effectOf(
   }
 }
 
-function patches({ changes }: TransactionRecord, { before, after }: Effect, secrecy: Secrecy): Line[][] {
-  const origins = new Map(
-    changes.flatMap(({ address, from }) => (from === undefined ? [] : [[address, from] as const])),
+function patches(effect: Comparison, secrecy: Secrecy): Line[][] {
+  return recordPairs(effect).map(({ old, fresh }) =>
+    recordDiff(old, fresh, { ...secrecy, onlyChanges: true }),
   );
-  const left = new Set(origins.values());
-  return [...new Set(changes.map(({ address }) => address))].map((address) => {
-    const old =
-      origins.has(address) || !left.has(address)
-        ? before.records.get(origins.get(address) ?? address)
-        : undefined;
-    return recordDiff(old, after.records.get(address), { ...secrecy, onlyChanges: true });
-  });
 }

@@ -5,6 +5,7 @@ import { PravoError } from "../../src/model/diagnostic.ts";
 import type { Document } from "../../src/model/json.ts";
 import { narrowed, stateDiff, type Contents } from "../../src/render/state-diff.ts";
 import { paragraphs, toned, warningLine } from "../../src/render/text.ts";
+import { movedBetween } from "../../src/state/moved.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { approvalFlags, lockOptionsOf, stateFlags } from "../frame/flags.ts";
 import { secrecyOf } from "../frame/root.ts";
@@ -40,17 +41,19 @@ export class StateRollback extends PravoCommand {
     await Session.run(flags, flags.json ? "document" : "text", async (root, session) => {
       let effect: { patch: Document; unmanaged: readonly Address[] } = { patch: [], unmanaged: [] };
       const approve: RestoreOptions["approve"] = async ({ now, past, unmanaged }) => {
+        const origins = movedBetween(now, past, await (await root.history()).moves());
+        const compared = { before: scoped(now), after: scoped(past), origins };
         if (flags.json) {
           if (!flags["auto-approve"])
             throw new PravoError("failure", "with --json nothing is asked, so changes need --auto-approve");
           const { statePatch } = await import("../../src/render/state-patch.ts");
-          effect = { patch: statePatch(scoped(now), scoped(past), secrecyOf(flags)), unmanaged };
+          effect = { patch: statePatch(compared, secrecyOf(flags)), unmanaged };
           return true;
         }
         session.say(
           paragraphs([
             ["pravo will change these records, and no object:"],
-            stateDiff(scoped(now), scoped(past), "will be", secrecyOf(flags)),
+            stateDiff(compared, "will be", secrecyOf(flags)),
             unmanaged.map((address) =>
               warningLine(`${address}: its object stays, and will be left unmanaged`),
             ),

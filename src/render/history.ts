@@ -1,8 +1,7 @@
 import { formatDuration } from "../model/duration.ts";
 import type { Document } from "../model/json.ts";
-import { formatLabel, type MarkedValue } from "../model/path.ts";
+import { formatPath, type MarkedValue } from "../model/path.ts";
 import { counted } from "../model/text.ts";
-import { entriesOf } from "../model/value.ts";
 import type {
   AttributeOrigin,
   Claim,
@@ -13,7 +12,8 @@ import type {
   TransactionRecord,
   TransactionStatus,
 } from "../state/history.ts";
-import { below, hides, maskOf, type Secrecy } from "./mask.ts";
+import type { Secrecy } from "./mask.ts";
+import { placeIn } from "./places.ts";
 import { columns, oneLine, toned, warningLine, type Line, type Tone } from "./text.ts";
 import { formatAge, formatTime } from "./time.ts";
 import { compactValue } from "./value.ts";
@@ -27,20 +27,43 @@ const STATUS_TONES: Readonly<Record<TransactionStatus, Tone>> = {
   interrupted: "remove",
 };
 
-function transactionHeading({ id, kind, status, started, finished }: TransactionRecord): Line {
+function transactionHeading({ id, kind, status, isWaiting, started, finished }: TransactionRecord): Line {
   const took = finished === undefined ? "" : ` ${formatDuration(Date.parse(finished) - Date.parse(started))}`;
   return [
     toned("strong", id),
     `  ${kind.padEnd(8)} `,
-    toned(STATUS_TONES[status], status.padEnd(9)),
+    toned(STATUS_TONES[status], (isWaiting ? "waiting" : status).padEnd(9)),
     ` ${formatTime(started)}${took}`,
   ];
 }
 
+type Account = Pick<TransactionHead, "user" | "host">;
+
+/** Nothing for what the reader ran on this machine outside git, where it would be the same line for every entry. */
+function authorText(transaction: TransactionHead, reader: Account): string | undefined {
+  const { user, host } = transaction;
+  const commit = commitText(transaction);
+  if (user === "" || (commit === undefined && user === reader.user && host === reader.host)) return undefined;
+  return `by ${user}@${host}${commit === undefined ? "" : `, commit ${commit}`}`;
+}
+
+/** As `git describe --dirty` marks it. */
+export function commitText({
+  gitRevision,
+  gitDirty,
+}: Pick<TransactionHead, "gitRevision" | "gitDirty">): string | undefined {
+  return gitRevision && gitRevision.slice(0, 12) + (gitDirty ? "-dirty" : "");
+}
+
 /** One entry of `state log`. */
-export function transactionLines(transaction: TransactionRecord, errors: readonly string[] = []): Line[] {
+export function transactionLines(
+  transaction: TransactionRecord,
+  errors: readonly string[],
+  reader: Account,
+): Line[] {
   const { command, actor, reason, summary, changes } = transaction;
-  const details = [command, actor && `actor: ${actor}`, reason && `reason: ${reason}`, summary];
+  const author = authorText(transaction, reader);
+  const details = [command, author, actor && `actor: ${actor}`, reason && `reason: ${reason}`, summary];
   return [
     transactionHeading(transaction),
     ...[
@@ -63,7 +86,7 @@ export function whoBegan({ actor, user, host }: TransactionHead): string {
 export function causeOf({ action, transaction }: AttributeOrigin): string {
   if (action === "drift" || action === "gone") return "refresh";
   if (action === "import") return "import";
-  if (transaction.kind === "rollback") return "rollback";
+  if (transaction.kind === "rollback" || transaction.kind === "revert") return transaction.kind;
   return action === "restore" ? "repair" : "apply";
 }
 
@@ -74,20 +97,18 @@ export function blameLines(
   object: MarkedValue,
   secrecy: Secrecy,
 ): string[] {
-  const attributes = new Map(entriesOf(object.value));
-  const mask = maskOf(secrecy, object);
   return columns(
     origins.map((origin) => {
-      const { attribute, transaction, time } = origin;
-      const inner = hides(mask, object.value) ? mask : below(mask, object.value, attribute);
-      const text = compactValue(attributes.get(attribute) ?? null, inner);
+      const { path, transaction, time } = origin;
+      const { values, mask } = placeIn([object], path, secrecy);
+      const text = compactValue(values[0] ?? null, mask);
       return [
-        formatLabel(attribute),
+        formatPath(path),
         transaction.id,
         formatTime(time),
         causeOf(origin),
         whoBegan(transaction),
-        transaction.gitRevision?.slice(0, 12) ?? "-",
+        commitText(transaction) ?? "-",
         text.length > BLAMED_WIDTH ? `${text.slice(0, BLAMED_WIDTH - 3)}...` : text,
       ];
     }),
@@ -96,7 +117,7 @@ export function blameLines(
 
 export function blameDocument(origins: readonly AttributeOrigin[]): Document {
   return origins.map((origin) => ({
-    attribute: origin.attribute,
+    attribute: formatPath(origin.path),
     txn: origin.transaction.id,
     time: origin.time,
     seq: origin.seq,
@@ -107,6 +128,7 @@ export function blameDocument(origins: readonly AttributeOrigin[]): Document {
     actor: origin.transaction.actor,
     reason: origin.transaction.reason,
     git_revision: origin.transaction.gitRevision,
+    git_dirty: origin.transaction.gitDirty,
   }));
 }
 

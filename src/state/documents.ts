@@ -117,7 +117,7 @@ export function transactionDocument(transaction: TransactionRecord): Fields {
     before_revision: beforeRevision,
     after_revision: afterRevision,
   }));
-  const labels = { actor, reason, git_revision: transaction.gitRevision };
+  const labels = { actor, reason, git_revision: transaction.gitRevision, git_dirty: transaction.gitDirty };
   const outputs = unlessEmpty(transaction.outputs);
   return { id, kind, command, user, host, started, finished, status, summary, changes, outputs, ...labels };
 }

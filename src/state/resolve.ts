@@ -12,14 +12,15 @@ const BEFORE = /^([^~]+)~(\d*)$/;
 const EVENT = /^@(\d+)$/;
 const REVISION = /^(.+)@r(\d+)$/;
 const AGO = /^(\d+(?:\.\d+)?) *(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?) +ago$/;
-const DATE =
-  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?)(?: ?(Z|UTC|[+-]\d\d(?::?\d\d)?))?)?$/i;
+const TIME_OF_DAY = String.raw`(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?)(?: ?(Z|UTC|[+-]\d\d(?::?\d\d)?))?`;
+const CLOCK = new RegExp(`^${TIME_OF_DAY}$`, "i");
+const DATE = new RegExp(String.raw`^(\d{4}-\d\d-\d\d)(?:[T ]${TIME_OF_DAY})?$`, "i");
 const TRANSACTION = /^(?:[0-9a-f]+|\d{8}T[\dZ]*(?:-[0-9a-f]*)?)$/;
 const MOST_CANDIDATES = 5;
 
 /** Whether a tag of this name could be mistaken for another form of REV. */
 export function isReserved(name: string): boolean {
-  return [HEAD, DATE, /^(?:\d+|[0-9a-f]{6}|\d{8}T.*)$/].some((form) => form.test(name));
+  return [HEAD, DATE, CLOCK, /^(?:\d+|[0-9a-f]{6}|\d{8}T.*)$/].some((form) => form.test(name));
 }
 
 export interface Resolving {
@@ -115,8 +116,25 @@ async function resolveRevision(past: Past, rev: string, text: string, revision: 
 function parseTime(rev: string, now: number): number | undefined {
   const [, amount, unit = ""] = AGO.exec(rev) ?? [];
   if (amount !== undefined) return now - millisecondsIn(Number(amount), unit.charAt(0));
-  const [, date, clock = "23:59:59", zone = ""] = DATE.exec(rev) ?? [];
+  if (isTimeOfDay(rev)) {
+    // In its zone, today may be a day ahead of the date in UTC or a day behind.
+    const dates = [1, 0, -1, -2].map((days) =>
+      new Date(now + millisecondsIn(days, "d")).toISOString().slice(0, 10),
+    );
+    return dates.map((date) => parseDate(`${date}T${rev}`, rev) ?? now).find((time) => time - 999 <= now);
+  }
+  return parseDate(rev, rev);
+}
+
+/** A time with no date, which stands for the last time that clocks showed it. */
+export function isTimeOfDay(rev: string): boolean {
+  return CLOCK.test(rev);
+}
+
+function parseDate(text: string, rev: string): number | undefined {
+  const [, date, written = "23:59:59", zone = ""] = DATE.exec(text) ?? [];
   if (date === undefined) return undefined;
+  const clock = written.replace(/^\d:/, "0$&");
   const time = Date.parse(`${date}T${clock.replace(",", ".")}${offsetOf(zone)}`);
   // Date.parse takes the 31st of any month.
   if (Number.isNaN(time) || !new Date(date).toISOString().startsWith(date))

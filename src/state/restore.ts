@@ -98,7 +98,7 @@ function protectedError(address: Address): PravoError {
 }
 
 /** Tells one real object from another, as far as its record can. */
-function realObject({ type, generation, object }: ResourceRecord): string {
+export function realObject({ type, generation, object }: ResourceRecord): string {
   return `${type} ${generation} ${idOf(object)}`;
 }
 

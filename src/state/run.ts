@@ -105,9 +105,9 @@ export class Run {
     if (await this.#hasBegun(batch)) return false;
     const { surroundings, watch } = this.#ledger;
     interruptTheDead(batch, this.id, watch);
-    const { kind, command, actor, reason, gitRevision } = this.#labels;
+    const { kind, command, actor, reason, gitRevision, gitDirty } = this.#labels;
     const { user, host, runner } = surroundings;
-    const fields = { kind, started: this.#started, user, host, runner, actor, gitRevision };
+    const fields = { kind, started: this.#started, user, host, runner, actor, gitRevision, gitDirty };
     batch.add(
       this.id,
       { type: "TransactionBegun", ...fields },

@@ -72,10 +72,10 @@ export async function locate(past: Past, name: string): Promise<Located[]> {
 export async function readHead(reader: Reader, id: TransactionId, first: number): Promise<TransactionHead> {
   const { header, entry } = await reader.at(first);
   if (header.type !== "TransactionBegun") return lostHead(id, header);
-  const { kind, user, host, started, actor, gitRevision } = header;
+  const { kind, user, host, started, actor, gitRevision, gitDirty } = header;
   const [payloads = []] = await reader.payloads([entry]);
   const [command = PURGED, reason] = payloads.map((salted) => textOf(parsePayload(salted)));
-  return { id, kind, command, user, host, started, actor, reason, gitRevision };
+  return { id, kind, command, user, host, started, actor, reason, gitRevision, gitDirty };
 }
 
 /** The transaction that an event belongs to. */

@@ -1,11 +1,11 @@
 // Who acts and why, with a command line that holds no secret.
-import { execFile } from "node:child_process";
 import { unlessRefused } from "../../model/diagnostic.ts";
 import { MASK } from "../../model/path.ts";
 import type { Sources } from "../../model/sources.ts";
 import { shellWord } from "../../model/text.ts";
 import type { EditLabels } from "../../state/history.ts";
 import type { Workspace } from "../workspace.ts";
+import { checkoutOf } from "./checkout.ts";
 
 /** What a run has learnt of the words of its command line. */
 export interface Disclosure {
@@ -31,7 +31,7 @@ export async function labelsOf(workspace: Workspace, disclosure: Disclosure = {}
     command: ["pravo", ...words.map(shellWord)].join(" "),
     actor,
     reason,
-    gitRevision: await gitRevision(workspace.root),
+    ...(await checkoutOf(workspace.root)),
   };
 }
 
@@ -41,15 +41,4 @@ async function chosenEnvironment(workspace: Workspace): Promise<Sources["tags"]>
     ? await unlessRefused(workspace.loaded().then((loaded) => loaded.environment()))
     : undefined;
   return new Map(row === undefined ? [] : [["env", row]]);
-}
-
-function gitRevision(directory: string): Promise<string | undefined> {
-  return new Promise((resolve) => {
-    execFile(
-      "git",
-      ["rev-parse", "--verify", "--quiet", "HEAD"],
-      { cwd: directory, timeout: 5000 },
-      (error, stdout) => resolve(error ? undefined : stdout.trim()),
-    );
-  });
 }
