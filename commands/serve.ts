@@ -1,10 +1,11 @@
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import { Flags } from "@oclif/core";
 import type { Root } from "../src/index.ts";
 import { PravoError } from "../src/model/diagnostic.ts";
 import { shellWord } from "../src/model/text.ts";
 import { toned } from "../src/render/text.ts";
 import type { OpenedState } from "../src/state/open.ts";
+import type { SavedPlan } from "../src/viewer/spans.ts";
 import { operand, PravoCommand } from "./frame/command.ts";
 import { stateFlags, wholeNumber } from "./frame/flags.ts";
 import { withRoot, type RootFlags } from "./frame/root.ts";
@@ -48,17 +49,28 @@ export class Serve extends PravoCommand {
       const served = await servedBy(root, file);
       const server = await openViewer(served.history, {
         title: [basename(process.cwd()), served.tags.get("env")].filter(Boolean).join(" · "),
-        savedPlan: file === undefined ? undefined : { name: file, read: () => root.showSaved(file) },
-        rollbackCommand: (to) => rollbackCommand(to, served, flags),
+        savedPlan: file === undefined ? undefined : savedPlan(root, file),
+        commandLine: (words) => commandLine(words, served, flags),
       });
       const url = (await server.listen(port)) + (file === undefined ? "" : `#plan=${SAVED}`);
-      const stopped = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+      const stopped = new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));
       stdout.answer(flags, { lines: [url], document: { url } });
       stderr.print([[toned("faint", "Open this address in a browser. Ctrl-C stops the server.")]]);
       await stopped;
       await server.close();
     });
   }
+}
+
+function savedPlan(root: Root, name: string): SavedPlan {
+  return {
+    name,
+    async read() {
+      const { readPlanFile } = await import("../src/engine/plan/plan-file.ts");
+      const { txn } = await readPlanFile(resolve(root.workspace.root, name), name);
+      return { ...(await root.showSaved(name)), txn };
+    },
+  };
 }
 
 /** A saved plan brings its own tags, and with them its state. */
@@ -73,8 +85,8 @@ async function servedBy(root: Root, planFile: string | undefined): Promise<Serve
 }
 
 /** Repeats what finds the state. A tag may be a secret, unless the last apply recorded that very value. */
-async function rollbackCommand(
-  to: string,
+async function commandLine(
+  command: readonly string[],
   { history, tags, switches }: Served,
   flags: RootFlags,
 ): Promise<string> {
@@ -83,8 +95,7 @@ async function rollbackCommand(
     ([name, value]) => value !== null && (name === "env" || recorded?.get(name) === value),
   );
   const words = [
-    "--to",
-    to,
+    ...command,
     ...(flags.chdir === undefined ? [] : ["-C", process.cwd()]),
     ...(flags.state === undefined ? [] : ["--state", flags.state]),
     ...(flags["inject-vars"] ? ["-T"] : []),
@@ -93,5 +104,5 @@ async function rollbackCommand(
     ),
     ...switches.flatMap((name) => ["-t", name]),
   ];
-  return `pravo rollback ${words.map(shellWord).join(" ")}`;
+  return `pravo ${words.map(shellWord).join(" ")}`;
 }

@@ -1,13 +1,22 @@
 import { whoBegan } from "../render/history.ts";
-import type { History, Point, TransactionFilter, TransactionRecord } from "../state/history.ts";
-import type { State } from "../state/store.ts";
+import type {
+  History,
+  Move,
+  Point,
+  RecordChange,
+  TransactionFilter,
+  TransactionRecord,
+} from "../state/history.ts";
+import type { State, TransactionKind } from "../state/store.ts";
 import { HalfDone } from "./half-done.ts";
 import { marksOfRun, tallyOf } from "./marks.ts";
 import { Recent } from "./recent.ts";
 import type { Run } from "./wire.ts";
 
-const FIRST_TRANSACTIONS = 200;
+const FIRST_CHANGES = 200;
 const KEPT_STATES = 12;
+
+const APPLYING: readonly TransactionKind[] = ["apply", "destroy", "rollback", "revert"];
 
 /** A run can die without a word, so one that is silent is looked at again this often. */
 const SILENCE_MS = 2000;
@@ -17,17 +26,20 @@ export class Chronicle {
   readonly history: History;
   /** Never behind the transactions. */
   present: State;
-  /** The latest ones, oldest first, with those that are running at the end. */
+  /** The latest changes and the latest runs of any kind, oldest first, with those that are running at the end. */
   transactions: readonly TransactionRecord[] = [];
+  /** Whether changes are left out, and whether any runs are. */
   hasEarlier = false;
+  isAbridged = false;
   version = "";
   #tags: ReadonlyMap<string, Point> = new Map();
-  #limit = FIRST_TRANSACTIONS;
+  #limit = FIRST_CHANGES;
   /** The transactions take in every event up to this one. */
   #covered: Point = 0;
   #readAt = 0;
   #turn: Promise<void> = Promise.resolve();
   readonly #states = new Recent<Point, State>(KEPT_STATES);
+  readonly #moves = new Recent<Point | undefined, readonly Move[]>(1);
   readonly #runs = new WeakMap<TransactionRecord, Omit<Run, "tags">>();
   readonly #halfDone: HalfDone;
 
@@ -37,7 +49,7 @@ export class Chronicle {
     this.#halfDone = new HalfDone(history);
   }
 
-  /** `limit` is how many transactions to hold at least, if there are as many. */
+  /** `limit` is how many changes to hold at least, if there are as many. */
   catchUp(limit = 0): Promise<void> {
     const read = (): Promise<void> => this.#read(limit);
     return (this.#turn = this.#turn.then(read, read));
@@ -61,6 +73,13 @@ export class Chronicle {
     return found && this.#halfDone.exposedIn(found);
   }
 
+  moves(): Promise<readonly Move[]> {
+    const mover = this.transactions.findLast(({ changes }) =>
+      changes.some(({ action }) => action === "move"),
+    );
+    return this.#moves.get(mover?.last, () => this.history.moves());
+  }
+
   runOf(transaction: TransactionRecord): Run {
     const run = this.#runs.get(transaction) ?? outline(transaction);
     this.#runs.set(transaction, run);
@@ -78,9 +97,20 @@ export class Chronicle {
     return this.transactions.findLast((each) => each.last <= point && !isQuiet(each));
   }
 
+  /** The transaction that left the state as it is at a point, however long ago. It may go on beyond the point. */
+  async changeBehind(point: Point): Promise<TransactionRecord | undefined> {
+    for await (const { txn } of this.history.events({ from: Math.max(0, point - 1), to: point })) {
+      const owner = this.transactions.find(({ id }) => id === txn) ?? (await this.transaction(txn));
+      if (owner && changesIn(await this.stateAt(point), owner).length > 0) return owner;
+    }
+    const held = this.lastChangeAt(point);
+    if (held || !this.hasEarlier) return held;
+    return (await this.list({ until: point, changing: true, limit: 1 }))[0];
+  }
+
   async #read(limit: number): Promise<void> {
     const head = await this.history.resolve("head");
-    const widens = limit > this.#limit && this.hasEarlier;
+    const widens = limit > this.#limit && this.isAbridged;
     const mayHaveDied = this.transactions.some(isRunning) && performance.now() - this.#readAt > SILENCE_MS;
     if (head === this.#covered && !widens && !mayHaveDied) return;
     if (widens) this.#limit = limit;
@@ -109,10 +139,17 @@ export class Chronicle {
   }
 
   async #afresh(): Promise<TransactionRecord[]> {
-    const found = await this.list({ limit: this.#limit + 1 });
+    const latest = await this.list({ limit: this.#limit + 1 });
+    const isAbridged = latest.length > this.#limit;
+    const lacking = this.#limit + 1 - latest.filter((each) => !isQuiet(each)).length;
+    // An interrupted run is listed by when that was noticed, so only a finished one tells how far the list reaches.
+    const until = (latest.findLast(({ finished }) => finished !== undefined)?.last ?? Infinity) - 1;
+    const earlier = isAbridged ? await this.list({ until, changing: true, limit: lacking }) : [];
     this.#states.clear();
-    this.hasEarlier = found.length > this.#limit;
-    return found.slice(0, this.#limit);
+    this.isAbridged = isAbridged;
+    this.hasEarlier = earlier.length === lacking;
+    const found = [...new Map([...latest, ...earlier].map((each) => [each.id, each])).values()];
+    return this.hasEarlier ? found.slice(0, -1) : found;
   }
 }
 
@@ -120,8 +157,20 @@ export function isRunning({ status }: TransactionRecord): boolean {
   return status === "running";
 }
 
+/** Those of a transaction's changes that it had made by the time of a state. */
+export function changesIn(
+  { seq, records }: State,
+  { changes, last }: TransactionRecord,
+): readonly RecordChange[] {
+  if (seq >= last) return changes;
+  return changes.filter(({ address, beforeRevision, afterRevision }) => {
+    const revision = records.get(address)?.revision ?? 0;
+    return revision !== beforeRevision && (afterRevision === 0 ? revision === 0 : revision >= afterRevision);
+  });
+}
+
 function isQuiet({ changes, outputs, kind, status }: TransactionRecord): boolean {
-  const isAboutTo = status === "running" && (kind === "apply" || kind === "destroy" || kind === "rollback");
+  const isAboutTo = status === "running" && APPLYING.includes(kind);
   return changes.length + outputs.length === 0 && !isAboutTo;
 }
 
@@ -130,7 +179,7 @@ function outline(transaction: TransactionRecord): Omit<Run, "tags"> {
   return {
     id,
     kind,
-    status,
+    status: transaction.isWaiting ? "waiting" : status,
     started,
     finished,
     who: whoBegan(transaction),

@@ -4,6 +4,7 @@ import { equalValues } from "../model/value.ts";
 import type { RecordChange, TransactionRecord } from "../state/history.ts";
 import type { ResourceRecord } from "../state/record.ts";
 import type { State } from "../state/store.ts";
+import type { FormerAddress } from "./renames.ts";
 import type { Mark, Tally } from "./wire.ts";
 
 export type Marks = Map<Address, Mark>;
@@ -31,8 +32,8 @@ export function markOfChange({ action, afterRevision }: RecordChange, { status }
 }
 
 /** Where several things happened to a resource, the last one counts. */
-export function marksOfRun(transaction: TransactionRecord): Marks {
-  return new Map(transaction.changes.map((change) => [change.address, markOfChange(change, transaction)]));
+export function marksOfRun(transaction: TransactionRecord, changes = transaction.changes): Marks {
+  return new Map(changes.map((change) => [change.address, markOfChange(change, transaction)]));
 }
 
 export function marksOfPlan({ changes }: PlanReport): Marks {
@@ -55,16 +56,20 @@ function plannedMark({ action, deposed, deferred, importId, movedFrom, drift }: 
   return drift && (drift.after ? "drifted" : "gone");
 }
 
-export function marksBetween(before: State, after: State): Marks {
+export function marksBetween(before: State, after: State, former: FormerAddress): Marks {
   const marks: Marks = new Map();
+  const remaining = new Set<Address | undefined>();
   for (const [address, record] of after.records) {
-    const old = before.records.get(address);
+    const origin = former(address);
+    const old = origin && before.records.get(origin);
+    remaining.add(origin);
     if (!old) marks.set(address, "created");
     else if (old.gone !== record.gone || !equalValues(old.object.attributes, record.object.attributes))
       marks.set(address, (record.driftedAt !== old.driftedAt && driftOf(record)) || "changed");
+    else if (origin !== address) marks.set(address, "moved");
   }
   for (const address of before.records.keys())
-    if (!after.records.has(address)) marks.set(address, "destroyed");
+    if (!remaining.has(address) && !marks.has(address)) marks.set(address, "destroyed");
   return marks;
 }
 

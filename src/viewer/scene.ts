@@ -13,8 +13,11 @@ interface Drawn {
 
 /** The graph at the end of a span, with what has just left it and what is about to join. It holds no values. */
 export function sceneOf(span: Span, running: ReadonlySet<string>): Scene {
-  const { subject, before, after, plan } = span;
-  const marks = new Map([...standingMarks(after, running), ...span.marks]);
+  const { subject, before, after, plan, earlier } = span;
+  const transaction = subject === "plan" ? undefined : span.transaction;
+  const atWork =
+    transaction && after.seq < transaction.last ? new Set([...running, transaction.id]) : running;
+  const marks = new Map([...standingMarks(after, atWork), ...span.marks]);
   const drawn = new Map<Address, Drawn>(after.records);
   for (const change of plan?.changes ?? []) {
     if (!marks.has(change.address)) continue;
@@ -41,8 +44,8 @@ export function sceneOf(span: Span, running: ReadonlySet<string>): Scene {
   const reads = nodes.map(({ dependencies }) => dependencies.map((edge) => numberIn(addresses, edge)));
   return {
     subject,
-    from: before.seq,
-    to: after.seq,
+    from: Math.max(before.seq, earlier?.last ?? 0),
+    to: Math.max(after.seq, transaction?.last ?? 0),
     size: after.records.size,
     addresses: [...addresses.keys()],
     typeNames: [...typeNames.keys()],

@@ -1,16 +1,22 @@
 import { touchesObject, type Change, type PlanReport } from "../model/change.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import type { Point, TransactionRecord } from "../state/history.ts";
+import type { TransactionId } from "../state/record.ts";
 import type { State } from "../state/store.ts";
-import { isRunning, type Chronicle } from "./chronicle.ts";
+import { changesIn, isRunning, type Chronicle } from "./chronicle.ts";
 import { marksBetween, marksOfPlan, marksOfRun, type Marks } from "./marks.ts";
 import { Recent } from "./recent.ts";
+import { undoing, type FormerAddress } from "./renames.ts";
 import { SAVED, type Moment, type Subject } from "./wire.ts";
 
 export interface SavedPlan {
   readonly name: string;
-  /** `stale` holds the reasons why it can no longer be applied. */
-  read(): Promise<{ readonly plan: PlanReport; readonly stale: readonly string[] }>;
+  /** `stale` holds the reasons why it can no longer be applied, and `txn` made it. */
+  read(): Promise<{
+    readonly plan: PlanReport;
+    readonly stale: readonly string[];
+    readonly txn: TransactionId;
+  }>;
 }
 
 /** A moment, looked up: two states, and what lies between them. For a plan both are the state that it changes. */
@@ -19,6 +25,8 @@ export interface Span {
   readonly before: State;
   readonly after: State;
   readonly marks: Marks;
+  /** Leads from an address in `after` to that in `before`. Absent where nothing can have moved. */
+  readonly former?: FormerAddress;
   readonly transaction?: TransactionRecord;
   readonly earlier?: TransactionRecord;
   /** Also that of a running apply. */
@@ -64,7 +72,7 @@ export class Spans {
     const named = transactions.find(({ id }) => id === rev) ?? (await this.#chronicle.transaction(rev));
     if (named) return { point: isRunning(named) ? present.seq : named.last, transaction: named };
     const point = await history.resolve(rev);
-    return { point, transaction: this.#chronicle.lastChangeAt(point) };
+    return { point, transaction: await this.#chronicle.changeBehind(point) };
   }
 
   async #run({ point, transaction }: Stop): Promise<Span> {
@@ -72,7 +80,11 @@ export class Spans {
     if (!transaction) return { subject: "run", before: after, after, marks: new Map() };
     const before = await this.#chronicle.stateAt(transaction.first - 1).catch(unlessLost(after));
     const plan = isRunning(transaction) ? await this.#planUnderWay(transaction) : undefined;
-    const marks = marksOfRun(transaction);
+    const changes = changesIn(after, transaction);
+    const marks = marksOfRun(transaction, changes);
+    const former = undoing(
+      changes.flatMap(({ from, address }) => (from === undefined ? [] : { from, to: address })),
+    );
     for (const { address, action } of plan?.changes ?? []) {
       const isToCome = [undefined, "drifted", "gone", "moved"].includes(marks.get(address));
       const isHalfWay = action === "replace" && marks.get(address) === "destroyed";
@@ -81,7 +93,7 @@ export class Spans {
     const errors = await this.#errors(transaction);
     const plans = errors && (await this.#chronicle.history.plans(transaction.id));
     const attempted = plans?.flatMap(({ changes }) => changes.filter(({ action }) => action === "create"));
-    return { subject: "run", before, after, marks, transaction, plan, errors, attempted };
+    return { subject: "run", before, after, marks, former, transaction, plan, errors, attempted };
   }
 
   async #errors(transaction: TransactionRecord): Promise<Span["errors"]> {
@@ -109,12 +121,14 @@ export class Spans {
       await this.#chronicle.stateAt(start.point),
       await this.#chronicle.stateAt(end.point),
     ];
-    const marks = marksBetween(before, after);
+    const moves = await this.#chronicle.moves();
+    const former = undoing(moves.filter(({ seq }) => before.seq < seq && seq <= after.seq));
     return {
       subject: "range",
       before,
       after,
-      marks,
+      marks: marksBetween(before, after, former),
+      former,
       earlier: start.transaction,
       transaction: end.transaction,
     };
@@ -127,8 +141,9 @@ export class Spans {
       if (!saved)
         throw new PravoError("failure", "no saved plan is served", { hint: 'Run "pravo serve FILE".' });
 
-      const { plan, stale } = await this.#readings.get(chronicle.lastEnded?.id, () => saved.read());
-      return { subject: "plan", before: present, after: present, marks: marksOfPlan(plan), plan, stale };
+      const { plan, stale, txn } = await this.#readings.get(chronicle.lastEnded?.id, () => saved.read());
+      const [marks, transaction] = [marksOfPlan(plan), await chronicle.transaction(txn)];
+      return { subject: "plan", before: present, after: present, marks, plan, stale, transaction };
     }
     const transaction = await chronicle.transaction(name);
     const [plan] = transaction ? await chronicle.history.plans(transaction.id) : [];

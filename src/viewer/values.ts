@@ -2,9 +2,11 @@
 import type { Address } from "../model/address.ts";
 import type { Change } from "../model/change.ts";
 import { remembered } from "../model/memo.ts";
+import { counted } from "../model/text.ts";
 import { entriesOf, equalValues } from "../model/value.ts";
 import { nodeDiff, valueDiff, type Versions } from "../render/diff.ts";
 import { below, hides } from "../render/mask.ts";
+import { originText } from "../render/origin.ts";
 import { changeLines } from "../render/plan.ts";
 import { objectOf, PURGED } from "../render/record.ts";
 import { keysOfBoth } from "../render/state-diff.ts";
@@ -12,8 +14,17 @@ import { toned, type Line } from "../render/text.ts";
 import { compactValue, outputLabel, valueLines } from "../render/value.ts";
 import type { ResourceRecord } from "../state/record.ts";
 import type { Span } from "./spans.ts";
+import type { Cause } from "./wire.ts";
 
 const BRIEF_WIDTH = 120;
+
+/** Of each difference in a list, and of one that stands alone. */
+export const [FEW_LINES, MOST_LINES] = [40, 5000];
+
+export function clipped(lines: Line[], most: number): Line[] {
+  if (lines.length <= most) return lines;
+  return [...lines.slice(0, most), [toned("faint", `  … and ${counted(lines.length - most, "more line")}`)]];
+}
 
 function differ({ before, after }: Versions): boolean {
   return before && after ? !equalValues(before.value, after.value) : before !== after;
@@ -47,19 +58,37 @@ function plannedFor(span: Span, address: Address): readonly Change[] {
   return changes.get(address) ?? [];
 }
 
+export function plannedCause(span: Span, address: Address): Cause {
+  const changes = plannedFor(span, address);
+  const origin = changes.find((change) => change.origin)?.origin;
+  return {
+    origin: origin && {
+      kind: origin.kind,
+      text: originText(origin),
+      undone: origin.kind === "undo" ? origin.undone.txn : undefined,
+    },
+    reasons: changes
+      .filter(({ action }) => action === "delete" || action === "replace")
+      .flatMap(({ reasons }) => reasons.filter((reason) => !/^(refresh|not read)/.test(reason))),
+  };
+}
+
 /** How a resource changed in the span, or is going to. */
 export function differenceLines(span: Span, address: Address): Line[] {
   const mark = span.marks.get(address);
   if (mark === undefined) return [];
   if (span.subject === "plan" || mark === "waiting" || mark === "working") {
-    return plannedFor(span, address).flatMap((change) => changeLines(change, { onlyChanges: true }));
+    // The origin has a label of its own.
+    return plannedFor(span, address).flatMap((change) =>
+      changeLines({ ...change, origin: undefined }, { onlyChanges: true }),
+    );
   }
-  const changes = span.subject === "run" ? span.transaction?.changes : undefined;
-  const from = changes?.find((change) => change.address === address && change.from !== undefined)?.from;
-  const [old, fresh] = [span.before.records.get(from ?? address), span.after.records.get(address)];
+  const fresh = span.after.records.get(address);
+  const from = fresh && span.former ? span.former(address) : address;
+  const old = from && span.before.records.get(from);
   const error = span.errors?.get(address);
   const notes: Line[] = [
-    ...(from === undefined ? [] : [[toned("faint", `  # moved from ${from}`)]]),
+    ...(!old || from === address ? [] : [[toned("faint", `  # moved from ${from}`)]]),
     ...(error === undefined ? [] : error.split("\n").map((line) => [toned("error", line)])),
   ];
   if (old?.object.purged || fresh?.object.purged) return [...notes, `  ${PURGED}`];

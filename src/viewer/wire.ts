@@ -1,4 +1,5 @@
 // What the server tells the page. Both ship together, so none of it is a stored format.
+import type { Origin as ChangeOrigin } from "../model/change.ts";
 import type { Line } from "../render/text.ts";
 import type { TransactionStatus } from "../state/history.ts";
 import type { TransactionKind } from "../state/store.ts";
@@ -26,7 +27,8 @@ export type Tally = Partial<Record<Mark, number>>;
 export interface Run {
   readonly id: string;
   readonly kind: TransactionKind;
-  readonly status: TransactionStatus;
+  /** One that is `waiting` has shown its plan, and has not begun to apply it. */
+  readonly status: TransactionStatus | "waiting";
   readonly started: string;
   readonly finished?: string;
   readonly who: string;
@@ -48,7 +50,9 @@ export interface Timeline {
   readonly title: string;
   /** Oldest first. */
   readonly runs: readonly Run[];
+  /** Whether there are more that changed something, and more of any kind. */
   readonly hasEarlier: boolean;
+  readonly isAbridged: boolean;
   readonly savedPlan?: string;
 }
 
@@ -69,6 +73,7 @@ export type Subject = "run" | "range" | "plan";
 /** The graph in columns, with one entry in each for every resource. */
 export interface Scene {
   readonly subject: Subject;
+  /** Where the handles stand. A point inside a transaction stands at its end. */
   readonly from: number;
   readonly to: number;
   /** How many resources the state holds. Those that have left it or have yet to join are drawn too. */
@@ -81,24 +86,42 @@ export interface Scene {
   readonly marks: readonly (readonly [resource: number, mark: Mark])[];
 }
 
+/** What a plan says of the cause of a change. */
+export interface Cause {
+  readonly origin?: { readonly kind: ChangeOrigin["kind"]; readonly text: string; readonly undone?: string };
+  /** Why it destroys an object. */
+  readonly reasons: readonly string[];
+}
+
 export interface Difference {
   readonly address: string;
   readonly mark: Mark;
+  readonly cause: Cause;
   readonly lines: readonly Line[];
 }
 
-export interface Summary {
+export interface Differences {
+  readonly differences: readonly Difference[];
+  /** How many more there are. */
+  readonly omitted: number;
+}
+
+export interface WayBack {
+  readonly command: string;
+  readonly note?: string;
+}
+
+export interface Summary extends Differences {
   readonly subject: Subject;
+  /** For a saved plan, the one that made it. */
   readonly run?: Run;
   /** The transaction at the start of a range. */
   readonly earlier?: Run;
   /** A plan's verdict and warnings. */
   readonly notes: readonly Line[];
-  readonly differences: readonly Difference[];
-  /** How many more differences there are. */
-  readonly omitted: number;
   readonly outputs: readonly Line[];
-  readonly rollback?: { readonly to: string; readonly command: string } | { readonly obstacle: string };
+  readonly rollback?: WayBack;
+  readonly revert?: WayBack;
 }
 
 export interface Origin {
@@ -113,6 +136,8 @@ export interface Origin {
 }
 
 export interface Revision {
+  /** The resource's, at the time. */
+  readonly address: string;
   readonly run: string;
   readonly time: string;
   readonly who: string;
@@ -122,10 +147,17 @@ export interface Revision {
   readonly revision: number;
 }
 
+/** Of a resource or a group. */
 export interface Detail {
+  /** At this point. It differs from the one asked for if a move lies between. */
   readonly address: string;
+  /** Why a saved plan can no longer be applied. */
+  readonly notes: readonly Line[];
   readonly facts: readonly (readonly [name: string, value: string])[];
+  readonly cause: Cause;
   readonly change: readonly Line[];
+  /** What changed in a group. */
+  readonly members?: Differences;
   readonly attributes: readonly Line[];
   readonly blame: readonly Origin[];
   /** Newest first. */

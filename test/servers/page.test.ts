@@ -1,12 +1,13 @@
 // The page of `pravo serve` in a real browser, over real applies.
 import type { Browser, Page } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { pages } from "../docs/markdown.ts";
 import { Scratch, scratch } from "../support/cli.ts";
 import { cloudOf, withTestProvider } from "../support/test-provider.ts";
 import { findBrowser, launchBrowser } from "../viewer/browser.ts";
 import { writeShop } from "../viewer/shop.ts";
 import { serve } from "../viewer/support.ts";
+import { cards, eventually, fragment, open, section, textOf } from "../viewer/visit.ts";
 
 const MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>";
 
@@ -14,25 +15,6 @@ const thing = (name: string, fields = "") => `$test.#Resource.test_object & {nam
 const NETWORK = `net: vpc: ${thing("vpc")}\nnet: subnet: ${thing("subnet", "value: net.vpc.id")}`;
 const web = (size: number) => `web: ${thing("web", `size: ${size}, value: net.subnet.id`)}`;
 const ODD = `"<b>odd</b>": ${thing("odd", `value: "${MARKUP}"`)}`;
-
-const PATIENCE = 60_000;
-const eventually = <Value>(look: () => Promise<Value>) => expect.poll(look, { timeout: PATIENCE });
-
-/** The mark of each resource in view, as a screen reader is told it. */
-async function cards(page: Page) {
-  const labels = await page
-    .locator(".card.resource")
-    .evaluateAll((all) => all.map((card) => card.ariaLabel!));
-  return Object.fromEntries(
-    labels.map((label) => label.split(", ")).map(([name, , mark = ""]) => [name, mark]),
-  );
-}
-
-const textOf = (page: Page, selector: string) => async () =>
-  (await page.locator(selector).allTextContents()).join("\n");
-const section = (page: Page, title: string) => textOf(page, `section[aria-label="${title}"]`);
-const fragment = (page: Page) =>
-  page.evaluate(() => Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
 
 async function hoverStop(page: Page, index: number) {
   const { x, y, width, height } = (await page.locator(".stop").nth(index).boundingBox())!;
@@ -47,32 +29,7 @@ describe.skipIf(!executable)("the page", () => {
   let url: string;
   let applies: string[];
 
-  /** Fails the test on a script error, a dialog, a breach of the policy or a request to another origin. */
-  async function visit(address: string) {
-    const page = await browser.newPage({
-      viewport: { width: 1440, height: 900 },
-      reducedMotion: "reduce",
-      permissions: ["clipboard-read", "clipboard-write"],
-    });
-    page.setDefaultTimeout(PATIENCE);
-    const trouble: string[] = [];
-    page.on("pageerror", (error) => trouble.push(error.message));
-    page.on("dialog", (dialog) => trouble.push(dialog.message()));
-    page.on(
-      "console",
-      (message) => /Content Security|Trusted/.test(message.text()) && trouble.push(message.text()),
-    );
-    page.on(
-      "request",
-      (request) => request.url().startsWith(new URL(address).origin) || trouble.push(request.url()),
-    );
-    onTestFinished(async () => {
-      await page.close();
-      expect(trouble).toEqual([]);
-    });
-    await page.goto(address);
-    return page;
-  }
+  const visit = (address: string) => open(browser, address);
 
   beforeAll(async () => {
     browser = await launchBrowser(executable);
@@ -188,7 +145,7 @@ describe.skipIf(!executable)("the page", () => {
 
   test("opens with the whole workflow in sight", async () => {
     const page = await visit(url);
-    await page.setViewportSize({ width: 1280, height: 800 });
+    await page.setViewportSize({ width: 1280, height: 720 });
     await page.getByRole("button", { name: "Workflow" }).click();
     await page.locator(".transition").first().waitFor();
     const frame = (await page.locator(".canvas").boundingBox())!;

@@ -32,7 +32,8 @@ async function viewing(store: OpenedState) {
       const { addresses, types, marks } = sceneOf(await span(moment), new Set());
       return Object.fromEntries(types.map((_, index) => [addresses[index], new Map(marks).get(index) ?? ""]));
     },
-    summary: async (moment?: Moment) => summaryOf(await span(moment), chronicle, async (to) => to),
+    summary: async (moment?: Moment) =>
+      summaryOf(await span(moment), chronicle, async (words) => words.join(" ")),
     detail: async (name: string, moment?: Moment) => detailOf(await span(moment), chronicle, at(name)),
   };
 }
@@ -51,8 +52,9 @@ test("each point shows its own changes, and drift stays until it is put right", 
   expect(await marks()).toEqual(since);
   expect(await marks({ from: second, at: first })).toEqual(since);
   expect((await summary()).rollback).toBeUndefined();
-  expect((await summary({ at: drift })).rollback).toMatchObject({ to: first });
-  expect((await summary({ from: "@0" })).rollback).toHaveProperty("obstacle");
+  expect((await summary({ at: drift })).rollback).toEqual({ command: `rollback --to ${drift}` });
+  expect((await summary({ at: drift })).revert).toBeUndefined();
+  expect((await summary({ from: "@0" })).rollback).toBeUndefined();
   await apply(store, { db: { size: 1 } });
   expect(await marks()).toEqual({ web: "", db: "changed", cache: "" });
 });
@@ -82,7 +84,8 @@ test("a failed call is marked, whether or not it left an object", async () => {
   await txn.record(recorded(txn, "whole", {}), recorded(txn, "half", {}, { configHash: undefined }));
   await txn.record({ type: "CallFailed", address: at("none"), message: "The quota is used up" });
   await txn.finish("failed", "");
-  const { marks, detail, scene } = await viewing(store);
+  const { marks, detail, scene, summary } = await viewing(store);
+  expect((await summary()).rollback?.note).toContain("the point before it");
   expect(await marks()).toEqual({ whole: "created", half: "failed", none: "failed" });
   expect(await scene()).toMatchObject({ size: 2, typeNames: ["thing"], reads: [[], [], [0]] });
   expect((await detail("none")).change).toEqual([[{ tone: "error", text: "The quota is used up" }]]);
@@ -149,7 +152,7 @@ test("a long history is read from its end, and a long list says what it leaves o
   const { chronicle, summary } = await viewing(store);
   const { differences, omitted } = await summary();
   expect([differences.length, omitted, differences[0].address]).toEqual([60, 10, "r69"]);
-  expect([chronicle.transactions.length, chronicle.hasEarlier]).toEqual([200, true]);
+  expect([chronicle.transactions.length, chronicle.isAbridged]).toEqual([201, true]);
   await chronicle.catchUp(400);
-  expect([chronicle.transactions.length, chronicle.hasEarlier]).toEqual([202, false]);
+  expect([chronicle.transactions.length, chronicle.isAbridged]).toEqual([202, false]);
 });

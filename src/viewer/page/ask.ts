@@ -7,6 +7,8 @@ export interface Asked<Answer> {
   /** The last that came, also while a newer one is awaited. */
   readonly answer?: Answer;
   readonly failure?: Failure;
+  /** What that is the answer to. */
+  readonly query?: Query;
   readonly waiting?: boolean;
 }
 
@@ -40,16 +42,19 @@ async function ask<Answer>(url: string): Promise<Asked<Answer>> {
 }
 
 /** Has one request under way at most, so a fast drag skips the points that it has already left. */
-export function useAnswer<Name extends keyof Answers>(name: Name, query: Query): Asked<Answers[Name]> {
-  const wanted = urlOf(name, query);
+export function useAnswer<Name extends keyof Answers>(
+  name: Name,
+  query: Query | undefined,
+): Asked<Answers[Name]> {
+  const wanted = query && urlOf(name, query);
   const [got, setGot] = useState<Asked<Answers[Name]> & { readonly url?: string }>({});
   const busy = useRef(false);
   useEffect(() => {
-    if (busy.current || got.url === wanted) return;
+    if (wanted === undefined || busy.current || got.url === wanted) return;
     busy.current = true;
     void ask<Answers[Name]>(wanted).then((asked) => {
       busy.current = false;
-      setGot({ ...asked, url: wanted });
+      setGot({ ...asked, query, url: wanted });
     });
   }, [wanted, got]);
   return { ...got, waiting: got.url !== wanted };

@@ -4,17 +4,19 @@ import type { ComponentChildren, CSSProperties, VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { centreOf, type Rect, type Size } from "./geometry.ts";
 import { useKeys } from "./keys.ts";
+import { useSize } from "./size.ts";
 
 interface CanvasProps {
   readonly size: Size;
   /** What to keep in sight. */
   readonly focus?: Rect;
+  /** Whether to draw the focus large enough to read with ease, at the cost of the rest. */
+  readonly isCloseUp?: boolean;
   readonly onBlank?: () => void;
   readonly children: ComponentChildren;
 }
 
-/** The margin leaves room for the legend and the buttons. */
-const MARGIN = { x: 28, y: 52 };
+const MARGIN = { x: 28, y: 20 };
 const [SMALLEST, LEGIBLE, CLOSE, LARGEST_FIT, LARGEST] = [0.05, 0.5, 0.8, 1.2, 2.5];
 const STEP = 1.3;
 
@@ -23,9 +25,10 @@ export function placed({ x, y, width, height }: Rect): CSSProperties {
 }
 
 /** A surface to pan and zoom. It fits its content by itself until the user takes over. */
-export function Canvas({ size, focus, onBlank, children }: CanvasProps): VNode {
+export function Canvas({ size, focus, isCloseUp, onBlank, children }: CanvasProps): VNode {
   const frame = useRef<HTMLDivElement>(null);
   const world = useRef<HTMLDivElement>(null);
+  const room = useSize(frame);
   const isSteered = useRef(false);
   const behaviour = useMemo(
     () =>
@@ -47,10 +50,10 @@ export function Canvas({ size, focus, onBlank, children }: CanvasProps): VNode {
     const whole = Math.min((width - 2 * MARGIN.x) / size.width, (height - 2 * MARGIN.y) / size.height);
     const k = Math.max(least, Math.min(whole, LARGEST_FIT));
     const centre = focus ? centreOf(focus) : { x: size.width / 2, y: 0 };
-    const offset = (room: number, extent: number, wanted: number, margin: number): number =>
-      extent * k <= room - 2 * margin + 1
-        ? (room - extent * k) / 2
-        : Math.min(margin, Math.max(room - margin - extent * k, room / 2 - wanted * k));
+    const offset = (length: number, extent: number, wanted: number, margin: number): number =>
+      extent * k <= length - 2 * margin + 1
+        ? (length - extent * k) / 2
+        : Math.min(margin, Math.max(length - margin - extent * k, length / 2 - wanted * k));
     const [x, y] = [
       offset(width, size.width, centre.x, MARGIN.x),
       offset(height, size.height, centre.y, MARGIN.y),
@@ -78,11 +81,9 @@ export function Canvas({ size, focus, onBlank, children }: CanvasProps): VNode {
     if (frame.current) select(frame.current).call(behaviour).on("dblclick.zoom", null);
   }, [behaviour]);
   useLayoutEffect(() => {
-    const settle = (): void => (isSteered.current ? reveal() : fit(focus ? CLOSE : LEGIBLE));
-    settle();
-    addEventListener("resize", settle);
-    return () => removeEventListener("resize", settle);
-  }, [size.width, size.height, focus?.x, focus?.y]);
+    if (isSteered.current) reveal();
+    else fit(focus && isCloseUp ? CLOSE : LEGIBLE);
+  }, [room, size.width, size.height, focus?.x, focus?.y]);
   useKeys({ f: fitAll, "+": () => scale(STEP), "=": () => scale(STEP), "-": () => scale(1 / STEP) });
 
   return (

@@ -1,34 +1,35 @@
 import type { VNode } from "preact";
 import { remembered } from "../../model/memo.ts";
 import type { Detail, Origin, Subject } from "../wire.ts";
-import { useAnswer } from "./ask.ts";
+import type { Asked } from "./ask.ts";
+import { Changes, Why } from "./changes.tsx";
 import { Badge, Glyph, spellCount, wordFor } from "./marks.tsx";
 import { Facts, Lines, Problem, Section, shortId, Time } from "./parts.tsx";
-import { readersOf, type Item, type Tree } from "./tree.ts";
-import { showing, type Go, type View } from "./view.ts";
+import { itemAt, readersOf, type Item, type Tree } from "./tree.ts";
+import { showing, type Go } from "./view.ts";
 
 interface DetailProps {
-  readonly address: string;
+  readonly asked: string;
+  readonly lookup: Asked<Detail>;
   readonly tree: Tree | undefined;
   readonly subject: Subject | undefined;
   /** The transaction that the timeline stands at. */
   readonly run: string | undefined;
-  readonly view: View;
-  readonly version: string;
   readonly go: Go;
 }
 
 const MOST_NEIGHBOURS = 12;
 
-/** The panel of one resource. */
-export function DetailPanel({ address, tree, subject, run, view, version, go }: DetailProps): VNode {
-  const { at, from, plan } = view;
-  const { answer, failure, waiting } = useAnswer("detail", { address, at, from, plan, version });
-  const resource = tree?.resources.get(address);
+/** The panel of one resource or group. */
+export function DetailPanel({ asked, lookup, tree, subject, run, go }: DetailProps): VNode {
+  const { answer, failure, waiting } = lookup;
+  const address = answer?.address ?? asked;
+  const item = tree && itemAt(tree, address);
+  const [resource, group] = item?.kind === "group" ? [undefined, item] : [item, undefined];
   const neighbours = (items: readonly Item[] = []): VNode | undefined =>
     items.length > 0 ? <Neighbours items={items} go={go} /> : undefined;
   return (
-    <aside aria-label="Resource" aria-busy={waiting}>
+    <aside aria-label={group ? "Group" : "Resource"} aria-busy={waiting}>
       <header>
         <h2>
           <span class="address">{address}</span>
@@ -37,10 +38,13 @@ export function DetailPanel({ address, tree, subject, run, view, version, go }: 
             ×
           </button>
         </h2>
-        {tree && !resource && <p class="faint">It is not in state at this point.</p>}
+        {address !== asked && <p class="faint">That is the address of {asked} at this point.</p>}
+        {tree && answer && !item && <p class="faint">It is not in state at this point.</p>}
+        <Lines lines={answer?.notes ?? []} prose />
         <Facts
           facts={[
             ["Type", resource?.type && <code>{resource.type}</code>],
+            ["Holds", neighbours(group?.resources)],
             ...(answer?.facts ?? []),
             ["Reads", neighbours(resource?.reads)],
             ["Read by", neighbours(tree && resource && readersOf(tree, resource))],
@@ -48,6 +52,7 @@ export function DetailPanel({ address, tree, subject, run, view, version, go }: 
         />
       </header>
       {failure && <Problem failure={failure} />}
+      {answer?.members && <Changes list={answer.members} subject={subject} go={go} />}
       {answer && <Body detail={answer} run={run} go={go} />}
     </aside>
   );
@@ -71,11 +76,12 @@ function Neighbours({ items, go }: { readonly items: readonly Item[]; readonly g
 }
 
 function Body({ detail, run, go }: { readonly detail: Detail } & Pick<DetailProps, "run" | "go">): VNode {
-  const { change, attributes, blame, revisions, hasEarlier } = detail;
+  const { address, cause, change, attributes, blame, revisions, hasEarlier } = detail;
   return (
     <>
       {change.length > 0 && (
         <Section title="Change">
+          <Why cause={cause} go={go} />
           <Lines lines={change} />
         </Section>
       )}
@@ -87,10 +93,15 @@ function Body({ detail, run, go }: { readonly detail: Detail } & Pick<DetailProp
       {revisions.length > 0 && (
         <Section title="Revisions">
           {revisions.map((each) => (
-            <button class="revision" aria-current={each.run === run} onClick={() => go(showing(each.run))}>
+            <button
+              class="revision"
+              aria-current={each.run === run}
+              onClick={() => go({ ...showing(each.run), select: each.address })}
+            >
               <Glyph mark={each.mark} />
               <span>
                 <strong>{wordFor(each.mark)}</strong> by {each.who}, <Time time={each.time} />
+                {each.address !== address && <code class="note">{each.address}</code>}
                 {each.reason && <span class="note">{each.reason}</span>}
               </span>
               <code>{each.revision > 0 && `r${each.revision}`}</code>

@@ -7,7 +7,7 @@ import { useKeys } from "./keys.ts";
 import { drawingOf, type Box } from "./layout.ts";
 import { Counts, countsOf, Glyph, spellCount, spellTally, wordFor } from "./marks.tsx";
 import { firstOpen } from "./opening.ts";
-import { readersOf, type Group, type Item, type Resource, type Tree } from "./tree.ts";
+import { itemAt, readersOf, type Group, type Item, type Resource, type Tree } from "./tree.ts";
 import type { Go, View } from "./view.ts";
 
 interface GraphProps {
@@ -15,6 +15,8 @@ interface GraphProps {
   readonly subject: Subject;
   /** Undefined without a search. */
   readonly matches: readonly Resource[] | undefined;
+  /** The address that what is selected has at this point. */
+  readonly selection: string | undefined;
   readonly view: View;
   readonly go: Go;
 }
@@ -22,25 +24,30 @@ interface GraphProps {
 /** How many cells stand for the resources of a shut group. */
 const CELLS = 25;
 
-export function Graph({ tree, subject, matches, view, go }: GraphProps): VNode {
-  const selected = tree.resources.get(view.select ?? "");
+export function Graph({ tree, subject, matches, selection, view, go }: GraphProps): VNode {
+  const selected = itemAt(tree, selection);
   const [visited, setVisited] = useState<{ readonly id: string; readonly select: string | undefined }>();
   const atFirst = useMemo(() => firstOpen(tree), [tree]);
   const chosen = new Set([...atFirst, ...view.open].filter((id) => !view.shut.includes(id)));
   const open = new Set(chosen);
-  for (const { id } of selected?.holders ?? []) open.add(id);
+  const keptOpen = selected?.kind === "group" ? [...selected.holders, selected] : (selected?.holders ?? []);
+  for (const { id } of keptOpen) open.add(id);
   const drawing = useMemo(() => drawingOf(tree.top, open), [tree, JSON.stringify([...open].sort())]);
   const boxes = useMemo(() => new Map(drawing.boxes.map((box) => [box.item, box])), [drawing]);
-  const ties = useMemo(() => (selected ? tiesOf(tree, selected, boxes) : []), [tree, selected, boxes]);
+  const ties = useMemo(
+    () => (selected?.kind === "resource" ? tiesOf(tree, selected, boxes) : []),
+    [tree, selected, boxes],
+  );
   const lit = useMemo(() => {
-    const items = matches ?? (selected && [selected, ...ties.flat().map(({ item }) => item)]);
+    const near = selected?.kind === "group" ? selected.resources : ties.flat().map(({ item }) => item);
+    const items = matches ?? (selected && [selected, ...near]);
     return items && new Set(items.flatMap((item): Item[] => [item, ...item.holders]));
   }, [matches, selected, ties]);
 
   const visit = (id: string): void => setVisited({ id, select: view.select });
   const toggle = (group: Group): void => {
     const others = (ids: readonly string[]): string[] => ids.filter((id) => id !== group.id);
-    const select = selected?.holders.includes(group) ? undefined : view.select;
+    const select = keptOpen.includes(group) ? undefined : view.select;
     setVisited({ id: group.id, select });
     if (open.has(group.id)) go({ open: others(view.open), shut: [...others(view.shut), group.id], select });
     else go({ open: [...others(view.open), group.id], shut: others(view.shut) });
@@ -56,13 +63,14 @@ export function Graph({ tree, subject, matches, view, go }: GraphProps): VNode {
   const focusId = visited && visited.select === view.select ? visited.id : selected?.id;
   const focus = drawing.boxes.find(({ item }) => item.id === focusId);
   return (
-    <Canvas size={drawing} focus={focus} onBlank={() => go({ select: undefined })}>
+    <Canvas size={drawing} focus={focus} isCloseUp onBlank={() => go({ select: undefined })}>
       {drawing.boxes.map(
         (box) =>
           box.isOpen && (
             <div
               key={box.item.id}
               class={box.item.holders.length % 2 ? "frame" : "frame inner"}
+              data-selected={box.item === selected || undefined}
               style={placed(box)}
             />
           ),

@@ -30,7 +30,7 @@ export function MachineTab({ name, version, run, go }: MachineProps): VNode {
   if (!answer) return <p class="empty">Reading the log…</p>;
   return (
     <>
-      <Diagram machine={answer} gap={name === "states" ? 40 : 76} run={run} go={go} />
+      <Diagram machine={answer} name={name} run={run} go={go} />
       <p class="legend caption">
         {CAPTIONS[name]}
         {answer.omitted > 0 &&
@@ -46,10 +46,10 @@ function labelSize(label: string): Size {
 
 function Diagram({
   machine,
-  gap,
+  name,
   run,
   go,
-}: { readonly machine: Machine; readonly gap: number } & Pick<MachineProps, "run" | "go">): VNode {
+}: { readonly machine: Machine } & Pick<MachineProps, "name" | "run" | "go">): VNode {
   const { states, arrows } = machine;
   const { rects, routes, ...size } = useMemo(() => {
     const position = (state: string): number => states.findIndex(({ id }) => id === state);
@@ -62,14 +62,14 @@ function Diagram({
       states.map(() => STATE),
       links,
       "y",
-      gap,
+      name === "states" ? 40 : 76,
     );
-  }, [machine, gap]);
+  }, [machine, name]);
   const reached = arrows.find((arrow) => run !== undefined && arrow.run === run)?.to;
   const focus =
     rects[states.findIndex(({ id, current }) => (reached === undefined ? current : id === reached))];
   return (
-    <Canvas size={size} focus={focus}>
+    <Canvas size={size} focus={focus} isCloseUp={name === "states"}>
       <Arrows>
         {routes.map(({ points }, index) => (
           <path class={run && arrows[index]?.run === run ? "arrow lit" : "arrow"} d={curve(points, "y")} />

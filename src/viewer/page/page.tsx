@@ -1,7 +1,7 @@
 import { render, type VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Failure, Scene, Timeline } from "../wire.ts";
-import { useAnswer, useTimeline } from "./ask.ts";
+import type { Detail, Failure, Scene, Timeline } from "../wire.ts";
+import { useAnswer, useTimeline, type Asked } from "./ask.ts";
 import { DetailPanel } from "./detail.tsx";
 import { Graph } from "./graph.tsx";
 import { useKeys } from "./keys.ts";
@@ -19,14 +19,14 @@ function Page(): VNode {
   const [limit, setLimit] = useState<number>();
   const { answer, failure } = useTimeline(limit);
   if (!answer) return failure ? <Problem failure={failure} /> : <p class="empty">Reading the log…</p>;
-  const onEarlier = answer.hasEarlier ? () => setLimit(2 * answer.runs.length) : undefined;
+  const onEarlier = (): void => setLimit(2 * answer.runs.length);
   return <Estate timeline={answer} failure={failure} onEarlier={onEarlier} />;
 }
 
 interface EstateProps {
   readonly timeline: Timeline;
   readonly failure: Failure | undefined;
-  readonly onEarlier: (() => void) | undefined;
+  readonly onEarlier: () => void;
 }
 
 function Estate({ timeline, failure, onEarlier }: EstateProps): VNode {
@@ -35,10 +35,17 @@ function Estate({ timeline, failure, onEarlier }: EstateProps): VNode {
   const { version, savedPlan } = timeline;
   const asked = useAnswer("scene", { at, from, plan, version });
   const scene = asked.answer;
+  const lookup = useAnswer(
+    "detail",
+    select === undefined ? undefined : { address: select, at, from, plan, version },
+  );
+  const detail: Asked<Detail> = lookup.query?.address === select ? lookup : { waiting: true };
+  const selection = detail.answer?.address ?? select;
   const tree = useMemo(() => scene && treeOf(scene), [scene]);
   const matches = useMemo(() => tree && matching(tree, search), [tree, search]);
   const track = trackOf(timeline, view, scene);
   const run = track.stops[track.at]?.id;
+  const hasEarlier = view.quiet ? timeline.isAbridged : timeline.hasEarlier;
   const problem = failure ?? asked.failure;
   useKeys({ Escape: () => go({ [search ? "search" : select ? "select" : "from"]: undefined }) });
 
@@ -52,7 +59,14 @@ function Estate({ timeline, failure, onEarlier }: EstateProps): VNode {
         {isMachine && <MachineTab key={tab} name={tab} version={version} run={run} go={go} />}
         {!isMachine && scene && tree && (
           <>
-            <Graph tree={tree} subject={scene.subject} matches={matches} view={view} go={go} />
+            <Graph
+              tree={tree}
+              subject={scene.subject}
+              matches={matches}
+              selection={selection}
+              view={view}
+              go={go}
+            />
             <Legend tree={tree} scene={scene} view={view} go={go} />
             {tree.resources.size === 0 && <p class="empty">There are no resources at this point.</p>}
           </>
@@ -64,16 +78,15 @@ function Estate({ timeline, failure, onEarlier }: EstateProps): VNode {
       ) : (
         <DetailPanel
           key={select}
-          address={select}
+          asked={select}
+          lookup={detail}
           tree={tree}
           subject={scene?.subject}
           run={run}
-          view={view}
-          version={version}
           go={go}
         />
       )}
-      <TimelineBar track={track} view={view} go={go} onEarlier={onEarlier} />
+      <TimelineBar track={track} view={view} go={go} onEarlier={hasEarlier ? onEarlier : undefined} />
     </>
   );
 }

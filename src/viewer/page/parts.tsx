@@ -5,7 +5,7 @@ import type { Failure } from "../wire.ts";
 
 const DEEPEST_HANG = 24;
 
-const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 export function Time({ time }: { readonly time: string }): VNode {
   return (

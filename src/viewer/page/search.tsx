@@ -13,8 +13,11 @@ export function matching({ top }: Tree, search = ""): Resource[] | undefined {
   if (words.length === 0) return undefined;
   const found = top.resources.filter(({ id, type, mark }) => {
     const text = `${id} ${type}`.toLowerCase();
+    // To vanish is a way to drift.
+    const marks = mark === "gone" ? ["is:gone", "is:drifted"] : mark ? [`is:${mark}`] : [];
     return words.every(
-      (word) => text.includes(word) || (word.startsWith("is:") && mark?.startsWith(word.slice(3))),
+      (word) =>
+        text.includes(word) || (word.startsWith("is:") && marks.some((each) => each.startsWith(word))),
     );
   });
   // An address that was typed in full comes first, then those found by address alone.

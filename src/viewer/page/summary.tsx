@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { formatDuration } from "../../model/duration.ts";
-import type { Run, Summary } from "../wire.ts";
+import { SAVED, type Run, type Summary, type WayBack } from "../wire.ts";
 import { useAnswer } from "./ask.ts";
-import { Badge, spellCount } from "./marks.tsx";
+import { Changes } from "./changes.tsx";
 import { Facts, Lines, Problem, Section, shortId, Time } from "./parts.tsx";
 import { showing, type Go, type View } from "./view.ts";
 
@@ -14,13 +14,15 @@ interface SummaryProps {
   readonly go: Go;
 }
 
+const WAITING = "It has shown its plan, and waits for approval or for another run.";
+
 /** The panel while no resource is selected. */
 export function SummaryPanel({ view: { at, from, plan }, version, savedPlan, go }: SummaryProps): VNode {
   const { answer, failure, waiting } = useAnswer("summary", { at, from, plan, version });
   return (
     <aside aria-label="Summary" aria-busy={waiting}>
       {failure && <Problem failure={failure} />}
-      {answer && <Heading summary={answer} savedPlan={savedPlan} go={go} />}
+      {answer && <Heading summary={answer} savedPlan={plan === SAVED ? savedPlan : undefined} go={go} />}
       {answer && <Body summary={answer} go={go} />}
     </aside>
   );
@@ -56,16 +58,22 @@ function Heading({
       </header>
     );
   }
-  if (!run) {
+  if (subject === "plan" && savedPlan !== undefined) {
     return (
       <header>
-        <h2>{subject === "plan" ? "Saved plan" : "No changes yet"}</h2>
-        {subject === "plan" && <p class="code faint">{savedPlan}</p>}
+        <h2>Saved plan</h2>
+        <p class="code faint">{savedPlan}</p>
+        {run && <RunFacts run={run} />}
       </header>
     );
   }
-  const elapsed = Date.parse(run.finished ?? run.started) - Date.parse(run.started);
-  const took = elapsed >= 1000 && `, for ${formatDuration(elapsed)}`;
+  if (!run) {
+    return (
+      <header>
+        <h2>No changes yet</h2>
+      </header>
+    );
+  }
   const mayHavePlan = subject === "run" && run.kind !== "edit" && run.kind !== "import";
   return (
     <header>
@@ -85,6 +93,16 @@ function Heading({
           </button>
         )}
       </h2>
+      <RunFacts run={run} />
+    </header>
+  );
+}
+
+function RunFacts({ run }: { readonly run: Run }): VNode {
+  const elapsed = Date.parse(run.finished ?? run.started) - Date.parse(run.started);
+  const took = elapsed >= 1000 && `, for ${formatDuration(elapsed)}`;
+  return (
+    <>
       {run.reason && <p class="reason">{run.reason}</p>}
       <Facts
         facts={[
@@ -94,45 +112,22 @@ function Heading({
           ["Commit", run.gitRevision && <code>{run.gitRevision.slice(0, 12)}</code>],
           ["Id", <code>{run.id}</code>],
           ["Tags", run.tags.join(", ")],
-          ["Outcome", run.summary],
+          ["Outcome", run.status === "waiting" ? WAITING : run.summary],
         ]}
       />
-    </header>
+    </>
   );
 }
 
 function Body({ summary, go }: { readonly summary: Summary; readonly go: Go }): VNode {
-  const { subject, notes, rollback, differences, omitted, outputs } = summary;
+  const { subject, notes, rollback, revert, outputs } = summary;
+  const back = subject === "range" ? "Return to the earlier point" : "Return to this point";
   return (
     <>
       <Lines lines={notes} prose />
-      {rollback && (
-        <Section title={subject === "range" ? "Return to the earlier point" : "Return to this point"}>
-          {"command" in rollback ? (
-            <Command key={rollback.command} text={rollback.command} />
-          ) : (
-            <p class="faint">{rollback.obstacle}</p>
-          )}
-          {"to" in rollback && rollback.to !== (subject === "range" ? summary.earlier : summary.run)?.id && (
-            <p class="faint">That is the last complete apply before this point.</p>
-          )}
-        </Section>
-      )}
-      <Section title="Changes">
-        {differences.length === 0 && <p class="faint">No resource differs.</p>}
-        {differences.map(({ address, mark, lines }) => (
-          <article key={address} class="difference">
-            <button onClick={() => go({ select: address, tab: undefined })}>
-              <span class="name">{address}</span>
-              <Badge mark={mark} subject={subject} />
-            </button>
-            <Lines lines={lines} />
-          </article>
-        ))}
-        {omitted > 0 && (
-          <p class="faint">And {spellCount(omitted)} more. Search, or select one in the graph.</p>
-        )}
-      </Section>
+      {rollback && <Command key={rollback.command} title={back} way={rollback} />}
+      {revert && <Command key={revert.command} title="Undo only this transaction" way={revert} />}
+      <Changes list={summary} subject={subject} go={go} />
       {outputs.length > 0 && (
         <Section title="Outputs">
           <Lines lines={outputs} />
@@ -142,11 +137,17 @@ function Body({ summary, go }: { readonly summary: Summary; readonly go: Go }): 
   );
 }
 
-function Command({ text }: { readonly text: string }): VNode {
+function Command({
+  title,
+  way: { command, note },
+}: {
+  readonly title: string;
+  readonly way: WayBack;
+}): VNode {
   const code = useRef<HTMLElement>(null);
   const [label, setLabel] = useState("Copy");
   const copy = (): void => {
-    navigator.clipboard.writeText(text).then(
+    navigator.clipboard.writeText(command).then(
       () => setLabel("Copied"),
       () => {
         if (code.current) getSelection()?.selectAllChildren(code.current);
@@ -155,9 +156,12 @@ function Command({ text }: { readonly text: string }): VNode {
     );
   };
   return (
-    <div class="command">
-      <code ref={code}>{text}</code>
-      <button onClick={copy}>{label}</button>
-    </div>
+    <Section title={title}>
+      <div class="command">
+        <code ref={code}>{command}</code>
+        <button onClick={copy}>{label}</button>
+      </div>
+      {note && <p class="faint">{note}</p>}
+    </Section>
   );
 }

@@ -2,8 +2,9 @@ import type { TargetedPointerEvent, VNode } from "preact";
 import { useRef } from "preact/hooks";
 import type { Run, Scene, Timeline } from "../wire.ts";
 import { useKeys } from "./keys.ts";
-import { Counts, countsOf, spellTally } from "./marks.tsx";
+import { Counts, countsOf, spellCount, spellTally } from "./marks.tsx";
 import { shortId } from "./parts.tsx";
+import { useSize } from "./size.ts";
 import type { Go, View } from "./view.ts";
 
 /** The transactions on the timeline, and the positions of its handles among them. */
@@ -20,11 +21,12 @@ const DAY_AND_TIME = new Intl.DateTimeFormat(undefined, {
   day: "numeric",
   hour: "2-digit",
   minute: "2-digit",
+  second: "2-digit",
   hourCycle: "h23",
 });
 
-/** How many stops have room for their words. */
-const MOST_LABELS = 12;
+/** In pixels: the room that a stop's words take, and each character of its counts. */
+const [LABEL_WIDTH, DIGIT_WIDTH] = [112, 7];
 const [LOWEST_BAR, HIGHEST_BAR] = [6, 34];
 
 /** A link may name a point in any way that commands take, and then only the scene can place it. */
@@ -57,6 +59,8 @@ interface TimelineProps {
 
 export function TimelineBar({ track, view, go, onEarlier }: TimelineProps): VNode {
   const { stops, at, from } = track;
+  const rail = useRef<HTMLDivElement>(null);
+  const stopWidth = useSize(rail).width / stops.length;
   const dragged = useRef<Handle>(undefined);
   const move = (handle: Handle, index: number, how?: "replace"): void => {
     const stop = stops[Math.max(0, Math.min(index, stops.length - 1))];
@@ -107,7 +111,10 @@ export function TimelineBar({ track, view, go, onEarlier }: TimelineProps): VNod
     />
   );
   const busiest = stops.reduce((most, run) => Math.max(most, weightOf(run)), 1);
-  const labelEvery = Math.ceil(stops.length / MOST_LABELS);
+  const labelEvery = Math.ceil(LABEL_WIDTH / stopWidth);
+  // Each label stands in the middle of its share of the stops, and the shares are counted from the latest.
+  const isLabelled = (index: number): boolean =>
+    (stops.length - 1 - index) % labelEvery === labelEvery >> 1 && index >= labelEvery >> 1;
   const isLive = stops.some(({ status }) => status === "running");
   return (
     <footer>
@@ -139,7 +146,8 @@ export function TimelineBar({ track, view, go, onEarlier }: TimelineProps): VNod
         )}
       </div>
       <div
-        class={labelEvery > 1 ? "track crowded" : "track"}
+        class="track"
+        ref={rail}
         onPointerDown={grab}
         onPointerMove={(event) => dragged.current && move(dragged.current, indexAt(event), "replace")}
         onLostPointerCapture={() => (dragged.current = undefined)}
@@ -151,12 +159,7 @@ export function TimelineBar({ track, view, go, onEarlier }: TimelineProps): VNod
           />
         )}
         {stops.map((run, index) => (
-          <Stop
-            key={run.id}
-            run={run}
-            busiest={busiest}
-            isLabelled={index % labelEvery === labelEvery >> 1}
-          />
+          <Stop key={run.id} run={run} busiest={busiest} width={stopWidth} isLabelled={isLabelled(index)} />
         ))}
         {from !== undefined && handle("from", from)}
         {stops.length > 0 && handle("at", at)}
@@ -176,18 +179,21 @@ function describe({ kind, id, status, who, tally, reason }: Run): string {
 function Stop({
   run,
   busiest,
+  width,
   isLabelled,
 }: {
   readonly run: Run;
   readonly busiest: number;
+  readonly width: number;
   readonly isLabelled: boolean;
 }): VNode {
   const height = LOWEST_BAR + ((HIGHEST_BAR - LOWEST_BAR) * Math.log1p(weightOf(run))) / Math.log1p(busiest);
-  const ending = run.status === "failed" || run.status === "interrupted" ? ` ${run.status}` : "";
+  const digits = countsOf(run.tally).reduce((sum, [, count]) => sum + spellCount(count).length + 2, 0);
+  const ending = ["failed", "interrupted", "waiting"].includes(run.status) ? ` ${run.status}` : "";
   return (
     <div class="stop" title={describe(run)} data-status={run.status}>
       <span class="column">
-        <Counts tally={run.tally} />
+        {digits * DIGIT_WIDTH <= width && <Counts tally={run.tally} />}
         <span class="bar" style={{ height: `${height}px` }}>
           {countsOf(run.tally).map(([mark, count]) => (
             <i data-mark={mark} style={{ flexGrow: count }} />

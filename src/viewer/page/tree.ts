@@ -35,6 +35,8 @@ export type Item = Resource | Group;
 export interface Tree {
   readonly top: Group;
   readonly resources: ReadonlyMap<string, Resource>;
+  /** Those that have an address, by that. */
+  readonly groups: ReadonlyMap<string, Group>;
 }
 
 /** A group with more members is cut into ranges, of this size or of a multiple. */
@@ -85,7 +87,7 @@ export function treeOf(scene: Scene): Tree {
       if (source) link(source, resource);
     }
   });
-  return { top, resources };
+  return { top, resources, groups };
 }
 
 function arrange(group: Group): void {
@@ -147,6 +149,10 @@ function link(source: Item, reader: Resource): void {
   const [from, to] = [source.holders[depth] ?? source, reader.holders[depth] ?? reader];
   const readers = source.holders[depth - 1]?.readers;
   if (readers && from !== to) remembered(readers, from, () => new Set<Item>()).add(to);
+}
+
+export function itemAt({ resources, groups }: Tree, address: string | undefined): Item | undefined {
+  return address ? (resources.get(address) ?? groups.get(address)) : undefined;
 }
 
 export function readersOf({ top }: Tree, resource: Resource): Resource[] {
