@@ -1,7 +1,14 @@
 import { PravoError } from "../src/model/diagnostic.ts";
 import { runApply } from "./frame/apply.ts";
 import { operand, PravoCommand } from "./frame/command.ts";
-import { approvalFlags, goalFlags, planningFlags, planOptionsOf, specificationFlags } from "./frame/flags.ts";
+import {
+  approvalFlags,
+  goalFlags,
+  planningFlags,
+  planOptionsOf,
+  redoFlag,
+  specificationFlags,
+} from "./frame/flags.ts";
 
 /** What a saved plan has settled. Tags are the engine's to refuse, since a secret one must be given again. */
 const SETTLED = ["inject-vars", "refresh", "full", "replace", "target", "destroy", "refresh-only"] as const;
@@ -11,7 +18,13 @@ export class Apply extends PravoCommand {
   static override description =
     "On the first interrupt nothing new starts and running work is recorded. The second asks providers to stop. The third exits at once.";
   static override args = { file: operand({ description: "A saved plan, which is applied without asking." }) };
-  static override flags = { ...approvalFlags, ...planningFlags, ...goalFlags, ...specificationFlags };
+  static override flags = {
+    ...approvalFlags,
+    ...planningFlags,
+    ...redoFlag,
+    ...goalFlags,
+    ...specificationFlags,
+  };
   static override examples = [
     "pravo apply",
     { description: "Apply exactly what was reviewed", command: "pravo apply release.plan" },
@@ -34,10 +47,10 @@ export class Apply extends PravoCommand {
         hint: 'A saved plan is applied as it was made. Give the flag to "pravo plan".',
       });
     }
-    const { parallelism, assumeAbsent } = request;
+    const { parallelism, assumeAbsent, redo } = request;
     return runApply(
       flags,
-      (root, options) => root.applySaved(file, { ...options, parallelism, assumeAbsent }),
+      (root, options) => root.applySaved(file, { ...options, parallelism, assumeAbsent, redo }),
       file,
     );
   }

@@ -12,6 +12,7 @@ import {
   maxLengthOf,
   planningFlags,
   planOptionsOf,
+  redoFlag,
   specificationFlags,
 } from "./frame/flags.ts";
 import { policiesOf, verdictLine } from "./frame/policy.ts";
@@ -34,6 +35,7 @@ export class Plan extends PravoCommand {
   static override flags = {
     out: Flags.string({ helpValue: "FILE", summary: "Save the plan, to apply exactly it later." }),
     ...planningFlags,
+    ...redoFlag,
     ...goalFlags,
     "detailed-exitcode": Flags.boolean({ summary: "Exit with 2 if there are changes." }),
     ...formatFlag,

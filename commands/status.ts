@@ -4,6 +4,7 @@ import type { Root } from "../src/index.ts";
 import { unlessRefused } from "../src/model/diagnostic.ts";
 import type { Sources } from "../src/model/sources.ts";
 import { statusDocument, statusLines } from "../src/render/status.ts";
+import type { Departure } from "../src/state/departures.ts";
 import type { OpenedState } from "../src/state/open.ts";
 import { PravoCommand } from "./frame/command.ts";
 import { atFlag, stateFlags } from "./frame/flags.ts";
@@ -48,6 +49,7 @@ export class Status extends PravoCommand {
         state,
         next,
         edits: applied && (await editsSince(applied.sources, root.workspace.root)),
+        behind: aboutCheckout ? await partsBehind(history, root.workspace.root) : [],
       };
       stdout.answer(flags, {
         lines: statusLines(status, Date.now()).map((line) =>
@@ -83,6 +85,14 @@ async function historyOf(root: Root, ready: boolean): Promise<OpenedState> {
   return (
     named ?? root.workspace.open({ backend: "local", path: resolve(root.workspace.root, "pravo.state") })
   );
+}
+
+/** The parts that a rollback, a revert or an apply of other files was the last to change. */
+async function partsBehind(history: OpenedState, directory: string): Promise<Departure[]> {
+  const behind: Departure[] = [];
+  for (const part of await history.departures())
+    if (!part.sources || (await editsSince(part.sources, directory)).length > 0) behind.push(part);
+  return behind;
 }
 
 async function editsSince(sources: Sources, directory: string): Promise<string[]> {

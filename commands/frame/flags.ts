@@ -100,12 +100,22 @@ export const planningFlags = {
   "include-skipped": Flags.boolean({ summary: "List the resources that were skipped." }),
 };
 
+export const redoFlag = {
+  redo: Flags.string({
+    ...repeatable,
+    helpValue: "ADDR",
+    summary: "Let a run with no prompt bring back this resource's rolled-back configuration.",
+  }),
+};
+
 export const goalFlags = {
   destroy: Flags.boolean({ summary: "Destroy everything that is recorded." }),
   "refresh-only": Flags.boolean({ summary: "Read everything and change no object." }),
 };
 
-export type PlanningFlags = Partial<Interfaces.InferredFlags<typeof planningFlags & typeof goalFlags>>;
+export type PlanningFlags = Partial<
+  Interfaces.InferredFlags<typeof planningFlags & typeof goalFlags & typeof redoFlag>
+>;
 
 export function planOptionsOf(flags: PlanningFlags): PlanOptions {
   if (flags.destroy && flags["refresh-only"]) {
@@ -118,6 +128,7 @@ export function planOptionsOf(flags: PlanningFlags): PlanOptions {
     replace: flags.replace?.map(parseAddress),
     targets: flags.target?.map(parseAddress),
     assumeAbsent: flags["assume-absent"]?.map(parseAddress),
+    redo: flags.redo?.map(parseAddress),
     parallelism:
       flags.parallelism === undefined ? undefined : wholeNumber("parallelism", flags.parallelism, 256),
   };

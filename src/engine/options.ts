@@ -62,6 +62,8 @@ export interface PlanOptions extends RunOptions, PolicyOptions {
   readonly targets?: readonly Address[];
   /** As for an apply. A saved plan carries them. */
   readonly assumeAbsent?: readonly Address[];
+  /** As for an apply. A saved plan carries them. */
+  readonly redo?: readonly Address[];
 }
 
 export interface SaveOptions {
@@ -82,12 +84,14 @@ export interface ApprovalOptions extends RunOptions, LockOptions, PolicyOptions 
   /** Sees each plan that `approve` is to be asked about, before the policies judge it. */
   readonly review?: (plan: PlanReport, round: number, txn: TransactionId) => Promise<void> | void;
   /**
-   * True if `approve` asks a person, who may then agree to repeat a create that is in doubt. Otherwise such a
-   * resource and its readers are held back, and the apply fails after doing the rest.
+   * True if `approve` asks a person, who may then agree to repeat a create that is in doubt, or to undo a rollback.
+   * Otherwise such a resource and its readers are held back, and the apply fails after doing the rest.
    */
   readonly interactive?: boolean;
   /** Resources, or groups of them, whose create is in doubt and is known to have made nothing. */
   readonly assumeAbsent?: readonly Address[];
+  /** Resources, or groups of them, that are to get back a configuration that was rolled back. */
+  readonly redo?: readonly Address[];
   /**
    * Asked with the first plan, even an empty one, and with each later round that has changes. False cancels the
    * apply, and so does throwing.

@@ -33,7 +33,21 @@ export interface Undone {
  */
 export type Origin =
   | { readonly kind: "edit" | "drift" | "rollback" | "other" }
-  | { readonly kind: "undo"; readonly undone: Undone };
+  | {
+      readonly kind: "undo";
+      readonly undone: Undone;
+      /** It brings back what was rolled back, so a run with no prompt holds it back without `--redo`. */
+      readonly needsRedo?: boolean;
+    };
+
+/** What an apply leaves out. With neither of the other fields, its create is in doubt. */
+export interface Hold {
+  readonly address: Address;
+  /** The rollback or revert that its change would undo. */
+  readonly undone?: Undone;
+  /** It depends on something that is held back, or the other way round. */
+  readonly follows?: boolean;
+}
 
 /** What a plan says about one node. */
 export interface Change {
@@ -139,8 +153,7 @@ export interface PlanReport {
   readonly outputs: readonly OutputChange[];
   /** Collections and resources that cannot be planned until the nodes in `waitsFor` are applied. */
   readonly deferred: readonly { readonly address: Address; readonly waitsFor: readonly Address[] }[];
-  /** What an apply leaves out, because a create is in doubt. */
-  readonly held?: readonly Address[];
+  readonly held?: readonly Hold[];
   readonly summary: PlanSummary;
   readonly stats: PlanStats;
   /** Whole sentences, without `Hint:` or `Warning:`. */
@@ -161,6 +174,10 @@ export interface PolicyText {
 
 export function touchesObject(action: Action): boolean {
   return action === "create" || action === "update" || action === "replace" || action === "delete";
+}
+
+export function hasOrigin({ action, importId }: Change): boolean {
+  return touchesObject(action) || action === "forget" || importId !== undefined;
 }
 
 /** Whether applying it would change anything. Records and outputs count; reads, opens and calls do not. */

@@ -1,5 +1,6 @@
 import type { Change, PlanReport } from "../model/change.ts";
 import { counted } from "../model/text.ts";
+import { originText } from "./origin.ts";
 import { planLines, planWarnings, planVerdict, type PlanView } from "./plan.ts";
 import { inert, paint } from "./text.ts";
 
@@ -53,7 +54,7 @@ function commentOn(plan: PlanReport, options: PlanView): Comment {
     const action = actionOf(change);
     if (!action) return [];
     return {
-      text: `| ${action} | ${code(change.address)} | ${code(change.type)} |`,
+      text: `| ${action} | ${code(change.address)} | ${code(change.type)} | ${originCell(change)} |`,
       destroys: destroys(change),
     };
   });
@@ -79,7 +80,7 @@ function spelt(comment: Comment, isKept: (piece: Piece) => boolean): string {
   const blocks = [
     `### ${comment.verdict}`,
     omissions(comment, isKept),
-    rows.length > 0 ? ["| Action | Address | Type |", "|---|---|---|", ...rows].join("\n") : [],
+    rows.length > 0 ? ["| Action | Address | Type | Origin |", "|---|---|---|---|", ...rows].join("\n") : [],
     kept(comment.warnings),
     text.length > 0
       ? [`<details><summary>${title}</summary>`, `${fence}diff\n${text.join("\n\n")}\n${fence}`, "</details>"]
@@ -121,6 +122,11 @@ function actionOf(change: Change): string {
     shown && (destroys(change) ? `**${action}**` : action),
   ];
   return steps.filter(Boolean).join(", ");
+}
+
+function originCell({ origin }: Change): string {
+  if (origin?.kind !== "undo") return origin ? originText(origin) : "";
+  return `**${originText({ ...origin, undone: { ...origin.undone, who: code(origin.undone.who) } })}**`;
 }
 
 /** Diff highlighting looks at the first column, and knows `!` for a change. */

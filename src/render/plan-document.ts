@@ -5,6 +5,7 @@ import { formatPath, type MarkedValue, type Path } from "../model/path.ts";
 import { entriesOf, type Value } from "../model/value.ts";
 import type { Versions } from "./diff.ts";
 import { masked, MASKED, maskedValue, maskOf, type Secrecy } from "./mask.ts";
+import { holdDocument, originDocument } from "./origin.ts";
 import { plannedOutputs, type PlanView } from "./plan.ts";
 
 /** What `plan --json` prints. */
@@ -48,7 +49,8 @@ export function planDocument(plan: PlanReport, options: PlanView = {}): Document
     deferred: unlessEmpty(
       plan.deferred.map(({ address, waitsFor }) => ({ addr: address, waits_for: waitsFor })),
     ),
-    held: unlessEmpty(plan.held),
+    held: unlessEmpty(plan.held?.map(({ address }) => address)),
+    holds: unlessEmpty(plan.held?.map(holdDocument)),
     outputs: outputsDocument(plannedOutputs(plan), options),
     output_changes: unlessEmpty(
       changedOutputs.map((output) => ({
@@ -88,6 +90,7 @@ function changeDocument(change: Change, secrecy: Secrecy): Document {
     action: change.action,
     provider: change.provider,
     provider_key: change.providerKey,
+    ...(change.origin && originDocument(change.origin)),
     reasons: unlessEmpty(change.reasons),
     amendments: unlessEmpty(change.amendments),
     changed_files: unlessEmpty(change.changedFiles),

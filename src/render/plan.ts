@@ -5,7 +5,8 @@ import { counted } from "../model/text.ts";
 import { unknown } from "../model/value.ts";
 import { nodeDiff, valueDiff, type DiffOptions } from "./diff.ts";
 import type { Secrecy } from "./mask.ts";
-import { hintLine, paragraphs, toned, warningLine, type Line } from "./text.ts";
+import { holdText, originText } from "./origin.ts";
+import { hintLine, oneLine, paragraphs, toned, warningLine, type Line } from "./text.ts";
 import { outputLabel, outputLines } from "./value.ts";
 
 export interface PlanView extends Secrecy {
@@ -31,7 +32,7 @@ export function planLines(plan: PlanReport, options: PlanView = {}): Line[] {
     options.includeSkipped
       ? plan.changes.flatMap((change) => (change.skipped ? [skippedLine(change)] : []))
       : [],
-    (plan.held ?? []).map((address) => heading(`${address} is held back, since a create is in doubt`)),
+    (plan.held ?? []).map((hold) => heading(holdText(hold))),
     [planVerdict(plan), graphLine(plan)],
     plan.hints.map(hintLine),
     planWarnings(plan).map(warningLine),
@@ -122,7 +123,7 @@ function actionBlock(change: Change, secrecy: Secrecy): Line[] {
       ...valueDiff(`${address}: `, { after: { value: unknown, sensitive: [] } }, { glyph: "<=" }),
     ];
   }
-  const notes = asides(change).map(aside);
+  const notes = [...originLines(change), ...asides(change).map(aside)];
   if (action === "forget")
     return [heading(`${subject(change)} will be forgotten; its object is not destroyed`), ...notes];
   const outcome = OUTCOMES.get(action);
@@ -146,6 +147,12 @@ function actionBlock(change: Change, secrecy: Secrecy): Line[] {
     ...notes,
     ...nodeDiff(address, versions, { ...secrecy, glyph, requiresReplace }),
   ];
+}
+
+/** A change with no such line comes from an edit, or from what the command asks for. */
+function originLines({ origin }: Change): Line[] {
+  if (origin?.kind === "undo") return [["  ", toned("warning", `# (${oneLine(originText(origin))})`)]];
+  return origin?.kind === "drift" ? [aside(originText(origin))] : [];
 }
 
 /** What the attributes cannot show. */

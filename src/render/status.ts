@@ -1,11 +1,13 @@
 import type { Address } from "../model/address.ts";
 import { mayHaveActed, waysOut } from "../model/doubt.ts";
-import type { Document } from "../model/json.ts";
+import { unlessEmpty, type Document } from "../model/json.ts";
 import { byText, counted } from "../model/text.ts";
+import type { Departure } from "../state/departures.ts";
 import type { LogStatus, StrayObject, WorkflowState } from "../state/history.ts";
 import type { Doubt, ResourceRecord } from "../state/record.ts";
 import type { State } from "../state/store.ts";
 import { claimDocument, claimLines, whoBegan } from "./history.ts";
+import { undoneText } from "./origin.ts";
 import { oneLine, paragraphs, toned, type Line, type Tone } from "./text.ts";
 import { formatAge } from "./time.ts";
 
@@ -13,9 +15,13 @@ export interface Status extends LogStatus {
   readonly state: State;
   /** How the working files differ from the last applied ones, such as `main.cue changed`. Absent if none were. */
   readonly edits?: readonly string[];
+  /** The parts that are not as the working files say, whatever the last complete apply had. */
+  readonly behind: readonly Pick<Departure, "by" | "addresses">[];
   /** Whole command lines. */
   readonly next: readonly string[];
 }
+
+const MOST_NAMED = 10;
 
 const TONES: Partial<Record<WorkflowState, Tone>> = {
   applied: "success",
@@ -57,8 +63,25 @@ function strayLine({ address, outcome, type, id, txn }: StrayObject): string {
   return `${address}: ${txn} ${outcome === "destroyed" ? "destroyed" : "left"} this ${object} after it had lost its claim`;
 }
 
+/** Undefined until there is an apply to compare the files with. */
+function isAhead({ edits, behind }: Status): boolean | undefined {
+  return behind.length > 0 || (edits && edits.length > 0);
+}
+
+function sourcesText({ edits, behind }: Status): string | undefined {
+  if (edits?.length) return `ahead of what was last applied: ${edits.join(", ")}`;
+  if (behind.length > 0)
+    return `ahead of ${counted(behind.flatMap(({ addresses }) => addresses).length, "resource")}`;
+  return edits && "unchanged since the last apply";
+}
+
+function partLine({ addresses, by }: Status["behind"][number]): string {
+  const others = addresses.length > MOST_NAMED ? ` and ${addresses.length - MOST_NAMED} more` : "";
+  return oneLine(`${addresses.slice(0, MOST_NAMED).join(", ")}${others}: last changed in ${undoneText(by)}`);
+}
+
 export function statusLines(status: Status, now: number): Line[] {
-  const { workflow, fingerprint, sealed, inBucket, lastApply, state, edits, claims, strays, next } = status;
+  const { workflow, fingerprint, sealed, inBucket, lastApply, state, behind, claims, strays, next } = status;
   const fact = (label: string, ...text: Exclude<Line, string>): Line => [`${label}:`.padEnd(13), ...text];
   const section = (title: string, lines: readonly string[]): Line[] =>
     lines.length > 0 ? [[toned("strong", `${title}:`)], ...lines.map((line) => `  ${line}`)] : [];
@@ -86,15 +109,11 @@ export function statusLines(status: Status, now: number): Line[] {
     );
     if (summary) facts.push(" ".repeat(13) + summary);
   }
-  if (edits) {
-    const text =
-      edits.length > 0
-        ? `ahead of what was last applied: ${edits.join(", ")}`
-        : "unchanged since the last apply";
-    facts.push(fact("Sources", edits.length > 0 ? toned("change", text) : text));
-  }
+  const sources = sourcesText(status);
+  if (sources) facts.push(fact("Sources", isAhead(status) ? toned("change", sources) : sources));
   return paragraphs([
     facts,
+    section("Behind the files", behind.map(partLine)),
     section(
       "Running",
       running.map(({ address, call, since }) => `${address}: ${call} started ${formatAge(since, now)}`),
@@ -130,8 +149,9 @@ export function statusDocument(status: Status, lastApply: Document | undefined):
     records: status.state.records.size,
     outputs: status.state.outputs.size,
     last_apply: lastApply ?? null,
-    sources_changed: status.edits && status.edits.length > 0,
+    sources_changed: isAhead(status),
     source_changes: status.edits,
+    behind: unlessEmpty(status.behind.map(({ addresses, by }) => ({ addrs: addresses, ...by }))),
     marks: marksOf(status.state),
     running: running.map(call),
     in_doubt: inDoubt.map(call),

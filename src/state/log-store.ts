@@ -7,12 +7,14 @@ import { PravoError } from "../model/diagnostic.ts";
 import type { Batch } from "./batch.ts";
 import { holds, interrupt, staleness } from "./claims.ts";
 import type { NamedLedger } from "./copy.ts";
+import type { Departure } from "./departures.ts";
 import { hex, loadHash, type Hash } from "./fingerprint.ts";
 import type { Claim, EditLabels, Maintenance, Point, Purge, Repair } from "./history.ts";
 import { Ledger } from "./ledger.ts";
 import { LogHistory } from "./log-history.ts";
 import { holdsOnlyPlans } from "./only-plans.ts";
 import { viewOf, type OpenTransaction } from "./projection.ts";
+import type { Provenance } from "./provenance.ts";
 import { appliedBy, claimsOf } from "./queries.ts";
 import { Reader } from "./reader.ts";
 import type { TransactionId } from "./record.ts";
@@ -20,6 +22,7 @@ import { isReserved } from "./resolve.ts";
 import { Run } from "./run.ts";
 import { requireClearPush, requireSealedIfDue, sealingKey, type SealSetting } from "./sealing.ts";
 import type { State, StateChange, StateStore, Transaction, TransactionLabels } from "./store.ts";
+import { Versions, type Configured, type Version } from "./versions.ts";
 
 const TAG_NAME = /^[\p{L}\p{N}][\p{L}\p{N}._/-]{0,99}$/u;
 
@@ -29,7 +32,7 @@ export interface StoreOptions {
 }
 
 /** A state that is kept as a log. */
-export class LogStore extends LogHistory implements StateStore, Maintenance {
+export class LogStore extends LogHistory implements StateStore, Maintenance, Provenance {
   readonly #options: StoreOptions;
   readonly #runs = new Set<Run>();
   #hash: Hash | undefined;
@@ -54,7 +57,10 @@ export class LogStore extends LogHistory implements StateStore, Maintenance {
     const { ledger } = this;
     if (!ledger.cover) await this.ask(() => undefined);
     const isClear = ledger.cover !== undefined && ledger.cover.keyring === undefined;
-    const seals = isClear && (await sealingKey(ledger, this.#options.seal)) !== undefined && (await this.holdsOnlyPlans());
+    const seals =
+      isClear &&
+      (await sealingKey(ledger, this.#options.seal)) !== undefined &&
+      (await this.holdsOnlyPlans());
     if (seals) {
       await this.seal({ command: "(sealing of a state that held only plans)" }).catch((error: unknown) => {
         // Another run may have been first.
@@ -114,6 +120,29 @@ export class LogStore extends LogHistory implements StateStore, Maintenance {
 
   appliedBy(savedPlan: TransactionId): Promise<TransactionId | undefined> {
     return this.ask((past) => appliedBy(past, savedPlan));
+  }
+
+  get user(): string {
+    return this.ledger.surroundings.user;
+  }
+
+  versions(addresses: readonly Address[]): Promise<ReadonlyMap<Address, readonly Version[]>> {
+    return this.ask((past) => new Versions(past).ofEach(addresses));
+  }
+
+  configuredAt(
+    addresses: readonly Address[],
+    point: Point,
+  ): Promise<ReadonlyMap<Address, Configured | undefined>> {
+    return this.ask((past) => new Versions(past).eachAt(addresses, point));
+  }
+
+  isAgreedSince(point: Point): Promise<boolean> {
+    return this.ask((past) => new Versions(past).isAgreedSince(point));
+  }
+
+  departures(): Promise<readonly Departure[]> {
+    return this.ask(async (past) => (await import("./departures.ts")).departures(past));
   }
 
   isRunning(txn: TransactionId): Promise<boolean> {

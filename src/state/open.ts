@@ -5,10 +5,11 @@ import type { History, Maintenance } from "./history.ts";
 import { Ledger } from "./ledger.ts";
 import { LogStore, type StoreOptions } from "./log-store.ts";
 import type { Environment } from "./passphrase.ts";
+import type { Provenance } from "./provenance.ts";
 import type { StateStore } from "./store.ts";
 import { surroundingsOf, type Surroundings } from "./surroundings.ts";
 
-export type OpenedState = StateStore & History & Maintenance;
+export type OpenedState = StateStore & History & Maintenance & Provenance;
 
 export interface StateOptions extends Partial<Surroundings>, StoreOptions {
   readonly env: Environment;

@@ -11,9 +11,11 @@ import { masksThePast } from "../plan/amendments.ts";
 import type { PlanRequest } from "../plan/plan.ts";
 import { Leases } from "../providers/leases.ts";
 import type { Workspace } from "../workspace.ts";
-import { checkAssumptions, doubtError, guardDoubts, requireNoNewDoubt, type Guarded } from "./doubts.ts";
+import { checkAssumptions, requireNoNewDoubt } from "./doubts.ts";
+import { guard, holdError, type Guarded } from "./guard.ts";
 import { Operation, type Ending, type Planned, type Subjects } from "./operation.ts";
 import { requestOf, workingSubjects } from "./plan.ts";
+import { checkRedo } from "./redo.ts";
 
 export async function apply(workspace: Workspace, options: ApplyOptions): Promise<ApplyResult> {
   const request = requestOf(options);
@@ -45,7 +47,7 @@ export function applyInRounds(
         planned.plan.nodes.filter((node) => node.remarked).map(({ address }) => address),
       );
       const applied = done.filter(({ address, action }) => touchesObject(action) && !remarked.has(address));
-      if (applied.length === 0 && round > 1) throw (await application.doubt()) ?? stuck(left);
+      if (applied.length === 0 && round > 1) throw (await application.held()) ?? stuck(left);
       for (const change of applied) changes.set(change.address, change);
       // A later round finishes what this one began; it repeats nothing that this one was asked to do.
       const replace = first.replace.filter((asked) =>
@@ -92,10 +94,13 @@ export class Application {
     this.#options = options;
   }
 
-  /** Resolves to what is to be applied: the plan, less what a doubt holds back. */
+  /** Resolves to what is to be applied: the plan, less what is held back. */
   async approve({ plan, run }: Planned, round: number): Promise<PlanReport> {
-    if (round === 1) checkAssumptions(this.#options.assumeAbsent, plan);
-    const guarded = await guardDoubts(plan, run, this.#operation.store, this.#options);
+    if (round === 1) {
+      checkAssumptions(this.#options.assumeAbsent, plan);
+      checkRedo(this.#options.redo, plan.report);
+    }
+    const guarded = await guard(plan, run, this.#operation.store, this.#options);
     const { report } = guarded.plan;
     if (
       (round === 1 || hasChanges(report)) &&
@@ -124,6 +129,7 @@ export class Application {
       type: "ApplyBegun",
       sources: goal === "apply" ? sources : undefined,
       savedPlan,
+      basis: plan.basis,
       partial,
     });
     const isInScope = (address: Address): boolean => plan.nodes.some((node) => node.address === address);
@@ -135,16 +141,15 @@ export class Application {
     return [...new Set([...postponed, ...lost, ...unsettled])];
   }
 
-  /** The error for the creates that are still in doubt, if any are. */
-  async doubt(): Promise<PravoError | undefined> {
-    const { unresolved = [] } = this.#approved ?? {};
+  /** The error for what was held back, if anything was. */
+  async held(): Promise<PravoError | undefined> {
     const { state } = await this.#operation.transaction();
-    return unresolved.length > 0 ? doubtError(unresolved, state, this.#summary) : undefined;
+    return this.#approved && holdError(this.#approved, state, this.#summary);
   }
 
   async ending(goal: ApplyResult["goal"], remaining: readonly Address[]): Promise<Ending<ApplyResult>> {
-    const doubt = await this.doubt();
-    if (doubt) throw doubt;
+    const held = await this.held();
+    if (held) throw held;
     const { id, state } = await this.#operation.transaction();
     return {
       status: "applied",

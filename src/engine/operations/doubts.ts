@@ -7,9 +7,7 @@ import type { Doubt } from "../../state/record.ts";
 import type { State, StateStore } from "../../state/store.ts";
 import { staleError } from "../apply/round.ts";
 import type { ApprovalOptions } from "../options.ts";
-import { holdBack } from "../plan/holds.ts";
 import type { Plan } from "../plan/plan.ts";
-import type { Run } from "../run.ts";
 
 /** The plan with a warning for each call that has no recorded outcome. */
 export async function withDoubtWarnings(
@@ -33,23 +31,14 @@ function describe({ address, call, type, txn }: Doubt, state: State): string {
   return `${what} ${waysOut({ address, type }, state.records.get(address))}`;
 }
 
-/** A plan with all taken out that would repeat, or lose sight of, a create that is in doubt. */
-export interface Guarded {
-  readonly plan: Plan;
-  /** The creates that stay in doubt, so that the apply cannot succeed. */
-  readonly unresolved: readonly Doubt[];
-  /** The creates that a live run has in flight. Its claims keep this run from repeating them. */
-  readonly inFlight: readonly Doubt[];
-}
-
-export async function guardDoubts(
+/** What becomes of a plan's doubts. `held` names the resources whose create would repeat, or lose sight of, one. */
+export async function answerDoubts(
   plan: Plan,
-  { specification }: Run,
   store: StateStore,
   { interactive, assumeAbsent = [] }: Pick<ApprovalOptions, "interactive" | "assumeAbsent">,
-): Promise<Guarded> {
+): Promise<{ plan: Plan; unresolved: Doubt[]; inFlight: Doubt[]; held: Address[] }> {
   const [unresolved, inFlight, held, dismissed]: [Doubt[], Doubt[], Address[], Address[]] = [[], [], [], []];
-  if (plan.doubts.length === 0) return { plan, unresolved, inFlight };
+  if (plan.doubts.length === 0) return { plan, unresolved, inFlight, held };
   const state = await store.current();
   const assumed = [...assumeAbsent, ...(plan.assumedAbsent ?? [])];
   const nodes = new Map(plan.nodes.map((node) => [node.address, node]));
@@ -68,9 +57,7 @@ export async function guardDoubts(
       dismissed.push(doubt.address);
   }
   const answered = { ...plan, forgotten: [...new Set([...plan.forgotten, ...dismissed])] };
-  if (held.length === 0) return { plan: answered, unresolved, inFlight };
-  const { plan: rest, withheld } = holdBack(answered, held, specification, state);
-  return { plan: { ...rest, report: { ...rest.report, held: withheld } }, unresolved, inFlight };
+  return { plan: answered, unresolved, inFlight, held };
 }
 
 /** The run whose claims this one waited for may have died in the middle of a create. */
@@ -88,16 +75,6 @@ export async function requireNoNewDoubt(
 
 function isStanding({ address, txn, call }: Doubt, { doubts }: State): boolean {
   return doubts.get(address)?.some((each) => each.txn === txn && each.call === call) === true;
-}
-
-export function doubtError(unresolved: readonly Doubt[], state: State, done: string): PravoError {
-  const doubts = [...new Map(unresolved.map((doubt) => [doubt.address, doubt])).values()];
-  const addresses = doubts.map(({ address }) => address).join(", ");
-  return new PravoError(
-    "failure",
-    `the create of ${addresses} is in doubt. What depends on that was held back, and the rest is done: ${done}`,
-    { hint: doubts.map((doubt) => waysOut(doubt, state.records.get(doubt.address))).join("\n") },
-  );
 }
 
 /** A flag that was left in a pipeline must not answer for next month's crash. */

@@ -1,11 +1,11 @@
 import { BUILTIN_SOURCE, BUILTIN_VERSION, builtinSchema } from "../../model/builtin.ts";
-import { isPending, type Change, type PlanReport } from "../../model/change.ts";
+import { hasOrigin, isPending, type Change, type PlanReport } from "../../model/change.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { Input, Sources } from "../../model/sources.ts";
 import type { LoadedRoot } from "../../spec/root.ts";
 import type { OpenedState } from "../../state/open.ts";
 import type { TransactionId } from "../../state/record.ts";
-import type { Transaction, TransactionKind, TransactionLabels } from "../../state/store.ts";
+import type { State, Transaction, TransactionKind, TransactionLabels } from "../../state/store.ts";
 import type { RunOptions } from "../options.ts";
 import { afterOwnReads } from "../plan/expectations.ts";
 import type { Plan, PlanRequest } from "../plan/plan.ts";
@@ -186,7 +186,26 @@ export class Operation {
     const extentOf = ({ withheld, kept, inputs }: Sources): string =>
       JSON.stringify([[...(withheld ?? [])], kept?.size, inputs.size]);
     if (extentOf(sources) !== extentOf(planned.sources))
-      await transaction.record({ type: "ApplyBegun", sources, partial: false });
+      await transaction.record({ type: "ApplyBegun", sources, basis: planned.plan.basis, partial: false });
+  }
+
+  /** The plan with the origin of each change. One that changes nothing reads nothing of the past. */
+  async withOrigins({ plan, run, sources }: Planned, state: State): Promise<Plan> {
+    if (!plan.report.changes.some(hasOrigin)) return plan;
+    const { workspace, loaded, store } = this.#subjects;
+    const [{ withOrigins }, { isBehind }, { labels }] = await Promise.all([
+      import("../plan/origins.ts"),
+      import("./stale-branch.ts"),
+      this.#begin({}),
+    ]);
+    const checkout = { ...labels, directory: workspace.root, user: store.user, files: sources.files };
+    return withOrigins(plan, {
+      run,
+      state,
+      store,
+      specify: () => loaded.specify(schemasOf(this.providers)),
+      isBehind: (author) => isBehind(checkout, author, store),
+    });
   }
 
   /** A fresh evaluation of the specification. */
@@ -232,8 +251,9 @@ export class Operation {
       secretId: made.report.changes.some(({ importId }) => importId === id) ? undefined : id,
     });
     const { command, actor, reason, gitRevision } = labels;
+    const traced = await this.withOrigins(planned, state);
     const report = await withDoubtWarnings(
-      { ...made.report, command, actor, reason, gitRevision },
+      { ...traced.report, command, actor, reason, gitRevision },
       state,
       this.store,
     );

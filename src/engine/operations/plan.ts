@@ -9,6 +9,7 @@ import { openForPlanning } from "../state-guard.ts";
 import type { Workspace } from "../workspace.ts";
 import { checkAssumptions } from "./doubts.ts";
 import { Operation, type Subjects } from "./operation.ts";
+import { checkRedo, withRedoHint } from "./redo.ts";
 
 export async function workingSubjects(workspace: Workspace): Promise<Subjects> {
   return { workspace, loaded: await workspace.loaded(), store: await openForPlanning(workspace) };
@@ -21,6 +22,7 @@ export function requestOf({
   replace = [],
   targets = [],
   assumeAbsent,
+  redo,
   policies,
 }: PlanOptions): PlanRequest {
   if (goal !== "apply" && replace.length > 0) {
@@ -39,6 +41,7 @@ export function requestOf({
     replace,
     targets,
     assumeAbsent,
+    redo,
     policies,
   };
 }
@@ -56,8 +59,9 @@ export async function plan(
   const request = requestOf(options);
   return Operation.perform(await workingSubjects(workspace), kind, options, async (operation) => {
     const planned = await operation.plan(request);
-    const { report } = planned.plan;
+    const report = withRedoHint(planned.plan.report, request.redo);
     checkAssumptions(request.assumeAbsent, planned.plan);
+    checkRedo(request.redo, report);
     await options.review?.(report);
     if (options.out !== undefined) {
       const { savePlan } = await import("./saved-plan.ts");

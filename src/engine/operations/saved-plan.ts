@@ -80,7 +80,9 @@ export async function applySaved(
       stale = await whyStale(workspace, saved, loaded, run);
     }
     if (stale.length > 0) throw staleError(stale, true);
-    const planned = await operation.withSources(plan, run);
+    const asSaved = await operation.withSources(plan, run);
+    // A resource may have been created and rolled back since, which leaves no record to make the plan stale.
+    const planned = { ...asSaved, plan: await operation.withOrigins(asSaved, await store.current()) };
     const application = new Application(operation, options);
     await application.approve(planned, 1);
     const postponed = await application.apply(planned, file.txn);

@@ -1,5 +1,6 @@
 // Takes resources and all that depends on them out of a plan, so that the rest can be applied.
 import type { Address } from "../../model/address.ts";
+import type { PlanReport } from "../../model/change.ts";
 import { edgesCovering, type Edge } from "../../model/node.ts";
 import type { Specification } from "../../spec/specification.ts";
 import type { State } from "../../state/store.ts";
@@ -8,7 +9,7 @@ import { readClosure } from "./expectations.ts";
 import type { Plan } from "./plan.ts";
 import { summarize } from "./report.ts";
 
-/** Gives the rest of the plan, and the changes that were taken out. */
+/** Gives the rest of the plan, and the changes and deferred places that were taken out. */
 export function holdBack(
   plan: Plan,
   addresses: readonly Address[],
@@ -37,6 +38,8 @@ export function holdBack(
   );
   const changes = report.changes.filter(goesOn);
   const withheld = report.changes.filter((change) => !goesOn(change) && change.action !== "no-op");
+  const waitsInVain = ({ waitsFor }: PlanReport["deferred"][number]): boolean =>
+    waitsFor.some((each) => covered.has(each));
   const rest = {
     ...plan,
     nodes: plan.nodes.filter(({ address }) => !held.has(address)),
@@ -47,8 +50,10 @@ export function holdBack(
       ...report,
       changes,
       outputs,
+      deferred: report.deferred.filter((place) => !waitsInVain(place)),
       summary: summarize(state, changes),
     },
   };
-  return { plan: rest, withheld: [...new Set([...addresses, ...withheld.map(({ address }) => address)])] };
+  const others = [...withheld, ...report.deferred.filter(waitsInVain)].map(({ address }) => address);
+  return { plan: rest, withheld: [...new Set([...addresses, ...others])] };
 }

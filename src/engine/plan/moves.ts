@@ -18,7 +18,11 @@ export class Moves {
   /** New address by old. */
   readonly #moved = new Map<Address, Address>();
 
-  constructor(state: State, specification: Specification, { rollback, goal }: PlanRequest) {
+  constructor(
+    state: State,
+    specification: Specification,
+    { rollback, goal }: Pick<PlanRequest, "rollback" | "goal">,
+  ) {
     this.#state = state;
     this.#specification = specification;
     this.#rollback = rollback;
@@ -49,12 +53,12 @@ export class Moves {
   /** The address that is declared for what was at `address`, also if that has no record. */
   successorOf(address: Address, nodes: readonly Node[]): Address {
     if (this.#specification.node(address)) return address;
-    return nodes.find((node) => this.#formerAddresses(node).includes(address))?.address ?? address;
+    return nodes.find((node) => this.formerAddresses(node).includes(address))?.address ?? address;
   }
 
   #findOrigin(node: Node): Address {
     const { records } = this.#state;
-    const [former, second] = this.#formerAddresses(node)
+    const [former, second] = this.formerAddresses(node)
       .map((address) => records.get(address))
       .filter((record) => record !== undefined);
     if (!former) return node.address;
@@ -90,7 +94,7 @@ export class Moves {
     return former.address;
   }
 
-  #formerAddresses({ address, type, formerAddresses }: Node): readonly Address[] {
+  formerAddresses({ address, type, formerAddresses }: Node): readonly Address[] {
     if (this.#rollback) {
       const today = this.#rollback.moved.get(address);
       return today !== undefined && today !== address && this.#state.records.get(today)?.type === type

@@ -13,6 +13,7 @@ export interface PlanRequest {
   /** Empty for everything. */
   readonly targets: readonly Address[];
   readonly assumeAbsent?: readonly Address[];
+  readonly redo?: readonly Address[];
   readonly policies?: PlanReport["policies"];
   /** Present in a rollback: the specification is an old one. */
   readonly rollback?: {
@@ -110,6 +111,11 @@ export interface Plan {
   /** The creates in doubt that lie in its scope, each with the address that is declared for it now. */
   readonly doubts: readonly { readonly doubt: Doubt; readonly declared: Address }[];
   readonly assumedAbsent?: readonly Address[];
+  readonly redo?: readonly Address[];
+  /** It is the plan of a rollback or revert. */
+  readonly goesBack?: boolean;
+  /** The last event that it has seen. */
+  readonly basis: number;
   /** By the addresses before the moves. */
   readonly expected: readonly Expectation[];
   /** The recorded resources that read an object which the plan destroys. */

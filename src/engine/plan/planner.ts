@@ -21,7 +21,7 @@ import { deferPastRewrites } from "./rewrites.ts";
 import { plannedNodes, spreadCreateFirst } from "./nodes.ts";
 import { planOutputs, type OutputOutcome } from "./outputs.ts";
 import { Pass, type Planning } from "./pass.ts";
-import { writesRecord, type Plan, type PlannedNode, type PlanRequest } from "./plan.ts";
+import { changesObject, writesRecord, type Plan, type PlannedNode, type PlanRequest } from "./plan.ts";
 import { Refresher } from "./refresher.ts";
 import { planRemovals } from "./removals.ts";
 import { buildReport } from "./report.ts";
@@ -114,6 +114,9 @@ export class Planner {
       files: expectedFiles(pass),
       doubts: doubtsInScope(pass, survey, removed),
       assumedAbsent: request.assumeAbsent,
+      redo: request.redo,
+      goesBack: request.rollback && true,
+      basis: state.seq,
       expected: [...new Set([...touched, ...reliedOn(pass, nodes, outputs)])].map((address) =>
         expectationOf(state, address),
       ),
@@ -200,10 +203,13 @@ function doubtsInScope(
   return [...state.doubts.values()].flat().flatMap((doubt) => {
     if (doubt.call !== "create" || !mayHaveActed(doubt)) return [];
     const successor = moves.successorOf(doubt.address, survey.nodes);
-    const isInScope =
-      [doubt.address, successor].some(isTargeted) ||
-      outcomes.has(successor) ||
-      removed.includes(doubt.address);
+    const outcome = outcomes.get(successor);
+    // Going back must work in an incident, so only a doubt about what it changes stands in its way.
+    const isCovered = request.rollback
+      ? changesObject(outcome?.work ?? "none") ||
+        request.assumeAbsent?.some((group) => isWithin(doubt.address, group))
+      : outcome !== undefined || [doubt.address, successor].some(isTargeted);
+    const isInScope = isCovered || removed.includes(doubt.address);
     // A destroy makes no moves.
     return isInScope ? { doubt, declared: request.goal === "destroy" ? doubt.address : successor } : [];
   });
