@@ -29,3 +29,17 @@ test("status names them", async () => {
   const root = await withAddedFiles();
   expect((await root.json("status")).source_changes).toEqual(["../lib/big.cue added", "conf/b.json added"]);
 });
+
+test("rollback --write deletes them once an apply has recorded them, and no other file", async () => {
+  const root = await withAddedFiles();
+  expect(await root.run("rollback --to head --write --auto-approve")).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/no apply recorded: .*big\.cue/),
+  });
+  root.write({ "more.cue": 'package main\nimport "example.com/m/shared"\nx: shared.x' });
+  await root.ok("apply --auto-approve");
+  await root.ok("rollback --to head~1 --write --auto-approve");
+  const kept = ["../lib/other.cue", "../shared/shared.cue", "conf/a.json", "conf/notes.txt"];
+  expect([...Object.keys(ADDED), "more.cue", ...kept].filter((name) => root.exists(name))).toEqual(kept);
+  expect(await root.ok("plan")).toContain("No changes");
+});

@@ -9,14 +9,16 @@ import type { Workspace } from "../workspace.ts";
 /** The content of each file that differs, by its path from the root, or null to delete it. */
 type Writes = ReadonlyMap<string, Uint8Array | null>;
 
+const FROM_ABOVE = /^(\.\.\/)+[^/]+$/;
+
 /** What `restoreFiles` would do. Refuses to lose text that no apply recorded. */
 export async function plannedWrites({ root }: Workspace, history: History, then: Sources): Promise<Writes> {
-  const { workingFiles } = await import("../../spec/root-files.ts");
+  const { addedFiles } = await import("../../spec/added-files.ts");
   // An apply that took no files from above does not tell that there were none, and other roots may need them.
-  const working = (await workingFiles(root)).filter((name) => then.inherits || !name.startsWith("../"));
+  const added = (await addedFiles(root, then)).filter((name) => then.inherits || !FROM_ABOVE.test(name));
   const writes = new Map<string, Uint8Array | null>();
   const unrecorded: string[] = [];
-  for (const name of new Set([...then.files.keys(), ...working])) {
+  for (const name of [...then.files.keys(), ...added]) {
     const wanted = then.files.get(name) ?? null;
     const present = await readFile(resolve(root, name)).catch(() => undefined);
     if (present && wanted && present.equals(wanted)) continue;
