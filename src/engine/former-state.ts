@@ -1,9 +1,11 @@
 // Finds the states whose records a root would leave behind if it planned against the one that it names now.
 import { existsSync } from "node:fs";
+import { topLevel } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import { readLockedStates } from "../provider/install/lock-file.ts";
 import { defaultSettings } from "../spec/settings.ts";
 import type { StateLocation } from "../spec/specification.ts";
+import type { OpenedState } from "../state/open.ts";
 import type { State } from "../state/store.ts";
 import {
   isSameChoice,
@@ -35,6 +37,8 @@ export interface Obstacle {
   readonly former: Former;
   /** The number of its records, or why they cannot be counted. */
   readonly records: number | "gone" | "unreadable";
+  /** It has the present state's history, and changes that came later. */
+  readonly isAhead?: true;
 }
 
 /** Data sources do not count: they leave nothing behind. */
@@ -84,6 +88,8 @@ export class FormerStates {
   /** First those that the same inputs chose, which are the ones to move here; then the most recent first. */
   async obstacles(): Promise<Obstacle[]> {
     const { use, all } = this;
+    const ahead = await this.#copyAhead();
+    if (ahead) return [ahead];
     const isTeamsChoice = all.some(
       (each) =>
         each.isLocked &&
@@ -99,6 +105,27 @@ export class FormerStates {
     }
     const rank = ({ former }: Obstacle): number => (isSameChoice(former.choice, use.choice) ? 0 : 1);
     return obstacles.sort((a, b) => rank(a) - rank(b));
+  }
+
+  /** A move leaves its source behind, which an old branch or `rollback --write` may name again. */
+  async #copyAhead(): Promise<Obstacle | undefined> {
+    const { use, all } = this;
+    const { lineage = "", hasRecords } = this.#present;
+    if (!hasRecords || use.replaces?.includes(lineage)) return undefined;
+    // A copy that was used before the present one has been compared with it already.
+    const since = all.slice(all.findLastIndex((each) => isSamePlace(each, use)) + 1);
+    const copies = since.filter(
+      (each) => each.held?.lineage === lineage && isSameChoice(each.choice, use.choice),
+    );
+    for (const former of copies) {
+      const state = await this.#read(former);
+      if (state?.lineage !== lineage) continue;
+      const [change] =
+        (await (await this.#open(former))?.transactions({ address: topLevel, limit: 1 })) ?? [];
+      if (change && !(await (await this.#workspace.open(this.#location)).transaction(change.id)))
+        return { former, records: countRecords(state), isAhead: true };
+    }
+    return undefined;
   }
 
   /** Whether the present state continues it, or one of the two has been taken in place of the other. */
@@ -158,14 +185,20 @@ export class FormerStates {
     return false;
   }
 
-  /** Undefined if it cannot be read. Keys are not noted, and today's are only shown to the store they are for. */
-  async #read({ location: place, hadKeys }: Former): Promise<State | undefined> {
+  /** Undefined if it cannot be read. */
+  async #read(former: Former): Promise<State | undefined> {
+    const store = await this.#open(former);
+    return store && unlessUnreadable(store.current());
+  }
+
+  /** Keys are not noted, and today's are only shown to the store they are for. */
+  async #open({ location: place, hadKeys }: Former): Promise<OpenedState | undefined> {
     const today = this.#location;
     if (hadKeys && place.backend === "s3") {
       if (today.backend !== "s3" || today.endpoint !== place.endpoint) return undefined;
       place = { ...place, accessKey: today.accessKey, secretKey: today.secretKey };
     }
-    return unlessUnreadable((await this.#workspace.open(place)).current());
+    return this.#workspace.open(place);
   }
 }
 

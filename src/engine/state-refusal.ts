@@ -19,6 +19,7 @@ export function refusal(
   obstacles: readonly [Obstacle, ...Obstacle[]],
 ): PravoError {
   const [first] = obstacles;
+  if (first.isAhead) return outdated(use, first.former);
   const { known, wayBack } = isSamePlace(first.former, use) ? lost(first) : leftBehind(first, use, present);
   const [found, goOn] = present.hasRecords
     ? ["holds another history", "take this state all the same"]
@@ -29,6 +30,17 @@ export function refusal(
   return new PravoError("failure", `the state in ${identityOf(use.location)} ${found}, but ${known}`, {
     hint: `${wayBack} To ${goOn}, pass --new-state to plan or apply${relock}.`,
   });
+}
+
+function outdated(use: Use, former: Use): PravoError {
+  const later = identityOf(former.location);
+  return new PravoError(
+    "failure",
+    `the state in ${identityOf(use.location)} is an outdated copy: its history has gone on in ${later}`,
+    {
+      hint: `Make $settings.state name ${later} again. To take this state all the same, pass --new-state to plan or apply.`,
+    },
+  );
 }
 
 function lost({ former }: Obstacle): Wording {

@@ -193,3 +193,25 @@ test("a state that only a condition names is not the former state of a run that 
   await root.ok(`${APPLY} -t tier=lab`);
   expect(await root.ok(`${APPLY} -t tier=live`)).toContain("1 added");
 });
+
+test("the source of a move is refused once the history has gone on elsewhere", async () => {
+  const root = rootWith("");
+  await root.ok(APPLY);
+  const moved = { "state.cue": 'package main\n$settings: state: path: "moved"' };
+  root.write(moved);
+  await root.ok("state push pravo.state");
+  await root.ok("plan");
+  root.write({ "state.cue": null });
+  expect(await root.ok("plan")).toContain("No changes");
+
+  root.write(moved);
+  root.edit("main.cue", "web:", "db: pravo.#Value\nweb:");
+  await root.ok("state tag left --state pravo.state");
+  await root.ok(APPLY);
+  root.write({ "state.cue": null });
+  expect(await root.run(APPLY)).toMatchObject(stopped(`has gone on in ${root.path("moved")}`));
+  root.write(moved);
+  await root.ok("rollback --to head~1 --write --auto-approve");
+  expect(await root.run("plan")).toMatchObject(stopped("is an outdated copy"));
+  expect(await root.ok("plan --new-state")).toContain("No changes");
+});
