@@ -61,6 +61,13 @@ export class StateNotes {
     return Array.isArray(uses) ? uses.filter(isUse) : [];
   }
 
+  /** The directories of the local states with records that the root's own files chose. */
+  localStates(): string[] {
+    return this.uses().flatMap(({ location, choice, held }) =>
+      location.backend === "local" && choice && held ? location.path : [],
+    );
+  }
+
   noteUses(uses: readonly Use[]): void {
     const outdated = uses.filter(({ held }) => !held).slice(0, -MOST_WITHOUT_RECORDS);
     this.#write("states", JSON.stringify(uses.filter((use) => !outdated.includes(use))));

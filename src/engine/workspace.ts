@@ -60,8 +60,10 @@ export class Workspace {
   async load(substitution?: Substitution): Promise<LoadedRoot> {
     const { loadRoot } = await import("../spec/root.ts");
     const { tags = new Map(), switches, injectVariables = false } = this.options;
+    const statesOf = (directory: string): string[] =>
+      new StateNotes(this.home, directory, undefined).localStates();
     return timed(this.options.log, "loading the specification", () =>
-      loadRoot(this.root, { tags, switches, injectVariables, env: this.env, ...substitution }),
+      loadRoot(this.root, { tags, switches, injectVariables, env: this.env, statesOf, ...substitution }),
     );
   }
 
@@ -90,7 +92,9 @@ export class Workspace {
     if (access !== "read" && this.options.stateDirectory === undefined) this.notes.noteLastWritten(location);
     const store = await this.open(location);
     if (access === "write" && (await store.prepareToWrite()) === "sealed")
-      this.options.onWarning?.("a key is set and the state held only plans, so it has been sealed with that key");
+      this.options.onWarning?.(
+        "a key is set and the state held only plans, so it has been sealed with that key",
+      );
     return store;
   }
 

@@ -22,6 +22,8 @@ export interface RootOptions {
   /** What an earlier run injected, to be injected again. Null stands for today's value. */
   readonly variables?: Sources["variables"] | undefined;
   readonly env: Readonly<Record<string, string | undefined>>;
+  /** The local states that the root in a directory is known to have chosen. */
+  readonly statesOf?: ((directory: string) => readonly string[]) | undefined;
   /** Evaluated in place of the working files and of the `#Env` variables. */
   readonly recorded?: Pick<Sources, "files" | "env" | "marked" | "inherits"> | undefined;
 }

@@ -26,8 +26,7 @@ const LOCK_FILE = "pravo.lock.cue";
 /** What `init` and `plan` leave in a root, and in no directory that only holds shared files. */
 const SIGNS_OF_A_ROOT = [LOCK_FILE, "pravo.state"];
 
-/** `pwd` is the shell's working directory, which may reach the root through a symbolic link. */
-export function rootFiles(pwd?: string): Selector {
+export function rootFiles({ env, statesOf }: Partial<Pick<RootOptions, "env" | "statesOf">> = {}): Selector {
   return (reader, directory, switches) => {
     const paths = ownPaths(reader, directory);
     const own = candidates(reader, paths, switches);
@@ -37,18 +36,19 @@ export function rootFiles(pwd?: string): Selector {
     const sole = solePackage(own, true);
     const inherited = inheritedFiles(reader, directory, sole, switches);
     refuse([
-      ...rootsAbove(reader, inherited),
-      ...linkedElsewhere(directory, logicalPath(directory, pwd), sole),
+      ...rootsAbove(reader, inherited, statesOf),
+      // The shell's working directory may reach the root through a symbolic link.
+      ...linkedElsewhere(directory, logicalPath(directory, env?.["PWD"]), sole),
     ]);
     return [...inherited, ...own];
   };
 }
 
 /** For a package that was loaded as plain CUE, and has turned out to be a root. */
-export function checkRootFiles(directory: string, { switches, env }: RootOptions): void {
+export function checkRootFiles(directory: string, options: RootOptions): void {
   const problems: Problem[] = [];
-  const given = { ...noSwitches(), on: new Set(switches) };
-  collecting(problems, () => rootFiles(env["PWD"])(new Reader(disk, directory), directory, given));
+  const given = { ...noSwitches(), on: new Set(options.switches) };
+  collecting(problems, () => rootFiles(options)(new Reader(disk, directory), directory, given));
   if (problems.length > 0) throw loadFailure(problems, { directory });
 }
 
@@ -104,9 +104,17 @@ function testFiles(
 }
 
 /** The root below would declare every resource of the one above a second time. */
-function rootsAbove(reader: Reader, inherited: readonly Candidate[]): Problem[] {
+function rootsAbove(
+  reader: Reader,
+  inherited: readonly Candidate[],
+  statesOf: RootOptions["statesOf"],
+): Problem[] {
   return [...new Map(inherited.map((file) => [dirname(file.path), file]))].flatMap(([directory, file]) => {
-    const signs = SIGNS_OF_A_ROOT.map((sign) => join(directory, sign)).filter((sign) => existsSync(sign));
+    const places = [
+      ...SIGNS_OF_A_ROOT.map((sign) => join(directory, sign)),
+      ...(statesOf?.(directory) ?? []),
+    ];
+    const signs = [...new Set(places)].filter((sign) => existsSync(sign));
     if (signs.length === 0) return [];
     const named = signs.map((sign) => reader.name(sign)).join(" and ");
     return problemAt(

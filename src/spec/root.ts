@@ -47,9 +47,9 @@ export interface Census {
 type Schemas = ReadonlyMap<ProviderSource, ProviderSchema>;
 
 export async function loadRoot(directory: string, options: RootOptions): Promise<LoadedRoot> {
-  const { recorded, env } = options;
+  const { recorded } = options;
   // Recorded sources were found unambiguous when they were applied.
-  const select = recorded ? (recorded.inherits ? undefined : directoryFiles) : rootFiles(env["PWD"]);
+  const select = recorded ? (recorded.inherits ? undefined : directoryFiles) : rootFiles(options);
   return new LoadedRoot(await loadProgram(resolve(directory), options, select), options);
 }
 

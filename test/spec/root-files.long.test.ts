@@ -141,6 +141,14 @@ file: $local.#Resource.local_file & {filename: "a.txt", content: "a"}`,
     expect(await applied(root)).toBe(1);
   });
 
+  test("are refused where their directory has been applied, with no lock file and a state elsewhere", async () => {
+    const root = site({ "envs/main.cue": `${MAIN}$settings: state: path: "states/main"` });
+    await root.ok("-C envs apply --auto-approve");
+    expect(await refusal(root)).toContain("is a root itself: it has ../states/main");
+    root.write({ "envs/states": null });
+    expect(await applied(root)).toBe(1);
+  });
+
   test("are refused where a link to the root has other files above it", async () => {
     const root = site({ "linked/shared.cue": "package site\nreplicas: 5" });
     symlinkSync("../envs/prod", root.path("linked/prod"));
