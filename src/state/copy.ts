@@ -42,7 +42,10 @@ async function copy(from: NamedLedger, cover: Cover, to: Ledger, admit: Admit | 
   if (found?.head.hash === head.hash) return 0;
   await admit?.(cover, found?.cover);
 
-  async function* eventsAfter(start: Head, more: readonly StoredEvent[] = []): AsyncGenerator<readonly StoredEvent[]> {
+  async function* eventsAfter(
+    start: Head,
+    more: readonly StoredEvent[] = [],
+  ): AsyncGenerator<readonly StoredEvent[]> {
     try {
       yield* transcribe(reader, start, head.seq, { keys });
     } catch (error) {
@@ -82,7 +85,8 @@ async function copy(from: NamedLedger, cover: Cover, to: Ledger, admit: Admit | 
 async function requireReplaceable(to: Ledger, tip: Tip, source: Cover): Promise<void> {
   await to.inTurn(() => to.catchUp());
   if (await holdsOnlyPlans(to.log)) return to.requireIdle();
-  const why = tip.cover.lineage === source.lineage ? "has events that the source lacks" : "holds a different history";
+  const why =
+    tip.cover.lineage === source.lineage ? "has events that the source lacks" : "holds a different history";
   throw new PravoError("failure", `the destination ${why}`, {
     hint: "Nothing was copied. Name a destination that is empty or holds only plans.",
   });
@@ -92,14 +96,22 @@ async function requireReplaceable(to: Ledger, tip: Tip, source: Cover): Promise<
 async function padding(from: Ledger, replaced: number): Promise<readonly StoredEvent[]> {
   if (from.projection.seq > replaced) return [];
   const batch = from.newBatch();
-  const run = new Run(from, { kind: "edit", command: "(push over a state that held only plans)" }, from.newTransactionId());
+  const run = new Run(
+    from,
+    { kind: "edit", command: "(push over a state that held only plans)" },
+    from.newTransactionId(),
+  );
   await run.enter(batch);
   while (batch.next <= replaced) batch.add(run.id, { type: "ClaimsRenewed" });
   run.leave(batch, "applied", "took the place of a state that held only plans");
   return batch.stored;
 }
 
-async function appendAll(to: Ledger, pages: AsyncIterable<readonly StoredEvent[]>, start: Head): Promise<void> {
+async function appendAll(
+  to: Ledger,
+  pages: AsyncIterable<readonly StoredEvent[]>,
+  start: Head,
+): Promise<void> {
   let after = start;
   for await (const events of pages) {
     if (!(await to.log.append(events, after)))

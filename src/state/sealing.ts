@@ -17,7 +17,8 @@ export async function sealingKey(ledger: Ledger, setting: SealSetting): Promise<
 export async function requireSealedIfDue(ledger: Ledger, setting: SealSetting, name: string): Promise<void> {
   const { cover } = ledger;
   if (cover?.keyring !== undefined) return;
-  if ((await sealingKey(ledger, setting)) === undefined) return requireNoKeyNeeded(ledger, setting, name, !cover);
+  if ((await sealingKey(ledger, setting)) === undefined)
+    return requireNoKeyNeeded(ledger, setting, name, !cover);
   if (!cover) return;
   // The key may be another project's, and sealing with it would lock this one's team out.
   throw new PravoError("failure", `a key is set, but the state in ${name} is not sealed`, {
@@ -39,11 +40,21 @@ export async function requireClearPush(
   });
 }
 
-function requireNoKeyNeeded({ log }: Ledger, setting: SealSetting, name: string, isNew: boolean, then = ""): void {
+function requireNoKeyNeeded(
+  { log }: Ledger,
+  setting: SealSetting,
+  name: string,
+  isNew: boolean,
+  then = "",
+): void {
   if (setting === true) {
-    throw new PravoError("failure", `$settings.state.seal is true, but no key is set for the state in ${name}`, {
-      hint: `${SET_A_KEY}${then}.`,
-    });
+    throw new PravoError(
+      "failure",
+      `$settings.state.seal is true, but no key is set for the state in ${name}`,
+      {
+        hint: `${SET_A_KEY}${then}.`,
+      },
+    );
   }
   if (setting === false || !isNew || log.url === undefined) return;
   throw new PravoError("failure", `a new state in a bucket needs a key, and none is set for ${name}`, {

@@ -1,6 +1,11 @@
 // Writes the lineages of a root's states in buckets to its lock file, so that a fresh machine knows them too.
 import { PravoError, unlessRefused } from "../../model/diagnostic.ts";
-import { LOCK_FILE, readLockedStates, writeLockedStates, type LockedState } from "../../provider/install/lock-file.ts";
+import {
+  LOCK_FILE,
+  readLockedStates,
+  writeLockedStates,
+  type LockedState,
+} from "../../provider/install/lock-file.ts";
 import { ENVIRONMENT_TAG } from "../../spec/environments.ts";
 import type { StateLocation } from "../../spec/specification.ts";
 import { FormerStates } from "../former-state.ts";
@@ -40,7 +45,8 @@ async function lockState(workspace: Workspace, row: Row, rows: readonly Row[]): 
   if (!settings) return false;
   const { state: location, stateInputs } = settings;
   const states = new Map(await readLockedStates(workspace.root));
-  const isFixed = location.backend === "s3" && stateInputs.length === 0 && !workspace.options.switches?.length;
+  const isFixed =
+    location.backend === "s3" && stateInputs.length === 0 && !workspace.options.switches?.length;
   const entry = states.get(row);
   const noted = workspace.notes.uses().find((use) => isSamePlace(use, { location }));
   const isReplaced = entry && noted?.replaces?.includes(entry.lineage);
@@ -63,5 +69,8 @@ async function lockState(workspace: Workspace, row: Row, rows: readonly Row[]): 
 }
 
 function isAt({ bucket, prefix, endpoint }: LockedState, location: StateLocation): boolean {
-  return location.backend === "s3" && isSamePlace({ location }, { location: { ...location, bucket, prefix, endpoint } });
+  return (
+    location.backend === "s3" &&
+    isSamePlace({ location }, { location: { ...location, bucket, prefix, endpoint } })
+  );
 }

@@ -81,7 +81,8 @@ function stateOf(entry: Field): LockedState {
     const field = fields.get(name);
     return field && textOf(field, "a string", () => true);
   });
-  if (!lineage || !bucket) throw new LockSyntaxError(entry.line, `${entry.name} needs a lineage and a bucket`);
+  if (!lineage || !bucket)
+    throw new LockSyntaxError(entry.line, `${entry.name} needs a lineage and a bucket`);
   return { lineage, bucket, prefix, endpoint };
 }
 
@@ -91,12 +92,22 @@ export function parseLock(text: string): Lock {
 
 function parseLockFile(text: string): LockFile {
   try {
-    const file = structOf({ name: LOCK_FILE, line: 1, value: parseFields(text) }, ["providers", "state", "states"]);
-    const entriesOf = (name: string): Field[] => [file.get(name) ?? []].flat().flatMap((table) => [...structOf(table).values()]);
-    const states = new Map<string | undefined, LockedState>(entriesOf("states").map((entry) => [entry.name, stateOf(entry)]));
+    const file = structOf({ name: LOCK_FILE, line: 1, value: parseFields(text) }, [
+      "providers",
+      "state",
+      "states",
+    ]);
+    const entriesOf = (name: string): Field[] =>
+      [file.get(name) ?? []].flat().flatMap((table) => [...structOf(table).values()]);
+    const states = new Map<string | undefined, LockedState>(
+      entriesOf("states").map((entry) => [entry.name, stateOf(entry)]),
+    );
     const only = file.get("state");
     if (only) states.set(undefined, stateOf(only));
-    return { providers: new Map(entriesOf("providers").map((entry) => [sourceOf(entry), providerOf(entry)])), states };
+    return {
+      providers: new Map(entriesOf("providers").map((entry) => [sourceOf(entry), providerOf(entry)])),
+      states,
+    };
   } catch (error) {
     if (!(error instanceof LockSyntaxError)) throw error;
     throw new PravoError("failure", `${LOCK_FILE}:${error.line}: ${error.message}`, {
@@ -117,7 +128,12 @@ function sorted<Item>(map: ReadonlyMap<string, Item>): [string, Item][] {
 
 function stateLines([row, state]: readonly [string | undefined, LockedState]): string[] {
   const fields = STATE_FIELDS.flatMap((name) => (state[name] ? [[name, state[name]] as const] : []));
-  return ["", row === undefined ? "state: {" : `states: ${JSON.stringify(row)}: {`, ...aligned("\t", fields), "}"];
+  return [
+    "",
+    row === undefined ? "state: {" : `states: ${JSON.stringify(row)}: {`,
+    ...aligned("\t", fields),
+    "}",
+  ];
 }
 
 export function formatLock(lock: Lock, states: LockedStates = new Map()): string {
@@ -137,7 +153,12 @@ export function formatLock(lock: Lock, states: LockedStates = new Map()): string
     "}",
   ]);
   const rows = [...states].sort(([a = ""], [b = ""]) => compareBytewise(a, b)).flatMap(stateLines);
-  return ['// This file is maintained by "pravo init". Commit it to version control.', ...entries, ...rows, ""].join("\n");
+  return [
+    '// This file is maintained by "pravo init". Commit it to version control.',
+    ...entries,
+    ...rows,
+    "",
+  ].join("\n");
 }
 
 async function readLockFile(root: string): Promise<LockFile> {
