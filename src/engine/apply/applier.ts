@@ -4,7 +4,6 @@ import { remembered } from "../../model/memo.ts";
 import type { Edge } from "../../model/node.ts";
 import { isKnown, type ObjectValue } from "../../model/value.ts";
 import type { Node, NodeConfiguration, ProviderInstance, Survey } from "../../spec/specification.ts";
-import type { OutputsChanged } from "../../state/events.ts";
 import { isSameMarked } from "../../state/stored-plan.ts";
 import { certain, interrupted, throwAll } from "../errors.ts";
 import { ProjectFiles } from "../files/project.ts";
@@ -19,11 +18,9 @@ import { Executor, type Execution } from "./executor.ts";
 import { foresee, type Foresight } from "./foresight.ts";
 import { Namesakes } from "./namesakes.ts";
 import { FIRMNESS, Order } from "./order.ts";
-import { outputFromRecords } from "./partial-outputs.ts";
+import { outputFromRecords, quotesAny, type OutputUpdate } from "./partial-outputs.ts";
 import { LIGHT } from "./pace.ts";
 import { stillUnknown } from "./steps.ts";
-
-type OutputUpdates = Map<Address, NonNullable<ReturnType<OutputsChanged["outputs"]["get"]>> | null>;
 
 /** What a round leaves for another. */
 export interface Leftovers {
@@ -50,7 +47,7 @@ export class Applier {
   /** What must be destroyed before the node at that address is created. */
   readonly #vacating = new Map<Address, Task>();
   readonly #postponed = new Set<Edge>();
-  readonly #outputs: OutputUpdates = new Map();
+  readonly #outputs = new Map<Address, OutputUpdate>();
 
   constructor(execution: Execution, plan: Plan) {
     this.#execution = execution;
@@ -135,19 +132,38 @@ export class Applier {
   }
 
   async #recordOutputs(complete: boolean): Promise<void> {
-    const { run, transaction } = this.#execution;
-    for (const { name, action } of this.#plan.report.outputs) {
+    const { transaction } = this.#execution;
+    const { outputs, held, targets } = this.#plan.report;
+    for (const { name, action } of outputs)
       if (action === "delete" && complete) this.#outputs.set(name, null);
-      if (action !== "update" || complete || this.#outputs.has(name)) continue;
-      const output = outputFromRecords(name, run.specification, transaction);
-      if (output) this.#outputs.set(name, output);
-    }
+    if (!complete || held || targets) this.#reviseOtherOutputs(!complete || held !== undefined);
     const differing = [...this.#outputs].filter(([name, after]) => {
       const before = transaction.state.outputs.get(name);
       return !isSameMarked(before, after ?? undefined);
     });
     if (differing.length > 0)
       await transaction.record({ type: "OutputsChanged", outputs: new Map(differing) });
+  }
+
+  /** For an apply that covered only a part. One that `fellShort` of its plan has left declared outputs undone too. */
+  #reviseOtherOutputs(fellShort: boolean): void {
+    const { run, transaction } = this.#execution;
+    const { goal, outputs, deferred } = this.#plan.report;
+    const { destroyed } = this.#executor.survivors;
+    const declared = new Set(goal === "destroy" ? [] : run.specification.survey().outputs);
+    const planned = new Set(outputs.map(({ name }) => name));
+    const isDueToGo = (name: Address): boolean =>
+      goal === "destroy" ? planned.has(name) : !deferred.some(({ address }) => isWithin(name, address));
+    const addresses = new Set(destroyed.map(({ address }) => address));
+    for (const [name, recorded] of transaction.state.outputs) {
+      if (this.#outputs.has(name)) continue;
+      if (declared.has(name)) {
+        const update = fellShort
+          ? outputFromRecords(name, run.specification, transaction, addresses)
+          : undefined;
+        if (update !== undefined) this.#outputs.set(name, update);
+      } else if (isDueToGo(name) && quotesAny(recorded, destroyed)) this.#outputs.set(name, null);
+    }
   }
 
   #place(edge: Edge): Task {
@@ -361,11 +377,12 @@ export class Applier {
     return task;
   }
 
-  /** An object that goes after its readers have moved on stays while one of them may be left for the next round. */
+  /** An object that goes after its readers have moved on stays while one of them is held back or left for the next round. */
   #mustStay(address: Address): boolean {
-    const { deferred } = this.#plan.report;
+    const { deferred, held } = this.#plan.report;
     const waits = (reader: Address): boolean =>
-      !this.#nodes.has(reader) && deferred.some((place) => isWithin(reader, place.address));
+      !this.#nodes.has(reader) &&
+      (held?.includes(reader) === true || deferred.some((place) => isWithin(reader, place.address)));
     return (
       this.#order.recordedReadersOf(address).some(waits) ||
       [...this.#postponed].some((each) => this.#nodes.has(each))

@@ -303,7 +303,7 @@ export class Executor {
   }
 
   #destroyed(address: Address, binding: Binding, { attributes }: StoredObject): void {
-    this.survivors.noteDestroy({ binding, before: attributes });
+    this.survivors.noteDestroy(address, { binding, before: attributes });
     this.rewrites.add(address, attributes);
   }
 

@@ -11,8 +11,8 @@ import { Namesakes, type Departure } from "./namesakes.ts";
 import type { Pace } from "./pace.ts";
 
 export class Survivors {
+  readonly destroyed: (Departure & { readonly address: Address })[] = [];
   readonly #execution: Execution;
-  readonly #destroyed: Departure[] = [];
   /** By type, the steps that have begun since its last destroy ended. */
   readonly #begun = new Map<string, Address[]>();
   /** The steps that began before a destroy of their type had ended. */
@@ -26,23 +26,23 @@ export class Survivors {
     remembered(this.#begun, type, () => []).push(address);
   }
 
-  noteDestroy(departure: Departure): void {
+  noteDestroy(address: Address, departure: Departure): void {
     const { type } = departure.binding;
-    this.#destroyed.push(departure);
-    for (const address of this.#begun.get(type) ?? []) this.#exposed.add(address);
+    this.destroyed.push({ address, ...departure });
+    for (const begun of this.#begun.get(type) ?? []) this.#exposed.add(begun);
     this.#begun.delete(type);
   }
 
   /** Records as gone the objects that are, and resolves to their addresses. */
   async findLost(pace: Pace): Promise<Address[]> {
-    if (this.#destroyed.length === 0) return [];
+    if (this.destroyed.length === 0) return [];
     const { run, transaction } = this.#execution;
     const blockOf = ({ provider, type }: Binding) =>
       run.providers.get(provider)?.schema.resources.get(type)?.block;
     const records = transaction.state.records.values();
     const suspects = new Set([
       ...this.#exposed,
-      ...new Namesakes(run.directory).among(records, this.#destroyed, blockOf),
+      ...new Namesakes(run.directory).among(records, this.destroyed, blockOf),
     ]);
     return (await settleAll([...suspects].map((address) => pace.inTurn(() => this.#lost(address))))).flat();
   }

@@ -1,5 +1,6 @@
 // A targeted plan brings up to date each output that reads something it changes, from the records of the rest.
 import { isWithin, type Address } from "../../model/address.ts";
+import { remembered } from "../../model/memo.ts";
 import { edgesCovering, type Edge } from "../../model/node.ts";
 import type { Node, Survey } from "../../spec/specification.ts";
 import { markedOf } from "../../state/codec.ts";
@@ -24,10 +25,12 @@ export async function reachOutputs(pass: Pass, survey: Survey, removed: readonly
       changesObject(work) || work === "record" || work === "evaluate" || refresher.found(record)?.drifted,
   );
   const changed = new Set([...changing.map(({ node }) => node.address), ...removed].flatMap(edgesCovering));
-  const within = (edge: Edge): readonly Node[] => {
-    const node = specification.node(edge);
-    return node ? [node] : survey.nodes.filter(({ address }) => isWithin(address, edge));
-  };
+  const members = new Map<Edge, readonly Node[]>();
+  const within = (edge: Edge): readonly Node[] =>
+    remembered(members, edge, () => {
+      const node = specification.node(edge);
+      return node ? [node] : survey.nodes.filter(({ address }) => isWithin(address, edge));
+    });
   /** Through calls and the like, as far as the nodes that have records. */
   const readBy = (name: Address): Edge[] => [
     ...readClosure(specification.output(name).edges, (edge) =>
