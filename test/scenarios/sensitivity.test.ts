@@ -28,6 +28,25 @@ test("a change of sensitivity is shown and asked about, in both directions", asy
   expect((await root.run("plan --detailed-exitcode --refresh")).code).toBe(0);
 });
 
+test("it is shown for an output, and for a value that changes too", async () => {
+  const root = await estate(
+    `
+token: pravo.#Env & {name: "TOKEN", sensitive: true}
+v: pravo.#Value & {input: token.value}
+shown: pravo.#Output & {value: "x", sensitive: true}
+hidden: pravo.#Output & {value: "y"}`,
+    {},
+    { TOKEN: SECRET },
+  );
+  await root.apply();
+  root.write({ "main.cue": root.read("main.cue").replaceAll("true", "false") });
+  root.change('"y"', '"y", sensitive: true');
+  const plan = await root.ok("plan", { env: { TOKEN: "pear-Tree-8812y" } });
+  for (const note of ["(input is no longer", "output shown is no longer", "output hidden becomes"])
+    expect(plan).toContain(`${note} sensitive`);
+  expect(plan).not.toContain("Tree");
+});
+
 test("a plan alone unmasks no data source", async () => {
   const root = await estate(
     `

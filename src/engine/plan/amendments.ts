@@ -1,7 +1,8 @@
 // Changes to a record alone that need approval, since they decide what is shown and what may be destroyed.
-import type { PlanReport } from "../../model/change.ts";
+import { pathOf } from "../../model/address.ts";
+import type { OutputChange, PlanReport } from "../../model/change.ts";
 import { formatPath, startsWith, valueAt, type MarkedValue, type Path } from "../../model/path.ts";
-import { equalValues } from "../../model/value.ts";
+import { equalValues, isKnown, type Value } from "../../model/value.ts";
 import { markedOf } from "../../state/codec.ts";
 import type { Binding, ResourceRecord } from "../../state/record.ts";
 import { samePaths } from "../binding.ts";
@@ -13,18 +14,21 @@ export interface SensitivityChange {
   readonly unmasked: readonly Path[];
 }
 
-/** Undefined if the same places are sensitive before and after. Only a value that stays counts. */
+/** Undefined if the same places are sensitive before and after. A new value that is hidden at once is no news. */
 export function sensitivityChange(before: MarkedValue, after: MarkedValue): SensitivityChange | undefined {
   if (samePaths(before.sensitive, after.sensitive)) return undefined;
-  const stays = (path: Path): boolean => {
-    const value = valueAt(before.value, path) ?? null;
-    return value !== null && equalValues(value, valueAt(after.value, path) ?? null);
-  };
+  const at = ({ value }: MarkedValue, path: Path): Value => valueAt(value, path) ?? null;
   const only = (side: MarkedValue, other: MarkedValue): Path[] =>
     side.sensitive.filter(
-      (path) => stays(path) && !other.sensitive.some((prefix) => startsWith(path, prefix)),
+      (path) =>
+        at(before, path) !== null &&
+        at(after, path) !== null &&
+        !other.sensitive.some((prefix) => startsWith(path, prefix)),
     );
-  const change = { masked: only(after, before), unmasked: only(before, after) };
+  const change = {
+    masked: only(after, before).filter((path) => equalValues(at(before, path), at(after, path))),
+    unmasked: only(before, after).filter((path) => isKnown(at(after, path))),
+  };
   return change.masked.length + change.unmasked.length > 0 ? change : undefined;
 }
 
@@ -49,11 +53,18 @@ export function masksThePast({ changes, outputs }: PlanReport): boolean {
   );
 }
 
-export function sensitivityNotes({ masked, unmasked }: SensitivityChange): string[] {
+export function sensitivityNotes({ masked, unmasked }: SensitivityChange, holder: Path = []): string[] {
+  const name = (path: Path): string => formatPath([...holder, ...path]);
   return [
-    ...masked.map((path) => `${formatPath(path)} becomes sensitive`),
-    ...unmasked.map((path) => `${formatPath(path)} is no longer sensitive, and will be shown`),
+    ...masked.map((path) => `${name(path)} becomes sensitive`),
+    ...unmasked.map((path) => `${name(path)} is no longer sensitive, and will be shown`),
   ];
+}
+
+/** A plan masks both sides of such an output, so its diff shows nothing. */
+export function outputSensitivityNotes({ name, before, after }: OutputChange): string[] {
+  const change = before && after && sensitivityChange(before, after);
+  return change ? sensitivityNotes(change, pathOf(name)).map((note) => `output ${note}`) : [];
 }
 
 export function lifecycleNotes(record: ResourceRecord | undefined, binding: Binding | undefined): string[] {

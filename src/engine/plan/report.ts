@@ -8,6 +8,7 @@ import type { State } from "../../state/store.ts";
 import { Readers } from "../graph/readers.ts";
 import { markNewlySensitive } from "../newly-sensitive.ts";
 import { providerOf } from "../run.ts";
+import { outputSensitivityNotes } from "./amendments.ts";
 import { describeNode, describeRemoval } from "./changes.ts";
 import { idleFileWarnings } from "./named-files.ts";
 import type { Outcome } from "./outcome.ts";
@@ -66,6 +67,7 @@ export function buildReport(pass: Pass, findings: Findings): PlanReport {
       ...[...pass.providers.values()].flatMap(({ warnings }) => warnings),
       ...changedInputs(pass, declared),
       ...idleFileWarnings(pass, declared),
+      ...outputs.flatMap(({ change }) => outputSensitivityNotes(change)),
       ...(request.targets.length > 0 ? [TARGETED] : []),
     ],
     providers: new Map(providers.map((instance) => [instance.localName, providerOf(run, instance).version])),
