@@ -54,6 +54,8 @@ function readTest({ declarations }: File): (path: Path) => boolean {
     }
     return node;
   });
+  // These can forbid a match, which a misfit satisfies, so a place that such a policy declares counts as read.
+  if (named.has("matchN") || named.has("matchIf")) for (const label of labels) named.add(label);
   return (path) => {
     // `outputs.NAME`, or `changes[0].after.NAME` and its like among the output changes.
     const [holder, name] = path[0] === "outputs" ? path : path.slice(2);

@@ -84,6 +84,7 @@ test.each([
     'changes: [_, {after: _, for v in after if v == "x" {error("no")}}]',
     ["changes.0.after.id", "changes.0.after.size", "changes.1.after.size"],
   ],
+  ['changes: [{after: id: matchN(0, ["x"])}, ...]', ["changes.0.after.id"]],
   ['outputs: "a.b": string', ["outputs.a.b"]],
 ])("%s has yet to judge %j", async (text, places) => {
   const plan = marked({
