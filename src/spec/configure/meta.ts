@@ -5,6 +5,7 @@ import { millisecondsIn } from "../../model/duration.ts";
 import type { RefreshAge } from "../../model/node.ts";
 import { formatPath, parsePath, type Path } from "../../model/path.ts";
 import { typeOfBlock, type Block } from "../../model/schema.ts";
+import { shellWord } from "../../model/text.ts";
 import type { Type } from "../../model/type.ts";
 import { levelsOf, membersOf } from "../datum.ts";
 import { isGenerated } from "../generate/names.ts";
@@ -56,7 +57,8 @@ export function formerAddressesOf(cursor: Cursor, mistakes: Mistakes): Address[]
     mistakes.refuse(
       `${address}.$from names ${address} itself`,
       from,
-      "Name the former address, or remove $from.",
+      `Name the former address. To change a type, run "pravo state mv ${shellWord(address)} OLD" and name OLD; ` +
+        "without $from, a change of type destroys the object.",
     );
     return [];
   });
