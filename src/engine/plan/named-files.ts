@@ -67,6 +67,7 @@ export function idleFileWarnings({ refresher }: Pass, outcomes: readonly Outcome
       record &&
       !changesObject(work) &&
       !isMarked(record) &&
+      record.unapplied !== "accepted" &&
       !refresher.found(record)?.drifted
     )
       for (const label of new Set(changedFiles)) remembered(idle, label, () => []).push(node.address);
