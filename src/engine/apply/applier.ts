@@ -382,7 +382,8 @@ export class Applier {
     const { deferred, held } = this.#plan.report;
     const waits = (reader: Address): boolean =>
       !this.#nodes.has(reader) &&
-      (held?.includes(reader) === true || deferred.some((place) => isWithin(reader, place.address)));
+      (held?.some(({ address: each }) => each === reader) === true ||
+        deferred.some((place) => isWithin(reader, place.address)));
     return (
       this.#order.recordedReadersOf(address).some(waits) ||
       [...this.#postponed].some((each) => this.#nodes.has(each))
