@@ -191,6 +191,24 @@ describe.skipIf([moto, checkov, program, pluginDir].includes(undefined))("AWS", 
     });
   });
 
+  test("default tags from the environment are found by every run that reads everything", async () => {
+    const root = newRoot({
+      "main.cue": 'package estate\nnet: $aws.#Resource.aws_vpc & {cidr_block: "10.2.0.0/16"}\n',
+    });
+    await root.ok("init");
+    await root.ok("apply --auto-approve");
+    root.env.TF_AWS_DEFAULT_TAGS_team = "blue";
+
+    expect(await root.ok("plan")).toContain("The specification matches the state. 1 record was not read");
+    expect(await root.ok("drift")).toContain("1 pending change from");
+    expect(await root.run("plan --refresh --detailed-exitcode")).toMatchObject({
+      code: 2,
+      stdout: expect.stringMatching(/net \(aws_vpc\) will be updated[^]*team: +"blue"/),
+    });
+    await root.ok("apply --auto-approve --refresh=expired");
+    expect(await root.ok("plan --refresh")).toContain("Your infrastructure matches the configuration.");
+  });
+
   test("Checkov finds in pravo's plan what it finds in OpenTofu's", async () => {
     const root = newRoot({
       "main.tf": `
