@@ -78,7 +78,26 @@ ids: pravo.#Output & {value: [net.id, app.id]}`;
   expect(names()).toEqual(["app", "db", "new", "old"]);
   expect(await root.json("output")).toEqual({ ids: [idOf("new"), idOf("app")] });
 
+  root.edit("main.cue", 'name: "new"', 'name: "new", value: "edited"');
+  const again = await root.run("apply --auto-approve");
+  expect(again.stdout).toContain("Plan: 0 to add, 1 to change, 0 to destroy.");
+  expect(names()).toEqual(["app", "db", "new", "old"]);
+
   await root.ok(["import", "db", String(idOf("db"))]);
   await root.ok("apply --auto-approve");
   expect(names()).toEqual(["app", "db", "new"]);
+});
+
+test("an object that a held reader uses is not pushed out by another type at its address", async () => {
+  const app = `\napp: ${OBJECT} & {name: "app", value: net.id}`;
+  const legacy = `net: $test.#Resource.test_legacy_object & {name: "legacy"}`;
+  const db = `\ndb: ${OBJECT} & {name: "db"}\napp: tags: store: db.id`;
+  const { root, cloud, declare } = await applied(legacy + app);
+  declare(legacy + app + db);
+  cloud.misbehave("db", "apply-crashes");
+  await root.run("apply --auto-approve");
+
+  declare(`net: ${OBJECT} & {name: "net"}${app}${db}`);
+  expect((await root.run("apply --auto-approve")).stdout).toContain("net is held back");
+  expect(cloud.objects().map(({ name }) => name)).toEqual(["app", "db", "legacy"]);
 });

@@ -1,6 +1,7 @@
 // Takes resources and all that depends on them out of a plan, so that the rest can be applied.
 import type { Address } from "../../model/address.ts";
-import type { PlanReport } from "../../model/change.ts";
+import type { Change, PlanReport } from "../../model/change.ts";
+import { remembered } from "../../model/memo.ts";
 import { edgesCovering, type Edge } from "../../model/node.ts";
 import type { Specification } from "../../spec/specification.ts";
 import type { State } from "../../state/store.ts";
@@ -23,13 +24,19 @@ export function holdBack(
   const unmoved = plan.moves.filter(({ to }) => held.has(to)).map(({ from }) => from);
 
   // The objects that stay keep what they were made from.
-  const removed = [...plan.removals.map(({ address }) => address), ...plan.forgotten];
-  const removedWithin = (edge: Edge): Address[] =>
-    removed.filter((each) => edgesCovering(each).includes(edge));
+  const removedWithin = new Map<Edge, Address[]>();
+  for (const address of [...plan.removals.map((removal) => removal.address), ...plan.forgotten])
+    for (const edge of edgesCovering(address)) remembered(removedWithin, edge, () => []).push(address);
   const kept = readClosure([...held, ...unmoved], (address) =>
-    (state.records.get(address)?.dependencies ?? []).flatMap(removedWithin),
+    (state.records.get(address)?.dependencies ?? []).flatMap((edge) => removedWithin.get(edge) ?? []),
   );
-  const goesOn = ({ address }: { readonly address: Address }): boolean => !kept.has(address);
+  // A record that stays is in the way of a node of another type at its address.
+  const blocked = plan.nodes.flatMap(({ address, work }) =>
+    work === "create" && kept.has(address) && !held.has(address) ? address : [],
+  );
+  if (blocked.length > 0) return holdBack(plan, [...addresses, ...blocked], specification, state);
+  const goesOn = ({ address, action }: Change): boolean =>
+    !(action === "delete" || action === "forget" ? kept : held).has(address);
 
   const { report } = plan;
   const covered = new Set([...held].flatMap(edgesCovering));
@@ -43,7 +50,7 @@ export function holdBack(
   const rest = {
     ...plan,
     nodes: plan.nodes.filter(({ address }) => !held.has(address)),
-    removals: plan.removals.filter(goesOn),
+    removals: plan.removals.filter(({ address }) => !kept.has(address)),
     forgotten: plan.forgotten.filter((address) => !kept.has(address)),
     moves,
     report: {
