@@ -114,6 +114,7 @@ export interface AppliedSources {
 export interface ObjectVersion {
   /** The event that recorded the object, and the address that it had there. */
   readonly seq: Point;
+  readonly txn: TransactionId;
   readonly address: Address;
   readonly object: StoredObject;
   readonly gone: boolean;

@@ -54,7 +54,7 @@ async function versionIn(
       last = { gone: false, configHash: payload?.configHash };
     }
     if (object === null) continue;
-    return object && last && { address: header.address, seq: header.seq, object, ...last };
+    return object && last && { address: header.address, seq: header.seq, txn: header.txn, object, ...last };
   }
   return undefined;
 }

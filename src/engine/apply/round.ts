@@ -2,9 +2,11 @@ import type { Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import { markedOf } from "../../state/codec.ts";
 import type { ApplyBegun, Fact } from "../../state/events.ts";
+import type { History } from "../../state/history.ts";
 import type { State } from "../../state/store.ts";
 import { bindingOf } from "../binding.ts";
 import { stalenessOf } from "../plan/expectations.ts";
+import { followReads, laterReads } from "../plan/later-reads.ts";
 import { changedFiles } from "../plan/named-files.ts";
 import { changesObject, writesRecord, type Plan, type PlannedNode } from "../plan/plan.ts";
 import type { Run } from "../run.ts";
@@ -19,16 +21,20 @@ export function staleError(reasons: readonly string[], saved: boolean): PravoErr
   );
 }
 
-/** Claims all that the plan writes, and what that reads against writers; then checks that the plan still holds. */
+/**
+ * Claims all that the plan writes, and what that reads against writers; then checks that the plan still holds.
+ * Resolves to the plan as it is to be applied, from the records that reads have changed meanwhile.
+ */
 export async function claimPlan(
-  { run, transaction }: Pick<Execution, "run" | "transaction">,
+  { run, transaction, history }: Pick<Execution, "run" | "transaction"> & { readonly history?: History },
   plan: Plan,
   { timeoutMs, saved }: { readonly timeoutMs: number; readonly saved: boolean },
-): Promise<void> {
+): Promise<Plan> {
   const writers = plan.nodes.filter(writesRecord);
   const write = new Set([
     ...[...writers, ...plan.removals, ...plan.forgottenDeposed].map(({ address }) => address),
     ...plan.forgotten,
+    ...plan.nodes.filter(({ triggered }) => triggered).map(({ address }) => address),
     ...plan.moves.flatMap(({ from, to }) => [from, to]),
   ]);
   const read = new Set(
@@ -42,8 +48,11 @@ export async function claimPlan(
       throw new PravoError(error.kind, `apply rejected: ${error.message}`, { hint: error.hint });
     });
 
-  const broken = [...stalenessOf(plan, transaction.state), ...changedFiles(plan, run)];
-  if (broken.length > 0) throw staleError(broken, saved);
+  const reads = history ? await laterReads(plan, transaction.state, history) : new Map<Address, never>();
+  const broken = [...stalenessOf(plan, transaction.state, reads), ...changedFiles(plan, run)];
+  const followed = broken.length > 0 ? { plan, stale: broken } : followReads(plan, reads, run);
+  if (followed.stale.length > 0) throw staleError(followed.stale, saved);
+  return followed.plan;
 }
 
 /** Gives a fresh evaluation the values that the plan was made with. */

@@ -114,12 +114,15 @@ export class Application {
 
   /** Applies the round that was approved, and resolves to what is left for another. */
   async apply({ run, sources }: Planned, savedPlan?: TransactionId): Promise<Address[]> {
-    const { plan, inFlight } = certain(this.#approved, "the approved plan");
+    const { plan: approved, inFlight } = certain(this.#approved, "the approved plan");
     const { lockTimeoutMs = 0, recheck, rechecksEarly, reviewResult } = this.#options;
     const transaction = await this.#operation.transaction();
     const leases = new Leases(run.now);
     const execution = { run, transaction, leases, tally: this.#tally, recheck, rechecksEarly, reviewResult };
-    await claimPlan(execution, plan, { timeoutMs: lockTimeoutMs, saved: savedPlan !== undefined });
+    const plan = await claimPlan({ run, transaction, history: this.#operation.store }, approved, {
+      timeoutMs: lockTimeoutMs,
+      saved: savedPlan !== undefined,
+    });
     await requireNoNewDoubt(inFlight, transaction.state, this.#operation.store, savedPlan !== undefined);
     this.#operation.progress = () => this.#summary;
     this.#hasMasked ||= masksThePast(plan.report);

@@ -2,6 +2,7 @@ import type { Address } from "../../model/address.ts";
 import type { Edge } from "../../model/node.ts";
 import type { TransactionId } from "../../state/record.ts";
 import type { State } from "../../state/store.ts";
+import type { LaterReads } from "./later-reads.ts";
 import { destroysOld, type Expectation, type Plan } from "./plan.ts";
 import { recordedReaders } from "./removals.ts";
 
@@ -64,9 +65,13 @@ export function readersOfDoomed(
   return found;
 }
 
-/** Why a plan can no longer be applied to `state`. */
-export function stalenessOf(plan: Plan, state: State): string[] {
-  const broken = brokenExpectations(plan.expected, state);
+/** Why a plan can no longer be applied to `state`. Whether `reads` are a reason is for `followReads` to say. */
+export function stalenessOf(plan: Plan, state: State, reads: LaterReads = new Map()): string[] {
+  const expected = plan.expected.map((each) => ({
+    ...each,
+    revision: reads.get(each.address)?.record.revision ?? each.revision,
+  }));
+  const broken = brokenExpectations(expected, state);
   const known = new Set(plan.readers);
   const newcomers = [...readersOfDoomed(plan, state)].filter(([reader]) => !known.has(reader));
   return [
