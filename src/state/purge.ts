@@ -2,6 +2,7 @@ import { contentOf, ORIGIN } from "../log/chain.ts";
 import type { PayloadRef } from "../log/log.ts";
 import { topLevel, type Address } from "../model/address.ts";
 import { PravoError } from "../model/diagnostic.ts";
+import { remembered } from "../model/memo.ts";
 import { edgesCovering, type Edge } from "../model/node.ts";
 import { valueAt } from "../model/path.ts";
 import { Scrubber } from "../model/secrets.ts";
@@ -58,14 +59,17 @@ async function chooseExposed(ledger: Ledger, point: Point, redactor: Redactor): 
       for (const secret of redactor.secretsIn(text)) exposed.add(secret);
   // The copies that were marked go too, so that nothing but the present holds what was exposed.
   const copies = new Scrubber(exposed);
+  const intents = new Map<Address | undefined, PayloadRef[]>();
   for await (const payload of payloadsUpTo(reader, projection.seq)) {
-    const { ref, salted } = payload;
+    const { header, ref, salted, subject } = payload;
     const isOld = ref[0] <= point && !needed.has(refKey(ref)) && !inForce.has(refKey(ref));
     const isInClear = isExposed(payload, redactor);
     const isCopy = (): boolean =>
       (payload.subject !== undefined || payload.isWithheld) &&
       copies.holdsSecret(decodeText(contentOf(salted)));
-    if (isOld && (isInClear || isCopy())) erased.push(ref);
+    // The config hash of a call could confirm a guess at what its outcome held, so it goes with that.
+    if (header.type === "CallStarted") remembered(intents, subject, () => []).push(ref);
+    else if (isOld && (isInClear || isCopy())) erased.push(...(intents.get(subject)?.splice(0) ?? []), ref);
     else if (isInClear) survivors.add(nameOf(payload));
   }
   if (erased.length > 0) return { erased, warnings: [...survivors].map(keptBy) };
@@ -115,8 +119,9 @@ async function choose(ledger: Ledger, address: Address, point: Point, redactor: 
       if (isOld(payload.ref))
         for (const path of sensitive) collectStrings(valueAt(value, path) ?? null, secrets);
     }
-    // The plan that made a record holds the same values as the record.
-    isOutdated ||= isOld(payload.ref) && (payload.header.type !== "PlanMade" || !isInState);
+    // The plan and the call that made a record say the same as the record.
+    const isPrelude = payload.header.type === "PlanMade" || payload.header.type === "CallStarted";
+    isOutdated ||= isOld(payload.ref) && (!isPrelude || !isInState);
   }
   const markedLater = [...new Set([...plain].flatMap((text) => redactor.secretsIn(text)))];
   for (const text of kept) for (const former of [secrets, plain]) former.delete(text);

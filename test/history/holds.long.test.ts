@@ -286,3 +286,25 @@ test("status names the parts that the files are ahead of", async () => {
     behind: [{ addrs: ["db"], kind: "apply", who: "dev" }],
   });
 });
+
+test("a purge erases the config hash of a call with the values that it stood for", async () => {
+  const secret = (value: string, sensitive: boolean) =>
+    `token: pravo.#Env & {name: "${value}", sensitive: ${sensitive}}\n${object("web", "value: token.value")}`;
+  const { root, team, declare } = await released(object("db"));
+  await expect(root.ok("state purge db --before head")).rejects.toThrow(
+    "holds no values of db that were out of date",
+  );
+  Object.assign(root.env, { OLD: "leaked-token-1", NEW: "fresh-token-2" });
+  declare(secret("OLD", false));
+  await team.apply();
+  const hash = JSON.parse(root.read("pravo.state/resources/web.json")).config_hash;
+  expect(await root.ok("state events")).toContain(hash);
+  declare(secret("OLD", true));
+  await team.apply();
+  declare(secret("NEW", true));
+  await team.apply();
+  await root.ok("state purge --before head");
+  const calls = (await root.ok("state events")).split("\n").filter((line) => line.includes("CallStarted"));
+  expect(calls.join("\n")).toContain('"addr":"web"');
+  expect(calls.join("\n")).not.toContain(hash);
+});
