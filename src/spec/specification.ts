@@ -110,6 +110,8 @@ export interface NodeConfiguration extends Configuration {
   readonly importId?: string;
   /** For a data source, the secrets that it may read back from the outside world. */
   readonly knownSecrets?: readonly string[] | undefined;
+  /** Tells whether a text holds the digest of a secret in a node that it depends on. Absent if none has a secret. */
+  readonly isUpstreamDigest?: ((text: string) => boolean) | undefined;
 }
 
 export interface Lifecycle {

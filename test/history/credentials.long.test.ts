@@ -101,3 +101,20 @@ all: pravo.#Output & {value: [back.content, back.content_base64, theirs.content,
     await run(command);
   expect(leaks(["hunter2", FIRST, `token=${FIRST}\n`])).toEqual([]);
 });
+
+providerTest("the digests in a copy of a secret file are masked, before and after a rotation", async () => {
+  const root = await estate(
+    `
+token: pravo.#Env & {name: "TOKEN", sensitive: true}
+file: $local.#Resource.local_file & {filename: "login", content: token.value}
+copy: $local.#Resource.local_file & {filename: "copy", source: file.filename, $lifecycle: replace_triggered_by: [file]}
+etag: pravo.#Output & {value: copy.content_md5}`,
+    {},
+    { TOKEN: FIRST },
+  );
+  const { run, leaks } = witness(root);
+  for (const command of ["apply --auto-approve", "plan --detailed-exitcode"]) await run(command);
+  for (const command of ["apply --auto-approve", "plan --detailed-exitcode", "state events"])
+    await run(command, 0, { env: { TOKEN: SECOND } });
+  expect(leaks([FIRST, SECOND])).toEqual([]);
+});

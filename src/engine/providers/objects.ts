@@ -10,7 +10,7 @@ import type { StoredObject } from "../../state/record.ts";
 import { carrySensitive, sensitivePaths, withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
 import { normalizeObject, nullUnknowns } from "../lifecycle/normalize.ts";
 import type { Violation } from "../lifecycle/violation.ts";
-import { echoes, secretsReadBack, type Origin } from "./secrets.ts";
+import { echoes, secretsReadBack, upstreamDigests, type Origin } from "./secrets.ts";
 import type { Session, Subject } from "./session.ts";
 
 export function schemaIn<Entry = Schema>(
@@ -33,6 +33,7 @@ export function marked(block: Block, value: ObjectValue, origin: Origin): Marked
     ...sensitive,
     ...echoes(block, origin, result),
     ...secretsReadBack(block, origin, result),
+    ...upstreamDigests(origin, value),
   ];
   // The output of a `#Value` is its input, whatever the type of the secrets in it.
   if (block === valueSchema.block) {

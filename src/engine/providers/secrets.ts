@@ -15,7 +15,7 @@ import { sensitivePaths, withoutPaths, writeOnlyPaths } from "../lifecycle/attri
 
 /** A configuration, or an older value of the same object. */
 export type Origin = MarkedValue &
-  Partial<Pick<NodeConfiguration, "ephemeral" | "secretParts" | "knownSecrets">>;
+  Partial<Pick<NodeConfiguration, "ephemeral" | "secretParts" | "knownSecrets" | "isUpstreamDigest">>;
 
 /** The sensitive strings that a run has sent to providers, which may quote them back. */
 export class Secrets {
@@ -79,6 +79,14 @@ export function secretsReadBack(block: Block, origin: Origin, result: MarkedValu
   );
   // An empty path stands for an attribute's name, which is no secret.
   return placesQuoting(result, (text) => secrets.holdsSecret(text)).filter((path) => path.length > 0);
+}
+
+/** The attributes of `result` that hash another node's secret, as the etag of an uploaded file does. */
+export function upstreamDigests({ isUpstreamDigest }: Origin, result: ObjectValue): Path[] {
+  if (!isUpstreamDigest) return [];
+  return [...result].flatMap(([name, value]) =>
+    typeof value === "string" && isUpstreamDigest(value) ? [[name]] : [],
+  );
 }
 
 /** No digest matches by chance, so even the shortest secrets count, and those that are write-only. */

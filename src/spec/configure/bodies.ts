@@ -73,6 +73,7 @@ export class Body {
     // The key to another state says nothing of what is read with it.
     const sensitive = mode === "remote_outputs" ? [] : configuration.sensitive;
     const { ephemeral, secretParts, edges, warnings } = configuration;
+    const places = this.#reads.places();
     declaration.isInClear = mode !== "ephemeral" && this.#isInClear(value, block);
     return {
       value: configuration.value,
@@ -83,7 +84,8 @@ export class Body {
       warnings,
       lifecycle,
       importId,
-      knownSecrets: mode === "data" ? this.#context.secretParts.knownTo(this.#reads.places()) : undefined,
+      knownSecrets: mode === "data" ? this.#context.secretParts.knownTo(places) : undefined,
+      isUpstreamDigest: this.#context.secretParts.digestTestOf(places),
     };
   }
 

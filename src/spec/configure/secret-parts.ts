@@ -2,7 +2,7 @@
 import type { Mark } from "../../cue/host.ts";
 import { remembered } from "../../model/memo.ts";
 import type { MarkedValue } from "../../model/path.ts";
-import { SHORTEST_HINT } from "../../model/secrets.ts";
+import { digestTest, SHORTEST_HINT } from "../../model/secrets.ts";
 import { secretsOf } from "../datum.ts";
 import type { Declaration, Declarations } from "../graph/declarations.ts";
 import { provenanceOf, type PlaceMark } from "../marks.ts";
@@ -37,6 +37,15 @@ export class SecretParts {
     return [...ofVariables, ...this.#declarationsAt(places).flatMap(secretsHeld)];
   }
 
+  /** For the digests of the secrets that the nodes at `places` hold. Undefined if they hold none. */
+  digestTestOf(places: readonly PlaceMark[]): ((text: string) => boolean) | undefined {
+    const tests = this.#declarationsAt(places)
+      .filter(({ supplied }) => supplied?.sensitive.length)
+      .map(secretsHeld)
+      .map((secrets) => remembered(digestTests, secrets, () => digestTest(() => secrets)));
+    return tests.length === 0 ? undefined : (text) => tests.some((holdsDigest) => holdsDigest(text));
+  }
+
   #declarationsAt(places: readonly PlaceMark[]): Declaration[] {
     return places.flatMap(({ cursor }) => this.#declarations.at(cursor) ?? []);
   }
@@ -44,6 +53,7 @@ export class SecretParts {
 
 /** Many nodes may read one that holds many secrets. */
 const held = new WeakMap<MarkedValue, readonly string[]>();
+const digestTests = new WeakMap<readonly string[], (text: string) => boolean>();
 
 /** The secret strings in the value that a node has been supplied with. */
 export function secretsHeld({ node, supplied }: Declaration): readonly string[] {
