@@ -63,9 +63,9 @@ test("others get their answers while an apply waits at its prompt, and in a slow
     Promise.all(
       ["output version", "state log", "state list --at head~1", "plan"].map((command) => root.ok(command)),
     );
-  const answers = [
+  const answers = (status: string) => [
     '"1"\n',
-    expect.stringMatching(/apply +running/),
+    expect.stringMatching(new RegExp(`apply +${status}`)),
     "",
     expect.stringContaining("0 to add, 1 to change"),
   ];
@@ -73,10 +73,10 @@ test("others get their answers while an apply waits at its prompt, and in a slow
   cloudOf(root).misbehave("web", "apply-waits");
   const apply = root.start("apply");
   await apply.waitFor("Enter a value:");
-  expect(await ask()).toEqual(answers);
+  expect(await ask()).toEqual(answers("waiting"));
   apply.type("yes\n");
   await apply.waitFor("web: Modifying...");
-  expect(await ask()).toEqual(answers);
+  expect(await ask()).toEqual(answers("running"));
   expect(apply.child.exitCode).toBeNull();
 
   cloudOf(root).misbehave("web", undefined);

@@ -120,7 +120,7 @@ export const COMMANDS = [
     before: `${RENAMED.before}; sed -i 's/input: 1}/input: 2}/' main.cue`,
   }),
   command("pravo state blame config", /^input .* apply /m, RENAMED),
-  command("state blame web", /^content .* apply .*release 3/m),
+  command(["state blame web", "state blame web content"], /^content .* apply .*release 3/m),
   command("output NAME", /^"web.example.com"\n$/),
   command("output --raw", /^web.example.com$/, { rest: "host" }),
   command("output --json", /"host": ?"web.example.com"/),
