@@ -1,4 +1,4 @@
-import { whoBegan } from "../render/history.ts";
+import { commitText, whoBegan } from "../render/history.ts";
 import type {
   History,
   Move,
@@ -175,7 +175,7 @@ function isQuiet({ changes, outputs, kind, status }: TransactionRecord): boolean
 }
 
 function outline(transaction: TransactionRecord): Omit<Run, "tags"> {
-  const { id, kind, status, started, finished, command, reason, gitRevision, summary, last } = transaction;
+  const { id, kind, status, started, finished, command, reason, summary, last } = transaction;
   return {
     id,
     kind,
@@ -185,7 +185,7 @@ function outline(transaction: TransactionRecord): Omit<Run, "tags"> {
     who: whoBegan(transaction),
     command,
     reason,
-    gitRevision,
+    commit: commitText(transaction),
     summary,
     last,
     tally: tallyOf(marksOfRun(transaction).values()),

@@ -1,8 +1,9 @@
 // What the panel beside the graph says: of a whole span, or of one resource in it.
 import { isWithin, type Address } from "../model/address.ts";
-import { formatLabel } from "../model/path.ts";
+import { formatPath } from "../model/path.ts";
 import { counted } from "../model/text.ts";
-import { causeOf, whoBegan } from "../render/history.ts";
+import { causeOf, commitText, whoBegan } from "../render/history.ts";
+import { holdText } from "../render/origin.ts";
 import { planVerdict, planWarnings } from "../render/plan.ts";
 import { warningLine, type Line } from "../render/text.ts";
 import type { History } from "../state/history.ts";
@@ -15,7 +16,8 @@ import { addressAfter, addressIn } from "./renames.ts";
 import type { Span } from "./spans.ts";
 import {
   attributeLines,
-  briefAttributes,
+  blamedPaths,
+  briefValue,
   clipped,
   differenceLines,
   FEW_LINES,
@@ -55,7 +57,8 @@ function notesOf(span: Span): Line[] {
   const deferred = plan.deferred.map(
     ({ address }) => `${address || "the top level"} is planned only during the apply`,
   );
-  return [planVerdict(plan), ...staleLines(span), ...[...planWarnings(plan), ...deferred].map(warningLine)];
+  const warnings = [...(plan.held ?? []).map(holdText), ...planWarnings(plan), ...deferred];
+  return [planVerdict(plan), ...staleLines(span), ...warnings.map(warningLine)];
 }
 
 function staleLines({ stale = [] }: Span): Line[] {
@@ -117,15 +120,14 @@ function factsOf(record: ResourceRecord, { deposed }: State): Detail["facts"] {
 }
 
 async function blameOf(history: History, record: ResourceRecord, state: State): Promise<Origin[]> {
-  const values = briefAttributes(record);
-  return (await history.blame(record.address, state.seq)).map((origin) => ({
-    attribute: formatLabel(origin.attribute),
-    value: values.get(origin.attribute) ?? "",
+  return (await history.blame(record.address, state.seq, blamedPaths(record))).map((origin) => ({
+    attribute: formatPath(origin.path),
+    value: briefValue(record, origin.path),
     cause: causeOf(origin),
     run: origin.transaction.id,
     seq: origin.seq,
     time: origin.time,
     who: whoBegan(origin.transaction),
-    gitRevision: origin.transaction.gitRevision,
+    commit: commitText(origin.transaction),
   }));
 }

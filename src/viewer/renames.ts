@@ -3,14 +3,13 @@ import type { Address } from "../model/address.ts";
 import type { Move } from "../state/history.ts";
 import type { State } from "../state/store.ts";
 
-/** Where what is now at an address was before some moves. Undefined if what was there has left. */
+/** Where what is now at an address was before. Undefined if what was there has moved away. */
 export type FormerAddress = (address: Address) => Address | undefined;
 
-export function undoing(moves: readonly Pick<Move, "from" | "to">[]): FormerAddress {
-  const origins = new Map<Address, Address | undefined>();
-  const former: FormerAddress = (address) => (origins.has(address) ? origins.get(address) : address);
-  for (const { from, to } of moves) origins.set(to, former(from)).set(from, undefined);
-  return former;
+/** `origins` holds the earlier address of each record that has moved. */
+export function formerAddresses(origins: ReadonlyMap<Address, Address>): FormerAddress {
+  const vacated = new Set(origins.values());
+  return (address) => origins.get(address) ?? (vacated.has(address) ? undefined : address);
 }
 
 export function addressAfter(moves: readonly Move[], address: Address): Address {

@@ -1,12 +1,13 @@
 import { touchesObject, type Change, type PlanReport } from "../model/change.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import type { Point, TransactionRecord } from "../state/history.ts";
+import { movedBetween } from "../state/moved.ts";
 import type { TransactionId } from "../state/record.ts";
 import type { State } from "../state/store.ts";
 import { changesIn, isRunning, type Chronicle } from "./chronicle.ts";
 import { marksBetween, marksOfPlan, marksOfRun, type Marks } from "./marks.ts";
 import { Recent } from "./recent.ts";
-import { undoing, type FormerAddress } from "./renames.ts";
+import { formerAddresses, type FormerAddress } from "./renames.ts";
 import { SAVED, type Moment, type Subject } from "./wire.ts";
 
 export interface SavedPlan {
@@ -82,8 +83,8 @@ export class Spans {
     const plan = isRunning(transaction) ? await this.#planUnderWay(transaction) : undefined;
     const changes = changesIn(after, transaction);
     const marks = marksOfRun(transaction, changes);
-    const former = undoing(
-      changes.flatMap(({ from, address }) => (from === undefined ? [] : { from, to: address })),
+    const former = formerAddresses(
+      new Map(changes.flatMap(({ address, from }) => (from ? [[address, from]] : []))),
     );
     for (const { address, action } of plan?.changes ?? []) {
       const isToCome = [undefined, "drifted", "gone", "moved"].includes(marks.get(address));
@@ -121,8 +122,7 @@ export class Spans {
       await this.#chronicle.stateAt(start.point),
       await this.#chronicle.stateAt(end.point),
     ];
-    const moves = await this.#chronicle.moves();
-    const former = undoing(moves.filter(({ seq }) => before.seq < seq && seq <= after.seq));
+    const former = formerAddresses(movedBetween(before, after, await this.#chronicle.moves()));
     return {
       subject: "range",
       before,

@@ -2,11 +2,12 @@
 import type { Address } from "../model/address.ts";
 import type { Change } from "../model/change.ts";
 import { remembered } from "../model/memo.ts";
-import { counted } from "../model/text.ts";
-import { entriesOf, equalValues } from "../model/value.ts";
+import { valueAt, type Path } from "../model/path.ts";
+import { byText, counted } from "../model/text.ts";
+import { equalValues } from "../model/value.ts";
 import { nodeDiff, valueDiff, type Versions } from "../render/diff.ts";
-import { below, hides } from "../render/mask.ts";
 import { originText } from "../render/origin.ts";
+import { leavesBelow, placeIn } from "../render/places.ts";
 import { changeLines } from "../render/plan.ts";
 import { objectOf, PURGED } from "../render/record.ts";
 import { keysOfBoth } from "../render/state-diff.ts";
@@ -36,15 +37,20 @@ export function attributeLines(record: ResourceRecord): Line[] {
   return valueLines(value, sensitive, true);
 }
 
-/** Each attribute on one short line. */
-export function briefAttributes(record: ResourceRecord): Map<string | number, string> {
-  const { value, sensitive } = objectOf(record);
-  return new Map(
-    [...entriesOf(value)].map(([name, member]) => {
-      const text = compactValue(member, hides(sensitive, value) ? sensitive : below(sensitive, value, name));
-      return [name, text.length > BRIEF_WIDTH ? `${text.slice(0, BRIEF_WIDTH)}…` : text];
-    }),
-  );
+/** The places of a record that blame tells apart: the innermost that are set, or else the whole attribute. */
+export function blamedPaths(record: ResourceRecord): Path[] {
+  const object = objectOf(record);
+  return [...record.object.attributes.keys()].sort(byText).flatMap((name) => {
+    const leaves = leavesBelow(object, [name], {}).filter((path) => valueAt(object.value, path) !== null);
+    return leaves.length > 0 ? leaves : [[name]];
+  });
+}
+
+/** On one short line. */
+export function briefValue(record: ResourceRecord, path: Path): string {
+  const { values, mask } = placeIn([objectOf(record)], path, {});
+  const text = compactValue(values[0] ?? null, mask);
+  return text.length > BRIEF_WIDTH ? `${text.slice(0, BRIEF_WIDTH)}…` : text;
 }
 
 const plannedChanges = new WeakMap<Span, Map<Address, Change[]>>();
@@ -65,7 +71,7 @@ export function plannedCause(span: Span, address: Address): Cause {
     origin: origin && {
       kind: origin.kind,
       text: originText(origin),
-      undone: origin.kind === "undo" ? origin.undone.txn : undefined,
+      ...(origin.kind === "undo" && { undone: origin.undone.txn, needsRedo: origin.needsRedo }),
     },
     reasons: changes
       .filter(({ action }) => action === "delete" || action === "replace")

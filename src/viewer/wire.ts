@@ -34,7 +34,7 @@ export interface Run {
   readonly who: string;
   readonly command: string;
   readonly reason?: string;
-  readonly gitRevision?: string;
+  readonly commit?: string;
   readonly summary: string;
   /** Its last event. */
   readonly last: number;
@@ -88,7 +88,12 @@ export interface Scene {
 
 /** What a plan says of the cause of a change. */
 export interface Cause {
-  readonly origin?: { readonly kind: ChangeOrigin["kind"]; readonly text: string; readonly undone?: string };
+  readonly origin?: {
+    readonly kind: ChangeOrigin["kind"];
+    readonly text: string;
+    readonly undone?: string;
+    readonly needsRedo?: boolean;
+  };
   /** Why it destroys an object. */
   readonly reasons: readonly string[];
 }
@@ -132,7 +137,7 @@ export interface Origin {
   readonly seq: number;
   readonly time: string;
   readonly who: string;
-  readonly gitRevision?: string;
+  readonly commit?: string;
 }
 
 export interface Revision {

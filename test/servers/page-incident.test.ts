@@ -198,6 +198,27 @@ queue: ${thing("queue")}`;
     await eventually(heading(page)).toMatch(/disk.*can no longer be applied/);
   });
 
+  test("a plan labels an edit, a repair of drift and the undoing of a rollback", async () => {
+    const declare = (web: number, api: number) =>
+      withTestProvider(`web: ${thing("web", `size: ${web}`)}\napi: ${thing("api", `size: ${api}`)}\ndns: ${thing("dns", "size: 1")}`);
+    const root = scratch({ "main.cue": declare(1, 1) });
+    await root.ok("init");
+    await root.ok(APPLY);
+    root.write({ "main.cue": declare(2, 1) });
+    await root.ok(APPLY);
+    await root.ok("rollback --to head~1 --auto-approve --actor on-call");
+    const cloud = cloudOf(root);
+    cloud.edit(String(cloud.objects().find(({ name }) => name === "dns")!.id), { size: 9 });
+    root.write({ "main.cue": declare(2, 2) });
+    await root.run("plan --refresh=all --out next.plan");
+    const page = await visit((await serve(root, "next.plan")).link);
+    const whyOf = (name: string) => textOf(page, `.difference:has(.name:text-is("${name}")) .why`);
+    await eventually(whyOf("web")).toMatch(/^undoes the rollback by on-call at .*--redo/);
+    expect([await whyOf("api")(), await whyOf("dns")()]).toEqual(["edit", "repairs drift"]);
+    await page.getByRole("button", { name: "Show what it undoes" }).click();
+    await eventually(heading(page)).toMatch(/^rollback.*on-call/);
+  });
+
   test.skipIf(!minioPath)(
     "follows another checkout's apply in a bucket, from its prompt to its end",
     async () => {

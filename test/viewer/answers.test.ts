@@ -128,6 +128,19 @@ test("a value that is sensitive now is hidden where it was not yet", async () =>
   expect(told).not.toContain("canary");
 });
 
+test("blame tells the parts of an attribute apart, but not those of a secret", async () => {
+  const store = await scratchState().open();
+  const secret = { canary: "canary" };
+  const first = await apply(store, { web: { spec: { image: "a", replicas: 1, unset: null }, secret } });
+  const second = await apply(store, { web: { spec: { image: "b", replicas: 1, unset: null }, secret } });
+  const { blame } = await (await viewing(store)).detail("web");
+  expect(blame.map(({ attribute, value, run }) => [attribute, value, run])).toEqual([
+    ["secret", "(sensitive)", first],
+    ["spec.image", '"b"', second],
+    ["spec.replicas", "1", first],
+  ]);
+});
+
 test("what is purged leaves an open page too", async () => {
   const { open } = scratchState();
   const store = await open();

@@ -40,6 +40,11 @@ export function Why({ cause: { origin, reasons }, go }: { readonly cause: Cause;
           {origin.text}
         </p>
       )}
+      {origin?.needsRedo && (
+        <p>
+          A run with no prompt holds it back, unless <code>--redo</code> names it.
+        </p>
+      )}
       {origin?.undone && (
         <button class="link" onClick={() => go(showing(origin.undone))}>
           Show what it undoes

@@ -128,12 +128,12 @@ function Blame({ origins, go }: { readonly origins: readonly Origin[]; readonly 
     );
   return (
     <>
-      {[...changes.values()].map(({ origin: { run, cause, who, time, gitRevision }, attributes }) => (
+      {[...changes.values()].map(({ origin: { run, cause, who, time, commit }, attributes }) => (
         <article class="difference">
           <button onClick={() => go(showing(run))}>
             <span>
               <strong>{cause}</strong> by {who}, <Time time={time} />
-              {gitRevision && <span class="note">commit {gitRevision.slice(0, 12)}</span>}
+              {commit && <span class="note">commit {commit}</span>}
             </span>
             <code>{shortId(run)}</code>
           </button>

@@ -109,7 +109,7 @@ function RunFacts({ run }: { readonly run: Run }): VNode {
           ["When", [<Time time={run.started} />, took]],
           ["Who", run.who],
           ["Command", <code>{run.command}</code>],
-          ["Commit", run.gitRevision && <code>{run.gitRevision.slice(0, 12)}</code>],
+          ["Commit", run.commit && <code>{run.commit}</code>],
           ["Id", <code>{run.id}</code>],
           ["Tags", run.tags.join(", ")],
           ["Outcome", run.status === "waiting" ? WAITING : run.summary],
