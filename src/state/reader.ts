@@ -5,7 +5,7 @@ import type { Event, Rehash } from "./evolve.ts";
 import { EVENT_VERSION, FOLDS_PAYLOADS, previousIn } from "./format.ts";
 import type { EventType, Header, Thread } from "./format.ts";
 
-const PAGE = 500;
+export const PAGE = 500;
 
 /** An event without its payloads, as read and checked. */
 export interface Logged<Type extends EventType = EventType> {

@@ -3,7 +3,7 @@ import { staleness } from "./claims.ts";
 import { endOf, isEnding, namesOfTransaction, type Header, type Thread } from "./format.ts";
 import type { RecordChange, TransactionFilter, TransactionHead, TransactionRecord } from "./history.ts";
 import type { OpenTransaction, Projection } from "./projection.ts";
-import { parsePayload, type Logged, type Reader } from "./reader.ts";
+import { PAGE, parsePayload, type Logged, type Reader } from "./reader.ts";
 import { PURGED, type TransactionId } from "./record.ts";
 import type { Surroundings } from "./surroundings.ts";
 
@@ -132,24 +132,20 @@ export async function listTransactions(past: Past, filter: TransactionFilter): P
   } = filter;
   const records: TransactionRecord[] = [];
   const candidates =
-    address === undefined ? everyTransaction(past, since) : transactionsOf(past, address, since);
+    address !== undefined
+      ? transactionsOf(past, address, since)
+      : changing
+        ? writers(past, since, until)
+        : everyTransaction(past, since);
   for await (const { located, own } of candidates) {
     if (records.length >= limit) break;
     const { kind, first, last } = spanOf(located);
     if (last <= since || last > until || first > begunBy || (kinds && !kinds.includes(kind))) continue;
-    if (changing && !(await hasEffects(past.reader, located))) continue;
     const record = await readTransaction(past, located, own);
-    if (!own || record.changes.length > 0) records.push(record);
+    const isIdle = record.changes.length + record.outputs.length === 0;
+    if (!isIdle || !(own || changing)) records.push(record);
   }
   return records;
-}
-
-/** It reads no payload, since a pipeline can leave thousands of runs between two changes. */
-async function hasEffects(reader: Reader, located: Located): Promise<boolean> {
-  if (spanOf(located).changed) return true;
-  const effects = new Effects();
-  for await (const { header } of eventsOf(reader, located)) effects.add(header);
-  return effects.result().changes.length > 0;
 }
 
 interface Candidate {
@@ -162,6 +158,32 @@ async function* everyTransaction(past: Past, since: number): AsyncGenerator<Cand
     if ("header" in located && located.header.seq <= since) return;
     yield { located };
   }
+}
+
+/** Those that may have changed something. It reads by the page, as thousands of idle runs can lie between two. */
+async function* writers(
+  { reader, projection }: Past,
+  since: number,
+  until: number,
+): AsyncGenerator<Candidate> {
+  for (const located of [...projection.open.values()].reverse()) yield { located };
+  const endings: Ending[] = [];
+  const wrote = new Set<TransactionId>();
+  for await (const { header, entry } of backwards(reader, Math.min(until, projection.seq))) {
+    if (isEnding(header)) endings.push({ header, entry });
+    else if ("before" in header || header.type === "OutputsChanged") wrote.add(header.txn);
+    for (let located = endings[0]; located; located = endings[0]) {
+      if (wrote.has(located.header.txn)) yield { located };
+      else if (located.header.first < header.seq) break;
+      endings.shift();
+    }
+    if (header.seq <= since && endings.length === 0) return;
+  }
+}
+
+async function* backwards(reader: Reader, from: number): AsyncGenerator<Logged> {
+  for (let end = from; end > 0; end -= PAGE)
+    for await (const page of reader.pages(Math.max(0, end - PAGE), end)) yield* page.toReversed();
 }
 
 /** Runs that work side by side on a group have their events interleaved, so each is kept until its beginning. */

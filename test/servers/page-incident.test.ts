@@ -200,7 +200,9 @@ queue: ${thing("queue")}`;
 
   test("a plan labels an edit, a repair of drift and the undoing of a rollback", async () => {
     const declare = (web: number, api: number) =>
-      withTestProvider(`web: ${thing("web", `size: ${web}`)}\napi: ${thing("api", `size: ${api}`)}\ndns: ${thing("dns", "size: 1")}`);
+      withTestProvider(
+        `web: ${thing("web", `size: ${web}`)}\napi: ${thing("api", `size: ${api}`)}\ndns: ${thing("dns", "size: 1")}`,
+      );
     const root = scratch({ "main.cue": declare(1, 1) });
     await root.ok("init");
     await root.ok(APPLY);
