@@ -175,7 +175,7 @@ test("an apply that format 1 recorded rolls back to the files that its root had 
   await store.close();
   expect(await applied(root)).toBe(5);
   expect(await applied(root, `rollback --to ${old}`)).toBe(3);
-  expect(await applied(root)).toBe(5);
+  expect(await applied(root, "apply --redo web")).toBe(5);
   expect(await applied(root, "rollback --to head~1 --write")).toBe(3);
   expect([root.exists("envs/prod/a_test.cue"), root.exists("top.cue")]).toEqual([true, true]);
 });
