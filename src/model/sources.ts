@@ -84,16 +84,3 @@ export function filledIn(
 ): Map<string, string | null> {
   return new Map([...texts].map(([name, text]) => [name, text ?? known.get(idOf({ kind, name })) ?? null]));
 }
-
-export function haveSameFiles(
-  { files: a }: Pick<Sources, "files">,
-  { files: b }: Pick<Sources, "files">,
-): boolean {
-  return (
-    a.size === b.size &&
-    [...a].every(([name, content]) => {
-      const other = b.get(name);
-      return other !== undefined && Buffer.compare(content, other) === 0;
-    })
-  );
-}

@@ -2,11 +2,11 @@
 import type { Address } from "../model/address.ts";
 import type { Undone } from "../model/change.ts";
 import { unlessRefused } from "../model/diagnostic.ts";
-import { haveSameFiles, type Sources } from "../model/sources.ts";
+import type { Sources } from "../model/sources.ts";
 import type { Point } from "./history.ts";
 import { applies } from "./queries.ts";
 import type { Logged } from "./reader.ts";
-import { readSources } from "./stored-sources.ts";
+import { haveSameFiles, readSources } from "./stored-sources.ts";
 import { ownerOf, readTransaction, type Past } from "./transactions.ts";
 import { undoneOf, Versions, type Author } from "./versions.ts";
 

@@ -175,3 +175,16 @@ export async function readSources(reader: Reader, apply: Logged<"ApplyBegun">): 
     providers: new Map(providers),
   };
 }
+
+export function haveSameFiles(
+  { files: a }: Pick<Sources, "files">,
+  { files: b }: Pick<Sources, "files">,
+): boolean {
+  return (
+    a.size === b.size &&
+    [...a].every(([name, content]) => {
+      const other = b.get(name);
+      return other !== undefined && Buffer.compare(content, other) === 0;
+    })
+  );
+}

@@ -1,9 +1,10 @@
 // Tells files that have dropped an apply's work on purpose from files that never had it.
 import { execFile } from "node:child_process";
 import { unlessRefused } from "../../model/diagnostic.ts";
-import { haveSameFiles, type Sources } from "../../model/sources.ts";
+import type { Sources } from "../../model/sources.ts";
 import type { History } from "../../state/history.ts";
 import type { TransactionLabels } from "../../state/store.ts";
+import { haveSameFiles } from "../../state/stored-sources.ts";
 import type { Author } from "../../state/versions.ts";
 
 export interface Checkout extends Pick<TransactionLabels, "actor" | "gitRevision"> {
