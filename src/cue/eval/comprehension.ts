@@ -19,6 +19,7 @@ import {
   formatKinds,
   INT,
   isObstacle,
+  isScalar,
   isVertex,
   kindsOf,
   LIST,
@@ -262,6 +263,7 @@ export function addBranches(
   guard: Guard,
 ): Failure | undefined {
   const { expr } = conjunct;
+  if (isError(expr)) return addAssertion(machine, vertex, conjunct, guard);
   if (guard.type === "branch" && guard.fate !== "taken") {
     const plain = conjunct.under(undefined, guard.env, guard.marks);
     vertex.marks = union(vertex.marks, guard.marks);
@@ -285,6 +287,32 @@ export function addBranches(
     const round = apart ? conjunct.with(expr, conjunct.env, embed(conjunct.scope?.up, vertex)) : conjunct;
     const taken = branch.fate === "taken";
     add(machine, vertex, taken ? round.under(undefined, branch.env, branch.marks) : round.under(branch));
+  }
+  return failure;
+}
+
+function isError(expr: Expr): boolean {
+  if (expr.kind !== "call") return expr.kind === "error";
+  const called = expr.callee.kind === "literal" ? expr.callee.value : null;
+  return !isScalar(called) && called.type === "function" && called.name === "error";
+}
+
+/**
+ * `if c {error("...")}` fails the vertex or adds nothing to it. So no field turns on `c`, and once `c` is known to be
+ * false, nothing is derived from it.
+ */
+function addAssertion(
+  machine: Machine,
+  vertex: Vertex,
+  conjunct: Conjunct,
+  guard: Guard,
+): Failure | undefined {
+  const { branches, marks, failure } = outcomeOf(machine, guard);
+  if (failure !== undefined || branches.some(({ fate }) => fate !== "dead"))
+    vertex.marks = union(vertex.marks, marks);
+  for (const branch of branches) {
+    if (branch.fate === "taken") add(machine, vertex, conjunct.under(undefined, branch.env, branch.marks));
+    else if (branch.fate === "doubtful") vertex.unknown = true;
   }
   return failure;
 }

@@ -101,6 +101,9 @@ export class Applier {
       forgotten.filter((address) => !isSucceeded(address)),
       forgottenDeposed,
     );
+    // A condition outside every body may turn on a value that only this round has made known.
+    if (report.goal === "apply" && nodes.some(({ work }) => changesObject(work) || work === "evaluate"))
+      run.specification.checkRest();
     const postponed = [...this.#postponed].filter(
       (address) => this.#nodes.has(address) || report.outputs.some(({ name }) => name === address),
     );
@@ -412,8 +415,11 @@ export class Applier {
   }
 
   #node(address: Address): Node {
-    const node = this.#execution.run.specification.node(address);
+    const { specification } = this.#execution.run;
+    const node = specification.node(address);
     if (node) return node;
+    // It throws the reason, if that is a condition which the new values break.
+    specification.survey();
     throw new PravoError("stale", `${address} is no longer declared, now that more values are known`, {
       hint: 'Run "pravo plan" again.',
     });
