@@ -33,6 +33,7 @@ export async function claimPlan(
   const writers = plan.nodes.filter(writesRecord);
   const write = new Set([
     ...[...writers, ...plan.removals, ...plan.forgottenDeposed].map(({ address }) => address),
+    ...plan.nodes.filter(({ triggered }) => triggered).map(({ address }) => address),
     ...plan.forgotten,
     ...plan.nodes.filter(({ triggered }) => triggered).map(({ address }) => address),
     ...plan.moves.flatMap(({ from, to }) => [from, to]),

@@ -1,9 +1,11 @@
-import type { Address } from "../../model/address.ts";
+import { isWithin, type Address } from "../../model/address.ts";
 import { remembered } from "../../model/memo.ts";
 import type { Edge } from "../../model/node.ts";
-import type { Value } from "../../model/value.ts";
+import { valueAt } from "../../model/path.ts";
+import { equalValues, type Value } from "../../model/value.ts";
 import type {
   Configuration,
+  Lifecycle,
   Node,
   NodeConfiguration,
   ProviderInstance,
@@ -180,9 +182,27 @@ export class Pass implements Visitor, Planning {
     return [...behind].sort();
   }
 
+  /** The edges of those triggers that this apply fires. */
+  firedTriggers(triggers: Lifecycle["replaceTriggeredBy"]): Edge[] {
+    return triggers
+      .filter(({ edge, attribute }) =>
+        this.#changesWithin(edge).some(
+          ({ before, after }) =>
+            attribute.length === 0 ||
+            !equalValues(valueAt(before, attribute) ?? null, valueAt(after, attribute) ?? null),
+        ),
+      )
+      .map(({ edge }) => edge);
+  }
+
   /** The recorded objects within `edge` that this apply changes, in this round or an earlier one. */
-  changesWithin(edge: Edge): { before: Value; after: Value }[] {
-    return this.membersOf(edge).flatMap(({ node, work, record, object, value }) => {
+  #changesWithin(edge: Edge): { before: Value; after: Value }[] {
+    // Targets may cover a part of a group, which is then not walked as a whole.
+    const isWalked = this.outcomes.has(edge) || this.groups.has(edge);
+    const members = isWalked
+      ? this.membersOf(edge)
+      : [...this.outcomes.values()].filter(({ node }) => isWithin(node.address, edge));
+    return members.flatMap(({ node, work, record, object, value }) => {
       if (record && changesObject(work))
         return { before: (object ?? record.object).attributes, after: value.value };
       const { before, after } = this.request.earlier?.changes.get(node.address) ?? {};

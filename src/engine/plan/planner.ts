@@ -20,6 +20,7 @@ import { expectedFiles } from "./named-files.ts";
 import { deferPastRewrites } from "./rewrites.ts";
 import { plannedNodes, spreadCreateFirst } from "./nodes.ts";
 import { planOutputs, type OutputOutcome } from "./outputs.ts";
+import { owedReplacements } from "./owed-replacements.ts";
 import { Pass, type Planning } from "./pass.ts";
 import { changesObject, writesRecord, type Plan, type PlannedNode, type PlanRequest } from "./plan.ts";
 import { Refresher } from "./refresher.ts";
@@ -92,6 +93,8 @@ export class Planner {
     const removed = [...dropped, ...destroyed].map(({ address }) => address);
     const beyond = request.targets.length > 0 ? await reachOutputs(pass, survey, removed) : undefined;
     const outputs = planOutputs(pass, survey, beyond?.outputs);
+    const owed = owedReplacements(pass, survey);
+    const untargeted = [...(beyond?.nodes ?? []), ...owed];
     const createFirst = spreadCreateFirst(pass);
     const nodes = plannedNodes(pass, createFirst);
     const moved = [...(destroying ? [] : moves.all)]
@@ -99,12 +102,12 @@ export class Planner {
       .map(([from, to]) => ({ from, to }));
     const touched = [
       ...removed,
-      ...(beyond?.nodes ?? []).map(({ address }) => address),
+      ...untargeted.map(({ address }) => address),
       ...moved.flatMap(({ from, to }) => [from, to]),
     ];
     const plan = {
-      report: buildReport(pass, { survey, removals, outputs, createFirst }),
-      nodes: [...recorded, ...(beyond?.nodes ?? []), ...nodes],
+      report: buildReport(pass, { survey, removals, outputs, createFirst, owed }),
+      nodes: [...recorded, ...untargeted, ...nodes],
       removals: destroyed.map(({ address, deposed }) => ({ address, deposed })),
       moves: moved,
       forgotten: dropped.filter(({ record }) => record).map(({ address }) => address),

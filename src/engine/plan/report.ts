@@ -25,6 +25,8 @@ export interface Findings {
   readonly removals: readonly RemovalOutcome[];
   readonly outputs: readonly OutputOutcome[];
   readonly createFirst: ReadonlyMap<Address, Address>;
+  /** The resources outside the targets whose replacement is triggered. */
+  readonly owed: readonly { readonly address: Address }[];
 }
 
 /** The labels of a run, which the planner does not know, are added when the plan is recorded. */
@@ -69,6 +71,10 @@ export function buildReport(pass: Pass, findings: Findings): PlanReport {
       ...idleFileWarnings(pass, declared),
       ...outputs.flatMap(({ change }) => outputSensitivityNotes(change)),
       ...(request.targets.length > 0 ? [TARGETED] : []),
+      ...findings.owed.map(
+        ({ address }) =>
+          `this plan triggers the replacement of ${address}, so it is tainted for a later apply`,
+      ),
     ],
     providers: new Map(providers.map((instance) => [instance.localName, providerOf(run, instance).version])),
     policies: request.policies,

@@ -1,9 +1,8 @@
 import { isWithin } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { Edge } from "../../model/node.ts";
-import { valueAt } from "../../model/path.ts";
 import { shellWord } from "../../model/text.ts";
-import { canonicalText, equalValues } from "../../model/value.ts";
+import { canonicalText } from "../../model/value.ts";
 import { markedOf } from "../../state/codec.ts";
 import type { Binding, ResourceRecord, StoredObject } from "../../state/record.ts";
 import { declaredBinding } from "../binding.ts";
@@ -141,17 +140,7 @@ class ResourcePlan {
   }
 
   #triggers(): string[] {
-    return this.#visit.configuration.lifecycle.replaceTriggeredBy
-      .filter(({ edge, attribute }) =>
-        this.#pass
-          .changesWithin(edge)
-          .some(
-            ({ before, after }) =>
-              attribute.length === 0 ||
-              !equalValues(valueAt(before, attribute) ?? null, valueAt(after, attribute) ?? null),
-          ),
-      )
-      .map(({ edge }) => edge);
+    return this.#pass.firedTriggers(this.#visit.configuration.lifecycle.replaceTriggeredBy);
   }
 
   #skip(record: ResourceRecord): Decision {
