@@ -1,4 +1,5 @@
 import { isAbsolute, posix, relative, resolve, sep } from "node:path";
+import { isState } from "../../log/level/recognise.ts";
 import { filesBelow, statOf } from "../../provider/install/files.ts";
 import { expansion, fileContent, type Content } from "./content.ts";
 
@@ -19,9 +20,19 @@ async function namesFor(root: string, pattern: string): Promise<string[]> {
   return glob(pattern, { cwd: root, dot: true, expandDirectories: false, absolute: isAbsolute(pattern) });
 }
 
+/** Each run writes to its state, so a digest that took one in would never be the same twice. */
+function outsideStates(root: string, names: readonly string[]): string[] {
+  const states = names
+    .filter((name) => posix.basename(name) === "meta.json")
+    .map((name) => posix.dirname(name))
+    .filter((directory) => isState(resolve(root, directory)));
+  return names.filter((name) => !states.some((state) => name.startsWith(`${state}/`)));
+}
+
 export async function filesOnDisk(root: string, patterns: readonly string[]): Promise<Content[]> {
   const expansions = patterns.map(async (pattern) => {
-    const matches = (await namesFor(root, pattern)).map((name) => fileContent(name, resolve(root, name)));
+    const names = outsideStates(root, await namesFor(root, pattern));
+    const matches = names.map((name) => fileContent(name, resolve(root, name)));
     return expansion(pattern, matches, root);
   });
   return (await Promise.all(expansions)).flat();

@@ -22,6 +22,11 @@ export function holdsState(path: string): boolean {
   throw notAState(`it holds other files, such as ${occupants[0]}`);
 }
 
+/** Whether a whole state is there. Unlike `holdsState`, it may be asked of any directory. */
+export function isState(path: string): boolean {
+  return isMeta(textAt(path, "meta.json"));
+}
+
 function notAState(reason: string): LogError {
   return new LogError("foreign", reason);
 }
@@ -37,7 +42,7 @@ function takesRoom(path: string, name: string): boolean {
 /** Damage may have taken any of these. Whoever creates a state holds a ticket until `meta.json` is there. */
 const SIGNS: readonly ((path: string) => boolean)[] = [
   (path) => tickets(path)?.some(isTicket) === true,
-  (path) => isMeta(textAt(path, "meta.json")),
+  isState,
   (path) => CHECKSUMMED.some((name) => CHECKSUM.test(textAt(path, name))),
   (path) => checkpointsAmong(unlessOther(() => namesIn(join(path, "checkpoints"))) ?? []).length > 0,
   (path) => ["log", "log.ready"].some((name) => isLog(join(path, name))),
