@@ -158,12 +158,19 @@ export interface Cursor {
     /** Picks places below this one that are not looked into. */
     readonly skip?: (cursor: Cursor) => boolean;
   }): readonly Problem[];
-  /** The errors that unifying this value with `datum` would give; if asked, also what would stay open. */
-  check(datum: Datum, options?: { readonly concrete: boolean }): readonly Problem[];
+  /** The errors that unifying this value with `datum` would give. */
+  check(datum: Datum, options?: CheckOptions): readonly Problem[];
   /** Where the expressions at or below this place read something that carries `mark`. For error messages. */
   readsOf(mark: Mark): readonly Position[];
   /** False if `mark` reaches this place only through the conditions and loops that it stands under. */
   isComputedFrom(mark: Mark): boolean;
+}
+
+export interface CheckOptions {
+  /** What would stay open is an error too. */
+  readonly concrete?: boolean;
+  /** Picks the structs of the datum to which the value may add no field, other than a default. */
+  readonly isComplete?: (path: readonly Label[]) => boolean;
 }
 
 /** In a struct whose slot field is `kind`, all that is read from `field` carries `mark` if `flag` may be true. */
@@ -194,6 +201,11 @@ export interface Host {
    * goes on the result as a whole (the list or struct that a comprehension fills), not on its members.
    */
   markWhole(cursor: Cursor): Mark | undefined;
+  /**
+   * `struct.label` is read from outside a struct that has `slotField` and is no slot, since it stands off the regular
+   * paths. All that is derived from the read carries the mark, also where a default takes its place.
+   */
+  markUndeclared?(struct: Cursor, label: string): Mark | undefined;
   /** Whether `slot.label` is read from the body, since the supplied value does not repeat it. */
   isArgument?(slot: Cursor, label: string): boolean;
   /** If the slot's value will have no field `label`, the fields that it will have. */

@@ -35,6 +35,15 @@ export class InputMark {
   }
 }
 
+/** On what is read from a node that stands where the walk does not go, and so is never given a value. */
+export class UndeclaredMark {
+  readonly cursor: Cursor;
+
+  constructor(cursor: Cursor) {
+    this.cursor = cursor;
+  }
+}
+
 /** What a set of marks says about a value. */
 export interface Provenance {
   readonly sensitive: boolean;
@@ -44,6 +53,7 @@ export interface Provenance {
   readonly groups: readonly PlaceMark[];
   /** The places that lie in none of the groups. */
   readonly outermost: readonly PlaceMark[];
+  readonly undeclared: Cursor | undefined;
 }
 
 /** Many nodes may read one value that was derived from many, so its marks are sorted out once. */
@@ -55,9 +65,11 @@ export function provenanceOf(marks: ReadonlySet<Mark>): Provenance {
   if (known) return known;
   const inputs: InputMark[] = [];
   const places: PlaceMark[] = [];
+  let undeclared: Cursor | undefined;
   for (const mark of marks) {
     if (mark instanceof PlaceMark) places.push(mark);
     else if (mark instanceof InputMark) inputs.push(mark);
+    else if (mark instanceof UndeclaredMark) undeclared ??= mark.cursor;
   }
   const provenance = {
     sensitive: marks.has(SENSITIVE),
@@ -67,6 +79,7 @@ export function provenanceOf(marks: ReadonlySet<Mark>): Provenance {
     places,
     groups: places.filter(({ role }) => role === "group"),
     outermost: outermost(places),
+    undeclared,
   };
   if (marks.size > WORTH_KEEPING) provenances.set(marks, provenance);
   return provenance;

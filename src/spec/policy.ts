@@ -76,7 +76,8 @@ export async function compilePolicy({ file, text }: PolicyText, root: string): P
     judgesNewValues: /\bafter\b/.test(text),
     judge(plan, subject = "the plan") {
       const mistakes = new Mistakes({ directory: root, fileSystem });
-      mistakes.addProblems(rules.check(toDatum(plan), { concrete: true }).map((each) => naming(each, plan)));
+      const problems = rules.check(toDatum(plan), { concrete: true, isComplete: isWithinAttribute });
+      mistakes.addProblems(problems.map((each) => naming(each, plan)));
       if (mistakes.count === 0) return;
       const rendered = withoutSecrets(mistakes.renderProblems(), secretsOf(plan));
       throw new PravoError(
@@ -86,6 +87,11 @@ export async function compilePolicy({ file, text }: PolicyText, root: string): P
     },
     pending: (plan) => pendingPlaces(rules, syntax, plan.value),
   };
+}
+
+/** Unification would supply a missing tag. A missing attribute only shows that the rule is about another type. */
+function isWithinAttribute([list, , side, attribute]: Path): boolean {
+  return list === "changes" && (side === "before" || side === "after") && attribute !== undefined;
 }
 
 function uncompiled(error: unknown, file: string, root: string, fileSystem: FileSystem): unknown {

@@ -10,7 +10,15 @@ import { levelsOf, withMarks } from "./datum.ts";
 import type { Growth } from "./graph/growth.ts";
 import type { Hidden } from "./inputs/secrecy.ts";
 import { KIND_FIELD, MODES } from "./kinds.ts";
-import { InputMark, isSecret, NO_MARKS, PlaceMark, SENSITIVE, shownAddress } from "./marks.ts";
+import {
+  InputMark,
+  isSecret,
+  NO_MARKS,
+  PlaceMark,
+  SENSITIVE,
+  shownAddress,
+  UndeclaredMark,
+} from "./marks.ts";
 import type { Mistakes, Secrecy } from "./mistakes.ts";
 
 /** Gives the value of an `#Env` or `#SecretEnv`. Undefined means unset, and null not to be known in this run. */
@@ -45,6 +53,7 @@ export class Slots implements Host {
   readonly #lookup: Lookup;
   readonly #nodes = new Map<Cursor, PlaceMark>();
   readonly #groups = new Map<Cursor, PlaceMark>();
+  readonly #undeclared = new Map<Cursor, UndeclaredMark>();
   readonly #tags = new Map<string, InputMark>();
   readonly #variables = new Map<Cursor, InputMark>();
   /** The variables that are to be filled, or filled again. */
@@ -81,6 +90,13 @@ export class Slots implements Host {
       this.#stale.add(cursor);
       return new InputMark(kind);
     });
+  }
+
+  /** What a template says can be read from it, but not what only a node is given. */
+  markUndeclared(struct: Cursor, label: string): Mark | undefined {
+    const attribute = this.blockAt(struct)?.attributes.get(label);
+    if (!attribute?.computed || attribute.optional) return undefined;
+    return remembered(this.#undeclared, struct, () => new UndeclaredMark(struct));
   }
 
   provisional(slot: Cursor, label: string, stated: Datum | undefined): Datum | undefined {

@@ -1,7 +1,8 @@
 /** Places in the evaluated program. A place is a path, and finds its vertex again after a supply. */
 import { CueError } from "../error.ts";
-import type { Cursor, Datum, Mark, Position, Problem, Selector, Shape } from "../host.ts";
+import type { CheckOptions, Cursor, Datum, Mark, Position, Problem, Selector, Shape } from "../host.ts";
 import type { Node } from "../syntax/walk.ts";
+import { additions } from "./additions.ts";
 import { checkAllowed } from "./closedness.ts";
 import { outcomeOf } from "./comprehension.ts";
 import { Conjunct, Env } from "./conjunct.ts";
@@ -298,7 +299,7 @@ export class Place implements Cursor {
     );
   }
 
-  check(datum: Datum, { concrete = false } = {}): readonly Problem[] {
+  check(datum: Datum, { concrete = false, isComplete }: CheckOptions = {}): readonly Problem[] {
     const { machine } = this.#places;
     return this.#places.serve(
       () => {
@@ -310,7 +311,12 @@ export class Place implements Cursor {
           new Env(undefined, both, undefined, false),
         );
         both.conjuncts = [...member.conjuncts, data];
-        return problemsOf(machine, validate(machine, both, concrete ? "concrete" : "errors"));
+        const failures = validate(machine, both, concrete ? "concrete" : "errors");
+        const isSound = failures.length === 0;
+        return problemsOf(
+          machine,
+          isSound && isComplete ? additions(machine, both, datum, isComplete) : failures,
+        );
       },
       (problems) => problems,
     );

@@ -94,9 +94,19 @@ export class Slots {
 
   /** `vertex.name`, if that is the host's to say. */
   select(env: Env, vertex: Vertex, name: string, at: Span): Vertex | Obstacle | undefined {
-    const slot = name === this.#host.slotField ? undefined : this.seenFrom(env, vertex);
+    if (name === this.#host.slotField) return undefined;
+    const slot = this.seenFrom(env, vertex);
+    if (slot === undefined && !vertex.regular) this.#noteUndeclared(env, vertex, name);
     if (slot === undefined || this.#host.isArgument?.(slot.cursor, name) === true) return undefined;
     return this.member(slot, name, at);
+  }
+
+  #noteUndeclared(env: Env, vertex: Vertex, name: string): void {
+    const machine = this.#machine;
+    if (vertex.state !== "done" || declaredField(machine, vertex, this.field) === undefined) return;
+    if (isWithin(env.vertex, vertex)) return;
+    const mark = machine.unobserved(() => this.#host.markUndeclared?.(this.#cursorOf(vertex), name));
+    machine.note(singleMark(mark));
   }
 
   member(slot: Slot, name: string, at: Span): Vertex | Obstacle {

@@ -14,7 +14,7 @@ import type { Configuration, NodeConfiguration } from "../specification.ts";
 import { Reading, refuseNested, type ReadingContext } from "./attributes.ts";
 import { secretNamesOf } from "./blocks.ts";
 import { Meta, type MetaContext } from "./meta.ts";
-import { isSchemaAlone, notConcrete } from "./openness.ts";
+import { isSchemaAlone, notConcrete, refuseUndeclared } from "./openness.ts";
 
 export interface BodyContext extends Pick<ReadingContext, "secretParts">, Pick<MetaContext, "isSupplied"> {
   readonly groups: Groups;
@@ -174,6 +174,7 @@ export class Body {
         hint: "Ephemeral values may reach only provider configuration, write-only attributes and other ephemerals.",
       });
     }
+    if (this.#reads.undeclared) refuseUndeclared(this.#cursor, this.#reads.undeclared, this.#mistakes);
     const warnings = [...literals].map(
       (path) =>
         `${name(path)} is sensitive but written as a literal, and sources are recorded with each apply; use a tag, pravo.#Env or pravo.#SecretEnv`,

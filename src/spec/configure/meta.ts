@@ -46,13 +46,14 @@ export function formerAddressesOf(cursor: Cursor, mistakes: Mistakes): Address[]
   if (!datum) return [];
   const address = addressAt(cursor);
   return (datum.kind === "list" ? datum.items : [datum]).flatMap((item) => {
-    if (item.kind !== "string" || isSecret(item.marks) || !parsePath(item.value)) {
+    const text = item.kind === "string" && !isSecret(item.marks) ? absolute(item.value, cursor) : "";
+    if (!text || !parsePath(text)) {
       const hint =
         'Write a former address, such as "web" or "shards[2]", or a list of them. It cannot wait for an apply.';
       mistakes.refuse(`${address}.$from is not an address`, from, hint);
       return [];
     }
-    const former = parseAddress(item.value);
+    const former = parseAddress(text);
     if (former !== address) return [former];
     mistakes.refuse(
       `${address}.$from names ${address} itself`,
@@ -62,6 +63,12 @@ export function formerAddressesOf(cursor: Cursor, mistakes: Mistakes): Address[]
     );
     return [];
   });
+}
+
+/** A leading dot starts at the struct that holds `cursor`, whose address a definition cannot know. */
+function absolute(former: string, { parent }: Cursor): string {
+  if (!former.startsWith(".")) return former;
+  return parent?.parent ? addressAt(parent) + former : former.slice(1);
 }
 
 function concrete(cursor: Cursor, mistakes: Mistakes): Datum | undefined {

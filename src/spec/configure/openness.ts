@@ -3,7 +3,7 @@ import type { Cursor, Shape } from "../../cue/host.ts";
 import { isGenerated } from "../generate/names.ts";
 import { isTemplate } from "../graph/outline.ts";
 import { isSlotKind, KIND_FIELD } from "../kinds.ts";
-import { ancestorsOf, nameOf, shownAddress } from "../marks.ts";
+import { ancestorsOf, nameOf, provenanceOf, shownAddress } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
 
 export type OpenShape = Shape & { readonly kind: "open" };
@@ -23,15 +23,7 @@ export function notConcrete(cursor: Cursor, shape: OpenShape, mistakes: Mistakes
   }
   const address = shownAddress(cursor);
   const template = undeclaredIn(cursor, shape);
-  if (template) {
-    const name = template.path.map(nameOf).join(".");
-    const hint = "pravo looks only in regular fields. Give it a name that does not start with _ or #.";
-    return mistakes.refuse(
-      `${address || "the top level"} reads ${name}, which declares nothing and so never has a value`,
-      cursor,
-      hint,
-    );
-  }
+  if (template) return refuseUndeclared(cursor, template, mistakes);
   const field = openness.why === "reference" ? openness.field : address;
   const subject = address === "" ? "the top level" : `${address}: value`;
   const message = `${subject} depends on ${field}, which is not concrete (is a -t tag missing?)`;
@@ -40,6 +32,18 @@ export function notConcrete(cursor: Cursor, shape: OpenShape, mistakes: Mistakes
     own &&
     `In ${own}: ${own} the field refers to itself. To read an outer field, quote the label: "${own}": ${own}.`;
   mistakes.add({ kind: "failure", message, at: cursor, hint });
+}
+
+export function refuseUndeclared(reader: Cursor, node: Cursor, mistakes: Mistakes): void {
+  const path = node.path.map(nameOf).join(".");
+  const [name, remedy] = path.includes("(")
+    ? ["a node within an expression", "Give it a field of its own, and read that."]
+    : [path, "Give it a field whose name does not start with _ or #."];
+  mistakes.refuse(
+    `${shownAddress(reader) || "the top level"} reads ${name}, which declares nothing and so never has a value`,
+    reader,
+    `pravo looks only in regular fields. ${remedy}`,
+  );
 }
 
 /** The name in `name: name`, which people bring from HCL. In CUE that reference finds the field itself. */
@@ -52,9 +56,13 @@ export function selfReference(cursor: Cursor): string | undefined {
 }
 
 /** The node or variable that leaves a value open by standing where the walk does not go. */
-export function undeclaredIn(cursor: Cursor, { openness }: OpenShape): Cursor | undefined {
+export function undeclaredIn(cursor: Cursor, { openness, marks }: OpenShape): Cursor | undefined {
   const blamed = openness.why === "reference" ? placeNamed(cursor, openness.field) : undefined;
-  return undeclaredSource(cursor) ?? (blamed && (undeclaredHolder(blamed) ?? undeclaredSource(blamed)));
+  return (
+    provenanceOf(marks).undeclared ??
+    undeclaredSource(cursor) ??
+    (blamed && (undeclaredHolder(blamed) ?? undeclaredSource(blamed)))
+  );
 }
 
 /** The node or variable that a value is selected from, if that stands where the walk does not go. */

@@ -83,6 +83,8 @@ export class Reads {
   readonly #reader: Cursor | undefined;
   readonly #groups: Groups;
   readonly #places = new Set<PlaceMark>();
+  /** A node that it reads and that is not declared, if there is one. */
+  undeclared: Cursor | undefined;
 
   constructor(groups: Groups, reader?: Cursor) {
     this.#groups = groups;
@@ -92,6 +94,7 @@ export class Reads {
   addMarks(marks: ReadonlySet<Mark>): void {
     if (marks.size === 0) return;
     const provenance = provenanceOf(marks);
+    this.undeclared ??= provenance.undeclared;
     this.add(
       provenance.groups.every((group) => this.#counts(group)) ? provenance.outermost : provenance.places,
     );

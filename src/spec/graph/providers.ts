@@ -6,9 +6,9 @@ import { remembered } from "../../model/memo.ts";
 import type { ProviderMode } from "../../model/node.ts";
 import { parseProviderSource, shortSource, type ProviderSource } from "../../model/provider-source.ts";
 import { localNameOf } from "../discover.ts";
-import { importPathOf } from "../generate/names.ts";
+import { importPathOf, isGenerated } from "../generate/names.ts";
 import { KIND_FIELD, MEMBERS } from "../kinds.ts";
-import { addressAt, isInside, isRegular } from "../marks.ts";
+import { addressAt, isInside, isRegular, labelAt } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
 import type { ProviderInstance } from "../specification.ts";
 
@@ -40,6 +40,40 @@ export function refuseWrongProvider(struct: Cursor, mistakes: Mistakes): boolean
   const message = `${addressAt(struct)} takes the provider ${taken.source}, and was given ${given.source}`;
   mistakes.supersede(message, struct, `Pass it a struct made from the #Provider of ${taken.source}.`);
   return true;
+}
+
+/**
+ * A definition's provider field that its caller forgot would run with ambient credentials. That is hardly meant where
+ * the root configures the same provider.
+ */
+export function refuseForgottenProviders(structs: readonly Cursor[], mistakes: Mistakes): void {
+  const configured = structs.filter(hasSettings);
+  for (const struct of structs.filter((each) => configured.length > 0 && !hasSettings(each))) {
+    const source = struct.text("$source");
+    const other = configured.find((each) => each.text("$source") === source);
+    if (!other || !isLeftToDefinition(struct)) continue;
+    const label = labelAt(struct);
+    mistakes.refuse(
+      `provider ${addressAt(struct)} was not supplied, and would run without the settings of ${addressAt(other)}`,
+      struct,
+      `Pass it one, as in ${label}: ${addressAt(other)}. For an instance without settings, pass its package's #Provider.`,
+    );
+  }
+}
+
+function hasSettings(struct: Cursor): boolean {
+  const shape = struct.shape();
+  const isWritten = (label: string): boolean => struct.child(label)?.unwritten(isGenerated) === undefined;
+  return shape.kind === "struct" && shape.labels.some((label) => !label.startsWith("$") && isWritten(label));
+}
+
+/** Whether all that is written for the field stands in a definition that its struct is made from. */
+function isLeftToDefinition(struct: Cursor): boolean {
+  const inherited = struct
+    .origins()
+    .filter(({ cursor, direct }) => !direct && cursor.path.some((step) => typeof step === "object"))
+    .flatMap(({ cursor }) => cursor.conjuncts());
+  return struct.conjuncts().every((each) => inherited.includes(each));
 }
 
 export class Providers {

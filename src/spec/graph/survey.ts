@@ -3,9 +3,9 @@ import type { Cursor, Mark, Shape } from "../../cue/host.ts";
 import { isSlotKind, KIND_FIELD, MODES } from "../kinds.ts";
 import { addressAt, isInside, isRegular, isSecret, labelAt, provenanceOf, shownAddress } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
-import { notConcrete } from "../configure/openness.ts";
+import { notConcrete, refuseUndeclared } from "../configure/openness.ts";
 import type { Growth } from "./growth.ts";
-import { originalOf } from "./providers.ts";
+import { originalOf, refuseForgottenProviders } from "./providers.ts";
 
 /** What one walk came upon, in field order. */
 export interface Findings {
@@ -23,6 +23,8 @@ export interface Findings {
   readonly deciders: ReadonlySet<Mark>[];
 }
 
+const NODE_FIELDS = ["$depends_on", "$lifecycle", "$import"];
+
 export interface Terrain {
   readonly root: Cursor;
   readonly growth: Growth;
@@ -31,6 +33,7 @@ export interface Terrain {
 export function surveyFrom(start: Cursor, terrain: Terrain, mistakes: Mistakes): Findings {
   const walk = new Walk(terrain, mistakes);
   walk.visit(start);
+  if (start === terrain.root) refuseForgottenProviders(walk.findings.providers, mistakes);
   return walk.findings;
 }
 
@@ -71,9 +74,12 @@ class Walk {
 
     const declares = this.#declared > before;
     if (declares && isSecret(cursor.labelMarks())) this.#secretAddress(cursor);
+    if (shape.marks.size === 0) return;
+    const { places, undeclared } = provenanceOf(shape.marks);
     // A condition that is false on a stated value may be true on the provider's.
-    const decided = shape.marks.size > 0 && provenanceOf(shape.marks).places.length > 0;
-    if (decided && (declares || this.#mayDeclare(cursor))) this.findings.deciders.push(shape.marks);
+    if ((places.length === 0 && !undeclared) || !(declares || this.#mayDeclare(cursor))) return;
+    if (undeclared) refuseUndeclared(cursor, undeclared, this.#mistakes);
+    else this.findings.deciders.push(shape.marks);
   }
 
   get #declared(): number {
@@ -115,6 +121,7 @@ class Walk {
     if (shape.kind === "struct" && shape.unfinished) this.#unfinished(cursor, shape);
     const holdsNodes = nodes.length + unexpanded.length > held;
     if (holdsNodes) groups.push(cursor);
+    if (holdsNodes && shape.kind === "struct") this.#refuseNodeFields(cursor, shape.labels);
 
     const from =
       shape.kind === "struct" && shape.labels.includes("$from") ? cursor.child("$from") : undefined;
@@ -122,6 +129,17 @@ class Walk {
     else if (from && this.#mistakes.count === mistaken && !this.#isCopy(from)) {
       const message = `${shownAddress(cursor)} has $from but holds no resource or data source`;
       this.#mistakes.refuse(message, from, "Put $from on the node or group that moved, or remove it.");
+    }
+  }
+
+  /** On a group they would order and protect nothing. */
+  #refuseNodeFields(group: Cursor, labels: readonly string[]): void {
+    for (const field of NODE_FIELDS.filter((each) => labels.includes(each))) {
+      this.#mistakes.refuse(
+        `${shownAddress(group) || "the top level"} has ${field}, which has an effect only on a node`,
+        group.child(field),
+        `Put it on each resource. A pattern does that for all the members of a struct: [string]: ${field}: ...`,
+      );
     }
   }
 

@@ -44,6 +44,15 @@ last: pravo.#Value & {${dependsOn}}`,
     expect(await root.json("state dependents port")).toEqual(["url"]);
     expect(await root.bash(vet)).toBe("");
   }),
+  trial(['$from: ".db"'], async (root, from) => {
+    const before = await applied(root, "app: db: pravo.#Value");
+    const after = await applied(root, `app: store: pravo.#Value & {${from}}`);
+    expect(after).toEqual({ "app.store": before["app.db"] });
+  }),
+  trial(["destroy: false"], async (root, giveUp) => {
+    await applied(root, `a: pravo.#Value & {$lifecycle: ${giveUp}}`);
+    expect(await planned(root, "--destroy")).toEqual({ a: "forget" });
+  }),
   trial(['"a" | "b"'], async (root, open) => {
     await root.declare(`a: pravo.#Value & {input: ${open}}`);
     expect(await root.run("plan")).toMatchObject({ code: 1, stderr: expect.stringContaining("input") });
