@@ -6,6 +6,7 @@ import type { EditLabels, History } from "../state/history.ts";
 import type { OpenedState } from "../state/open.ts";
 import type { StateStore } from "../state/store.ts";
 import { judgedApply, judgedPlan } from "../workspace/policies.ts";
+import type { DriftOptions, DriftResult } from "./operations/drift.ts";
 import type { RestoreOptions } from "./operations/edit.ts";
 import type { GeneratedPackage, InitOptions } from "./operations/init.ts";
 import type { Explanation } from "./operations/plan.ts";
@@ -65,13 +66,9 @@ export class Root {
     return plan(this.workspace, await judgedPlan(this.workspace.root, options), kind);
   }
 
-  /** Reads everything and marks what has drifted. The plan says what an apply would then do. */
-  async drift(options: Options.RunOptions = {}): Promise<Options.PlanResult> {
-    return (await import("./operations/plan.ts")).plan(
-      this.workspace,
-      { ...options, refresh: "all" },
-      "refresh",
-    );
+  /** Reads the records and marks those that differ. The plan says what an apply would then do. */
+  async drift(options: DriftOptions = {}): Promise<DriftResult> {
+    return (await import("./operations/drift.ts")).drift(this.workspace, options);
   }
 
   async why(addresses: readonly Address[], options: Options.PlanOptions = {}): Promise<Explanation[]> {

@@ -45,6 +45,16 @@ origin: $k8s.#Resource.kubernetes_config_map_v1 & {metadata: [{name: "origin"}]}
 typed: #Manifest & {manifest: #Map & {metadata: name: "typed", data: uid: origin.metadata[0].uid}}
 encoded: #Manifest & {manifest: #Map & {metadata: name: "encoded", data: uid: json.Marshal(origin.metadata[0].uid)}}`;
 
+const RESTLESS = `worker: $k8s.#Resource.kubernetes_deployment_v1 & {
+	wait_for_rollout: false
+	metadata: [{name: "worker"}]
+	spec: [{
+		replicas: "\\(_size)"
+		selector: [{match_labels: app: "worker"}]
+		template: [{metadata: [{labels: app: "worker"}], spec: [{container: [{name: "worker", image: "worker:1"}]}]}]
+	}]
+}`;
+
 let servers: Servers | undefined;
 
 async function start(): Promise<Estate> {
@@ -178,6 +188,14 @@ provider "kubernetes" {
         return [metadata.name, spec, typed.uid === uid, encoded.uid === JSON.stringify(uid)];
       },
       observed: ["first", { ratio: 0.1, mixed: [1, "x"] }, true, true],
+    },
+    restless: {
+      cue: RESTLESS,
+      // As its controller would.
+      stir: () =>
+        api("PATCH", `${DEPLOYMENTS}/worker/status`, { status: { observedGeneration: 1, replicas: 1 } }),
+      stirred: ["metadata[0].resource_version"],
+      size: async () => (await api("GET", `${DEPLOYMENTS}/worker`)).spec.replicas,
     },
     stranger: {
       create: () => api("POST", CONFIG_MAPS, { metadata: { name: "visitor" }, data: { from: "outside" } }),

@@ -27,6 +27,8 @@ export interface Estate {
   stranger: { create(): Promise<unknown>; address: string; id: string; cue: string };
   /** Resources that OpenTofu cannot create in one apply, and the addresses that the first plan defers. */
   inRounds?: { cue: string; deferred: string[]; observe(): Promise<unknown>; observed: unknown };
+  /** A resource that reads `_size`, and what the server does to it of its own accord. */
+  restless?: { cue: string; stir(): Promise<unknown>; stirred: string[]; size(): Promise<number> };
   /** The variables for the specification generated from OpenTofu's state. */
   generatedInputs?: Record<string, string>;
 }
@@ -81,6 +83,7 @@ export async function describeLifecycle(
       await root.ok("init");
       await root.ok("apply --auto-approve");
       expect(await estate.observe()).toEqual(estate.observed.created);
+      expect(await root.ok("drift")).toContain("No drift.");
       await expectSettled();
     });
 
@@ -129,6 +132,29 @@ export async function describeLifecycle(
       expect((await root.json("plan")).deferred.map(({ addr }) => addr)).toEqual(deferred);
       await root.ok("apply --auto-approve");
       expect(await estate.inRounds?.observe()).toEqual(observed);
+    });
+
+    test("takes the server's own changes for no drift, and applies a plan saved before them", async ({
+      skip,
+    }) => {
+      const restless = estate.restless ?? skip("the server changes nothing by itself");
+      root.write({ "restless.cue": `package estate\n_size: 1\n${restless.cue}\n` });
+      await root.ok("apply --auto-approve");
+      root.edit("restless.cue", "_size: 1", "_size: 2");
+      await root.ok("plan --out restless.plan");
+      await restless.stir();
+      const { drifted, incidental } = await root.json("drift");
+      expect(drifted).toEqual([]);
+      expect(incidental).toContainEqual(
+        expect.objectContaining({
+          attributes: restless.stirred.map((attribute) =>
+            expect.objectContaining({ attribute, kind: "computed" }),
+          ),
+        }),
+      );
+      await root.ok("apply restless.plan");
+      expect(await restless.size()).toBe(2);
+      await expectSettled();
     });
 
     test("destroys everything, and has written no secret", async () => {

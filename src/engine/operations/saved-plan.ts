@@ -10,6 +10,7 @@ import type { State } from "../../state/store.ts";
 import { claimPlan, staleError, supplyPlanned } from "../apply/round.ts";
 import type { ApplyResult, ApprovalOptions } from "../options.ts";
 import { stalenessOf } from "../plan/expectations.ts";
+import { followReads, laterReads } from "../plan/later-reads.ts";
 import { changedFiles } from "../plan/named-files.ts";
 import * as planFile from "../plan/plan-file.ts";
 import type { PlanBody, PlanFile } from "../plan/plan-file.ts";
@@ -76,7 +77,10 @@ export async function applySaved(
     if (stale.length > 0 && (await isBeingChanged(store, plan))) {
       // The other run's call may yet fail and leave the plan valid, so its claim is what stands in the way.
       const transaction = await operation.transaction();
-      await claimPlan({ run, transaction }, plan, { timeoutMs: options.lockTimeoutMs ?? 0, saved: true });
+      await claimPlan({ run, transaction, history: store }, plan, {
+        timeoutMs: options.lockTimeoutMs ?? 0,
+        saved: true,
+      });
       stale = await whyStale(workspace, saved, loaded, run);
     }
     if (stale.length > 0) throw staleError(stale, true);
@@ -214,15 +218,17 @@ async function whyStale(workspace: Workspace, saved: Saved, loaded: LoadedRoot, 
     const now = [...run.providers].find(([each]) => each === source)?.[1].version ?? then;
     return now === then ? [] : `provider version changed (${source} ${then} -> ${now})`;
   });
+  const reads = await laterReads(body.plan, state, store);
   const reasons = [
     ...differences(body.files, fileDigests(loaded)).map(changedSince),
     ...versions,
     ...changedFiles(body.plan, run),
-    ...stalenessOf(body.plan, state),
+    ...stalenessOf(body.plan, state, reads),
   ];
   // `show` may be run without the withheld tags, and then cannot evaluate what reads them.
   if (reasons.length > 0 || lackedTags.length > 0) return reasons;
 
   supplyPlanned(run, body.plan, state);
-  return (await changedInputs(workspace, file, body, run)).map(changedSince);
+  const inputs = (await changedInputs(workspace, file, body, run)).map(changedSince);
+  return inputs.length > 0 ? inputs : followReads(body.plan, reads, run).stale;
 }

@@ -66,7 +66,7 @@ export function readersOfDoomed(
 }
 
 /** Why a plan can no longer be applied to `state`. Whether `reads` are a reason is for `followReads` to say. */
-export function stalenessOf(plan: Plan, state: State, reads: LaterReads = new Map()): string[] {
+export function stalenessOf(plan: Plan, state: State, reads: LaterReads): string[] {
   const expected = plan.expected.map((each) => ({
     ...each,
     revision: reads.get(each.address)?.record.revision ?? each.revision,

@@ -8,6 +8,8 @@ import type { Binding, Doubt, StoredObject, TransactionId } from "../../state/re
 export interface PlanRequest {
   readonly goal: PlanReport["goal"];
   readonly refresh: RefreshMode;
+  /** Records to read whatever `refresh` says. */
+  readonly reads?: ReadonlySet<Address>;
   readonly full: boolean;
   readonly replace: readonly Address[];
   /** Empty for everything. */

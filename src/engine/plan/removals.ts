@@ -174,7 +174,10 @@ async function planRemoval(pass: Pass, candidate: Candidate, survey: Survey): Pr
   const subject = subjectOf(run, record, warnings);
   const due = isDue(record, run.settings.refresh, run.now());
   const suspect = state.doubts.has(address) || record.providerConfig !== setup.digest;
-  if (shouldRead(record, { mode: request.refresh, due, involved: true, suspect }))
+  if (
+    request.reads?.has(address) ||
+    shouldRead(record, { mode: request.refresh, due, involved: true, suspect })
+  )
     await refresher.read(record, setup, subject);
   const object = await refresher.current(record, setup, subject);
   if (!object) return { ...candidate, fate: "forget", warnings };

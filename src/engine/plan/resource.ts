@@ -68,12 +68,15 @@ class ResourcePlan {
     const inDoubt = state.doubts.get(record.address)?.some((doubt) => doubt.deposed === undefined) === true;
     const causes = this.#causes(record, inDoubt);
     if (fileCauses) causes.push(...fileCauses);
-    const read = shouldRead(record, {
-      mode: this.#settledEarlier && request.refresh !== "false" ? "age" : request.refresh,
-      due: isDue(record, age, run.now()),
-      involved: causes.length > 0 || configuration.lifecycle.refresh !== undefined,
-      suspect: inDoubt || fileCauses !== undefined || record.providerConfig !== this.#binding.providerConfig,
-    });
+    const read =
+      request.reads?.has(record.address) ||
+      shouldRead(record, {
+        mode: this.#settledEarlier && request.refresh !== "false" ? "age" : request.refresh,
+        due: isDue(record, age, run.now()),
+        involved: causes.length > 0 || configuration.lifecycle.refresh !== undefined,
+        suspect:
+          inDoubt || fileCauses !== undefined || record.providerConfig !== this.#binding.providerConfig,
+      });
     const proceed = (): Decision | Promise<Decision> => {
       if (request.goal === "refresh") return this.#accept(record, inDoubt);
       if (causes.length > 0 || refresher.found(record)?.drifted) return this.#reach(causes);
