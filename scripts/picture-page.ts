@@ -19,7 +19,7 @@ try {
     });
     await page.goto(`${url}#at=${transactions.at(-2)}`);
     await page.locator(".card").first().waitFor();
-    await page.locator(".command").waitFor();
+    await page.locator(".command").first().waitFor();
     await page.screenshot({ path: join(import.meta.dirname, "../docs/images/page.png") });
   });
 } finally {
