@@ -7,7 +7,14 @@ import type { Summary } from "./wire.ts";
 /** Completes the words after `pravo` with what finds the state. */
 export type CommandLine = (words: readonly string[]) => Promise<string>;
 
-const REVERTIBLE: readonly RecordChange["action"][] = ["create", "update", "replace", "delete", "import"];
+const REVERTIBLE: readonly RecordChange["action"][] = [
+  "create",
+  "update",
+  "replace",
+  "delete",
+  "import",
+  "forget",
+];
 
 export async function rollbackOf(
   { subject, transaction, earlier, before, after }: Span,
