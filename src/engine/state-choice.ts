@@ -39,16 +39,36 @@ export function useOf(location: StateLocation): Use {
 /** The state that this run uses, and what chose it. */
 export async function presentUse(workspace: Workspace): Promise<Use> {
   const use = useOf(await workspace.stateLocation());
-  const { options, env } = workspace;
-  if (options.stateDirectory !== undefined) return use;
+  if (workspace.options.stateDirectory !== undefined) return use;
   const loaded = await workspace.loaded();
-  const choice = { ...plainChoice(await loaded.environment()) };
-  choice[SWITCHES] = (options.switches ?? []).toSorted().join();
-  for (const input of (await loaded.settings()).stateInputs)
-    choice[input] = (isTag(input) ? options.tags?.get(nameOf(input)) : env[nameOf(input)]) ?? null;
+  const given = givenChoice(workspace, (await loaded.settings()).stateInputs);
+  const choice = { ...given, [ROW]: (await loaded.environment()) ?? null };
   const text = createHash("sha256");
   for (const [name, content] of loaded.files()) text.update(name).update(content);
   return { ...use, choice, text: text.digest("hex") };
+}
+
+/**
+ * For when the specification cannot say: the state that the same inputs chose last, or the last of that lineage.
+ * Any other could be another environment's. Keys are never noted, so one that needs them is of no use.
+ */
+export function lastChosen(workspace: Workspace, lineage?: string): StateLocation | undefined {
+  const uses = workspace.notes.uses();
+  const last =
+    (lineage === undefined ? undefined : uses.findLast(({ held }) => held?.lineage === lineage)) ??
+    uses.findLast(
+      ({ choice }) => choice && isSameChoice(choice, givenChoice(workspace, Object.keys(choice))),
+    );
+  return last?.hadKeys ? undefined : last?.location;
+}
+
+/** What this run is given for these inputs, with its switches. */
+function givenChoice({ options, env }: Workspace, inputs: Iterable<string>): Choice {
+  const values = [...inputs].map(
+    (input) =>
+      [input, (isTag(input) ? options.tags?.get(nameOf(input)) : env[nameOf(input)]) ?? null] as const,
+  );
+  return { ...Object.fromEntries(values), [SWITCHES]: (options.switches ?? []).toSorted().join() };
 }
 
 /** The states that today's files give for an earlier choice and for the present one, in each environment. */

@@ -36,28 +36,18 @@ export interface Use {
 
 /** A note that cannot be read or written, or has another shape, counts as absent. */
 export class StateNotes {
-  readonly #stem: string;
+  readonly #file: string;
   readonly #log: RootOptions["log"];
 
   constructor(home: string, root: string, log: RootOptions["log"]) {
-    this.#stem = join(home, "roots", createHash("sha256").update(root).digest("hex").slice(0, 32));
+    const name = createHash("sha256").update(root).digest("hex").slice(0, 32);
+    this.#file = join(home, "roots", `${name}.states`);
     this.#log = log;
-  }
-
-  lastWritten(): StateLocation | undefined {
-    const location = parseFields(this.#read("last"));
-    return isLocation(location) ? location : undefined;
-  }
-
-  noteLastWritten(location: StateLocation): void {
-    // Credentials are never noted, and a state that needs them is of no use without.
-    const needsKeys = location.backend === "s3" && location.accessKey !== undefined;
-    this.#write("last", needsKeys ? "" : JSON.stringify(location));
   }
 
   /** The most recent last. */
   uses(): Use[] {
-    const uses: unknown = parseFields(this.#read("states"));
+    const uses: unknown = parseFields(this.#read());
     return Array.isArray(uses) ? uses.filter(isUse) : [];
   }
 
@@ -70,20 +60,20 @@ export class StateNotes {
 
   noteUses(uses: readonly Use[]): void {
     const outdated = uses.filter(({ held }) => !held).slice(0, -MOST_WITHOUT_RECORDS);
-    this.#write("states", JSON.stringify(uses.filter((use) => !outdated.includes(use))));
+    this.#write(JSON.stringify(uses.filter((use) => !outdated.includes(use))));
   }
 
-  #read(topic: string): string {
+  #read(): string {
     try {
-      return readFileSync(`${this.#stem}.${topic}`, "utf8");
+      return readFileSync(this.#file, "utf8");
     } catch {
       return "";
     }
   }
 
-  #write(topic: string, text: string): void {
-    if (this.#read(topic) === text) return;
-    const file = `${this.#stem}.${topic}`;
+  #write(text: string): void {
+    if (this.#read() === text) return;
+    const file = this.#file;
     try {
       makePrivateDirectory(dirname(file));
       writeFile(`${file}~${process.pid}`, text);

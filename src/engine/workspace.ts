@@ -74,7 +74,7 @@ export class Workspace {
   }
 
   /**
-   * `read` may fall back on the state last written, when the specification cannot say. `write` first seals the
+   * `read` may fall back on the state last chosen, when the specification cannot say. `write` first seals the
    * state, or refuses it, where its values must not be in clear. `maintain` is for what mends that, such as `seal`.
    */
   async state(access: "read" | "write" | "maintain", loaded?: LoadedRoot): Promise<OpenedState> {
@@ -84,12 +84,11 @@ export class Workspace {
     } catch (error) {
       if (!(error instanceof PravoError)) throw error;
       if (access === "read") return this.lastUsedState(error);
-      const last = loaded ? undefined : this.notes.lastWritten();
+      const last = loaded ? undefined : (await import("./state-choice.ts")).lastChosen(this);
       if (last?.backend !== "local") throw error;
       const way = `To do without the specification, name the state: the one last used is --state ${relative(this.root, last.path)}`;
       throw new PravoError(error.kind, error.message, { hint: error.hint ? `${error.hint}\n${way}` : way });
     }
-    if (access !== "read" && this.options.stateDirectory === undefined) this.notes.noteLastWritten(location);
     const store = await this.open(location);
     if (access === "write" && (await store.prepareToWrite()) === "sealed")
       this.options.onWarning?.(
@@ -98,9 +97,9 @@ export class Workspace {
     return store;
   }
 
-  /** Throws `failure`, the reason why the specification cannot say, if no state has been used here. */
-  async lastUsedState(failure: PravoError): Promise<OpenedState> {
-    const location = this.notes.lastWritten();
+  /** Throws `failure`, the reason why the specification cannot say, if these inputs have chosen no state here. */
+  async lastUsedState(failure: PravoError, lineage?: string): Promise<OpenedState> {
+    const location = (await import("./state-choice.ts")).lastChosen(this, lineage);
     if (!location) throw failure;
     const name = (await import("../spec/settings.ts")).identityOf(location);
     this.options.onWarning?.(`the specification does not evaluate, so this is the state last used: ${name}`);
