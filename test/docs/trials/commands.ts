@@ -100,6 +100,7 @@ export const COMMANDS = [
   command("pravo plan --refresh", "web (local_file) will be created", DRIFTED),
   command("pravo plan --refresh-only", "web (local_file) no longer exists", DRIFTED),
   command("drift", "1 of 5 resources changed outside pravo", { ...DRIFTED, exit: "2" }),
+  command("drift --format markdown", "| `web` |  |  | **gone** | create |", { ...DRIFTED, exit: "2" }),
   command("plan --format markdown", /^\|.*web.*\|$/m, { rest: "--replace web" }),
   command("show --format markdown", /^\|.*web.*\|$/m, { ...SAVED, rest: "release.plan" }),
   command("show TXN", EDIT),
