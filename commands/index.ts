@@ -12,6 +12,7 @@ import { Output } from "./output.ts";
 import { Plan } from "./plan.ts";
 import { Providers, ProvidersLock, ProvidersMirror, ProvidersSchema } from "./providers.ts";
 import { Refresh } from "./refresh.ts";
+import { Revert } from "./revert.ts";
 import { Rollback } from "./rollback.ts";
 import { Schema } from "./schema.ts";
 import { Serve } from "./serve.ts";
@@ -63,6 +64,7 @@ export const commands = {
   "providers:mirror": ProvidersMirror,
   "providers:schema": ProvidersSchema,
   refresh: Refresh,
+  revert: Revert,
   rollback: Rollback,
   schema: Schema,
   serve: Serve,

@@ -1,24 +1,15 @@
 import { Flags } from "@oclif/core";
-import { hasChanges, type PlanReport } from "../src/model/change.ts";
-import { shellWord } from "../src/model/text.ts";
-import { planMarkdown } from "../src/render/markdown.ts";
-import { planDocument } from "../src/render/plan-document.ts";
-import { planLines } from "../src/render/plan.ts";
+import { hasChanges } from "../src/model/change.ts";
 import { PravoCommand } from "./frame/command.ts";
 import {
-  formatOf,
   goalFlags,
   maxLengthFlag,
-  maxLengthOf,
   planningFlags,
   planOptionsOf,
   redoFlag,
   specificationFlags,
 } from "./frame/flags.ts";
-import { policiesOf, verdictLine } from "./frame/policy.ts";
-import { secrecyOf } from "./frame/root.ts";
-import { Session } from "./frame/session.ts";
-import { stdout } from "./frame/terminal.ts";
+import { runPlan } from "./frame/plan.ts";
 
 const formatFlag = {
   format: Flags.option({
@@ -53,33 +44,8 @@ export class Plan extends PravoCommand {
 
   async run(): Promise<number> {
     const { flags } = await this.parse(Plan);
-    const [request, format, { out }] = [planOptionsOf(flags), formatOf(flags), flags];
-    const maxLength = maxLengthOf(flags);
-    const policies = await policiesOf(flags);
-    const options = { ...secrecyOf(flags), includeSkipped: flags["include-skipped"] };
-    return Session.run(flags, format === "text" ? "text" : "document", async (root, session) => {
-      const review = (plan: PlanReport): void => {
-        if (format === "text") session.say(planLines(plan, options));
-        session.settle();
-        if (format === "markdown") stdout.text(planMarkdown([plan], { ...options, maxLength }));
-      };
-      const { plan } = await root.plan({
-        ...request,
-        ...session.signals,
-        out,
-        review,
-        policies,
-        onVerdict: (verdict) => session.say([verdictLine(verdict)]),
-      });
-      // Only now, so that a refusal is the one document on standard output.
-      if (format === "json") stdout.json(planDocument(plan, options));
-      if (out !== undefined) {
-        session.conclude([
-          `Saved the plan to ${out}. To apply exactly these actions, run:`,
-          `  pravo apply ${shellWord(out.startsWith("-") ? `./${out}` : out)}`,
-        ]);
-      }
-      return flags["detailed-exitcode"] && hasChanges(plan) ? 2 : 0;
-    });
+    const request = planOptionsOf(flags);
+    const plan = await runPlan(flags, (root, options) => root.plan({ ...request, ...options }));
+    return flags["detailed-exitcode"] && hasChanges(plan) ? 2 : 0;
   }
 }

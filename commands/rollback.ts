@@ -1,20 +1,18 @@
 import { Flags } from "@oclif/core";
+import { PravoError } from "../src/model/diagnostic.ts";
 import { oneLine, toned } from "../src/render/text.ts";
 import { formatTime } from "../src/render/time.ts";
-import { runApply } from "./frame/apply.ts";
 import { PravoCommand } from "./frame/command.ts";
-import { approvalFlags, planningFlags, planOptionsOf, stateFlags } from "./frame/flags.ts";
+import { goingBackFlags, runGoingBack } from "./frame/going-back.ts";
 
 export class Rollback extends PravoCommand {
-  static override summary = "Return the infrastructure to an earlier apply.";
+  static override summary = "Return the infrastructure to an earlier point.";
   static override description =
-    "Evaluates the sources that the last complete apply at or before REV recorded, against today's state, then plans, asks and applies. Your files stay as they are unless you give --write.";
+    "Configures each resource as it was at REV, from the sources of the apply that had configured it, then plans, asks and applies. No object that existed at REV, or was imported since, is destroyed. Your files stay as they are unless you give --write.";
   static override flags = {
     to: Flags.string({ required: true, helpValue: "REV", summary: "The point in history to return to." }),
     write: Flags.boolean({ summary: "Restore the working files too." }),
-    ...approvalFlags,
-    ...planningFlags,
-    ...stateFlags,
+    ...goingBackFlags,
   };
   static override examples = [
     { description: "Undo the last change", command: "pravo rollback --to head~1" },
@@ -26,25 +24,16 @@ export class Rollback extends PravoCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(Rollback);
-    const request = planOptionsOf(flags);
-    await runApply(flags, (root, options, session) =>
-      root.rollback({
-        ...request,
-        ...options,
-        to: flags.to,
-        write: flags.write,
-        onFound: ({ id, started, command }) =>
-          session.say([
-            [
-              "Rolling back to ",
-              toned("strong", id),
-              `, applied ${formatTime(started)} by "${oneLine(command)}".`,
-            ],
-            "",
-          ]),
-        askSecret: (kind, name) =>
-          session.prompt.secret(`The ${kind} ${name} was recorded by name only. Enter its value:`),
-      }),
+    if (flags.write && flags.out !== undefined)
+      throw new PravoError("failure", "--write cannot be used with --out");
+    await runGoingBack(flags, { to: flags.to, write: flags.write }, (change) =>
+      change
+        ? [
+            "Rolling back to ",
+            toned("strong", change.id),
+            `, applied ${formatTime(change.started)} by "${oneLine(change.command)}".`,
+          ]
+        : "Rolling back to before the first change.",
     );
   }
 }

@@ -6,7 +6,10 @@ export const SECTIONS: ReadonlyMap<string, ReadonlyMap<string, readonly string[]
   [
     "",
     new Map([
-      ["Change infrastructure", ["init", "plan", "apply", "destroy", "refresh", "import", "rollback"]],
+      [
+        "Change infrastructure",
+        ["init", "plan", "apply", "destroy", "refresh", "import", "rollback", "revert"],
+      ],
       ["See how things stand", ["status", "output", "show", "drift", "why", "serve", "state"]],
       ["Work on the specification", ["validate", "eval", "fmt", "schema", "providers", "gen"]],
     ]),

@@ -10,7 +10,12 @@ import type { DriftOptions, DriftResult } from "./operations/drift.ts";
 import type { RestoreOptions } from "./operations/edit.ts";
 import type { GeneratedPackage, InitOptions } from "./operations/init.ts";
 import type { Explanation } from "./operations/plan.ts";
-import type { RollbackOptions } from "./operations/rollback.ts";
+import type {
+  RevertOptions,
+  RevertRequest,
+  RollbackOptions,
+  RollbackRequest,
+} from "./operations/rollback.ts";
 import type * as Options from "./options.ts";
 import type { TfstateExport, TfstateExportOptions } from "./tfstate/export.ts";
 import type { TfstateImport, TfstateImportOptions } from "./tfstate/import.ts";
@@ -94,8 +99,21 @@ export class Root {
   }
 
   async rollback(options: RollbackOptions): Promise<Options.ApplyResult> {
-    const { rollback } = await import("./operations/rollback.ts");
-    return judgedApply(this.workspace.root, options, (judged) => rollback(this.workspace, judged));
+    const { goBack } = await import("./operations/rollback.ts");
+    return judgedApply(this.workspace.root, options, (judged) => goBack(this.workspace, judged));
+  }
+
+  async revert(options: RevertOptions): Promise<Options.ApplyResult> {
+    const { goBack } = await import("./operations/rollback.ts");
+    return judgedApply(this.workspace.root, options, (judged) => goBack(this.workspace, judged));
+  }
+
+  /** Plans a rollback or a revert, and with `out` saves the plan for `applySaved`. */
+  async planBack(
+    options: (RollbackRequest | RevertRequest) & Options.SaveOptions,
+  ): Promise<Options.PlanResult> {
+    const { planBack } = await import("./operations/rollback.ts");
+    return planBack(this.workspace, await judgedPlan(this.workspace.root, options));
   }
 
   async import(

@@ -32,6 +32,8 @@ export interface Run {
   /** Computes a digest, or fetches remote outputs. */
   readonly input: (node: Node, fields: ObjectValue) => Promise<MarkedValue<ObjectValue>>;
   readonly hash: Hash;
+  /** For comparing with a record from before the state was sealed. */
+  readonly unkeyedHash: Hash;
   readonly now: () => number;
   readonly parallelism: number;
   readonly signal?: AbortSignal | undefined;

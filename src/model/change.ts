@@ -154,6 +154,8 @@ export interface PlanReport {
   /** Collections and resources that cannot be planned until the nodes in `waitsFor` are applied. */
   readonly deferred: readonly { readonly address: Address; readonly waitsFor: readonly Address[] }[];
   readonly held?: readonly Hold[];
+  /** In a rollback or revert, where the result will not be as it was. */
+  readonly differences?: readonly Difference[];
   readonly summary: PlanSummary;
   readonly stats: PlanStats;
   /** Whole sentences, without `Hint:` or `Warning:`. */
@@ -165,6 +167,14 @@ export interface PlanReport {
   readonly configuration?: PlanConfiguration;
   /** What the plan is judged by. A saved plan keeps them, and the log does not. */
   readonly policies?: readonly PolicyText[];
+}
+
+export interface Difference {
+  readonly address: Address;
+  readonly attribute?: string;
+  readonly reason: string;
+  /** The object stays as it is today. */
+  readonly left?: boolean;
 }
 
 export interface PolicyText {
@@ -181,7 +191,8 @@ export function hasOrigin({ action, importId }: Change): boolean {
 }
 
 /** Whether applying it would change anything. Records and outputs count; reads, opens and calls do not. */
-export function hasChanges({ changes, outputs, deferred }: PlanReport): boolean {
+export function hasChanges({ changes, outputs, deferred, differences }: PlanReport): boolean {
+  if (differences) return true;
   return deferred.length > 0 || outputs.some(({ action }) => action !== "no-op") || changes.some(isPending);
 }
 

@@ -1,7 +1,7 @@
 import type { Change, PlanReport } from "../model/change.ts";
 import { counted } from "../model/text.ts";
 import { originText } from "./origin.ts";
-import { planLines, planWarnings, planVerdict, type PlanView } from "./plan.ts";
+import { differenceText, planLines, planWarnings, planVerdict, type PlanView } from "./plan.ts";
 import { inert, paint } from "./text.ts";
 
 /** What a comment may leave out, from the last thing to go to the first. */
@@ -66,7 +66,9 @@ function commentOn(plan: PlanReport, options: PlanView): Comment {
     rows,
     destructions: rows.filter((row) => row.destroys),
     others: rows.filter((row) => !row.destroys),
-    warnings: planWarnings(plan).map((warning) => ({ text: `> **Warning:** ${code(warning)}` })),
+    warnings: [...(plan.differences ?? []).map(differenceText), ...planWarnings(plan)].map((warning) => ({
+      text: `> **Warning:** ${code(warning)}`,
+    })),
     text: text.split("\n\n").map((paragraph) => ({ text: paragraph })),
     fence: ticksFor(text, 3),
   };

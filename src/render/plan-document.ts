@@ -50,6 +50,12 @@ export function planDocument(plan: PlanReport, options: PlanView = {}): Document
       plan.deferred.map(({ address, waitsFor }) => ({ addr: address, waits_for: waitsFor })),
     ),
     held: unlessEmpty(plan.held?.map(({ address }) => address)),
+    differences: plan.differences?.map(({ address, attribute, reason, left }) => ({
+      addr: address,
+      attribute,
+      reason,
+      left,
+    })),
     holds: unlessEmpty(plan.held?.map(holdDocument)),
     outputs: outputsDocument(plannedOutputs(plan), options),
     output_changes: unlessEmpty(

@@ -1,5 +1,11 @@
 import type { Address } from "../model/address.ts";
-import { hasChanges, type Change, type OutputChange, type PlanReport } from "../model/change.ts";
+import {
+  hasChanges,
+  type Change,
+  type Difference,
+  type OutputChange,
+  type PlanReport,
+} from "../model/change.ts";
 import { MASK, type MarkedValue } from "../model/path.ts";
 import { counted } from "../model/text.ts";
 import { unknown } from "../model/value.ts";
@@ -33,6 +39,7 @@ export function planLines(plan: PlanReport, options: PlanView = {}): Line[] {
       ? plan.changes.flatMap((change) => (change.skipped ? [skippedLine(change)] : []))
       : [],
     (plan.held ?? []).map((hold) => heading(holdText(hold))),
+    differenceLines(plan),
     [planVerdict(plan), graphLine(plan)],
     plan.hints.map(hintLine),
     planWarnings(plan).map(warningLine),
@@ -43,6 +50,18 @@ export function planLines(plan: PlanReport, options: PlanView = {}): Line[] {
 /** All that a plan says of one node. */
 export function changeLines(change: Change, options: DiffOptions): Line[] {
   return paragraphs([driftBlock(change, options), actionBlock(change, options)]);
+}
+
+export function differenceText({ address, attribute, reason }: Difference): string {
+  return `${address}${attribute === undefined ? "" : `.${attribute}`}: ${reason}`;
+}
+
+function differenceLines({ differences }: PlanReport): Line[] {
+  if (!differences) return [];
+  return [
+    [toned("warning", "These will not be as they were:")],
+    ...differences.map((each) => `  - ${differenceText(each)}`),
+  ];
 }
 
 export function planWarnings(plan: PlanReport): string[] {

@@ -42,6 +42,8 @@ export interface ApplyBegun {
   readonly savedPlan?: TransactionId;
   /** The last event that its plan had seen. */
   readonly basis?: number;
+  /** In a rollback or revert that no one set of sources says: the `ApplyBegun` that each record and output is restored from. */
+  readonly restored?: readonly { readonly apply: number; readonly addresses: readonly Address[] }[];
   /** Targeted, or with deferred collections left: it does not bring the whole estate to these sources. */
   readonly partial: boolean;
 }

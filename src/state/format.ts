@@ -4,7 +4,7 @@ import type { Address } from "../model/address.ts";
 import type { Edge, RecordedMode } from "../model/node.ts";
 import type { ProviderSource } from "../model/provider-source.ts";
 import type { EncodedObject } from "./codec.ts";
-import type { ObjectRecorded } from "./events.ts";
+import type { ApplyBegun, ObjectRecorded } from "./events.ts";
 import type { Binding, Doubt, ResourceRecord, Timestamp, TransactionId } from "./record.ts";
 import type { TransactionKind } from "./store.ts";
 
@@ -75,6 +75,7 @@ interface Fields {
     readonly partial: boolean;
     readonly savedPlan?: TransactionId;
     readonly basis?: number;
+    readonly restored?: ApplyBegun["restored"];
     readonly sources?: boolean;
   };
   RecordsConfirmed: { readonly addresses: readonly Address[] };

@@ -6,6 +6,7 @@ import type { Path } from "../model/path.ts";
 import type { Sources } from "../model/sources.ts";
 import type { StoredObject, Timestamp, TransactionId } from "./record.ts";
 import type { State, TransactionKind, TransactionLabels } from "./store.ts";
+import type { Timelines } from "./timelines.ts";
 
 /** The sequence number of an event, standing for the moment after it. Zero is before the first. */
 export type Point = number;
@@ -270,6 +271,12 @@ export interface History {
    * and nothing in them is masked.
    */
   appliedSources(point?: Point): Promise<AppliedSources | undefined>;
+  /** The sources that an `ApplyBegun` recorded, unmasked, and the end of its transaction. */
+  sourcesOf(apply: Point): Promise<{ readonly sources: Sources; readonly end: Point }>;
+  /** The point itself, or the one before the applies that were unfinished there. */
+  settledPoint(point: Point): Promise<Point>;
+  /** Which apply had configured each resource at a point, and what has become of it since. */
+  timelines(point: Point): Promise<Timelines>;
   /** Whether any apply recorded a file with these bytes. */
   hasSource(content: Uint8Array): Promise<boolean>;
   /** One entry for each of `paths`, by default the top-level attributes, sorted. Rejects if the node is not in state. */

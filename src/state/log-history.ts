@@ -7,6 +7,7 @@ import type { Address } from "../model/address.ts";
 import type { PlanReport } from "../model/change.ts";
 import { PravoError } from "../model/diagnostic.ts";
 import type { Path } from "../model/path.ts";
+import type { Sources } from "../model/sources.ts";
 import { encodeCheckpoint } from "./checkpoint.ts";
 import { explain } from "./errors.ts";
 import { eventDocument } from "./event-documents.ts";
@@ -40,7 +41,16 @@ import { isFullyMarked, Redactor } from "./redactor.ts";
 import { ambiguous, isTransactionName, resolve } from "./resolve.ts";
 import type { State } from "./store.ts";
 import { readSources, SourcesErased } from "./stored-sources.ts";
-import { listTransactions, locate, pastOf, readTransaction, spanOf, type Past } from "./transactions.ts";
+import type { Timelines } from "./timelines.ts";
+import {
+  listTransactions,
+  locate,
+  ownerOf,
+  pastOf,
+  readTransaction,
+  spanOf,
+  type Past,
+} from "./transactions.ts";
 
 const FOLLOW_MS = 300;
 
@@ -149,6 +159,29 @@ export class LogHistory implements History {
     }).catch((error: unknown) => {
       if (point === undefined && error instanceof SourcesErased) return undefined;
       throw error;
+    });
+  }
+
+  sourcesOf(apply: Point): Promise<{ sources: Sources; end: Point }> {
+    return this.ask(async (past) => {
+      const begun = await past.reader.at(apply, "ApplyBegun");
+      return {
+        sources: await readSources(past.reader, begun),
+        end: spanOf(await ownerOf(past, begun.header)).last,
+      };
+    });
+  }
+
+  settledPoint(point: Point): Promise<Point> {
+    return this.ask(async (past) =>
+      (await import("./timelines.ts")).settledPoint(past, await this.#projectionAt(past, point)),
+    );
+  }
+
+  timelines(point: Point): Promise<Timelines> {
+    return this.ask(async (past) => {
+      const { projection } = await this.#pastAt(past, point);
+      return (await import("./timelines.ts")).timelinesAt(past, projection);
     });
   }
 

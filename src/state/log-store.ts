@@ -153,9 +153,13 @@ export class LogStore extends LogHistory implements StateStore, Maintenance, Pro
   }
 
   hash(text: string): string {
-    if (!this.#hash) throw new Error("hash() was called before current() or begin()");
-    const plain = hex(this.#hash(text));
+    const plain = this.unkeyedHash(text);
     return this.#keys?.keyed(plain) ?? plain;
+  }
+
+  unkeyedHash(text: string): string {
+    if (!this.#hash) throw new Error("hash() was called before current() or begin()");
+    return hex(this.#hash(text));
   }
 
   sealText(text: string): string | undefined {

@@ -101,6 +101,8 @@ export interface StateStore {
   isRunning(txn: TransactionId): Promise<boolean>;
   /** 16 hex digits for a text that may hold secrets; keyed in a sealed state. Call after `current`. */
   hash(text: string): string;
+  /** The hash that the text had before the state was sealed. */
+  unkeyedHash(text: string): string;
   /** For saved plans: encrypts under the state's key. Undefined if the state is not sealed. Call after `current`. */
   sealText(text: string): string | undefined;
   /** The reverse of `sealText`. Throws a `failure` if the text was sealed by another state. */

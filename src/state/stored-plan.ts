@@ -62,6 +62,7 @@ type PlanField =
   | "goal"
   | "refresh"
   | "targets"
+  | "differences"
   | "policies"
   | "configuration"
   | "summary";

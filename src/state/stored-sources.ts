@@ -67,8 +67,8 @@ export class SourceDigests {
 
 /** A file that the last apply recorded too is not stored again, nor is a list of files that is the same. */
 export async function stageApply(batch: Batch, txn: TransactionId, fact: ApplyBegun): Promise<void> {
-  const { type, partial, savedPlan, basis, sources } = fact;
-  if (!sources) return batch.add(txn, { type, partial, savedPlan, basis });
+  const { type, partial, savedPlan, basis, restored, sources } = fact;
+  if (!sources) return batch.add(txn, { type, partial, savedPlan, basis, restored });
 
   const last = await lastManifest(batch);
   const digests = await new SourceDigests(batch.reader).of(last);

@@ -116,7 +116,7 @@ test("--write restores the files too, but never at the cost of text that no appl
   expect(onWarning).toHaveBeenCalledWith(expect.stringMatching(/not restored: .*note\.txt/));
   expect([root.read("note.txt"), root.exists("extra.cue")]).toEqual(["typed meanwhile", true]);
   root.write({ "note.txt": "second" });
-  await driver.apply();
+  await driver.apply({ interactive: true });
 
   await root.ok("rollback --to head~1 --write --auto-approve");
   expect([root.read("main.cue"), root.read("note.txt"), root.exists("extra.cue")]).toEqual([

@@ -11,7 +11,14 @@ import { schedule, type Task } from "../graph/scheduler.ts";
 import { withoutPaths } from "../lifecycle/attributes.ts";
 import { incompatibilities } from "../lifecycle/compatibility.ts";
 import { areSameFiles } from "../plan/named-files.ts";
-import { changesObject, destroysOld, type Plan, type PlannedNode, type Removal } from "../plan/plan.ts";
+import {
+  changesObject,
+  destroysFirst,
+  destroysOld,
+  type Plan,
+  type PlannedNode,
+  type Removal,
+} from "../plan/plan.ts";
 import { instanceOf } from "../providers/setup.ts";
 import { blockOf, instanceServing } from "../run.ts";
 import { Executor, type Execution } from "./executor.ts";
@@ -242,6 +249,7 @@ export class Applier {
         configuration = undefined;
         if (this.#postpone(address, edges ?? [])) return undefined;
         if (approved && this.#departs(address, approved, evaluated)) return void this.#postponed.add(address);
+        if (this.#differs(planned, evaluated)) return void this.#postponed.add(address);
         return this.#executor.settle(this.#node(address), planned, evaluated);
       },
     };
@@ -251,6 +259,26 @@ export class Applier {
   #arriving({ address, binding, object }: PlannedNode): string[] {
     const { value } = this.#execution.run.specification.configuration(this.#node(address));
     return binding ? this.#namesakes.arriving(binding, value, object?.attributes) : [];
+  }
+
+  /** Whether a rollback's step turns out not to restore what was, and so waits for a plan that says so. */
+  #differs(planned: PlannedNode, configuration: NodeConfiguration): boolean {
+    const { run, restoration } = this.#execution;
+    const { address } = planned;
+    const named = this.#plan.report.differences?.filter((each) => each.address === address) ?? [];
+    const unnamed = (restoration?.differences(run, this.#node(address), configuration, false) ?? []).filter(
+      ({ attribute }) => !named.some((each) => each.attribute === attribute),
+    );
+    if (!destroysFirst(planned)) return unnamed.length > 0;
+    // Its old object is gone by now, so it cannot wait.
+    for (const { attribute = "its configuration", reason } of unnamed)
+      run.report({
+        kind: "note",
+        phase: "done",
+        address,
+        message: `warning: ${attribute} is not as it was: ${reason}`,
+      });
+    return false;
   }
 
   /** A key of a deferred collection may turn out to be this node's, and add to what was planned for it. */

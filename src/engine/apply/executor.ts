@@ -16,6 +16,7 @@ import { Withdrawal } from "../graph/scheduler.ts";
 import { nullUnknowns } from "../lifecycle/normalize.ts";
 import type { ApprovalOptions } from "../options.ts";
 import { destroysOld, type PlannedNode, type Removal } from "../plan/plan.ts";
+import type { Restoration } from "../plan/restoration.ts";
 import type { StepKind, StepProgress } from "../progress.ts";
 import type { Leases } from "../providers/leases.ts";
 import { idOf, marked, readObject, upgradeObject } from "../providers/objects.ts";
@@ -38,6 +39,7 @@ export interface Execution extends Pick<ApprovalOptions, "recheck" | "rechecksEa
   readonly transaction: Transaction;
   readonly leases: Leases;
   readonly tally: Tally;
+  readonly restoration?: Restoration | undefined;
 }
 
 interface Leftover {
@@ -96,10 +98,17 @@ export class Executor {
         await this.pace.inTurn(() => openEphemeral(evaluation, setup, leases)),
       );
 
+    if (!planned.binding) {
+      // A data source that a rollback reads and does not record.
+      return run.specification.supply(
+        node,
+        markedOf(await this.pace.inTurn(() => readDataSource(evaluation, setup))),
+      );
+    }
     await this.#recordProvider(setup.record);
     const hash = configHash(run, node, configuration);
     const binding = {
-      ...certain(planned.binding, `the binding of ${node.address}`),
+      ...planned.binding,
       configHash: hash,
       providerConfig: setup.digest,
     };

@@ -96,7 +96,10 @@ export async function applyRound(execution: Execution, plan: Plan, begun: ApplyB
   return new Applier(execution, plan).apply();
 }
 
-export function importFacts({ address, imported, binding, object }: PlannedNode, generation: string): Fact[] {
+export function importFacts(
+  { address, imported, reinstates, binding, object }: PlannedNode,
+  generation: string,
+): Fact[] {
   if (!imported || !binding || !object) return [];
   const unapplied = { ...binding, configHash: undefined };
   return [
@@ -108,7 +111,11 @@ export function importFacts({ address, imported, binding, object }: PlannedNode,
       generation,
       binding: unapplied,
       object,
+      deposeAs: reinstates?.deposeAs,
     },
+    ...(reinstates?.deposed === undefined
+      ? []
+      : [{ type: "RecordRemoved", address, deposed: reinstates.deposed } as const]),
   ];
 }
 

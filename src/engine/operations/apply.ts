@@ -118,7 +118,17 @@ export class Application {
     const { lockTimeoutMs = 0, recheck, rechecksEarly, reviewResult } = this.#options;
     const transaction = await this.#operation.transaction();
     const leases = new Leases(run.now);
-    const execution = { run, transaction, leases, tally: this.#tally, recheck, rechecksEarly, reviewResult };
+    const { restoration } = this.#operation;
+    const execution = {
+      run,
+      transaction,
+      leases,
+      restoration,
+      tally: this.#tally,
+      recheck,
+      rechecksEarly,
+      reviewResult,
+    };
     const plan = await claimPlan({ run, transaction, history: this.#operation.store }, approved, {
       timeoutMs: lockTimeoutMs,
       saved: savedPlan !== undefined,
@@ -127,10 +137,12 @@ export class Application {
     this.#operation.progress = () => this.#summary;
     this.#hasMasked ||= masksThePast(plan.report);
     const { goal, targets, deferred, held } = plan.report;
-    const partial = (targets ?? held) !== undefined || deferred.length > 0;
+    const restored = restoration?.restoredBy(plan);
+    const partial = (targets ?? held ?? restored) !== undefined || deferred.length > 0;
     const { postponed, lost, outdated } = await applyRound(execution, plan, {
       type: "ApplyBegun",
-      sources: goal === "apply" ? sources : undefined,
+      sources: goal === "apply" && !restored ? sources : undefined,
+      restored,
       savedPlan,
       basis: plan.basis,
       partial,

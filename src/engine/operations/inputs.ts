@@ -16,7 +16,10 @@ export function inputsOf(
   {
     signal,
     recorded,
-  }: { readonly signal: AbortSignal | undefined; readonly recorded: Sources["inputs"] | undefined },
+  }: {
+    readonly signal: AbortSignal | undefined;
+    readonly recorded: Pick<Sources["inputs"], "get"> | undefined;
+  },
 ): Run["input"] {
   return async (node, fields) => {
     try {

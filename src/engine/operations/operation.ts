@@ -10,6 +10,7 @@ import type { RunOptions } from "../options.ts";
 import { afterOwnReads } from "../plan/expectations.ts";
 import type { Plan, PlanRequest } from "../plan/plan.ts";
 import { Planner } from "../plan/planner.ts";
+import type { Restoration } from "../plan/restoration.ts";
 import { ProviderPool } from "../providers/pool.ts";
 import type { Run } from "../run.ts";
 import type { Workspace } from "../workspace.ts";
@@ -22,12 +23,16 @@ import { recordOf, withFormerSecrets } from "./sources.ts";
 
 const STOP_GRACE_MS = 30_000;
 
+/** A root's files, or the earlier ones that a rollback puts together. */
+export type Evaluable = Pick<LoadedRoot, "requirements" | "settings" | "environment" | "specify">;
+
 export interface Subjects {
   readonly workspace: Workspace;
-  readonly loaded: LoadedRoot;
+  readonly loaded: Evaluable;
   readonly store: OpenedState;
   /** In a rollback, what the remote outputs gave back then. */
-  readonly recordedInputs?: Sources["inputs"] | undefined;
+  readonly recordedInputs?: Pick<Sources["inputs"], "get"> | undefined;
+  readonly restoration?: Restoration | undefined;
 }
 
 /** A plan with the evaluation that it was made from. */
@@ -49,6 +54,7 @@ export class Operation {
   readonly id: TransactionId;
   readonly store: OpenedState;
   readonly providers: readonly RootProvider[];
+  readonly restoration: Restoration | undefined;
   /** Set once the plan is approved and its claims are held: a failure from then on is no mere rejection. */
   progress: (() => string) | undefined;
   readonly #subjects: Subjects;
@@ -68,6 +74,7 @@ export class Operation {
     this.id = subjects.store.newTransactionId();
     this.store = subjects.store;
     this.providers = providers;
+    this.restoration = subjects.restoration;
     this.#subjects = subjects;
     this.#kind = kind;
     this.#options = options;
@@ -165,8 +172,7 @@ export class Operation {
     const { store } = this;
     const inputs = await withFormerSecrets(store, run.specification.inputs());
     const environment = await this.#subjects.loaded.environment();
-    // A rollback returns only to a complete apply, so no other needs the texts.
-    const isSealed = isComplete(plan.report) && store.sealText("") !== undefined;
+    const isSealed = store.sealText("") !== undefined;
     const sources = {
       ...run.specification.sources(),
       ...recordOf(inputs, { environment, isSealed }),
@@ -181,7 +187,7 @@ export class Operation {
    */
   async #reviseSources(transaction: Transaction): Promise<void> {
     const planned = this.#latest;
-    if (!planned || !isComplete(planned.plan.report)) return;
+    if (!planned || !isComplete(planned.plan.report) || this.restoration?.restoredBy(planned.plan)) return;
     const { sources } = await this.withSources(planned.plan, planned.run);
     const extentOf = ({ withheld, kept, inputs }: Sources): string =>
       JSON.stringify([[...(withheld ?? [])], kept?.size, inputs.size]);
@@ -226,6 +232,7 @@ export class Operation {
       pool: this.#pool,
       input: inputsOf(workspace, { signal, recorded: recordedInputs }),
       hash: (text) => this.store.hash(text),
+      unkeyedHash: (text) => this.store.unkeyedHash(text),
       now: Date.now,
       parallelism,
       signal,

@@ -57,7 +57,17 @@ export async function plan(
   kind: "plan" | "refresh",
 ): Promise<PlanResult> {
   const request = requestOf(options);
-  return Operation.perform(await workingSubjects(workspace), kind, options, async (operation) => {
+  return planWith(await workingSubjects(workspace), kind, request, options);
+}
+
+export function planWith(
+  subjects: Subjects,
+  kind: "plan" | "refresh",
+  request: PlanRequest,
+  options: PlanOptions & SaveOptions,
+): Promise<PlanResult> {
+  const { workspace } = subjects;
+  return Operation.perform(subjects, kind, options, async (operation) => {
     const planned = await operation.plan(request);
     const report = withRedoHint(planned.plan.report, request.redo);
     checkAssumptions(request.assumeAbsent, planned.plan);

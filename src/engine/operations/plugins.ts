@@ -55,7 +55,10 @@ export async function installedProviders(
 }
 
 /** The providers of a root that loads. */
-export async function importedProviders(workspace: Workspace, loaded: LoadedRoot): Promise<RootProvider[]> {
+export async function importedProviders(
+  workspace: Workspace,
+  loaded: Pick<LoadedRoot, "requirements">,
+): Promise<RootProvider[]> {
   const providers = await installedProviders(workspace, await loaded.requirements());
   const moduleRoot = providers.length > 0 ? findModuleRoot(workspace.root) : undefined;
   for (const provider of providers) {

@@ -111,7 +111,7 @@ export async function changedInputs(
 }
 
 /** The nodes and outputs whose configuration is not the plan's. */
-function changedValues({ plan }: PlanBody, run: Run): Address[] {
+export function changedValues({ plan }: PlanBody, run: Run): Address[] {
   const { specification } = run;
   const nodes = plan.nodes.filter(({ address, binding }) => {
     const node = binding?.configHash === undefined ? undefined : specification.node(address);

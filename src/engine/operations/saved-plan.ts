@@ -15,12 +15,20 @@ import { changedFiles } from "../plan/named-files.ts";
 import * as planFile from "../plan/plan-file.ts";
 import type { PlanBody, PlanFile } from "../plan/plan-file.ts";
 import type { Plan } from "../plan/plan.ts";
+import type { Goal } from "../plan/restoration.ts";
 import type { Run } from "../run.ts";
 import type { Workspace } from "../workspace.ts";
 import { Application } from "./apply.ts";
 import { wholeConfiguration } from "./configuration.ts";
-import { Operation, type Planned } from "./operation.ts";
-import { changedInputs, changedWorkingFiles, differences, fileDigests, savedInputs } from "./saved-inputs.ts";
+import { Operation, type Planned, type Subjects } from "./operation.ts";
+import {
+  changedInputs,
+  changedValues,
+  changedWorkingFiles,
+  differences,
+  fileDigests,
+  savedInputs,
+} from "./saved-inputs.ts";
 
 export async function savePlan(
   workspace: Workspace,
@@ -29,21 +37,30 @@ export async function savePlan(
   name: string,
 ): Promise<void> {
   const { store, id: txn } = operation;
-  const files = fileDigests(await workspace.loaded());
+  const goesBack = plan.goesBack && true;
+  const files = goesBack ? {} : fileDigests(await workspace.loaded());
   const report = { ...plan.report, configuration: wholeConfiguration(run, plan.report) };
   const encoded = planFile.encodePlanned({ ...plan, report });
   const isSealed = store.sealText("") !== undefined;
-  const saved = await savedInputs(inputs, { txn, isSealed, text: JSON.stringify(encoded.nodes) });
+  const saved = await savedInputs(goesBack ? [] : inputs, {
+    txn,
+    isSealed,
+    text: JSON.stringify(encoded.nodes),
+  });
   const body = { plan: encoded, files, env: Object.fromEntries(sources.env), ...saved };
-  const tags = Object.fromEntries(sources.tags);
+  const given = [...(workspace.options.tags ?? [])].filter(
+    ([tag, text]) => tag === "env" || sources.tags.get(tag) === text,
+  );
+  const tags = Object.fromEntries(goesBack ? given : sources.tags);
   await planFile.writePlanFile(resolve(workspace.root, name), name, {
     lineage: (await operation.transaction()).state.lineage,
     txn,
     created: report.created,
+    goes_back: goesBack,
     config_fingerprint: store.hash(JSON.stringify(files)),
     tags,
-    switches: sources.switches ?? [],
-    variables: Object.fromEntries(sources.variables),
+    switches: (goesBack ? workspace.options.switches : sources.switches) ?? [],
+    variables: Object.fromEntries(goesBack ? [] : sources.variables),
     providers: Object.fromEntries(sources.providers),
     changes: report.changes
       .filter(({ skipped }) => !skipped)
@@ -65,12 +82,15 @@ export async function applySaved(
   const saved = await openSaved(workspace, name, "write");
   const { file, body, loaded, store, lackedTags } = saved;
   if (lackedTags.length > 0) throw lackedTagsError(name, lackedTags);
-  if (!loaded) throw staleError((await changedWorkingFiles(workspace, body)).map(changedSince), true);
   const { plan } = body;
   const { goal, deferred } = plan.report;
-  return Operation.perform({ workspace, loaded, store }, goal, options, async (operation) => {
+  const subjects = plan.goesBack
+    ? await pastSubjects(workspace, saved, plan.goesBack)
+    : loaded && { workspace, loaded, store };
+  if (!subjects) throw staleError((await changedWorkingFiles(workspace, body)).map(changedSince), true);
+  return Operation.perform(subjects, plan.goesBack?.kind ?? goal, options, async (operation) => {
     const run = await operation.newRun();
-    let stale = await whyStale(workspace, saved, loaded, run);
+    let stale = await whyStale(workspace, saved, run);
     // Another state's log is no place for this plan's rejection.
     if ((await store.current()).lineage !== file.lineage) throw staleError(stale, true);
     await operation.adopt(plan.report, new Map(Object.entries(file.tags)));
@@ -81,7 +101,7 @@ export async function applySaved(
         timeoutMs: options.lockTimeoutMs ?? 0,
         saved: true,
       });
-      stale = await whyStale(workspace, saved, loaded, run);
+      stale = await whyStale(workspace, saved, run);
     }
     if (stale.length > 0) throw staleError(stale, true);
     const asSaved = await operation.withSources(plan, run);
@@ -101,15 +121,27 @@ export async function showSaved(
   const saved = await openSaved(workspace, name, "read");
   const { body, loaded, store } = saved;
   const plan = await store.redactPlan(body.plan.report);
+  if (body.plan.goesBack) {
+    const state = await store.current();
+    const stale =
+      (await whySpent(saved)) ?? stalenessOf(body.plan, state, await laterReads(body.plan, state, store));
+    return { plan, stale };
+  }
   if (!loaded) return { plan, stale: (await changedWorkingFiles(workspace, body)).map(changedSince) };
   const stale = await Operation.examine({ workspace, loaded, store }, {}, (run) =>
-    whyStale(workspace, saved, loaded, run),
+    whyStale(workspace, saved, run),
   ).catch((error: unknown) => {
     // Whoever reviews a plan need not have its variables. Files and records have been compared by then.
     if (error instanceof UnsetVariables) return [];
     throw error;
   });
   return { plan, stale };
+}
+
+async function pastSubjects(workspace: Workspace, saved: Saved, goal: Goal): Promise<Subjects> {
+  const spent = await whySpent(saved);
+  if (spent) throw staleError(spent, true);
+  return (await import("./rollback.ts")).resume(workspace, saved.store, goal);
 }
 
 interface Saved {
@@ -130,11 +162,9 @@ export async function openSaved(
   const { tags: given = new Map<string, string>(), switches = [], injectVariables } = workspace.options;
   const isItsOwn = ([tag, value]: [string, string]): boolean =>
     file.tags[tag] === null || file.tags[tag] === value;
-  if (
-    injectVariables ||
-    !switches.every((each) => file.switches.includes(each)) ||
-    ![...given].every(isItsOwn)
-  ) {
+  const isAsSaved =
+    !injectVariables && switches.every((each) => file.switches.includes(each)) && [...given].every(isItsOwn);
+  if (!isAsSaved && !file.goes_back) {
     throw new PravoError("failure", "a saved plan brings its own tags", {
       hint: "Leave out -T, and any -t or --env that the plan was not made with, or plan again.",
     });
@@ -206,21 +236,28 @@ async function isBeingChanged(store: OpenedState, { expected }: Plan): Promise<b
   return (await Promise.all([...callers].map((txn) => store.isRunning(txn)))).includes(true);
 }
 
-/** Where it finds no reason, it leaves `run` with the values that the plan was made with. */
-async function whyStale(workspace: Workspace, saved: Saved, loaded: LoadedRoot, run: Run): Promise<string[]> {
-  const { file, body, store, lackedTags } = saved;
+/** Undefined if the plan is for this state, and has not been applied. */
+async function whySpent({ file, store }: Saved): Promise<string[] | undefined> {
   const state = await store.current();
   if (state.lineage !== file.lineage) return [otherState(file, state)];
   const appliedBy = await store.appliedBy(file.txn);
-  if (appliedBy !== undefined) return [`it has been applied already, by transaction ${appliedBy}`];
+  return appliedBy === undefined ? undefined : [`it has been applied already, by transaction ${appliedBy}`];
+}
 
+/** Where it finds no reason, it leaves `run` with the values that the plan was made with. */
+async function whyStale(workspace: Workspace, saved: Saved, run: Run): Promise<string[]> {
+  const { file, body, loaded, store, lackedTags } = saved;
+  const spent = await whySpent(saved);
+  if (spent) return spent;
+
+  const state = await store.current();
   const versions = Object.entries(file.providers).flatMap(([source, then]) => {
     const now = [...run.providers].find(([each]) => each === source)?.[1].version ?? then;
     return now === then ? [] : `provider version changed (${source} ${then} -> ${now})`;
   });
   const reads = await laterReads(body.plan, state, store);
   const reasons = [
-    ...differences(body.files, fileDigests(loaded)).map(changedSince),
+    ...differences(body.files, loaded && !file.goes_back ? fileDigests(loaded) : {}).map(changedSince),
     ...versions,
     ...changedFiles(body.plan, run),
     ...stalenessOf(body.plan, state, reads),
@@ -229,6 +266,10 @@ async function whyStale(workspace: Workspace, saved: Saved, loaded: LoadedRoot, 
   if (reasons.length > 0 || lackedTags.length > 0) return reasons;
 
   supplyPlanned(run, body.plan, state);
-  const inputs = (await changedInputs(workspace, file, body, run)).map(changedSince);
+  const inputs = file.goes_back
+    ? changedValues(body, run).map(
+        (address) => `${address} gets another value from the inputs that are given now`,
+      )
+    : (await changedInputs(workspace, file, body, run)).map(changedSince);
   return inputs.length > 0 ? inputs : followReads(body.plan, reads, run).stale;
 }

@@ -66,8 +66,20 @@ export function describeNode(
 
 export function describeRemoval(pass: Pass, removal: RemovalOutcome): Change {
   const { address, deposed, binding, record, object, fate, warnings } = removal;
-  const cause = pass.request.goal === "destroy" ? "every record is destroyed" : REASONS.removed;
-  const retention = fate === "retain" ? ["$lifecycle.destroy is false, so its object stays"] : [];
+  const cause =
+    pass.request.goal === "destroy"
+      ? "every record is destroyed"
+      : pass.request.rollback
+        ? "it was not there then"
+        : REASONS.removed;
+  const retention =
+    fate === "retain"
+      ? [
+          binding.retained || !pass.request.rollback
+            ? "$lifecycle.destroy is false, so its object stays"
+            : "it was imported since, so its object stays",
+        ]
+      : [];
   return {
     address,
     mode: binding.mode,

@@ -30,7 +30,7 @@ export class Moves {
   }
 
   learn(survey: Survey): void {
-    if (!this.#rollback) for (const { to, from } of survey.groupMoves) this.#groups.set(to, from);
+    for (const { to, from } of survey.groupMoves) this.#groups.set(to, from);
   }
 
   get all(): ReadonlyMap<Address, Address> {
@@ -44,6 +44,12 @@ export class Moves {
 
   /** The node's record. One of another type is its own only by `$from`; otherwise that is removed, and the node created. */
   recordOf(node: Node): ResourceRecord | undefined {
+    if (this.#rollback) {
+      const record = this.#rollback.recordOf(node, this.#state.records);
+      if (record?.mode !== node.mode || record.type !== node.type) return undefined;
+      if (record.address !== node.address) this.#moved.set(record.address, node.address);
+      return record;
+    }
     const record = this.#state.records.get(remembered(this.#origins, node, () => this.#findOrigin(node)));
     const isOwn =
       record?.mode === node.mode && (record.type === node.type || record.address !== node.address);
@@ -63,11 +69,7 @@ export class Moves {
       .filter((record) => record !== undefined);
     if (!former) return node.address;
     const refuse = (why: string, hint: string): PravoError =>
-      new PravoError("failure", `cannot move ${former.address} to ${node.address}: ${why}`, {
-        hint: this.#rollback
-          ? `It was ${node.address} then. Put it back with "pravo state mv", after moving aside any record in its way.`
-          : hint,
-      });
+      new PravoError("failure", `cannot move ${former.address} to ${node.address}: ${why}`, { hint });
     const rival = records.get(node.address) ?? second;
     if (rival) {
       const hint = `Forget one of the records with "pravo state rm". Removing the $from would destroy ${former.address}.`;
@@ -94,13 +96,7 @@ export class Moves {
     return former.address;
   }
 
-  formerAddresses({ address, type, formerAddresses }: Node): readonly Address[] {
-    if (this.#rollback) {
-      const today = this.#rollback.moved.get(address);
-      return today !== undefined && today !== address && this.#state.records.get(today)?.type === type
-        ? [today]
-        : [];
-    }
+  formerAddresses({ address, formerAddresses }: Node): readonly Address[] {
     if (this.#groups.size === 0) return formerAddresses;
     const addresses = new Set([address, ...formerAddresses]);
     // The set grows as it is read, so that a group moved inside a moved group is followed too.

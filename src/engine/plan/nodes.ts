@@ -48,6 +48,7 @@ export function plannedNodes(pass: Pass, createFirst: ReadonlyMap<Address, Addre
         binding,
         object: outcome.object,
         plannedPrivate: outcome.plannedPrivate,
+        reinstates: outcome.reinstates,
         imported: importId !== undefined,
         retyped: record && record.type !== node.type,
         remarked: work === "record" && node.mode === "managed" && remarking(pass, outcome) !== undefined,

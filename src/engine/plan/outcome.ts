@@ -1,11 +1,12 @@
 import type { Address } from "../../model/address.ts";
+import type { Difference } from "../../model/change.ts";
 import type { Edge, RefreshAge } from "../../model/node.ts";
 import type { MarkedValue, Path } from "../../model/path.ts";
 import type { ObjectValue } from "../../model/value.ts";
 import type { Node, NodeConfiguration } from "../../spec/specification.ts";
 import type { Binding, ResourceRecord, StoredObject } from "../../state/record.ts";
 import type { ProviderSetup } from "../providers/setup.ts";
-import type { Work } from "./plan.ts";
+import type { PlannedNode, Work } from "./plan.ts";
 
 /** A node as the walk meets it, with all that it reads already planned. */
 export interface Visit {
@@ -45,6 +46,9 @@ export interface Decision {
   readonly plannedPrivate?: string;
   readonly importId?: string;
   readonly triggered?: boolean;
+  readonly reinstates?: PlannedNode["reinstates"];
+  /** Why a rollback leaves the object as it is. Empty if nothing about it has changed. */
+  readonly left?: readonly Difference[];
   /** The files that it names whose content is not what the last apply left. */
   readonly changedFiles?: readonly string[];
 }
@@ -74,6 +78,8 @@ export function outcomeOf(visit: Visit, decision: Decision): Outcome {
     plannedPrivate: decision.plannedPrivate,
     importId: decision.importId,
     triggered: decision.triggered,
+    reinstates: decision.reinstates,
+    left: decision.left,
     changedFiles: decision.changedFiles,
   } satisfies Record<keyof Outcome, unknown>;
 }

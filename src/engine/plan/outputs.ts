@@ -49,7 +49,10 @@ export function planOutputs(
     outcomes.push({ change: { name, action, before, after }, edges });
   }
   const undeclared = ([name]: readonly [Address, MarkedValue]): boolean =>
-    !targeted && !declared.has(name) && !survey.unexpanded.some((place) => isWithin(name, place.address));
+    !targeted &&
+    !declared.has(name) &&
+    !request.rollback?.keepsOutput(name) &&
+    !survey.unexpanded.some((place) => isWithin(name, place.address));
   return [...outcomes, ...[...state.outputs].filter(undeclared).map(deletion)];
 }
 

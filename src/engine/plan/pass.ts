@@ -152,6 +152,11 @@ export class Pass implements Visitor, Planning {
     return { work: "none", skipped: true, value, waitsFor: [...new Set(waitsFor)] };
   }
 
+  /** Several applies may each have a data source of one name, so a rollback that mixes them records none. */
+  get recordsData(): boolean {
+    return this.request.rollback?.isWhole !== false;
+  }
+
   standing(edge: Edge): Standing {
     const outcome = this.outcomes.get(edge);
     if (!outcome) return this.groups.get(edge) ?? SETTLED;
@@ -176,7 +181,8 @@ export class Pass implements Visitor, Planning {
     const behind = new Set<Edge>();
     for (const edge of edges) {
       const outcome = this.outcomes.get(edge);
-      if (!outcome || outcome.node.mode === "managed" || outcome.node.mode === "data") behind.add(edge);
+      if (!outcome || outcome.node.mode === "managed" || (outcome.node.mode === "data" && this.recordsData))
+        behind.add(edge);
       else for (const dependency of outcome.dependencies) behind.add(dependency);
     }
     return [...behind].sort();

@@ -1,12 +1,14 @@
 import { canonicalText, isKnown, type ObjectValue } from "../../model/value.ts";
 import type { MarkedValue } from "../../model/path.ts";
 import { markedOf } from "../../state/codec.ts";
+import type { StoredObject } from "../../state/record.ts";
 import { declaredBinding } from "../binding.ts";
 import { certain } from "../errors.ts";
 import { compute, openEphemeral, pendingValue, readDataSource, type Evaluation } from "../evaluation.ts";
 import { marked } from "../providers/objects.ts";
 import { isSameInstance } from "../providers/setup.ts";
 import { blockOf, instanceServing, schemaOf, subjectOf } from "../run.ts";
+import { withTodaysSecrets } from "./going-back.ts";
 import { areSameFiles } from "./named-files.ts";
 import type { ConfiguredVisit, Decision } from "./outcome.ts";
 import type { Pass } from "./pass.ts";
@@ -17,7 +19,7 @@ export function planPassive(pass: Pass, visit: ConfiguredVisit): Decision | Prom
   const { node, configuration, setup, warnings } = visit;
   const { run, calls, refresher, leases } = pass;
   const evaluation = { run, node, configuration, subject: subjectOf(run, node, warnings) };
-  if (node.mode === "data") return planData(pass, visit, evaluation);
+  if (node.mode === "data") return (pass.request.rollback ? planPastData : planData)(pass, visit, evaluation);
 
   const work = node.mode === "ephemeral" ? "open" : "none";
   const causes = causesToWait(pass, visit);
@@ -45,6 +47,35 @@ function causesToWait(pass: Pass, { node, configuration, edges, setup }: Configu
   }
   // A function sees only its arguments. The others look at the world, which their inputs are about to change.
   return pending !== "" && node.mode !== "call" ? [`it depends on a pending change: ${pending}`] : [];
+}
+
+/** In a rollback, a data source that is asked what it was asked then gives what it gave then. */
+async function planPastData(pass: Pass, visit: ConfiguredVisit, evaluation: Evaluation): Promise<Decision> {
+  const { run, request, refresher, calls } = pass;
+  const { node, configuration, dependencies } = visit;
+  const setup = certain(visit.setup, `the provider of ${node.address}`);
+  const then = request.rollback?.recordedResult(run, node, configuration);
+  let decision: Decision;
+  if (!then || (then.sensitive.length > 0 && causesToWait(pass, visit).length > 0))
+    decision = await planData(pass, visit, evaluation);
+  else {
+    const read = (): Promise<StoredObject> => refresher.limit(() => readDataSource(evaluation, setup));
+    const inputs = (): string => canonicalText(configuration.value);
+    const object =
+      then.sensitive.length > 0
+        ? withTodaysSecrets(then, await calls.data.once(node.address, inputs, read))
+        : then;
+    const binding = declaredBinding(run, node, configuration, { setup, dependencies, protected: false });
+    decision = {
+      work: "record",
+      value: markedOf(object),
+      binding,
+      object,
+      causes: ["it gives what it gave then"],
+    };
+  }
+  if (pass.recordsData) return decision;
+  return { work: decision.work === "evaluate" ? "evaluate" : "none", value: decision.value };
 }
 
 function planData(pass: Pass, visit: ConfiguredVisit, evaluation: Evaluation): Decision | Promise<Decision> {

@@ -26,6 +26,8 @@ export interface PlanHeader {
   readonly lineage: string | undefined;
   readonly txn: TransactionId;
   readonly created: string;
+  /** It is the plan of a rollback or revert, which comes from the log. Its tags only find the state. */
+  readonly goes_back?: boolean;
   readonly config_fingerprint: string;
   /** Null, here and in `variables`, for an input that may be secret. */
   readonly tags: Readonly<Record<string, string | null>>;

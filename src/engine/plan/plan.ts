@@ -2,8 +2,9 @@ import type { Address } from "../../model/address.ts";
 import type { Change, PlanReport, RefreshMode } from "../../model/change.ts";
 import type { Edge } from "../../model/node.ts";
 import type { MarkedValue } from "../../model/path.ts";
-import type { ObjectValue, Value } from "../../model/value.ts";
+import type { ObjectValue } from "../../model/value.ts";
 import type { Binding, Doubt, StoredObject, TransactionId } from "../../state/record.ts";
+import type { Goal, Restoration } from "./restoration.ts";
 
 export interface PlanRequest {
   readonly goal: PlanReport["goal"];
@@ -17,13 +18,8 @@ export interface PlanRequest {
   readonly assumeAbsent?: readonly Address[];
   readonly redo?: readonly Address[];
   readonly policies?: PlanReport["policies"];
-  /** Present in a rollback: the specification is an old one. */
-  readonly rollback?: {
-    /** Where the records that it knew by the key's address are today. */
-    readonly moved: ReadonlyMap<Address, Address>;
-    /** What its digests and remote outputs gave. */
-    readonly inputs: ReadonlyMap<Address, Value>;
-  };
+  /** Present in a rollback or revert. */
+  readonly rollback?: Restoration;
   /** Present for `pravo import`, which plans nothing but has to evaluate the node's provider. */
   readonly importing?: { readonly address: Address; readonly id: string };
   /** Present in the later rounds of an apply. */
@@ -62,6 +58,8 @@ export interface PlannedNode {
   /** The provider's private data for the approved plan, which it gets back when the apply plans again. */
   readonly plannedPrivate?: string;
   readonly imported?: boolean;
+  /** For an object that a rollback adopts: the deposed object that it is, and the key for the current one. */
+  readonly reinstates?: { readonly deposed?: string | undefined; readonly deposeAs?: string | undefined };
   /** Its record moves here from another type, and `object` is what the provider made of it. */
   readonly retyped?: boolean;
   /** Only the sensitivity of its values changes. */
@@ -114,8 +112,8 @@ export interface Plan {
   readonly doubts: readonly { readonly doubt: Doubt; readonly declared: Address }[];
   readonly assumedAbsent?: readonly Address[];
   readonly redo?: readonly Address[];
-  /** It is the plan of a rollback or revert. */
-  readonly goesBack?: boolean;
+  /** Present in the plan of a rollback or revert. */
+  readonly goesBack?: Goal;
   /** The last event that it has seen. */
   readonly basis: number;
   /** By the addresses before the moves. */
@@ -128,7 +126,7 @@ export function changesObject(work: Work): boolean {
   return work === "create" || work === "update" || work === "replace";
 }
 
-export function destroysFirst({ work, binding }: PlannedNode): boolean {
+export function destroysFirst({ work, binding }: Pick<PlannedNode, "work" | "binding">): boolean {
   return destroysOld({ work, binding }) && !binding?.createBeforeDestroy;
 }
 

@@ -118,7 +118,7 @@ export class Planner {
       doubts: doubtsInScope(pass, survey, removed),
       assumedAbsent: request.assumeAbsent,
       redo: request.redo,
-      goesBack: request.rollback && true,
+      goesBack: request.rollback?.goal,
       basis: state.seq,
       expected: [...new Set([...touched, ...reliedOn(pass, nodes, outputs)])].map((address) =>
         expectationOf(state, address),
@@ -190,8 +190,11 @@ function reliedOn(pass: Pass, nodes: readonly PlannedNode[], outputs: readonly O
     (edge) => pass.outcomes.get(edge)?.edges ?? pass.membersOf(edge).map(({ node }) => node.address),
   );
   return [...closure].filter((address) => {
-    const mode = pass.outcomes.get(address)?.node.mode;
-    return mode === "managed" || mode === "data";
+    // A rollback of a part reads the rest from its records.
+    const mode =
+      pass.outcomes.get(address)?.node.mode ??
+      (pass.request.rollback && pass.state.records.get(address)?.mode);
+    return mode === "managed" || (mode === "data" && pass.recordsData);
   });
 }
 

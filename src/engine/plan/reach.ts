@@ -12,6 +12,7 @@ export const REASONS = {
   imported: "it was imported, and has not been applied since",
   restored: "it was restored, and has not been applied since",
   accepted: "its drift was accepted, and it has not been applied since",
+  forgotten: "it had this object then, so the object is adopted again",
   removed: "removed from the specification: the state still records it",
   confirmed: "refreshed because the record is older than its refresh age; no drift",
   fresh: "refresh skipped: the record is within its refresh age",

@@ -9,6 +9,7 @@ import type { Walk } from "../graph/walk.ts";
 import { proposeDestroy } from "../providers/proposal.ts";
 import { instanceOf, mayServe, recordedSetup } from "../providers/setup.ts";
 import { subjectOf } from "../run.ts";
+import { stillRead } from "./going-back.ts";
 import { Moves } from "./moves.ts";
 import type { Pass } from "./pass.ts";
 import type { Removal } from "./plan.ts";
@@ -24,7 +25,9 @@ interface Candidate extends Removal {
 
 export interface RemovalOutcome extends Candidate {
   /** `forget` where there is no object to destroy, and `retain` where it must not be destroyed. */
-  readonly fate: "destroy" | "forget" | "retain" | "defer";
+  readonly fate: "destroy" | "forget" | "retain" | "defer" | "keep";
+  /** For `keep`, which only a rollback has: the object that stays and is built on this one. */
+  readonly reader?: Address;
   readonly waitsFor?: readonly Address[];
   readonly warnings: ReadonlySet<string>;
 }
@@ -39,15 +42,37 @@ export function recordedReaders({ records }: State): Readers {
 export async function planRemovals(pass: Pass, walk: Walk, survey: Survey): Promise<RemovalOutcome[]> {
   const { run, request, state } = pass;
   if (request.goal === "refresh") return [];
-  const candidates: Candidate[] = [
-    ...doomedRecords(pass, survey).map((record) => ({
-      address: record.address,
-      binding: record,
-      object: record.object,
-      record,
-    })),
-    ...deposedObjects(pass),
-  ];
+  const doomed = doomedRecords(pass, survey);
+  const readers = request.rollback
+    ? stillRead(
+        pass,
+        doomed.filter((record) => !isForgotten(pass, record)),
+      )
+    : undefined;
+  const kept: RemovalOutcome[] = [];
+  const candidates: Candidate[] = [];
+  for (const record of doomed) {
+    const { address, object } = record;
+    const reader = isForgotten(pass, record) || record.mode === "data" ? undefined : readers?.get(address);
+    const waitsFor =
+      reader === undefined ? undefined : pass.outcomes.get(pass.moves.destination(reader))?.waitsFor;
+    const deposed = pass.outcomes.get(address)?.reinstates?.deposeAs;
+    if (deposed !== undefined) candidates.push({ address, deposed, binding: record, object });
+    else if (reader === undefined || pass.outcomes.has(address))
+      candidates.push({ address, binding: record, object, record });
+    else
+      kept.push({
+        address,
+        binding: record,
+        object,
+        record,
+        fate: waitsFor ? "defer" : "keep",
+        reader,
+        waitsFor,
+        warnings: new Set(),
+      });
+  }
+  candidates.push(...deposedObjects(pass));
   throwAll(
     candidates
       .filter((each) => !isRetained(pass, each) && isProtected(pass, each))
@@ -61,7 +86,7 @@ export async function planRemovals(pass: Pass, walk: Walk, survey: Survey): Prom
     managed.flatMap(({ binding }) => instanceOf(binding, survey.providers, state) ?? []),
   );
   throwAll(await walk.run({ providers: [...providers] }, run));
-  return settleAll(candidates.map((candidate) => planRemoval(pass, candidate, survey)));
+  return [...(await settleAll(candidates.map((candidate) => planRemoval(pass, candidate, survey)))), ...kept];
 }
 
 function doomedRecords(pass: Pass, survey: Survey): ResourceRecord[] {
@@ -91,7 +116,10 @@ function undeclaredTest(pass: Pass, survey: Survey): (record: ResourceRecord) =>
         isWithin(address, place.address) || place.formerNames.some((name) => address.startsWith(name)),
     );
   return (record) => {
-    if (taken.has(record)) return false;
+    if (taken.has(record) || request.rollback?.fateOf(record) === "keep") return false;
+    // An object that was adopted again may yet be left, or wait for a later round.
+    const successor = request.rollback && pass.outcomes.get(record.address);
+    if (successor?.left || successor?.waitsFor) return false;
     const intended = run.specification.node(record.address) ? undefined : moves.intendedFor(record.address);
     if (mayYetBeDeclared(intended ?? record.address)) return false;
     if (intended === undefined || record.mode === "data") return true;
@@ -110,7 +138,10 @@ function deposedObjects(pass: Pass): Candidate[] {
     const address = pass.request.goal === "destroy" ? recorded : pass.moves.destination(recorded);
     // Its readers move to the replacement first, so it waits as long as the replacement does.
     if (!isTargeted(pass, address) || pass.outcomes.get(address)?.waitsFor) return [];
-    return objects.map(({ key, binding, object }) => ({ address, deposed: key, binding, object }));
+    const isDoomed = (key: string): boolean => pass.request.rollback?.destroysDeposed(recorded, key) ?? true;
+    return objects
+      .filter(({ key }) => isDoomed(key))
+      .map(({ key, binding, object }) => ({ address, deposed: key, binding, object }));
   });
 }
 
@@ -128,7 +159,15 @@ function isProtected(pass: Pass, { address, record }: Candidate): boolean {
   );
 }
 
-function isRetained(pass: Pass, { address, binding }: Candidate): boolean {
+/** A rollback gives up what was imported since. */
+function isForgotten({ request }: Pass, record: ResourceRecord | undefined): boolean {
+  return (
+    record?.mode === "managed" && (record.retained === true || request.rollback?.fateOf(record) === "forget")
+  );
+}
+
+function isRetained(pass: Pass, { address, binding, record }: Candidate): boolean {
+  if (isForgotten(pass, record)) return true;
   return (
     binding.mode === "managed" &&
     (binding.retained === true || writtenLifecycle(pass, address)?.destroy === false)

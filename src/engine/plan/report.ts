@@ -2,7 +2,7 @@ import { topLevel, type Address } from "../../model/address.ts";
 import type { Change, PlanReport, PlanStats, PlanSummary } from "../../model/change.ts";
 import { BUILTIN_SOURCE } from "../../model/builtin.ts";
 import type { ProviderMode } from "../../model/node.ts";
-import { equalValues } from "../../model/value.ts";
+import { unlessEmpty } from "../../model/json.ts";
 import type { Survey } from "../../spec/specification.ts";
 import type { State } from "../../state/store.ts";
 import { Readers } from "../graph/readers.ts";
@@ -10,6 +10,7 @@ import { markNewlySensitive } from "../newly-sensitive.ts";
 import { providerOf } from "../run.ts";
 import { outputSensitivityNotes } from "./amendments.ts";
 import { describeNode, describeRemoval } from "./changes.ts";
+import { differencesOf, goingBackWarnings } from "./going-back.ts";
 import { idleFileWarnings } from "./named-files.ts";
 import type { Outcome } from "./outcome.ts";
 import type { OutputOutcome } from "./outputs.ts";
@@ -48,7 +49,7 @@ export function buildReport(pass: Pass, findings: Findings): PlanReport {
         describeNode(pass, outcome, { readers, createFirst: createFirst.get(outcome.node.address) }),
       ),
     ...removals
-      .filter(({ fate, binding }) => fate !== "defer" && binding.mode === "managed")
+      .filter(({ fate, binding }) => fate !== "defer" && fate !== "keep" && binding.mode === "managed")
       .map((removal) => describeRemoval(pass, removal)),
   ];
   const providers = survey.providers.filter(({ source }) => source !== BUILTIN_SOURCE);
@@ -57,17 +58,18 @@ export function buildReport(pass: Pass, findings: Findings): PlanReport {
     command: "",
     goal: request.goal,
     refresh: request.refresh,
-    targets: request.targets.length > 0 ? request.targets : undefined,
+    targets: request.targets.length > 0 ? request.targets : request.rollback?.scope,
     changes,
     outputs: outputs.map(({ change }) => change),
     deferred: request.goal === "apply" ? deferredPlaces(pass, declared, removals) : [],
+    differences: unlessEmpty(differencesOf(pass, survey, removals)),
     summary: summarize(pass.state, changes),
     stats: count(pass, findings, changes),
-    hints: renameHints(declared, removals),
+    hints: request.rollback ? [] : renameHints(declared, removals),
     warnings: [
       ...(request.goal === "apply" ? run.specification.slips() : []),
       ...[...pass.providers.values()].flatMap(({ warnings }) => warnings),
-      ...changedInputs(pass, declared),
+      ...goingBackWarnings(pass),
       ...idleFileWarnings(pass, declared),
       ...outputs.flatMap(({ change }) => outputSensitivityNotes(change)),
       ...(request.targets.length > 0 ? [TARGETED] : []),
@@ -142,7 +144,9 @@ function count(pass: Pass, { survey, removals }: Findings, changes: readonly Cha
       : survey.nodes.filter(({ mode }) => recordedModes.has(mode)).length,
     reached: destroying ? 0 : planned.filter(({ skipped }) => !skipped).length,
     skipped: request.goal === "apply" ? planned.filter(({ skipped }) => skipped).length : 0,
-    removed: destroying ? 0 : removals.filter(({ record, fate }) => record && fate !== "defer").length,
+    removed: destroying
+      ? 0
+      : removals.filter(({ record, fate }) => record && fate !== "defer" && fate !== "keep").length,
     refreshed: records.length - unread.length,
     fresh: accounted ? unread.length - due.length : 0,
     notRead: accounted ? due.length : 0,
@@ -170,14 +174,5 @@ function renameHints(declared: readonly Outcome[], removals: readonly RemovalOut
     if (old === undefined) return [];
     const advice = `to keep the existing object, add $from: ${JSON.stringify(old)} to ${address}`;
     return `${address} looks like ${old} under a new address; ${advice}`;
-  });
-}
-
-function changedInputs({ request }: Pass, declared: readonly Outcome[]): string[] {
-  if (!request.rollback) return [];
-  return declared.flatMap(({ node, value }) => {
-    const then = node.mode === "digest" ? request.rollback?.inputs.get(node.address) : undefined;
-    if (then === undefined || equalValues(then, value.value)) return [];
-    return `${node.address} hashes content that has changed since; a rollback does not bring that back`;
   });
 }

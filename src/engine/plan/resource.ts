@@ -1,6 +1,7 @@
 import { isWithin } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { Edge } from "../../model/node.ts";
+import { MASK, type Path } from "../../model/path.ts";
 import { shellWord } from "../../model/text.ts";
 import { canonicalText } from "../../model/value.ts";
 import { markedOf } from "../../state/codec.ts";
@@ -10,7 +11,7 @@ import { certain } from "../errors.ts";
 import { pendingValue, rememberSecrets } from "../evaluation.ts";
 import { hasUntypedUnknown, isTimeBound } from "../lifecycle/attributes.ts";
 import { moveObject } from "../providers/move.ts";
-import { importObject, marked, readObject } from "../providers/objects.ts";
+import { idOf, importObject, marked, readObject, upgradeObject } from "../providers/objects.ts";
 import { Deferral, proposeChange, type Proposal, type ProposalRequest } from "../providers/proposal.ts";
 import { secretPaths } from "../providers/secrets.ts";
 import { isSameInstance, type ProviderSetup } from "../providers/setup.ts";
@@ -20,6 +21,7 @@ import { areSameFiles, fileCause, fileDifferences } from "./named-files.ts";
 import type { ConfiguredVisit, Decision } from "./outcome.ts";
 import type { Pass } from "./pass.ts";
 import { causesToReach, isDue, REASONS, shouldRead } from "./reach.ts";
+import type { FormerObject } from "./restoration.ts";
 
 /** Decides what becomes of a managed resource. A node that is skipped unread is decided at once. */
 export function planResource(pass: Pass, visit: ConfiguredVisit): Decision | Promise<Decision> {
@@ -54,7 +56,7 @@ class ResourcePlan {
     const { run, request, state, refresher } = this.#pass;
     const { node, record, configuration, age, secretParts, warnings } = this.#visit;
     // Reading through a provider that lacks part of its configuration could find the wrong account empty.
-    if (this.#setup.digest === undefined && (record || this.#importId !== undefined))
+    if (this.#setup.digest === undefined && (record || this.#former || this.#importId !== undefined))
       return this.#awaitProvider();
     if (request.importing?.address === node.address && (!record || record.gone)) return this.#import();
     if (!record && request.goal === "refresh") return this.#absent();
@@ -92,6 +94,10 @@ class ResourcePlan {
     const { goal, rollback, importing } = this.#pass.request;
     if (importing?.address === node.address) return importing.id;
     return record || rollback || goal !== "apply" ? undefined : configuration.importId;
+  }
+
+  get #former(): FormerObject | undefined {
+    return this.#pass.request.rollback?.formerObject(this.#visit.node);
   }
 
   get #settledEarlier(): boolean {
@@ -208,6 +214,13 @@ class ResourcePlan {
     if (!proposal) return this.#awaitProvider();
 
     const { action, planned, requiresReplace } = proposal;
+    if (
+      action === "replace" &&
+      prior &&
+      !this.#replaceRequested &&
+      this.#pass.request.rollback?.isOriginal(node)
+    )
+      return this.#leave(prior, requiresReplace);
     if (action === "replace" && this.#binding.protected) throw protectionError(node.address, "replace");
     const block = blockOf(run, node);
     const timeBound = action === "no-op" && isTimeBound(block, planned.attributes, run.now());
@@ -228,11 +241,63 @@ class ResourcePlan {
       object: prior ?? undefined,
       importId: prior ? this.#shownImportId(prior) : undefined,
       changedFiles: this.#changedFiles,
-      causes: this.#importId === undefined ? causes : ["$import names an object that is not in the state"],
+      causes:
+        prior && !record
+          ? [this.#former ? REASONS.forgotten : "$import names an object that is not in the state"]
+          : causes,
+      reinstates: prior && !record ? this.#reinstatement() : undefined,
       requiresReplace,
       plannedPrivate: proposal.plannedPrivate,
       triggered,
     };
+  }
+
+  /** A rollback never destroys an object that existed at its point. What is unknown may yet turn out to be as it is. */
+  #leave(prior: StoredObject, requiresReplace: readonly Path[]): Decision {
+    const { node, record } = this.#visit;
+    const { configHash } = this.#binding;
+    if (configHash === undefined) return this.#awaitProvider();
+    const { address } = node;
+    const reason = `it is left as it is, since going back would replace an object that existed then; to replace it, give --replace ${shellWord(address)}`;
+    const attributes =
+      requiresReplace.length > 0 ? [...new Set(requiresReplace.map(([name]) => `${name}`))] : [undefined];
+    const isUnchanged = configHash === record?.configHash && requiresReplace.length === 0;
+    const left = isUnchanged
+      ? []
+      : attributes.map((attribute) => ({ address, attribute, reason, left: true }));
+    return { work: "none", skipped: true, value: markedOf(prior), left };
+  }
+
+  /** An object that was made since is deposed by the one that is adopted, and destroyed once its readers have moved on. */
+  #reinstatement(): Decision["reinstates"] {
+    const { state, request } = this.#pass;
+    const current = state.records.get(this.#visit.node.address);
+    const isDoomed = current && !current.retained && request.rollback?.fateOf(current) === "destroy";
+    return (
+      this.#former && { deposed: this.#former.deposed, deposeAs: isDoomed ? `back${current.seq}` : undefined }
+    );
+  }
+
+  /** Null if the object is gone. */
+  #readFormer({ object }: FormerObject): Promise<StoredObject | null> {
+    const { run, refresher, calls } = this.#pass;
+    const { node, configuration, warnings } = this.#visit;
+    const subject = subjectOf(run, node, warnings);
+    run.pool.secrets.remember(markedOf(object));
+    const read = async (): Promise<StoredObject | null> => {
+      const session = await run.pool.configured(this.#setup);
+      return readObject(
+        session,
+        subject,
+        await upgradeObject(session, subject, object),
+        configuration.secretParts,
+      );
+    };
+    return calls.moves.once(
+      node.address,
+      () => "",
+      () => refresher.limit(read),
+    );
   }
 
   #prior(): Promise<StoredObject | null> | null {
@@ -241,7 +306,7 @@ class ResourcePlan {
     const subject = subjectOf(run, node, warnings);
     const id = this.#importId;
     if (id === undefined) {
-      if (!record) return null;
+      if (!record) return this.#former ? this.#readFormer(this.#former) : null;
       return record.type === node.type
         ? refresher.current(record, this.#setup, subject)
         : this.#retyped(record);
@@ -262,7 +327,7 @@ class ResourcePlan {
   }
 
   #shownImportId(object: StoredObject): string | undefined {
-    const id = this.#importId;
+    const id = this.#former && !this.#visit.record ? (idOf(object) ?? MASK) : this.#importId;
     return id === undefined ? undefined : shownImportId(id, object);
   }
 

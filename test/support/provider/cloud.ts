@@ -77,6 +77,15 @@ export class Cloud {
     writeFileSync(this.#fault(name), fault ?? "");
   }
 
+  /** From now on, a provider must be configured with this token. */
+  requireToken(token: string): void {
+    writeFileSync(join(this.directory, "token"), token);
+  }
+
+  accepts(token: unknown): boolean {
+    return (this.#read(join(this.directory, "token")) ?? token) === token;
+  }
+
   faultOf(name: string): Fault | undefined {
     return (this.#read(this.#fault(name)) || undefined) as Fault | undefined;
   }

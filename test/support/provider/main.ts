@@ -57,6 +57,7 @@ void serve<Api>({
   configure(settings, stopped) {
     const cloud = new Cloud(String(settings.get("directory") ?? "cloud"));
     cloud.note("configure");
+    if (!cloud.accepts(settings.get("token"))) throw new Refusal("The token is not valid");
     return { cloud, stopped };
   },
   resources: {

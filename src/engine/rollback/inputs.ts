@@ -11,18 +11,20 @@ import {
   type Sources,
 } from "../../model/sources.ts";
 import type { LoadedRoot } from "../../spec/root.ts";
-import type { AppliedSources } from "../../state/history.ts";
 import type { OpenedState } from "../../state/open.ts";
 import type { RunOptions } from "../options.ts";
 import type { Run } from "../run.ts";
 import type { Workspace } from "../workspace.ts";
-import { namedOutputs } from "./inputs.ts";
-import { Operation } from "./operation.ts";
+import { namedOutputs } from "../operations/inputs.ts";
+import { Operation } from "../operations/operation.ts";
+import type { Edition } from "./edition.ts";
 import { rehearse } from "./rehearsal.ts";
 
 export interface InputOptions extends RunOptions {
   /** Asked for a tag or variable that was recorded by name only, if today's value will not do. */
   readonly askSecret?: (kind: "tag" | "variable", name: string) => Promise<string | undefined>;
+  /** Without a prompt, go on though a resource cannot be configured as it was. */
+  readonly allowDifferences?: boolean;
 }
 
 type Named = Pick<Input, "kind" | "name">;
@@ -35,31 +37,22 @@ interface Mismatch {
 
 const NOT_GIVEN = "No value is given now, and the rollback needs one.";
 
-/** The sources of an earlier apply, loaded with a value for each input that they need. */
-export async function loadApplied(
-  workspace: Workspace,
-  store: OpenedState,
-  applied: AppliedSources,
-  options: InputOptions,
-): Promise<LoadedRoot> {
-  // As with `prevent_destroy`, going back does not unmask a variable that is sensitive now.
-  const marked = (await store.appliedSources())?.sources.marked;
-  const sources = { ...applied.sources, marked };
-  return new InputSearch(workspace, store, { ...applied, sources }, options).run();
-}
+type Applied = Pick<Edition, "sources" | "state">;
+type Found = Pick<Edition, "loaded" | "mismatched">;
 
-class InputSearch {
+export class InputSearch {
   readonly #workspace: Workspace;
   readonly #store: OpenedState;
-  readonly #applied: AppliedSources;
+  readonly #applied: Applied;
   readonly #options: InputOptions;
   readonly #values: Map<InputId, string>;
   /** The inputs that the state did not keep and that nobody has been asked for. */
   #unsure: readonly Named[];
   /** The remote outputs of which some were recorded by name only. */
   readonly #remotes: readonly Address[];
+  readonly #mismatched = new Set<Address>();
 
-  constructor(workspace: Workspace, store: OpenedState, applied: AppliedSources, options: InputOptions) {
+  constructor(workspace: Workspace, store: OpenedState, applied: Applied, options: InputOptions) {
     const { sources } = applied;
     this.#workspace = workspace;
     this.#store = store;
@@ -72,11 +65,13 @@ class InputSearch {
     );
   }
 
-  async run(): Promise<LoadedRoot> {
-    for (const input of this.#unsure) {
-      const today = await this.#todaysValue(input);
-      if (today !== undefined) this.#values.set(idOf(input), today);
-    }
+  async unchecked(): Promise<Found> {
+    await this.#takeTodays();
+    return { loaded: await this.#load(), mismatched: this.#mismatched };
+  }
+
+  async checked(isRelevant: (address: Address) => boolean): Promise<Found> {
+    await this.#takeTodays();
     // No record would show that a write-only attribute or a credential had fallen back on its default.
     const needed = this.#lacking().filter(
       (input) => this.#applied.sources.withheld?.get(idOf(input)) === "ephemeral",
@@ -84,12 +79,20 @@ class InputSearch {
     for (const [index, input] of needed.entries())
       await this.#ask(input, { cause: NOT_GIVEN, suspects: needed.slice(index) });
     while (this.#unsure.length + this.#remotes.length > 0) {
-      const mismatch = await this.#attempt();
+      const mismatch = await this.#attempt(isRelevant);
       const [suspect] = mismatch?.suspects ?? [];
       if (!mismatch || !suspect) break;
+      if (this.#options.allowDifferences && this.#mismatched.size > 0) break;
       await this.#ask(suspect, mismatch);
     }
-    return this.#load();
+    return { loaded: await this.#load(), mismatched: this.#mismatched };
+  }
+
+  async #takeTodays(): Promise<void> {
+    for (const input of this.#unsure) {
+      const today = await this.#todaysValue(input);
+      if (today !== undefined) this.#values.set(idOf(input), today);
+    }
   }
 
   /** A variable of `-T` is never lacking: unless its tag is given, loading injects today's value. */
@@ -112,7 +115,7 @@ class InputSearch {
     this.#unsure = this.#unsure.filter((each) => each !== input);
   }
 
-  async #attempt(): Promise<Mismatch | undefined> {
+  async #attempt(isRelevant: (address: Address) => boolean): Promise<Mismatch | undefined> {
     const recordedInputs = this.#applied.sources.inputs;
     const subjects = {
       workspace: this.#workspace,
@@ -121,7 +124,7 @@ class InputSearch {
       loaded: await this.#load(),
     };
     try {
-      return await Operation.examine(subjects, this.#options, (run) => this.#compare(run));
+      return await Operation.examine(subjects, this.#options, (run) => this.#compare(run, isRelevant));
     } catch (error) {
       if (!(error instanceof PravoError) || this.#options.signal?.aborted) throw error;
       const lacking = this.#lacking();
@@ -131,23 +134,20 @@ class InputSearch {
     }
   }
 
-  async #compare(run: Run): Promise<Mismatch | undefined> {
-    const { sources, transaction } = this.#applied;
-    const differing = await rehearse(run, await this.#store.stateAt(transaction.last), sources.inputs);
+  async #compare(run: Run, isRelevant: (address: Address) => boolean): Promise<Mismatch | undefined> {
+    const { sources, state } = this.#applied;
+    const differing = new Map(
+      [...(await rehearse(run, state, sources.inputs))].filter(([address]) => isRelevant(address)),
+    );
     const changedRemotes = this.#remotes.filter((remote) =>
       [...differing.values()].some((edges) => edges.includes(remote)),
     );
     const places = [...differing].flatMap(([address, edges]) =>
       edges.some((edge) => changedRemotes.includes(edge)) ? [] : address,
     );
-    if (places.length === 0) {
-      for (const remote of changedRemotes) {
-        this.#workspace.options.onWarning?.(
-          `${remote} has sensitive outputs that were recorded by name only; today's are used, and give another result`,
-        );
-      }
-      return undefined;
-    }
+    this.#mismatched.clear();
+    for (const address of [...places, ...changedRemotes]) this.#mismatched.add(address);
+    if (places.length === 0) return undefined;
     const reaching = run.specification
       .inputs()
       .filter(
@@ -187,6 +187,6 @@ function refusal({ cause, suspects }: Mismatch, loaded: LoadedRoot): PravoError 
       : `-t ${kind === "tag" ? name : loaded.tagsFilledBy(name)[0]}=VALUE`;
   const names = suspects.map((input) => `the ${nameOfInput(input)}`).join(" and ");
   return new PravoError("failure", `that apply recorded ${names} by name only. ${cause}`, {
-    hint: `Give what that apply had, with ${suspects.map(how).join(" and ")}, or roll back at a terminal, where pravo asks.`,
+    hint: `Give what that apply had, with ${suspects.map(how).join(" and ")}, or roll back at a terminal, where pravo asks. --allow-differences goes on with today's value.`,
   });
 }

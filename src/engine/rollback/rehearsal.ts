@@ -13,7 +13,6 @@ import {
 } from "../../model/value.ts";
 import type { Node, NodeConfiguration } from "../../spec/specification.ts";
 import { markedOf } from "../../state/codec.ts";
-import { hex, loadHash } from "../../state/fingerprint.ts";
 import { PURGED, type ResourceRecord } from "../../state/record.ts";
 import type { State } from "../../state/store.ts";
 import { configHash } from "../binding.ts";
@@ -31,16 +30,13 @@ export async function rehearse(
 ): Promise<Map<Address, readonly Edge[]>> {
   const { specification } = run;
   const differing = new Map<Address, readonly Edge[]>();
-  // The records of an apply from before the state was sealed have hashes without its key.
-  const unkeyed = await loadHash();
-  const hashes = [run.hash, (text: string) => hex(unkeyed(text))];
   const walk = new Walk(specification, {
     async node(node, configuration) {
       const { address, mode } = node;
       if (mode === "ephemeral") return;
       if (mode === "managed" || mode === "data") {
         const record = then.records.get(address);
-        if (!record || !isAsRecorded(run, hashes, node, configuration, record))
+        if (!record || !isAsRecorded(run, node, configuration, record))
           differing.set(address, configuration.edges);
         if (record && !record.object.purged) specification.supply(node, markedOf(record.object));
         return;
@@ -81,28 +77,39 @@ export async function rehearse(
 /** What has been purged, or is read from something that has, cannot be compared. */
 function isAsRecorded(
   run: Run,
-  hashes: readonly Run["hash"][],
   node: Node,
   configuration: NodeConfiguration,
   record: ResourceRecord,
 ): boolean {
   const value = withoutPaths(configuration.value, writeOnlyPaths(blockOf(run, node), configuration.value));
-  if (record.object.purged || !isKnown(value)) return true;
-  if (
-    hashes.some(
-      (hash) => record.configHash === configHash({ ...run, hash }, node, { ...configuration, value }),
-    )
-  )
-    return true;
-  // The hash covers every attribute of the schema, so another version of the provider changes it.
-  const isHashComparable =
-    record.configHash !== undefined &&
-    record.providerVersion === providerOf(run, instanceServing(node)).version;
-  return !isHashComparable && holds(record.object.attributes, value);
+  if (record.object.purged || !isKnown(value) || hasHashOf(run, node, configuration, record)) return true;
+  return !isHashComparable(run, node, record) && holds(record.object.attributes, value);
+}
+
+/** A record from before the state was sealed has its hash without the key. */
+export function hasHashOf(
+  run: Run,
+  node: Node,
+  configuration: NodeConfiguration,
+  record: ResourceRecord,
+): boolean {
+  const value = withoutPaths(configuration.value, writeOnlyPaths(blockOf(run, node), configuration.value));
+  const matches = (hash: Run["hash"]): boolean =>
+    record.configHash === configHash({ ...run, hash }, node, { ...configuration, value });
+  return record.configHash !== undefined && (matches(run.hash) || matches(run.unkeyedHash));
+}
+
+/** The hash covers every attribute of the schema, so another version of the provider changes it. */
+export function isHashComparable(
+  run: Run,
+  node: Node,
+  { configHash: hash, providerVersion }: ResourceRecord,
+): boolean {
+  return hash !== undefined && providerVersion === providerOf(run, instanceServing(node)).version;
 }
 
 /** Whether `recorded` has all that `written` sets. */
-function holds(recorded: Value, written: Value): boolean {
+export function holds(recorded: Value, written: Value): boolean {
   if (written === null || equalValues(recorded, written)) return true;
   if (!isObject(unwrap(written)) && !elementsOf(written)) return false;
   const members = new Map(entriesOf(recorded));
