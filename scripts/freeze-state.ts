@@ -83,6 +83,10 @@ async function everydayUse(): Promise<void> {
     deposed: "00000001",
     movedFrom: at("former"),
     importId: "id",
+    providerKey: "things",
+    forgetsOld: true,
+    amendments: ["an amendment"],
+    changedFiles: ["site"],
     deferred: true,
     skipped: true,
     refreshed: true,
@@ -99,7 +103,8 @@ async function everydayUse(): Promise<void> {
     changes: [...changes, everyField],
     outputs: [{ name: at("port"), action: "update", before, after }],
     deferred: [{ address: at("zones"), waitsFor: [at("web")] }],
-    summary: { add: 1, change: 2, destroy: 3, read: 4, blastRadius: 5 },
+    differences: [{ address: at("web"), attribute: "size", reason: "a reason", left: true }],
+    summary: { add: 1, change: 2, destroy: 3, forget: 6, read: 4, blastRadius: 5 },
     stats: {
       total: 1,
       reached: 2,
@@ -133,20 +138,33 @@ async function everydayUse(): Promise<void> {
     actor: "ci",
     reason: "launch",
     gitRevision: "0a1b2c3",
+    gitDirty: true,
   });
   await claim(first, ["web", "key"], ["net"]);
   await first.record(
-    { type: "ApplyBegun", partial: false, savedPlan: saved, sources: sources(files, { size: "1" }) },
+    {
+      type: "ApplyBegun",
+      partial: false,
+      savedPlan: saved,
+      basis: 1,
+      sources: sources(files, { size: "1" }),
+    },
     { type: "ProviderRecorded", provider: { ...settings, omitted: ["token"] } },
     started("key"),
     recorded(first, "key", { secret: "first secret" }),
-    started("web"),
+    { ...started("web"), configHash: store.hash("web") },
     {
       ...recorded(
         first,
         "web",
         {},
-        { configHash: store.hash("web"), providerConfig: store.hash("eu"), protected: true },
+        {
+          configHash: store.hash("web"),
+          providerConfig: store.hash("eu"),
+          files: { source: store.hash("site") },
+          protected: true,
+          retained: true,
+        },
       ),
       object: web,
     },
@@ -157,6 +175,7 @@ async function everydayUse(): Promise<void> {
   await first.finish("applied", "3 added, 0 changed, 0 destroyed");
   await store.tag("launch", first.state.seq, labels);
   const launch = await store.current();
+  const launched = (await store.timelines(launch.seq)).whole ?? 0;
 
   later();
   const dns = 'dns."ap-south"[0]';
@@ -205,7 +224,10 @@ async function everydayUse(): Promise<void> {
       sources: {
         ...sources({ ...files, "data/in.txt": "second" }),
         switches: ["prod"],
+        inherits: true,
         env: new Map([["TOKEN", null]]),
+        withheld: new Map([["env:TOKEN", "sensitive"]]),
+        marked: ["TOKEN"],
       },
     },
     {
@@ -234,6 +256,11 @@ async function everydayUse(): Promise<void> {
     { type: "CallFailed", address: at("disk"), deposed: "00000001", message: "it is in use" },
   );
   await failing.finish("failed", "1 added, 1 failed");
+  await transact(store, "revert", (txn) => [
+    { type: "ApplyBegun", partial: true, restored: [{ apply: launched, addresses: [at("disk")] }] },
+    { ...recorded(txn, "disk", { id: "3" }), action: "replace", deposeAs: "00000002" },
+    { type: "RecordRemoved", address: at("disk"), deposed: "00000002" },
+  ]);
   await transact(store, "edit", () => [
     { type: "RecordMoved", from: at("web"), to: at("app.web") },
     { type: "RecordRemoved", address: at("lookup"), deposed: true },
@@ -276,6 +303,18 @@ async function sealCopy(): Promise<void> {
   const first = await open(sealed, { PRAVO_STATE_KEY: "former", PRAVO_STATE_NEW_KEY: FROZEN_KEY });
   await first.seal(labels);
   await first.rekey(labels);
+  const secret = {
+    env: new Map([["TOKEN", null]]),
+    withheld: new Map([["env:TOKEN", "sensitive"]] as const),
+    kept: new Map([["env:TOKEN", "kept secret"]] as const),
+  };
+  await transact(first, "apply", () => [
+    {
+      type: "ApplyBegun",
+      partial: true,
+      sources: { ...sources({ "main.cue": "package main\n" }), ...secret },
+    },
+  ]);
   await apply(first, { queue: null, cache: { secret: "third secret" } });
   await first.close();
 }

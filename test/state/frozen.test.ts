@@ -1,16 +1,20 @@
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { FORMAT } from "../../src/log/log.ts";
 import { FOLDS_PAYLOADS } from "../../src/state/format.ts";
 import { apply, contents } from "./facts.ts";
 import { accountOf, FROZEN_KEY } from "./frozen.ts";
 import { scratchState } from "./support.ts";
 
-// These states were written by the first release. If a test here fails, users' states no longer open: mend the
+// Each state was written by the release that introduced its format. If a test here fails, users' states no longer open: mend the
 // code, never the snapshot. Fields may be added to what is reported, but none may change.
-const FROZEN = join(import.meta.dirname, "../../snapshots/format-1");
+const STATES = Array.from({ length: FORMAT }, (_, index) =>
+  ["plain", "sealed"].map((name) => [name, index + 1] as const),
+).flat();
 
-describe.each(["plain", "sealed"])("the frozen %s state of format 1", (name) => {
+describe.each(STATES)("the frozen %s state of format %i", (name, format) => {
+  const FROZEN = join(import.meta.dirname, `../../snapshots/format-${format}`);
   const expected = JSON.parse(readFileSync(join(FROZEN, `${name}.json`), "utf8"));
   function thawed() {
     const state = scratchState({ env: name === "sealed" ? { PRAVO_STATE_KEY: FROZEN_KEY } : {} });
