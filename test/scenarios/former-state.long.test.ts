@@ -219,9 +219,11 @@ test("the source of a move is refused once the history has gone on elsewhere", a
 test("where the specification cannot say, a reader gets the state that its inputs chose, or none", async () => {
   const root = rootWith(`${ENVIRONMENTS}\nname: pravo.#Output & {value: $environment.$name}`);
   for (const name of ["lab", "prod"]) await root.ok(`${APPLY} --env ${name}`);
+  await root.ok("plan --env prod --out prod.plan");
   for (const flags of ["--env lba", ""])
     expect(await root.run(`output name ${flags}`), flags).toMatchObject({ code: 6, stdout: "" });
   root.write({ "broken.cue": "package main\nx: &" });
   expect(await root.ok("output name --raw --env lab")).toBe("lab");
   expect((await root.run("state rm web --env lab")).stderr).toContain("--state states/lab");
+  expect(await root.ok("show prod.plan")).toContain('name: "prod"');
 });

@@ -1,8 +1,10 @@
 // Two addresses that name one real object.
 import { readdirSync } from "node:fs";
 import { expect } from "vitest";
+import { scratch } from "../support/cli.ts";
 import { estate, steps } from "../support/estate.ts";
 import { providerTest as test } from "../support/providers.ts";
+import { cloudOf, withTestProvider } from "../support/test-provider.ts";
 
 const FILE = "$local.#Resource.local_file";
 const filesOf = (root) =>
@@ -74,4 +76,21 @@ test("removing one of two addresses for a file leaves the file that the other de
   await root.apply();
   expect(filesOf(root)).toEqual({ "same.txt": "x" });
   expect(await root.addresses()).toEqual(["a"]);
+});
+
+test("a namesake that cannot be read after a destroy is read by the next apply", async () => {
+  const declared = (...names: string[]) =>
+    withTestProvider(names.map((name) => `${name}: $test.#Resource.test_object & {name: "same"}`).join("\n"));
+  const root = scratch({ "main.cue": declared("a", "b") });
+  const cloud = cloudOf(root);
+  await root.ok("init");
+  await root.ok("apply --auto-approve");
+  root.write({ "main.cue": declared("a") });
+  cloud.misbehave("same", "read-fails");
+  expect((await root.run("apply --auto-approve --refresh=false")).code).toBe(1);
+
+  cloud.misbehave("same", undefined);
+  cloud.remove(String(cloud.objects()[0].id));
+  await root.ok("apply --auto-approve");
+  expect(cloud.objects()).toMatchObject([{ name: "same" }]);
 });

@@ -3,7 +3,8 @@ import type { Address } from "../../model/address.ts";
 import { remembered } from "../../model/memo.ts";
 import { markedOf } from "../../state/codec.ts";
 import type { Binding } from "../../state/record.ts";
-import { settleAll } from "../errors.ts";
+import { bindingOf } from "../binding.ts";
+import { interrupted, settleAll } from "../errors.ts";
 import { readObject, upgradeObject } from "../providers/objects.ts";
 import { setupOf, subjectOf } from "../run.ts";
 import type { Execution } from "./executor.ts";
@@ -50,15 +51,25 @@ export class Survivors {
   async #lost(address: Address): Promise<Address[]> {
     const { run, transaction } = this.#execution;
     const [record, node] = [transaction.state.records.get(address), run.specification.node(address)];
-    if (!record || record.gone || node?.type !== record.type || !node.provider || run.signal?.aborted)
-      return [];
+    if (!record || record.gone || node?.type !== record.type || !node.provider) return [];
     const setup = setupOf(run, node.provider, run.specification.providerConfiguration(node.provider));
     // Another configuration could find another account empty.
     if (setup.digest === undefined || setup.digest !== record.providerConfig) return [];
     run.pool.secrets.remember(markedOf(record.object));
-    const [session, subject] = [await run.pool.configured(setup), subjectOf(run, node)];
-    if (await readObject(session, subject, await upgradeObject(session, subject, record.object))) return [];
     const { revision, generation } = record;
+    try {
+      if (run.signal?.aborted) throw interrupted();
+      const [session, subject] = [await run.pool.configured(setup), subjectOf(run, node)];
+      if (await readObject(session, subject, await upgradeObject(session, subject, record.object))) return [];
+    } catch (error) {
+      // Without its config hash, the next plan reaches it and reads it.
+      await transaction.record({
+        type: "BindingUpdated",
+        address,
+        binding: { ...bindingOf(record), configHash: undefined },
+      });
+      throw error;
+    }
     await transaction.record({ type: "DriftFound", record: { address, revision, generation }, object: null });
     run.report({ kind: "note", phase: "done", address, message: "no longer exists: a destroy took it too" });
     return [address];

@@ -187,7 +187,8 @@ export async function openSaved(
       if (error instanceof PravoError && error.kind === "specification") return error;
       throw error;
     });
-  const store = attempt instanceof PravoError ? await workspace.lastUsedState(attempt) : attempt.store;
+  const store =
+    attempt instanceof PravoError ? await workspace.lastUsedState(attempt, file.lineage) : attempt.store;
   // Reading the state unlocks its key.
   const state = await store.current();
   if (typeof file.body === "string" && state.lineage !== file.lineage)
