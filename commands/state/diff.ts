@@ -3,7 +3,6 @@ import { isWithin, parseAddress } from "../../src/model/address.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
 import { recordHint } from "../../src/model/suggestion.ts";
 import { narrowedComparison, stateDiff } from "../../src/render/state-diff.ts";
-import { movedBetween } from "../../src/state/moved.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { stateFlags } from "../frame/flags.ts";
 import { secrecyOf, withHistory } from "../frame/root.ts";
@@ -50,6 +49,7 @@ export class StateDiff extends PravoCommand {
         );
         return stdout.answer(flags, { lines: sourceDiffLines(diffs), document: sourceDiffDocument(diffs) });
       }
+      const { movedBetween } = await import("../../src/state/moved.ts");
       const whole = { before, after, origins: movedBetween(before, after, await history.moves()) };
       const compared =
         group === undefined ? whole : narrowedComparison(whole, (address) => isWithin(address, group));

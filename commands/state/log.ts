@@ -7,10 +7,7 @@ import { narrowed, recordDiff, recordPairs, type Comparison } from "../../src/re
 import { hintLine, paragraphs, warningLine, type Line } from "../../src/render/text.ts";
 import type { Secrecy } from "../../src/render/mask.ts";
 import type { History, Move, TransactionRecord } from "../../src/state/history.ts";
-import { movedBetween } from "../../src/state/moved.ts";
-import { isTimeOfDay } from "../../src/state/resolve.ts";
 import type { TransactionKind } from "../../src/state/store.ts";
-import { surroundingsOf } from "../../src/state/surroundings.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { repeatable, stateFlags, wholeNumber } from "../frame/flags.ts";
 import { secrecyOf, withHistory } from "../frame/root.ts";
@@ -79,7 +76,7 @@ export class StateLog extends PravoCommand {
         entries: found,
         hint:
           (mayBeMistyped && addressHint(address, (await history.current()).records.keys())) ||
-          clockHint(flags.until),
+          (await clockHint(flags.until)),
       };
     });
     const secrecy = secrecyOf(flags);
@@ -95,6 +92,7 @@ export class StateLog extends PravoCommand {
       );
     } else if (entries.length === 0) stderr.print(["No transactions.", ...(hint ? [hintLine(hint)] : [])]);
     else {
+      const { surroundingsOf } = await import("../../src/state/surroundings.ts");
       const reader = surroundingsOf(process.env);
       const blocks = entries.map(({ transaction, effect, errors }) =>
         paragraphs([
@@ -107,7 +105,8 @@ export class StateLog extends PravoCommand {
   }
 }
 
-function clockHint(until = ""): string | undefined {
+async function clockHint(until = ""): Promise<string | undefined> {
+  const { isTimeOfDay } = await import("../../src/state/resolve.ts");
   return isTimeOfDay(until) ? `${until} is yesterday's if it is still to come today.` : undefined;
 }
 
@@ -134,6 +133,7 @@ async function effectOf(
   { id, changes, first, last }: TransactionRecord,
   moves: readonly Move[],
 ): Promise<Comparison | undefined> {
+  const { movedBetween } = await import("../../src/state/moved.ts");
   const touched = new Set(changes.flatMap(({ address, from }) => [address, from]));
   const isTouched = (address: Address): boolean => touched.has(address);
   try {

@@ -5,7 +5,6 @@ import { PravoError } from "../../src/model/diagnostic.ts";
 import type { Document } from "../../src/model/json.ts";
 import { narrowed, stateDiff, type Contents } from "../../src/render/state-diff.ts";
 import { paragraphs, toned, warningLine } from "../../src/render/text.ts";
-import { movedBetween } from "../../src/state/moved.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { approvalFlags, lockOptionsOf, stateFlags } from "../frame/flags.ts";
 import { secrecyOf } from "../frame/root.ts";
@@ -41,6 +40,7 @@ export class StateRollback extends PravoCommand {
     await Session.run(flags, flags.json ? "document" : "text", async (root, session) => {
       let effect: { patch: Document; unmanaged: readonly Address[] } = { patch: [], unmanaged: [] };
       const approve: RestoreOptions["approve"] = async ({ now, past, unmanaged }) => {
+        const { movedBetween } = await import("../../src/state/moved.ts");
         const origins = movedBetween(now, past, await (await root.history()).moves());
         const compared = { before: scoped(now), after: scoped(past), origins };
         if (flags.json) {

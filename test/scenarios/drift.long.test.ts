@@ -147,6 +147,24 @@ old: #Object & {name: "old"}`;
     expect(root.real("web").value).toBe("hotfix");
   });
 
+  test("of a data source counts only for the attributes that a step uses", async () => {
+    const root = await applied(`
+base: #Object & {name: "base", value: "kept", $lifecycle: ignore_changes: ["value"]}
+found: $test.#Data.test_object & {id: base.id}
+web: #Object & {name: "web", value: "1 \\(found.name)"}`);
+    const outcomeAfter = async (value: string) => {
+      await root.ok("plan --out release.plan");
+      root.byHand("base", { value });
+      await root.drift();
+      return (await root.run("apply release.plan")).code;
+    };
+    root.edit("main.cue", '"1 ', '"2 ');
+    expect(await outcomeAfter("first")).toBe(0);
+    root.edit("main.cue", "found.name", "found.value");
+    expect(await outcomeAfter("second")).toBe(3);
+    expect(root.real("web").value).toBe("2 base");
+  });
+
   test("leaves a plan at its prompt valid, with a move and a replacement in it", async () => {
     const root = await applied(ESTATE);
     root.edit(
