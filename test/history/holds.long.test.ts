@@ -308,3 +308,40 @@ test("a purge erases the config hash of a call with the values that it stood for
   expect(calls.join("\n")).toContain('"addr":"web"');
   expect(calls.join("\n")).not.toContain(hash);
 });
+
+test("a revert holds what it took back, also from a saved plan, and status names it", async () => {
+  const { root, team, values } = await released(
+    web("1"),
+    web("2"),
+    web("2") + object("db", 'value: "later"'),
+  );
+  await team.run((opened) => opened.planBack({ txn: "head~1", out: "back.plan" }));
+  await team.run((opened) => opened.applySaved("back.plan", { approve }), { actor: "oncall" });
+  expect(await team.origins()).toEqual({ web: "revert by oncall!" });
+  await expect(team.apply()).rejects.toThrow("applying web would undo the revert by oncall");
+  expect(values()).toEqual({ web: "1", db: "later" });
+  expect((await root.json("status")).behind).toMatchObject([{ addrs: ["web"], kind: "revert" }]);
+});
+
+test("what a rollback forgot is not imported again, nor is what it adopted again destroyed", async () => {
+  const { team, cloud, declare } = await released(object("db") + object("table"));
+  const { id } = cloud.objects().find(({ name }) => name === "db")!;
+  await team.run((root) => root.forget("db"));
+  declare(object("table"));
+  await team.apply();
+  const { txn } = await team.apply();
+  await team.run((root) => root.forget("table"));
+  declare(object("db", `$import: "${String(id)}"`));
+  await team.apply();
+  await team.rollBack(txn);
+  expect(await team.origins()).toEqual({ db: "rollback by oncall!", table: "rollback by oncall!" });
+  await expect(team.apply()).rejects.toThrow("applying db, table would undo");
+  expect(cloud.objects().map(({ name }) => name)).toEqual(["db", "table"]);
+});
+
+test("status finds nothing behind the files that a rollback wrote", async () => {
+  const { root, team } = await released(web("1"), web("2"));
+  await team.run((opened) => opened.rollback({ to: "head~1", write: true, approve }));
+  const status = await root.json("status");
+  expect([status.sources_changed, status.behind]).toEqual([false, undefined]);
+});
