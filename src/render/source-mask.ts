@@ -55,6 +55,30 @@ function secretsIn(states: readonly State[]): { secrets: string[]; names: Set<st
   return { secrets: [...secrets], names };
 }
 
+/** A name that a field, an alias or a loop declares, with its value if that is a `#SecretEnv` and no more. */
+const DECLARATION = new RegExp(
+  String.raw`(${NAME.source})(?:"?[?!]?[ \t]*[:=]|\s+in\s)` +
+    String.raw`(\s*pravo\.#SecretEnv\s*&\s*\{\s*name:\s*"\w*"\s*\}(?![ \t]*[&|]))?`,
+  "gu",
+);
+
+/**
+ * Drops each `.value` that selects from a `#SecretEnv`. pravo fills that field, so following it would find no secret,
+ * only every other field named `value`, such as an output's.
+ */
+function withoutFilledValues(sources: readonly string[]): string[] {
+  const isFilled = new Map<string, boolean>();
+  for (const [, label = "", variable] of sources.flatMap((source) => [...source.matchAll(DECLARATION)]))
+    isFilled.set(label, variable !== undefined && isFilled.get(label) !== false);
+  const selection = new RegExp(
+    String.raw`(?<![.\p{L}\p{N}_$#])(${NAME.source})\.value(?![\p{L}\p{N}_$])`,
+    "gu",
+  );
+  return sources.map((source) =>
+    source.replace(selection, (all, label: string) => (isFilled.get(label) ? label : all)),
+  );
+}
+
 /** Adds write-only attributes, and every name that a field with one of these names refers to, transitively. */
 function followReferences(names: Set<string>, sources: readonly string[]): void {
   const reads = new Map<string, string[]>();
@@ -98,7 +122,7 @@ export function sourceMasker(
   sources: readonly string[],
 ): (source: string) => string {
   const { secrets, names } = secretsIn(states);
-  followReferences(names, sources);
+  followReferences(names, withoutFilledValues(sources));
   const scrubber = new Scrubber(secrets);
   return (source) => {
     let masked = "";

@@ -101,3 +101,23 @@ test("a diff of sources masks the literals that became secrets, however they got
   expect(lines).toContain("+settings: {login: (sensitive), size: 2}");
   expect(diffSources(files(1), files(2), [])[1].lines).toContain('+base: "CANARY-base-2"');
 });
+
+test("a secret from the environment does not mask every field named value", () => {
+  const state = {
+    records: new Map(),
+    outputs: new Map(),
+    providers: new Map([["cloud", { omitted: ["token"] }]]),
+  };
+  const shown = (rest: string) => {
+    const text = `key: pravo.#SecretEnv & {name: "KEY"}\n$cloud: token: key.value\n${rest}\n`;
+    return diffSources(new Map(), new Map([["main.cue", Buffer.from(text)]]), [state])[0].lines.join("\n");
+  };
+  expect(shown('url: pravo.#Output & {value: web.host}\nweb: host: "shop"')).toContain('host: "shop"');
+  for (const literal of [
+    'a: {key: value: "CANARY", token: key.value}',
+    'a: {let key = {value: "CANARY"}, token: key.value}',
+    'a: [for key in [{value: "CANARY"}] {token: key.value}]',
+    'other: value: "CANARY"\nb: token: other.value',
+  ])
+    expect(shown(literal)).not.toContain("CANARY");
+});
