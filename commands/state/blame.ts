@@ -50,9 +50,14 @@ export class StateBlame extends PravoCommand {
 function attributeIn(object: MarkedValue, written: string, secrecy: Secrecy): Path {
   const { path } = placeIn([object], parsePath(written) ?? [], secrecy);
   if (path.length > 0 && valueAt(object.value, path) !== undefined) return path;
-  const known = leavesBelow(object, [], secrecy).flatMap((leaf) => [leaf.slice(0, 1), leaf]);
+  const leaves = leavesBelow(object, [], secrecy);
+  const known = leaves.flatMap((leaf) => [leaf.slice(0, 1), leaf]);
+  const namesakes = leaves.filter((leaf) => leaf.at(-1) === written).slice(0, 3);
   throw new PravoError("failure", `the record has no attribute ${written}`, {
-    hint: didYouMean(written, known.map(formatPath)) ?? "Leave it out to list them all.",
+    hint:
+      namesakes.length > 0
+        ? `Did you mean ${namesakes.map(formatPath).join(" or ")}?`
+        : (didYouMean(written, known.map(formatPath)) ?? "Leave it out to list them all."),
   });
 }
 

@@ -86,6 +86,7 @@ test("blame goes down to keys, elements and members, but not into a secret", asy
     new RegExp(`^rule\\[.] +${ids[0]} .* ${commit} .*text: "m"}$`, "m"),
   );
   expect((await root.run("state blame site tags.teem")).stderr).toContain("tags.team");
+  expect((await root.run("state blame site team")).stderr).toContain("Did you mean tags.team?");
 
   for (const words of ["db", "db --json", "db payload.other"])
     expect(await root.ok(`state blame ${words}`)).not.toMatch(/CANARY|hidden-key/);
