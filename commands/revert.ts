@@ -1,5 +1,3 @@
-import { oneLine, toned } from "../src/render/text.ts";
-import { formatTime } from "../src/render/time.ts";
 import { operand, PravoCommand } from "./frame/command.ts";
 import { goingBackFlags, runGoingBack } from "./frame/going-back.ts";
 
@@ -23,14 +21,6 @@ export class Revert extends PravoCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Revert);
-    await runGoingBack(flags, { txn: args.txn }, (change) =>
-      change
-        ? [
-            "Reverting ",
-            toned("strong", change.id),
-            `, applied ${formatTime(change.started)} by "${oneLine(change.command)}".`,
-          ]
-        : "",
-    );
+    await runGoingBack(flags, { txn: args.txn });
   }
 }

@@ -1,7 +1,5 @@
 import { Flags } from "@oclif/core";
 import { PravoError } from "../src/model/diagnostic.ts";
-import { oneLine, toned } from "../src/render/text.ts";
-import { formatTime } from "../src/render/time.ts";
 import { PravoCommand } from "./frame/command.ts";
 import { goingBackFlags, runGoingBack } from "./frame/going-back.ts";
 
@@ -26,14 +24,6 @@ export class Rollback extends PravoCommand {
     const { flags } = await this.parse(Rollback);
     if (flags.write && flags.out !== undefined)
       throw new PravoError("failure", "--write cannot be used with --out");
-    await runGoingBack(flags, { to: flags.to, write: flags.write }, (change) =>
-      change
-        ? [
-            "Rolling back to ",
-            toned("strong", change.id),
-            `, applied ${formatTime(change.started)} by "${oneLine(change.command)}".`,
-          ]
-        : "Rolling back to before the first change.",
-    );
+    await runGoingBack(flags, { to: flags.to, write: flags.write });
   }
 }

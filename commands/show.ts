@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { Flags } from "@oclif/core";
+import type { ShownPlan } from "../src/engine/operations/saved-plan.ts";
 import type { Root } from "../src/index.ts";
 import type { PlanReport } from "../src/model/change.ts";
 import { PravoError } from "../src/model/diagnostic.ts";
 import { unlessEmpty } from "../src/model/json.ts";
+import { destinationLine } from "../src/render/going-back.ts";
 import { planMarkdown } from "../src/render/markdown.ts";
 import { planDocument } from "../src/render/plan-document.ts";
 import { planLines } from "../src/render/plan.ts";
@@ -16,11 +18,10 @@ import { formatOf, maxLengthFlag, maxLengthOf, planningFlags, stateFlags } from 
 import { secrecyOf, stateAt, withRoot } from "./frame/root.ts";
 import { stderr, stdout } from "./frame/terminal.ts";
 
-interface Shown {
+interface Shown extends Partial<ShownPlan> {
   readonly plan: PlanReport;
   /** Of an apply that planned again for what was deferred. */
   readonly laterRounds?: readonly PlanReport[];
-  readonly stale?: readonly string[];
   /** For the format of OpenTofu, which lists unchanged resources too. */
   readonly state?: State;
 }
@@ -54,6 +55,7 @@ export class Show extends PravoCommand {
       plan,
       laterRounds = [],
       stale = [],
+      goesBack,
       state,
     } = await withRoot<Shown>(flags, async (root) => {
       const isFile = existsSync(args.plan);
@@ -78,7 +80,8 @@ export class Show extends PravoCommand {
       stdout.text(planMarkdown(rounds, { ...options, maxLength }));
     } else {
       const origin = `Saved plan created ${formatTime(plan.created)} by "${oneLine(plan.command)}"`;
-      stdout.print(paragraphs([warnings, [origin], ...rounds.map((round) => planLines(round, options))]));
+      const heading = [origin, ...(goesBack ? [destinationLine(goesBack.kind, goesBack.change)] : [])];
+      stdout.print(paragraphs([warnings, heading, ...rounds.map((round) => planLines(round, options))]));
     }
   }
 }

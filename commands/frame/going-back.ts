@@ -1,7 +1,7 @@
 // What `rollback` and `revert` share: their flags, and the choice between applying and saving.
 import { Flags, type Interfaces } from "@oclif/core";
 import type { TransactionRecord } from "../../src/index.ts";
-import type { Line } from "../../src/render/text.ts";
+import { destinationLine } from "../../src/render/going-back.ts";
 import { runApply } from "./apply.ts";
 import { approvalFlags, planningFlags, planOptionsOf, stateFlags } from "./flags.ts";
 import { runPlan } from "./plan.ts";
@@ -24,14 +24,14 @@ export const goingBackFlags = {
 export async function runGoingBack(
   flags: RootFlags & Partial<Interfaces.InferredFlags<typeof goingBackFlags>>,
   where: { readonly to: string; readonly write: boolean } | { readonly txn: string },
-  announce: (change: TransactionRecord | undefined) => Line,
 ): Promise<void> {
+  const kind = "to" in where ? "rollback" : "revert";
   const requestIn = (session: Session) => ({
     ...planOptionsOf(flags),
     allowDifferences: flags["allow-differences"],
-    onFound: (change: TransactionRecord | undefined) => session.say([announce(change), ""]),
-    askSecret: (kind: string, name: string) =>
-      session.prompt.secret(`The ${kind} ${name} was recorded by name only. Enter its value:`),
+    onFound: (change: TransactionRecord | undefined) => session.say([destinationLine(kind, change), ""]),
+    askSecret: (input: string, name: string) =>
+      session.prompt.secret(`The ${input} ${name} was recorded by name only. Enter its value:`),
   });
   if (flags.out !== undefined) {
     await runPlan(flags, (root, options, session) =>

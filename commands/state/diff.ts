@@ -3,10 +3,11 @@ import { isWithin, parseAddress } from "../../src/model/address.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
 import { recordHint } from "../../src/model/suggestion.ts";
 import { narrowedComparison, stateDiff } from "../../src/render/state-diff.ts";
+import { warningLine } from "../../src/render/text.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { stateFlags } from "../frame/flags.ts";
 import { secrecyOf, withHistory } from "../frame/root.ts";
-import { stdout } from "../frame/terminal.ts";
+import { stderr, stdout } from "../frame/terminal.ts";
 
 export class StateDiff extends PravoCommand {
   static override summary = "Compare two points in history.";
@@ -47,6 +48,17 @@ export class StateDiff extends PravoCommand {
           fresh?.sources.files ?? new Map(),
           secrecy.showSensitive ? [] : states,
         );
+        const since = Math.max(from, fresh?.transaction.last ?? 0);
+        const kinds = ["apply", "rollback", "revert"] as const;
+        const partial = await history.transactions({ since, until: to, kinds, changing: true });
+        if (partial.length > 0) {
+          const ids = partial.map(({ id }) => id).join(", ");
+          stderr.print([
+            warningLine(
+              `only the files of complete applies are compared, which leaves out ${ids}. Without --spec, all changes are shown`,
+            ),
+          ]);
+        }
         return stdout.answer(flags, { lines: sourceDiffLines(diffs), document: sourceDiffDocument(diffs) });
       }
       const { movedBetween } = await import("../../src/state/moved.ts");

@@ -1,5 +1,4 @@
 import type { Address } from "../model/address.ts";
-import type { PlanReport } from "../model/change.ts";
 import type { Requirement } from "../spec/discover.ts";
 import type { Census } from "../spec/root.ts";
 import type { EditLabels, History } from "../state/history.ts";
@@ -16,6 +15,7 @@ import type {
   RollbackOptions,
   RollbackRequest,
 } from "./operations/rollback.ts";
+import type { ShownPlan } from "./operations/saved-plan.ts";
 import type * as Options from "./options.ts";
 import type { TfstateExport, TfstateExportOptions } from "./tfstate/export.ts";
 import type { TfstateImport, TfstateImportOptions } from "./tfstate/import.ts";
@@ -93,8 +93,7 @@ export class Root {
     return judgedApply(this.workspace.root, options, (judged) => applySaved(this.workspace, file, judged));
   }
 
-  /** `stale` holds the reasons why it can no longer be applied, if any. */
-  async showSaved(file: string): Promise<{ plan: PlanReport; stale: readonly string[] }> {
+  async showSaved(file: string): Promise<ShownPlan> {
     return (await import("./operations/saved-plan.ts")).showSaved(this.workspace, file);
   }
 

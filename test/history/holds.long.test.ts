@@ -345,3 +345,22 @@ test("status finds nothing behind the files that a rollback wrote", async () => 
   const status = await root.json("status");
   expect([status.sources_changed, status.behind]).toEqual([false, undefined]);
 });
+
+test("each release made during a hold is a point to go back to", async () => {
+  const api = (value: string) => object("api", `value: "${value}"`);
+  const { root, team, declare, values } = await released(web("good") + api("1"), web("bad") + api("1"));
+  await team.rollBack();
+  for (const release of ["2", "3"]) {
+    declare(web("bad") + api(release));
+    await expect(team.apply()).rejects.toThrow("held back");
+  }
+  const { state, last_apply: last } = await root.json("status");
+  expect([state, last.summary]).toEqual(["applied", "0 added, 1 changed, 0 destroyed, 1 held back"]);
+  expect((await root.run("state diff head~1 --spec")).stderr).toContain(`which leaves out ${last.id}.`);
+
+  await root.ok("rollback --to head~1 --out back.plan");
+  const [, before] = await root.json("state log --kind apply");
+  expect(await root.ok("show back.plan")).toContain(`\nRolling back to ${before.id}, applied `);
+  await root.ok("apply back.plan");
+  expect(values()).toEqual({ web: "good", api: "2" });
+});

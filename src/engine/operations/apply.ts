@@ -47,7 +47,11 @@ export function applyInRounds(
         planned.plan.nodes.filter((node) => node.remarked).map(({ address }) => address),
       );
       const applied = done.filter(({ address, action }) => touchesObject(action) && !remarked.has(address));
-      if (applied.length === 0 && round > 1) throw (await application.held()) ?? stuck(left);
+      if (applied.length === 0 && round > 1) {
+        const held = await application.heldEnding();
+        if (held) return held;
+        throw stuck(left);
+      }
       for (const change of applied) changes.set(change.address, change);
       // A later round finishes what this one began; it repeats nothing that this one was asked to do.
       const replace = first.replace.filter((asked) =>
@@ -156,15 +160,23 @@ export class Application {
     return [...new Set([...postponed, ...lost, ...unsettled])];
   }
 
-  /** The error for what was held back, if anything was. */
-  async held(): Promise<PravoError | undefined> {
+  /**
+   * Undefined if nothing was held back. A hold after a rollback may last for many releases, and each must stay a point
+   * to go back to, so the apply counts as finished. One that leaves a create in doubt does not.
+   */
+  async heldEnding(): Promise<Ending<ApplyResult> | undefined> {
+    const approved = certain(this.#approved, "the approved plan");
     const { state } = await this.#operation.transaction();
-    return this.#approved && holdError(this.#approved, state, this.#summary);
+    const refusal = holdError(approved, state, this.#summary);
+    if (!refusal) return undefined;
+    if (approved.unresolved.length > 0) throw refusal;
+    const { held = [] } = approved.plan.report;
+    return { status: "applied", summary: `${this.#summary}, ${held.length} held back`, refusal };
   }
 
   async ending(goal: ApplyResult["goal"], remaining: readonly Address[]): Promise<Ending<ApplyResult>> {
-    const held = await this.held();
-    if (held) throw held;
+    const held = await this.heldEnding();
+    if (held) return held;
     const { id, state } = await this.#operation.transaction();
     return {
       status: "applied",

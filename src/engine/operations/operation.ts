@@ -43,11 +43,11 @@ export interface Planned {
   readonly sources: Sources;
 }
 
-export interface Ending<Result> {
-  readonly status: "planned" | "applied";
-  readonly summary: string;
-  readonly result: Result;
-}
+export type Ending<Result> = { readonly status: "planned" | "applied"; readonly summary: string } & (
+  | { readonly result: Result }
+  /** The transaction has finished all that it was let do, and the command fails for the rest. */
+  | { readonly refusal: PravoError }
+);
 
 /** One transaction, and the provider processes that it uses. */
 export class Operation {
@@ -123,13 +123,13 @@ export class Operation {
     };
     options.stop?.addEventListener("abort", stop);
     try {
-      const { status, summary, result } = await work(operation).catch((error: unknown) =>
-        operation.#fail(error),
-      );
+      const ending = await work(operation).catch((error: unknown) => operation.#fail(error));
+      const { status, summary } = ending;
       const transaction = await operation.transaction();
-      if (status === "applied") await operation.#reviseSources(transaction);
+      if (status === "applied" && "result" in ending) await operation.#reviseSources(transaction);
       await Promise.all([transaction.finish(status, summary), pool.close()]);
-      return result;
+      if ("refusal" in ending) throw ending.refusal;
+      return ending.result;
     } finally {
       options.stop?.removeEventListener("abort", stop);
       clearTimeout(grace);

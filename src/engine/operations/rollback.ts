@@ -86,6 +86,11 @@ export async function resume(workspace: Workspace, store: OpenedState, goal: Goa
   return subjectsOf(workspace, store, rollback);
 }
 
+/** The change that is returned to or reverted. None precedes the first. */
+export function destinationOf(history: History, goal: Goal): Promise<TransactionRecord | undefined> {
+  return goal.kind === "revert" ? history.transaction(goal.txn) : lastChangeAt(history, goal.point);
+}
+
 function subjectsOf(workspace: Workspace, store: OpenedState, rollback: Rollback): Subjects {
   return {
     workspace,
@@ -115,7 +120,7 @@ async function prepare(
       needed: [],
     };
   }
-  options.onFound?.(reverted ?? (await lastChangeAt(store, goal.point)));
+  options.onFound?.(await destinationOf(store, goal));
 
   for (;;) {
     const rollback = new Rollback(workspace, store, goal, options);

@@ -5,6 +5,7 @@ import { PravoError } from "../../model/diagnostic.ts";
 import { filledIn, type InputKind } from "../../model/sources.ts";
 import { UnsetVariables } from "../../spec/mistakes.ts";
 import type { LoadedRoot } from "../../spec/root.ts";
+import type { TransactionRecord } from "../../state/history.ts";
 import type { OpenedState } from "../../state/open.ts";
 import type { State } from "../../state/store.ts";
 import { claimPlan, staleError, supplyPlanned } from "../apply/round.ts";
@@ -114,18 +115,25 @@ export async function applySaved(
   });
 }
 
-export async function showSaved(
-  workspace: Workspace,
-  name: string,
-): Promise<{ plan: PlanReport; stale: readonly string[] }> {
+export interface ShownPlan {
+  readonly plan: PlanReport;
+  /** The reasons why it can no longer be applied, if any. */
+  readonly stale: readonly string[];
+  /** Of a rollback or revert, with the change that it returns to or reverts. */
+  readonly goesBack?: { readonly kind: Goal["kind"]; readonly change: TransactionRecord | undefined };
+}
+
+export async function showSaved(workspace: Workspace, name: string): Promise<ShownPlan> {
   const saved = await openSaved(workspace, name, "read");
   const { body, loaded, store } = saved;
   const plan = await store.redactPlan(body.plan.report);
-  if (body.plan.goesBack) {
+  const goal = body.plan.goesBack;
+  if (goal) {
     const state = await store.current();
     const stale =
       (await whySpent(saved)) ?? stalenessOf(body.plan, state, await laterReads(body.plan, state, store));
-    return { plan, stale };
+    const change = await (await import("./rollback.ts")).destinationOf(store, goal);
+    return { plan, stale, goesBack: { kind: goal.kind, change } };
   }
   if (!loaded) return { plan, stale: (await changedWorkingFiles(workspace, body)).map(changedSince) };
   const stale = await Operation.examine({ workspace, loaded, store }, {}, (run) =>
