@@ -89,8 +89,8 @@ $edge: edge.#Provider & {$path: ${JSON.stringify(example)}}`,
   },
 };
 
-/** These need a server or a browser, so test/servers/manual.test.ts sets them up. */
-export const SERVED_GIVENS = ["aws", "bucket", "clone"];
+/** These need a server or a browser, so tests in test/servers set them up. */
+export const SERVED_GIVENS = ["aws", "bucket", "clone", "incident"];
 
 export async function disposeOfGivens(): Promise<void> {
   await (await estate)?.dispose();

@@ -1,20 +1,10 @@
 // A provider on protocol 6, with dynamic values and identities.
-import { generateKeyPairSync } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
-import { request } from "node:https";
-import { join } from "node:path";
-import { json } from "node:stream/consumers";
-import { freePorts, LOOPBACK, Servers } from "../support/server.ts";
-import { condaProgram } from "../support/tools.ts";
+import { Servers } from "../support/server.ts";
+import { DEPLOYMENTS, KUBERNETES, startKubernetes, TOKEN } from "./kubernetes.ts";
 import { describeLifecycle, type Estate } from "./lifecycle.ts";
 import { requiredProvider } from "./provider.ts";
 
-const etcd = await condaProgram("etcd=3.4.16", "etcd");
-const apiserver = await condaProgram("kubernetes-server=1.34.3", "kube-apiserver");
-
-const TOKEN = "token-5e0c77d1";
 const CONFIG_MAPS = "/api/v1/namespaces/default/configmaps";
-const DEPLOYMENTS = "/apis/apps/v1/namespaces/default/deployments";
 
 /** An unknown string can be planned in a manifest. The result of a function has no type yet, and must wait. */
 const ROUNDS = `import "encoding/json"
@@ -59,79 +49,20 @@ let servers: Servers | undefined;
 
 async function start(): Promise<Estate> {
   servers = new Servers();
-  const { dir } = servers;
-  const [port, ...etcdPorts] = await freePorts(3);
-  const [clients, peers] = etcdPorts.map((each) => `http://${LOOPBACK}:${each}`);
-  await servers.start(
-    etcd!,
-    [
-      "--data-dir=etcd",
-      "--unsafe-no-fsync",
-      `--listen-client-urls=${clients}`,
-      `--advertise-client-urls=${clients}`,
-      `--listen-peer-urls=${peers}`,
-      `--initial-advertise-peer-urls=${peers}`,
-      `--initial-cluster=default=${peers}`,
-    ],
-    { ready: async () => (await fetch(`${clients}/health`)).ok },
-  );
-
-  const host = `https://${LOOPBACK}:${port}`;
-  const authority = () => readFileSync(join(dir, "apiserver.crt"), "utf8");
-  const api = (method: string, path: string, body?: object) =>
-    new Promise<ReturnType<typeof JSON.parse>>((resolve, reject) => {
-      const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
-      const headers = { authorization: `Bearer ${TOKEN}`, "content-type": type };
-      request(host + path, { method, headers, ca: authority() }, (response) => {
-        if (response.statusCode! < 300) return resolve(json(response));
-        response.resume();
-        return reject(new Error(`${method} ${path}: ${response.statusCode}`));
-      })
-        .on("error", reject)
-        .end(body && JSON.stringify(body));
-    });
-  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
-  writeFileSync(join(dir, "accounts.key"), privateKey.export({ type: "pkcs1", format: "pem" }));
-  writeFileSync(join(dir, "tokens.csv"), `${TOKEN},admin,1,system:masters\n`);
-  await servers.start(
-    apiserver!,
-    [
-      `--etcd-servers=${clients}`,
-      `--bind-address=${LOOPBACK}`,
-      `--advertise-address=${LOOPBACK}`,
-      "--endpoint-reconciler-type=none",
-      `--secure-port=${port}`,
-      `--cert-dir=${dir}`,
-      "--token-auth-file=tokens.csv",
-      "--service-account-key-file=accounts.key",
-      "--service-account-signing-key-file=accounts.key",
-      `--service-account-issuer=${host}`,
-      "--service-cluster-ip-range=10.0.0.0/24",
-    ],
-    { ready: () => api("GET", "/api/v1/namespaces/default") },
-  );
-
+  const { host, authority, api, cue, env } = await startKubernetes(servers);
   const byName = async (path: string, pick: (item) => unknown) =>
     Object.fromEntries((await api("GET", path)).items.map((item) => [item.metadata.name, pick(item)]));
   return {
-    env: { KUBE_TEST_TOKEN: TOKEN },
+    env,
     secrets: [TOKEN],
     generatedInputs: { SECRET_KUBERNETES_SECRET_V1_LOGIN_DATA: '{"password": "open-sesame"}' },
     providers: {
-      "providers.cue": `package estate
-import "pravo.dev/pravo"
-import "pravo.dev/providers/hashicorp/kubernetes"
-
-bearer: pravo.#SecretEnv & {name: "KUBE_TEST_TOKEN"}
-$k8s: kubernetes.#Provider & {
-	host: "${host}", token: bearer.value, cluster_ca_certificate: ${JSON.stringify(authority())}
-}
-`,
+      "providers.cue": cue,
       "providers.tf": `${requiredProvider("kubernetes")}
 provider "kubernetes" {
   host                   = "${host}"
   token                  = "${TOKEN}"
-  cluster_ca_certificate = ${JSON.stringify(authority())}
+  cluster_ca_certificate = ${JSON.stringify(authority)}
 }
 `,
     },
@@ -290,8 +221,4 @@ resource "kubernetes_service_v1" "web" {
   };
 }
 
-await describeLifecycle(
-  "Kubernetes",
-  { provider: "terraform-provider-kubernetes=3.1.0", programs: [etcd, apiserver] },
-  { start, stop: async () => servers?.stop() },
-);
+await describeLifecycle("Kubernetes", KUBERNETES, { start, stop: async () => servers?.stop() });

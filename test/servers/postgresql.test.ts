@@ -1,61 +1,19 @@
 // A provider on the legacy SDK, with a write-only password.
-import { execFile } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { promisify } from "node:util";
-import { askConda } from "../../src/provider/install/conda.ts";
-import { freePorts, LOOPBACK, Servers } from "../support/server.ts";
-import { condaProgram } from "../support/tools.ts";
+import { LOOPBACK, Servers } from "../support/server.ts";
 import { describeLifecycle, type Estate } from "./lifecycle.ts";
+import { ADMIN, POSTGRESQL, startPostgresql } from "./postgresql.ts";
 import { requiredProvider } from "./provider.ts";
 
-const run = promisify(execFile);
-const PACKAGE = "postgresql=18.6";
-const installed = await condaProgram(PACKAGE, "postgres");
-
-const ADMIN = "admin-7f3a91c2";
 const PASSWORDS = ["first-c41d8e07", "second-9b2f60aa"];
 
 let servers: Servers | undefined;
 
 async function start(): Promise<Estate> {
   servers = new Servers({ unprivileged: true });
-  const { dir, user } = servers;
-  let prefix = join(dirname(installed!), "..");
-  if (user.uid !== undefined) {
-    // The user that it runs as cannot see into root's home, and a prefix cannot be moved.
-    prefix = join(dir, "prefix");
-    const env = { ...process.env, CONDA_REGISTER_ENVS: "false" };
-    const { failure } = await askConda(["create", "--yes", "--prefix", prefix, PACKAGE], env);
-    if (failure !== undefined) throw new Error(failure);
-  }
-  const [port] = await freePorts(1);
-  writeFileSync(join(dir, "password"), ADMIN, { mode: 0o644 });
-  const initial = [
-    "-D",
-    "data",
-    "-U",
-    "postgres",
-    "-A",
-    "scram-sha-256",
-    "--pwfile=password",
-    "-E",
-    "UTF8",
-    "-N",
-  ];
-  await run(join(prefix, "bin/initdb"), initial, { cwd: dir, env: {}, ...user });
-
-  const sql = async (text: string, { role = "postgres", password = ADMIN, database = "postgres" } = {}) => {
-    const args = ["-XAt", "-h", LOOPBACK, "-p", String(port), "-U", role, "-d", database, "-c", text];
-    const { stdout } = await run(join(prefix, "bin/psql"), args, { env: { PGPASSWORD: password } });
-    return stdout.split("\n").filter(Boolean);
-  };
-  const args = ["-D", "data", "-h", LOOPBACK, "-p", String(port), "-k", "", "-F"];
-  await servers.start(join(prefix, "bin/postgres"), args, { ready: () => sql("select 1") });
-
+  const { port, sql, cue, env } = await startPostgresql(servers);
   return {
     env: {
-      ADMIN_PASSWORD: ADMIN,
+      ...env,
       APP_PASSWORD_1: PASSWORDS[0],
       APP_PASSWORD_2: PASSWORDS[1],
       TF_VAR_passwords: JSON.stringify(PASSWORDS),
@@ -63,15 +21,7 @@ async function start(): Promise<Estate> {
     secrets: [ADMIN, ...PASSWORDS],
     generatedInputs: { SECRET_POSTGRESQL_ROLE_APP_PASSWORD_WO: PASSWORDS[0] },
     providers: {
-      "providers.cue": `package estate
-import "pravo.dev/pravo"
-import "pravo.dev/providers/hashicorp/postgresql"
-
-admin: pravo.#SecretEnv & {name: "ADMIN_PASSWORD"}
-$pg: postgresql.#Provider & {
-	host: "${LOOPBACK}", port: ${port}, username: "postgres", password: admin.value, sslmode: "disable"
-}
-`,
+      "providers.cue": cue,
       "providers.tf": `${requiredProvider("postgresql")}
 provider "postgresql" {
   host     = "${LOOPBACK}"
@@ -205,8 +155,4 @@ resource "postgresql_grant" "read" {
   };
 }
 
-await describeLifecycle(
-  "PostgreSQL",
-  { provider: "terraform-provider-postgresql=1.26.0", programs: [installed] },
-  { start, stop: async () => servers?.stop() },
-);
+await describeLifecycle("PostgreSQL", POSTGRESQL, { start, stop: async () => servers?.stop() });
