@@ -38,12 +38,13 @@ function install(name, spec) {
 const LESSON = "test/commands/first-lesson.test.ts";
 const REGISTRY = "test/install/commands.test.ts";
 /** Loads the package's copy of OpenPGP.js, and all that it asks for. */
-const SIGNATURES = "test/install/signatures.test.ts";
+const SIGNATURES = "test/install/signatures.long.test.ts";
 
 function passes(file, executable, stdio) {
+  const suite = file.endsWith(".long.test.ts") ? ["--config", "test/vitest.long.config.ts"] : [];
   const vitest = join(checkout, "node_modules", "vitest", "vitest.mjs");
   const options = { cwd: checkout, env: { ...env, CI: "true", PRAVO_UNDER_TEST: executable }, stdio };
-  return spawnSync(process.execPath, [vitest, "run", file], options).status === 0;
+  return spawnSync(process.execPath, [vitest, "run", ...suite, file], options).status === 0;
 }
 
 /** Node finds the package from here as it would from a project that depends on it. */

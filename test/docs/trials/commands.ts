@@ -116,6 +116,11 @@ export const COMMANDS = [
     rest: "; pravo state show assets",
   }),
   command("pravo rollback --to REV", /release 1 on 10.0.0.0\/16$/, { rest: "; cat web.conf" }),
+  command("pravo revert TXN", /release 2 on 10.0.0.0\/16$/, {
+    operands: { TXN: "head" },
+    rest: "; cat web.conf",
+  }),
+  command("rollback --write", /release 2 on/, { rest: "--to head~1 >/dev/null; cat main.cue" }),
   command("pravo why ADDR", /web: create/, { before: "rm web.conf; pravo plan --refresh" }),
   command("pravo why config", /config: update/, {
     before: `${RENAMED.before}; sed -i 's/input: 1}/input: 2}/' main.cue`,

@@ -93,19 +93,13 @@ also: pravo.#Value & {input: ${n}, ${field}: ["input"]}`;
       expect(await refusal(root, `plan --target ${address}`)).toContain("prevent_destroy");
   }),
   trial(
-    [
-      'refresh: "12h"',
-      '$lifecycle: refresh: "always"',
-      "$lifecycle: refresh",
-      "$settings: refresh",
-      "$settings: full: true",
-    ],
-    async (root, seldom, always, own, general, full) => {
+    ['refresh: "12h"', "$lifecycle: refresh", "$settings: refresh", "$settings: full: true"],
+    async (root, seldom, own, general, full) => {
       const file = (name: string, meta = "") =>
         `${name}: $local.#Resource.local_file & {filename: "${name}", content: "", ${meta}}`;
       const files = [
         file("a", `$lifecycle: ${seldom}`),
-        file("b", always),
+        file("b", '$lifecycle: refresh: "always"'),
         file("c", `${own}: "always"`),
         file("d"),
       ];
@@ -152,11 +146,14 @@ also: pravo.#Value & {input: ${n}, ${field}: ["input"]}`;
     });
     expect(await refusal(root, "validate")).toContain(tag);
   }),
-  trial(["changes: [...RULE]", "summary: add: <=20", "for c in changes"], async (root, each, most, loop) => {
+  trial(["changes: [...RULE]", "for c in changes"], async (root, each, loop) => {
     await root.declare(
       'import "list"\nn: int @tag(n,type=int)\nall: [for i in list.Range(0, n, 1) {pravo.#Value}]',
     );
-    root.write({ "../each.cue": each.replace("RULE", '{addr: !="all[20]"}'), "../most.cue": most });
+    root.write({
+      "../each.cue": each.replace("RULE", '{addr: !="all[20]"}'),
+      "../most.cue": "summary: add: <=20",
+    });
     root.write({ "../loop.cue": `changes: _\n_ok: [${loop} {c.addr & !="all[20]"}]` });
     await root.ok("plan -t n=20 --policy ../each.cue --policy ../most.cue --policy ../loop.cue");
     for (const policy of ["each", "most", "loop"])
