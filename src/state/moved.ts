@@ -1,7 +1,7 @@
 // Tells which records of two points in history are one record under two addresses.
 import type { Address } from "../model/address.ts";
 import type { Move } from "./history.ts";
-import { realObject } from "./restore.ts";
+import { realObject } from "./identity.ts";
 import type { State } from "./store.ts";
 
 /** For each record of `after` that `before` has elsewhere, that address. Either point may be the earlier one. */

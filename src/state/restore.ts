@@ -3,12 +3,12 @@ import { PravoError } from "../model/diagnostic.ts";
 import type { MarkedValue } from "../model/path.ts";
 import { recordHint } from "../model/suggestion.ts";
 import { shellWord } from "../model/text.ts";
-import { canonicalText } from "../model/value.ts";
 import { encodeFrame, markedOf } from "./codec.ts";
 import type { Fact, ObjectRecorded } from "./events.ts";
 import { PURGED_VALUE } from "./evolve.ts";
 import { publicPart } from "./evolve-node.ts";
-import type { Binding, ResourceRecord, StoredObject } from "./record.ts";
+import { identityOf, realObject } from "./identity.ts";
+import type { Binding, ResourceRecord } from "./record.ts";
 import type { State } from "./store.ts";
 import { isSameMarked } from "./stored-plan.ts";
 
@@ -74,8 +74,9 @@ export function restoreFacts(now: State, then: State, addresses: readonly Addres
 
 /** The next apply would destroy the object that the record had just been returned to. */
 function refuseDeposed({ deposed }: State, { address, binding, object }: ObjectRecorded): void {
+  const identity = identityOf({ type: binding.type, object });
   for (const [holder, objects] of deposed) {
-    if (!objects.some((each) => each.binding.type === binding.type && idOf(each.object) === idOf(object)))
+    if (!objects.some((each) => identityOf({ type: each.binding.type, object: each.object }) === identity))
       continue;
     throw new PravoError(
       "failure",
@@ -87,19 +88,10 @@ function refuseDeposed({ deposed }: State, { address, binding, object }: ObjectR
   }
 }
 
-function idOf({ attributes }: StoredObject): string {
-  return canonicalText(attributes.get("id") ?? attributes);
-}
-
 function protectedError(address: Address): PravoError {
   return new PravoError("failure", `${address} is protected, and the rollback would forget it`, {
     hint: "Lift its protection with an apply first, or name the addresses to restore.",
   });
-}
-
-/** Tells one real object from another, as far as its record can. */
-export function realObject({ type, generation, object }: ResourceRecord): string {
-  return `${type} ${generation} ${idOf(object)}`;
 }
 
 function restored(current: ResourceRecord | undefined, former: ResourceRecord, isGuarded: boolean): Fact[] {

@@ -1,12 +1,12 @@
 // Which apply had configured each resource at a point in history, and what has become of it since.
 import type { Address } from "../model/address.ts";
 import { remembered } from "../model/memo.ts";
-import { canonicalText } from "../model/value.ts";
 import type { Header } from "./format.ts";
 import type { Point } from "./history.ts";
+import { identityOf } from "./identity.ts";
 import type { Projection } from "./projection.ts";
 import { applies } from "./queries.ts";
-import type { Binding, StoredObject, TransactionId } from "./record.ts";
+import type { TransactionId } from "./record.ts";
 import { locate, newestFirst, spanOf, type Past } from "./transactions.ts";
 
 /** One resource from the point until now, through its moves and replacements. */
@@ -285,12 +285,4 @@ function isEnd(header: Header): boolean {
   return (
     (header.type === "ObjectDestroyed" || header.type === "RecordRemoved") && header.deposed === undefined
   );
-}
-
-/** The same for two records of one real object. */
-export function identityOf({
-  type,
-  object,
-}: Pick<Binding, "type"> & { readonly object: StoredObject }): string {
-  return `${type} ${canonicalText(object.attributes.get("id") ?? object.attributes)}`;
 }
