@@ -107,8 +107,6 @@ export interface Move {
 export interface AppliedSources {
   readonly transaction: TransactionRecord;
   readonly sources: Sources;
-  /** Made after that apply, oldest first. */
-  readonly moves: readonly { readonly from: Address; readonly to: Address }[];
 }
 
 /** What a record held at some time. */

@@ -63,17 +63,12 @@ export async function hasSource(past: Past, digest: string): Promise<boolean> {
 
 /** `then` is the projection at the point in question. */
 export async function appliedSources(past: Past, then: Projection): Promise<AppliedSources | undefined> {
-  const { reader, projection } = past;
+  const { reader } = past;
   const { lastComplete } = then.marks;
   if (!lastComplete) return undefined;
-  const moves: { from: Address; to: Address }[] = [];
   const transaction = await readTransaction(past, await endingAt(reader, lastComplete.ending));
-  for await (const { header } of reader.thread("@moves", projection.threads.get("@moves"), "RecordMoved")) {
-    if (header.seq < lastComplete.begun) break;
-    if (header.txn !== transaction.id) moves.push({ from: header.address, to: header.to });
-  }
   const sources = await readSources(reader, await reader.at(lastComplete.begun, "ApplyBegun"));
-  return { transaction, sources, moves: moves.reverse() };
+  return { transaction, sources };
 }
 
 export async function plansOf(

@@ -43,7 +43,10 @@ export async function accountOf(store: OpenedState) {
     });
   }
   const { lineage } = await store.current();
-  const { sources, moves } = (await store.appliedSources())!;
+  const { sources, transaction: applied } = (await store.appliedSources())!;
+  const moves = (await store.moves()).flatMap(({ from, to, seq }) =>
+    seq > applied.last ? { from, to } : [],
+  );
   const files = [...sources.files].map(([path, content]) => [path, Buffer.from(content).toString()]);
   const { workflow, strays } = await store.status();
   const account = {

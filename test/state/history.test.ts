@@ -245,11 +245,10 @@ describe("going back", () => {
     const failed = await begin(store);
     await failed.record({ type: "ApplyBegun", partial: false, sources: sources({ "y.cue": "y" }) });
     await failed.finish("failed", "");
-    const moves = [{ from: "web", to: "app.web" }];
+    expect(await store.moves()).toMatchObject([{ from: "web", to: "app.web" }]);
     expect(await store.appliedSources()).toMatchObject({
       transaction: { id: ids[1] },
       sources: sources({ "main.cue": '["web"]' }),
-      moves,
     });
     expect((await store.appliedSources(ends[1]! - 1))?.transaction.id).toBe(ids[0]);
     expect(await store.appliedSources(0)).toBeUndefined();
