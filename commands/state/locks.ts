@@ -1,13 +1,13 @@
 import { Flags } from "@oclif/core";
-import { parseAddress } from "../../src/model/address.ts";
+import { isWithin, parseAddress, type Address } from "../../src/model/address.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
 import { addressHint } from "../../src/model/suggestion.ts";
 import { claimDocument, claimLines } from "../../src/render/history.ts";
-import { hintLine } from "../../src/render/text.ts";
+import type { OpenedState } from "../../src/state/open.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { stateFlags } from "../frame/flags.ts";
 import { withHistory, withMaintenance } from "../frame/root.ts";
-import { stderr, stdout } from "../frame/terminal.ts";
+import { stdout } from "../frame/terminal.ts";
 
 export class StateLocks extends PravoCommand {
   static override summary = "List the claims that runs hold.";
@@ -42,22 +42,31 @@ export class StateUnlock extends PravoCommand {
     if ((args.addr === undefined) === !flags.stale)
       throw new PravoError("failure", "give either an address or --stale");
     const target = args.addr === undefined ? ({ stale: true } as const) : parseAddress(args.addr);
-    const [strays, ended, held] = await withMaintenance(flags, async (store, labels) => [
-      flags.stale ? (await store.status()).strays : [],
-      await store.unlock(target, labels),
-      await store.claims(),
-    ]);
+    const { strays, ended } = await withMaintenance(flags, async (store, labels) => {
+      const dismissed = flags.stale ? (await store.status()).strays : [];
+      const claims = await store.unlock(target, labels);
+      if (typeof target === "string" && claims.length === 0) await refuseUnknown(store, target);
+      return { strays: dismissed, ended: claims };
+    });
     const lines = [...new Set(ended.map(({ address }) => `Unlocked ${address}`))];
     for (const { address } of strays) lines.push(`Dismissed the stray object of ${address}`);
     stdout.answer(flags, {
       lines: lines.length > 0 ? lines : ["Nothing to unlock."],
       document: ended.map(claimDocument),
     });
-    if (ended.length > 0 || typeof target !== "string") return;
-    const hint = addressHint(
-      target,
-      held.map(({ address }) => address),
-    );
-    if (hint) stderr.print([hintLine(hint)]);
   }
+}
+
+/** A mistyped address must not pass for one that nobody holds. */
+async function refuseUnknown(history: OpenedState, address: Address): Promise<void> {
+  const { records, doubts } = await history.current();
+  const known = [
+    ...(await history.claims()).map((claim) => claim.address),
+    ...records.keys(),
+    ...doubts.keys(),
+  ];
+  if (known.some((each) => isWithin(each, address))) return;
+  throw new PravoError("failure", `${address} matches no claim and no record`, {
+    hint: addressHint(address, known) ?? '"pravo state locks" lists the claims.',
+  });
 }

@@ -1,12 +1,13 @@
 import { Flags } from "@oclif/core";
 import { parseAddress, type Address } from "../../src/model/address.ts";
 import { PravoError } from "../../src/model/diagnostic.ts";
-import { addressHint } from "../../src/model/suggestion.ts";
+import { recordHint } from "../../src/model/suggestion.ts";
 import { transactionLines } from "../../src/render/history.ts";
 import { narrowed, recordDiff, recordPairs, type Comparison } from "../../src/render/state-diff.ts";
 import { hintLine, paragraphs, warningLine, type Line } from "../../src/render/text.ts";
 import type { Secrecy } from "../../src/render/mask.ts";
 import type { History, Move, TransactionRecord } from "../../src/state/history.ts";
+import type { OpenedState } from "../../src/state/open.ts";
 import type { TransactionKind } from "../../src/state/store.ts";
 import { operand, PravoCommand } from "../frame/command.ts";
 import { repeatable, stateFlags, wholeNumber } from "../frame/flags.ts";
@@ -55,7 +56,7 @@ export class StateLog extends PravoCommand {
     const { args, flags } = await this.parse(StateLog);
     const address = args.addr === undefined ? undefined : parseAddress(args.addr);
     const limit = flags.limit === undefined ? undefined : wholeNumber("limit", flags.limit);
-    const { entries, hint } = await withHistory(flags, async (history) => {
+    const entries = await withHistory(flags, async (history) => {
       const since = flags.since === undefined ? undefined : await history.resolveSince(flags.since);
       const begunBy = flags.until === undefined ? undefined : await history.resolveSince(flags.until);
       const moves = flags.patch ? await history.moves() : [];
@@ -71,13 +72,8 @@ export class StateLog extends PravoCommand {
         const effect = patched ? await effectOf(history, transaction, moves) : undefined;
         found.push({ transaction, effect, errors: await errorsOf(history, transaction) });
       }
-      const mayBeMistyped = address !== undefined && found.length === 0;
-      return {
-        entries: found,
-        hint:
-          (mayBeMistyped && addressHint(address, (await history.current()).records.keys())) ||
-          (await clockHint(flags.until)),
-      };
+      if (address !== undefined && found.length === 0) await refuseUnknown(history, address);
+      return found;
     });
     const secrecy = secrecyOf(flags);
     if (flags.json) {
@@ -90,7 +86,7 @@ export class StateLog extends PravoCommand {
           patch: effect && statePatch(effect, secrecy),
         })),
       );
-    } else if (entries.length === 0) stderr.print(["No transactions.", ...(hint ? [hintLine(hint)] : [])]);
+    } else if (entries.length === 0) stderr.print(["No transactions.", ...(await clockHint(flags.until))]);
     else {
       const { surroundingsOf } = await import("../../src/state/surroundings.ts");
       const reader = surroundingsOf(process.env);
@@ -105,9 +101,17 @@ export class StateLog extends PravoCommand {
   }
 }
 
-async function clockHint(until = ""): Promise<string | undefined> {
+/** A mistyped address must not pass for a resource that nothing has changed. */
+async function refuseUnknown(history: OpenedState, address: Address): Promise<void> {
+  if ((await history.transactions({ address, limit: 1 })).length > 0) return;
+  throw new PravoError("failure", `${address} matches no node that was ever recorded`, {
+    hint: recordHint(address, (await history.current()).records.keys()),
+  });
+}
+
+async function clockHint(until = ""): Promise<Line[]> {
   const { isTimeOfDay } = await import("../../src/state/resolve.ts");
-  return isTimeOfDay(until) ? `${until} is yesterday's if it is still to come today.` : undefined;
+  return isTimeOfDay(until) ? [hintLine(`${until} is yesterday's if it is still to come today.`)] : [];
 }
 
 /** What the providers said of the calls that are listed as failed. */
