@@ -177,6 +177,10 @@ export interface Difference {
   readonly left?: boolean;
 }
 
+export function differenceText({ address, attribute, reason }: Difference): string {
+  return `${address}${attribute === undefined ? "" : `.${attribute}`}: ${reason}`;
+}
+
 export interface PolicyText {
   readonly file: string;
   readonly text: string;

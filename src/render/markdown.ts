@@ -1,7 +1,7 @@
-import type { Change, PlanReport } from "../model/change.ts";
+import { differenceText, type Change, type PlanReport } from "../model/change.ts";
 import { counted } from "../model/text.ts";
 import { originText } from "./origin.ts";
-import { differenceText, planLines, planWarnings, planVerdict, type PlanView } from "./plan.ts";
+import { planLines, planWarnings, planVerdict, type PlanView } from "./plan.ts";
 import { inert, paint } from "./text.ts";
 
 /** What a comment may leave out, from the last thing to go to the first. */

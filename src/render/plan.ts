@@ -1,8 +1,8 @@
 import type { Address } from "../model/address.ts";
 import {
+  differenceText,
   hasChanges,
   type Change,
-  type Difference,
   type OutputChange,
   type PlanReport,
 } from "../model/change.ts";
@@ -50,10 +50,6 @@ export function planLines(plan: PlanReport, options: PlanView = {}): Line[] {
 /** All that a plan says of one node. */
 export function changeLines(change: Change, options: DiffOptions): Line[] {
   return paragraphs([driftBlock(change, options), actionBlock(change, options)]);
-}
-
-export function differenceText({ address, attribute, reason }: Difference): string {
-  return `${address}${attribute === undefined ? "" : `.${attribute}`}: ${reason}`;
 }
 
 function differenceLines({ differences }: PlanReport): Line[] {

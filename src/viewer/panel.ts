@@ -1,5 +1,6 @@
 // What the panel beside the graph says: of a whole span, or of one resource in it.
 import { isWithin, type Address } from "../model/address.ts";
+import { differenceText } from "../model/change.ts";
 import { formatPath } from "../model/path.ts";
 import { counted } from "../model/text.ts";
 import { causeOf, commitText, whoBegan } from "../render/history.ts";
@@ -57,7 +58,12 @@ function notesOf(span: Span): Line[] {
   const deferred = plan.deferred.map(
     ({ address }) => `${address || "the top level"} is planned only during the apply`,
   );
-  const warnings = [...(plan.held ?? []).map(holdText), ...planWarnings(plan), ...deferred];
+  const warnings = [
+    ...(plan.differences ?? []).map(differenceText),
+    ...(plan.held ?? []).map(holdText),
+    ...planWarnings(plan),
+    ...deferred,
+  ];
   return [planVerdict(plan), ...staleLines(span), ...warnings.map(warningLine)];
 }
 

@@ -169,3 +169,12 @@ test("a long history is read from its end, and a long list says what it leaves o
   await chronicle.catchUp(400);
   expect([chronicle.transactions.length, chronicle.isAbridged]).toEqual([202, false]);
 });
+
+test("a plan that goes back says what will not be as it was", async () => {
+  const store = await scratchState().open();
+  await apply(store, { web: { size: 1 } });
+  const differences = [{ address: at("web"), attribute: "size", reason: "it cannot shrink" }];
+  const id = await transact(store, "plan", () => [{ type: "PlanMade", plan: plan({ differences }) }]);
+  const { notes } = await (await viewing(store)).summary({ plan: id });
+  expect(JSON.stringify(notes)).toContain("web.size: it cannot shrink");
+});
