@@ -31,7 +31,7 @@ export class Status extends PravoCommand {
       const state = await (point === undefined ? history.current() : history.stateAt(point));
       const applied = aboutCheckout ? await history.appliedSources() : undefined;
       const workflow = !ready && log.workflow === "initialized" ? "new" : log.workflow;
-      // An apply that failed is no point to return to, and one that changed nothing does not count in head~1.
+      // After a failure, head means the point before it. An apply that changed nothing does not count in head~1.
       const back = workflow === "interrupted" ? "" : "~1";
       const possible = nextCommands(ready ? workflow : "new");
       const canGoBack =

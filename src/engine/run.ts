@@ -1,4 +1,4 @@
-import type { Address } from "../model/address.ts";
+import { unqualified, type Address } from "../model/address.ts";
 import type { MarkedValue } from "../model/path.ts";
 import type { ProviderSource } from "../model/provider-source.ts";
 import type { Block, ProviderSchema, Schema } from "../model/schema.ts";
@@ -73,18 +73,19 @@ export function setupOf(run: Run, instance: ProviderInstance, configuration: Con
 /** With no `warnings` to collect them, a provider's warnings are reported as they come. */
 export function subjectOf(
   run: Run,
-  { address, type }: { readonly address: Address; readonly type: string },
+  about: { readonly address: Address; readonly type: string },
   warnings?: Set<string>,
 ): Subject {
+  const address = unqualified(about.address);
   const warn = (message: string): void => {
     if (warnings) warnings.add(message);
     else run.report({ kind: "note", phase: "done", address, message: `warning: ${message}` });
   };
   const position = (): string | undefined => {
-    const node = run.specification.node(address);
+    const node = run.specification.node(about.address);
     return node && run.specification.positionOf(node);
   };
-  return { address, type, position, warn, log: run.log };
+  return { address, type: about.type, position, warn, log: run.log };
 }
 
 /** An id that was recorded in clear may hold an input that has become secret since. */
@@ -99,7 +100,7 @@ export async function tracked<Result>(
   work: () => Promise<Result>,
 ): Promise<Result> {
   const started = run.now();
-  const shown = { ...step, id: shownId(run, step.id) };
+  const shown = { ...step, address: unqualified(step.address), id: shownId(run, step.id) };
   run.report({ phase: "start", ...shown });
   try {
     const result = await work();

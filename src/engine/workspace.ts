@@ -76,8 +76,9 @@ export class Workspace {
   /**
    * `read` may fall back on the state last chosen, when the specification cannot say. `write` first seals the
    * state, or refuses it, where its values must not be in clear. `maintain` is for what mends that, such as `seal`.
+   * `rescue` is `write` for going back, which needs no working files: it falls back on a bucket, since `--state` cannot name one.
    */
-  async state(access: "read" | "write" | "maintain", loaded?: LoadedRoot): Promise<OpenedState> {
+  async state(access: "read" | "write" | "maintain" | "rescue", loaded?: LoadedRoot): Promise<OpenedState> {
     let location: StateLocation;
     try {
       location = await this.stateLocation(loaded);
@@ -85,12 +86,18 @@ export class Workspace {
       if (!(error instanceof PravoError)) throw error;
       if (access === "read") return this.lastUsedState(error);
       const last = loaded ? undefined : (await import("./state-choice.ts")).lastChosen(this);
+      if (last && last.backend !== "local" && access === "rescue")
+        return this.#writable(await this.lastUsedState(error));
       if (last?.backend !== "local") throw error;
       const way = `To do without the specification, name the state: the one last used is --state ${relative(this.root, last.path)}`;
       throw new PravoError(error.kind, error.message, { hint: error.hint ? `${error.hint}\n${way}` : way });
     }
     const store = await this.open(location);
-    if (access === "write" && (await store.prepareToWrite()) === "sealed")
+    return access === "write" || access === "rescue" ? this.#writable(store) : store;
+  }
+
+  async #writable(store: OpenedState): Promise<OpenedState> {
+    if ((await store.prepareToWrite()) === "sealed")
       this.options.onWarning?.(
         "a key is set and the state held only plans, so it has been sealed with that key",
       );

@@ -39,3 +39,16 @@ export function groupsOf(address: Address): Address[] {
   const path = pathOf(address);
   return path.slice(1).map((_, index) => addressOf(path.slice(0, -1 - index)));
 }
+
+/**
+ * A rollback may evaluate the sources of several applies, each with a data source or call of one name. Their
+ * addresses then start with the apply's number, in a spelling that no CUE path has.
+ */
+export function qualified(address: Address, apply: number): Address {
+  return `@${apply}:${address}` as Address;
+}
+
+/** The address as the specification spells it, which is the only one that users are shown. */
+export function unqualified(address: Address): Address {
+  return address.startsWith("@") ? (address.slice(address.indexOf(":") + 1) as Address) : address;
+}

@@ -44,6 +44,21 @@ describe.skipIf(!program)("a state in a bucket", () => {
   beforeAll(() => minio.start(program!));
   afterAll(() => minio.stop());
 
+  test("is rolled back while the files do not evaluate, though not applied to", async () => {
+    const root = rootWith(stateSetting(await minio.newBucket()));
+    await root.ok(APPLY, KEYED);
+    root.edit("main.cue", PASSWORD, "bad");
+    await root.ok(APPLY, KEYED);
+    root.write({ "state.cue": "package main\nbroken {" });
+
+    expect((await root.run(APPLY, KEYED)).code).toBe(6);
+    expect(await root.run("rollback --to head~1 --auto-approve", KEYED)).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining("this is the state last used"),
+    });
+    expect(await root.ok("state show web", KEYED)).toContain(PASSWORD);
+  });
+
   test("is known to a fresh machine by the lineage that init has locked", async () => {
     const place = await minio.newBucket();
     const root = rootWith(stateSetting(place));

@@ -1,4 +1,4 @@
-import { isWithin, type Address } from "../../model/address.ts";
+import { isWithin, unqualified, type Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import { remembered } from "../../model/memo.ts";
 import type { Edge } from "../../model/node.ts";
@@ -114,7 +114,11 @@ export class Applier {
     const postponed = [...this.#postponed].filter(
       (address) => this.#nodes.has(address) || report.outputs.some(({ name }) => name === address),
     );
-    return { postponed, lost, outdated: report.goal === "apply" ? this.#outdated() : [] };
+    return {
+      postponed: postponed.map(unqualified),
+      lost,
+      outdated: report.goal === "apply" ? this.#outdated() : [],
+    };
   }
 
   #outdated(): Address[] {
@@ -323,7 +327,7 @@ export class Applier {
         const { value, sensitive, edges } = specification.output(name);
         if (this.#postpone(name, edges)) return;
         if (!isKnown(value)) throw stillUnknown(`output ${name}`);
-        this.#outputs.set(name, { value, sensitive, reads: edges });
+        this.#outputs.set(name, { value, sensitive, reads: edges.map(unqualified) });
       },
     };
   }

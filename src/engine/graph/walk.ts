@@ -1,4 +1,4 @@
-import { isWithin, type Address } from "../../model/address.ts";
+import { isWithin, unqualified, type Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import { remembered } from "../../model/memo.ts";
 import type { Edge } from "../../model/node.ts";
@@ -137,7 +137,7 @@ export class Walk {
       const to = addresses[(index + 1) % addresses.length] ?? from;
       return `  ${this.#describeEdge(from, to)}`;
     });
-    const message = `dependency cycle between ${addresses.toSorted().join(", ")}\n${edges.join("\n")}`;
+    const message = `dependency cycle between ${addresses.map(unqualified).toSorted().join(", ")}\n${edges.join("\n")}`;
     return new PravoError("specification", message, {
       hint: "Remove one of these references, or move the value that both need into a plain field.",
     });
@@ -145,10 +145,11 @@ export class Walk {
 
   #describeEdge(from: Address, to: Address): string {
     const node = this.#specification.node(from);
+    const [reader, read] = [unqualified(from), unqualified(to)];
     if (!node)
-      return this.#providers.has(from) || !isWithin(to, from) ? `${from} reads ${to}` : `${from} holds ${to}`;
+      return `${reader} ${this.#providers.has(from) || !isWithin(to, from) ? "reads" : "holds"} ${read}`;
     return node.provider?.address === to
-      ? `${from} is served by ${to} at ${this.#specification.positionOf(node)}`
-      : `${from} reads ${to} at ${this.#specification.positionOf(node, to)}`;
+      ? `${reader} is served by ${read} at ${this.#specification.positionOf(node)}`
+      : `${reader} reads ${read} at ${this.#specification.positionOf(node, to)}`;
   }
 }

@@ -1,5 +1,5 @@
 // Computes digests and fetches remote outputs.
-import { pathOf } from "../../model/address.ts";
+import { pathOf, unqualified } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { MarkedValue } from "../../model/path.ts";
 import type { Sources } from "../../model/sources.ts";
@@ -33,7 +33,9 @@ export function inputsOf(
       return valueOf(await (isObject(then) ? recordedOutputs(then, today) : today()));
     } catch (error) {
       if (!(error instanceof PravoError)) throw error;
-      throw new PravoError(error.kind, `${node.address}: ${error.message}`, { hint: error.hint });
+      throw new PravoError(error.kind, `${unqualified(node.address)}: ${error.message}`, {
+        hint: error.hint,
+      });
     }
   };
 }

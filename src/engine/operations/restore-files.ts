@@ -3,8 +3,12 @@ import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { Sources } from "../../model/sources.ts";
-import type { History } from "../../state/history.ts";
+import type { History, Point } from "../../state/history.ts";
+import type { InputOptions } from "../rollback/inputs.ts";
+import { rehearse } from "../rollback/rehearsal.ts";
+import type { Rollback } from "../rollback/rollback.ts";
 import type { Workspace } from "../workspace.ts";
+import { Operation, type Subjects } from "./operation.ts";
 
 /** The content of each file that differs, by its path from the root, or null to delete it. */
 type Writes = ReadonlyMap<string, Uint8Array | null>;
@@ -51,4 +55,27 @@ export async function restoreFiles(workspace: Workspace, history: History, then:
     workspace.options.onWarning?.(
       `--write also changed files that other roots may read: ${shared.join(", ")}`,
     );
+}
+
+/** For `--write` where several applies had configured the estate: the newest, if its sources give all that there was. */
+export async function applySayingAll(
+  { workspace, store }: Subjects,
+  rollback: Rollback,
+  options: InputOptions,
+): Promise<Point> {
+  const [newest] = rollback.editions;
+  if (!newest) throw noFilesError("nothing was declared then");
+  const { apply, sources, loaded } = newest;
+  const then = await store.stateAt(rollback.goal.point);
+  const subjects = { workspace, store, loaded, recordedInputs: sources.inputs };
+  const differing = await Operation.examine(subjects, options, (run) => rehearse(run, then, sources.inputs));
+  const [address] = [...differing.keys()].filter((each) => then.records.get(each)?.mode !== "data");
+  if (address === undefined) return apply;
+  throw noFilesError(`${address} was not as the files of the last apply say`);
+}
+
+export function noFilesError(why: string): PravoError {
+  return new PravoError("failure", `--write is refused, since no one set of files says the result: ${why}`, {
+    hint: 'Go back without --write, and edit the files by hand; "pravo state diff REV --spec" shows how they differ.',
+  });
 }

@@ -1,7 +1,7 @@
 // `rollback` and `revert`: plans and applies the way back, or saves its plan.
 import { PravoError, messageOf, unlessRefused } from "../../model/diagnostic.ts";
 import type { Address } from "../../model/address.ts";
-import type { PlanReport } from "../../model/change.ts";
+import { differenceText, type PlanReport } from "../../model/change.ts";
 import type { Sources } from "../../model/sources.ts";
 import { counted } from "../../model/text.ts";
 import { markedOf } from "../../state/codec.ts";
@@ -13,13 +13,12 @@ import type { PlanRequest } from "../plan/plan.ts";
 import type { Goal } from "../plan/restoration.ts";
 import { refuseConflicts } from "../rollback/conflicts.ts";
 import type { InputOptions } from "../rollback/inputs.ts";
-import { rehearse } from "../rollback/rehearsal.ts";
 import { Rollback } from "../rollback/rollback.ts";
 import type { Workspace } from "../workspace.ts";
 import { applyInRounds } from "./apply.ts";
 import { Operation, type Subjects } from "./operation.ts";
 import { planWith, requestOf } from "./plan.ts";
-import { plannedWrites, restoreFiles } from "./restore-files.ts";
+import { applySayingAll, noFilesError, plannedWrites, restoreFiles } from "./restore-files.ts";
 
 interface Common extends Omit<PlanOptions, "goal">, InputOptions {
   /** Told, before anything is planned, of the change that is returned to or reverted. None precedes the first. */
@@ -48,9 +47,8 @@ export async function goBack(
   options: RollbackOptions | RevertOptions,
 ): Promise<ApplyResult> {
   const write = "to" in options && options.write === true;
-  const { subjects, rollback, request } = await prepare(workspace, options, write);
+  const { subjects, rollback, request, files } = await prepare(workspace, options, write);
   const { store } = subjects;
-  const files = write ? await filesSayingAll(subjects, rollback, options) : undefined;
   if (files) await plannedWrites(workspace, store, files);
   const approve: ApprovalOptions["approve"] = async (plan, round, txn) => {
     if (!(await options.approve(plan, round, txn))) return false;
@@ -105,8 +103,8 @@ async function prepare(
   workspace: Workspace,
   options: RollbackRequest | RevertRequest,
   write: boolean,
-): Promise<{ subjects: Subjects; rollback: Rollback; request: PlanRequest }> {
-  const store = await workspace.state("write");
+): Promise<{ subjects: Subjects; rollback: Rollback; request: PlanRequest; files?: Sources }> {
+  const store = await workspace.state("rescue");
   const reverted = "txn" in options ? await transactionToRevert(store, options.txn) : undefined;
   let goal: Goal;
   if (reverted) goal = { kind: "revert", point: reverted.first - 1, txn: reverted.id, end: reverted.last };
@@ -141,7 +139,13 @@ async function prepare(
           `${outside.now ?? outside.former} has changed since, and is not among the targets`,
         );
       goal = { ...goal, targets: [] };
-    } else return { subjects, rollback, request: { ...requestOf({ ...options, targets: [] }), rollback } };
+    } else if (goal.kind === "rollback" && write && !rollback.isWhole && goal.whole === undefined) {
+      // Going back by the files that are written leaves no resource behind them.
+      goal = { ...goal, whole: await applySayingAll(subjects, rollback, options) };
+    } else {
+      const request = { ...requestOf({ ...options, targets: [] }), rollback };
+      return { subjects, rollback, request, files: write ? rollback.editions[0]?.sources : undefined };
+    }
   }
 }
 
@@ -198,9 +202,7 @@ async function lastChangeAt(history: History, point: Point): Promise<Transaction
 function refuseDifferences({ differences = [] }: PlanReport, round: number): void {
   const addresses = new Set(differences.map(({ address }) => address));
   if (addresses.size === 0) return;
-  const lines = differences.map(
-    ({ address, attribute, reason }) => `\n  - ${address}${attribute ? `.${attribute}` : ""}: ${reason}`,
-  );
+  const lines = differences.map((each) => `\n  - ${differenceText(each)}`);
   const done = round === 1 ? "nothing was applied" : "the rounds before this one are applied";
   throw new PravoError(
     "failure",
@@ -209,28 +211,4 @@ function refuseDifferences({ differences = [] }: PlanReport, round: number): voi
       hint: "To go back as far as that is possible, give --allow-differences, or approve the plan at the prompt.",
     },
   );
-}
-
-/** The sources that `--write` restores: those of the one apply, or of the newest if they give all that there was. */
-async function filesSayingAll(
-  { workspace, store }: Subjects,
-  rollback: Rollback,
-  options: InputOptions,
-): Promise<Sources> {
-  const [newest] = rollback.editions;
-  if (!newest) throw noFilesError("nothing was declared then");
-  const { sources, loaded } = newest;
-  if (rollback.isWhole) return sources;
-  const then = await store.stateAt(rollback.goal.point);
-  const subjects = { workspace, store, loaded, recordedInputs: sources.inputs };
-  const differing = await Operation.examine(subjects, options, (run) => rehearse(run, then, sources.inputs));
-  const [address] = [...differing.keys()].filter((each) => then.records.get(each)?.mode !== "data");
-  if (address === undefined) return sources;
-  throw noFilesError(`${address} was not as the files of the last apply say`);
-}
-
-function noFilesError(why: string): PravoError {
-  return new PravoError("failure", `--write is refused, since no one set of files says the result: ${why}`, {
-    hint: 'Go back without --write, and edit the files by hand; "pravo state diff REV --spec" shows how they differ.',
-  });
 }

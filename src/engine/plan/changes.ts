@@ -1,4 +1,4 @@
-import type { Address } from "../../model/address.ts";
+import { unqualified, type Address } from "../../model/address.ts";
 import { formatDuration } from "../../model/duration.ts";
 import type { Action, Change } from "../../model/change.ts";
 import type { ProviderMode, RefreshAge } from "../../model/node.ts";
@@ -37,7 +37,7 @@ export function describeNode(
     (path) => `the provider cannot change ${formatPath(path)} in place; replacement required`,
   );
   return {
-    address: node.address,
+    address: unqualified(node.address),
     mode: node.mode,
     type: node.type,
     provider: instanceServing(node).source,
@@ -59,7 +59,7 @@ export function describeNode(
     deferred: work === "evaluate" || outcome.unopened,
     skipped: skipped && !moved && !amendments,
     ...read,
-    dependents: changesObject(work) || read.drift ? dependents : undefined,
+    dependents: changesObject(work) || read.drift ? [...new Set(dependents)] : undefined,
     warnings: listed([...outcome.warnings, ...rollbackWarnings(pass, outcome)]),
   };
 }

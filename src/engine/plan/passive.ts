@@ -1,3 +1,4 @@
+import { unqualified } from "../../model/address.ts";
 import { canonicalText, isKnown, type ObjectValue } from "../../model/value.ts";
 import type { MarkedValue } from "../../model/path.ts";
 import { markedOf } from "../../state/codec.ts";
@@ -41,7 +42,10 @@ function postponed({ request }: Pass, decision: Omit<Decision, "work">): Decisio
 }
 
 function causesToWait(pass: Pass, { node, configuration, edges, setup }: ConfiguredVisit): string[] {
-  const pending = edges.filter((edge) => pass.standing(edge).pending).join(", ");
+  const pending = edges
+    .filter((edge) => pass.standing(edge).pending)
+    .map(unqualified)
+    .join(", ");
   if (!isKnown(configuration.value) || (setup && setup.digest === undefined)) {
     return [`inputs depend on values known only after apply: ${pending}`];
   }

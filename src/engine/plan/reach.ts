@@ -1,3 +1,4 @@
+import { unqualified, type Address } from "../../model/address.ts";
 import type { RefreshMode } from "../../model/change.ts";
 import { SKEW_MS } from "../../model/duration.ts";
 import type { RefreshAge } from "../../model/node.ts";
@@ -29,7 +30,7 @@ export interface Declared {
   readonly schemaVersion: number;
   readonly sameInstance: boolean;
   /** The inputs that make its configuration unknown, if it is. */
-  readonly unknownInputs: () => readonly string[];
+  readonly unknownInputs: () => readonly Address[];
   readonly inDoubt: boolean;
 }
 
@@ -41,7 +42,9 @@ export function causesToReach(record: ResourceRecord, declared: Declared): strin
     if (before !== after) causes.push(`${what} changed (${before} -> ${after})`);
   };
   if (binding.configHash === undefined) {
-    causes.push(`inputs depend on values known only after apply: ${declared.unknownInputs().join(", ")}`);
+    causes.push(
+      `inputs depend on values known only after apply: ${declared.unknownInputs().map(unqualified).join(", ")}`,
+    );
   } else if (record.configHash !== undefined && record.configHash !== binding.configHash) {
     causes.push(
       `the specification changed since the last apply (hash ${record.configHash} -> ${binding.configHash})`,

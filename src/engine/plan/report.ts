@@ -1,4 +1,4 @@
-import { topLevel, type Address } from "../../model/address.ts";
+import { topLevel, unqualified, type Address } from "../../model/address.ts";
 import type { Change, PlanReport, PlanStats, PlanSummary } from "../../model/change.ts";
 import { BUILTIN_SOURCE } from "../../model/builtin.ts";
 import type { ProviderMode } from "../../model/node.ts";
@@ -35,7 +35,8 @@ export function buildReport(pass: Pass, findings: Findings): PlanReport {
   const { run, request } = pass;
   const { survey, removals, outputs, createFirst } = findings;
   const readers = new Readers();
-  for (const { node, dependencies } of pass.outcomes.values()) readers.add(node.address, dependencies);
+  for (const { node, dependencies } of pass.outcomes.values())
+    readers.add(unqualified(node.address), dependencies);
   for (const { change, edges } of outputs) readers.add(change.name, pass.dependenciesBehind(edges));
 
   const declared = survey.nodes
@@ -104,7 +105,7 @@ function deferredPlaces(
     ...[...unexpanded].map(([address, waitsFor]) => ({ address, waitsFor })),
     ...declared.flatMap(({ node: { address }, waitsFor }) => (waitsFor ? { address, waitsFor } : [])),
     ...removals.flatMap(({ address, waitsFor }) => (waitsFor ? { address, waitsFor } : [])),
-  ];
+  ].map(({ address, waitsFor }) => ({ address: unqualified(address), waitsFor: waitsFor.map(unqualified) }));
 }
 
 export function summarize(state: State, changes: readonly Change[]): PlanSummary {
@@ -128,7 +129,7 @@ function count(pass: Pass, { survey, removals }: Findings, changes: readonly Cha
   const { run, request, state, refresher } = pass;
   const destroying = request.goal === "destroy";
   const tally = (test: (change: Change) => unknown): number => changes.filter(test).length;
-  const recordedModes = new Set(["managed", "data"]);
+  const recordedModes = new Set(pass.recordsData ? ["managed", "data"] : ["managed"]);
   const planned = [...pass.outcomes.values()].filter(
     ({ node, waitsFor }) => recordedModes.has(node.mode) && !waitsFor,
   );

@@ -17,6 +17,8 @@ export type Goal =
       readonly targets: readonly Address[];
       /** What goes back with the targets because they need it, by its address at the point. */
       readonly needed: readonly Address[];
+      /** An apply whose sources have been found to say all that there was, though others had configured some of it. */
+      readonly whole?: Point;
     }
   /** The points before and at the end of the transaction. */
   | { readonly kind: "revert"; readonly point: Point; readonly end: Point; readonly txn: TransactionId };
@@ -44,7 +46,7 @@ export interface Restoration {
   /** Whether the node's object existed at the point that is returned to, so that it must not be replaced unasked. */
   isOriginal(node: Node): boolean;
   formerObject(node: Node): FormerObject | undefined;
-  /** What a data source gave then, unless it is asked something else now. */
+  /** What a data source gave then, unless it is asked something else now, or about a new object. */
   recordedResult(run: Run, node: Node, configuration: NodeConfiguration): StoredObject | undefined;
   /** Where a node's configuration is not what it was, as far as it is known. Ask for each node after all that it reads. */
   differences(

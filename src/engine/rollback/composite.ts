@@ -1,5 +1,5 @@
 // A specification in which each resource has its configuration from the apply that had configured it.
-import { isWithin, topLevel, type Address } from "../../model/address.ts";
+import { isWithin, topLevel, unqualified, type Address } from "../../model/address.ts";
 import type { Expression } from "../../model/configuration.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import { remembered } from "../../model/memo.ts";
@@ -132,7 +132,7 @@ export class Composite implements Spec.Specification {
       ...rest,
       references: references?.flatMap((reference) => {
         const [address] = part.outerEdges(part.nodesWithin([reference.address]));
-        return address === undefined ? [] : { ...reference, address };
+        return address === undefined ? [] : { ...reference, address: unqualified(address) };
       }),
     }));
   }

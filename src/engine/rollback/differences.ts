@@ -28,6 +28,10 @@ export class Differences {
     const { part, inner } = member;
     const record = part.formerRecord(inner);
     const isAsItWas = record !== undefined && hasHashOf(run, node, configuration, record);
+    if (node.mode === "data" && this.looksAtNew(member)) {
+      this.#carriers.add(node.address);
+      return [];
+    }
     if (isAsItWas && !isChanging) {
       this.#carriers.delete(node.address);
       return [];
@@ -78,6 +82,15 @@ export class Differences {
         reason: cause ?? "its sources give another configuration with today's values",
       },
     ];
+  }
+
+  /** Whether a data source is asked about an object that is made anew. What it gave then described the old one. */
+  looksAtNew(member: Member): boolean {
+    const { part, inner } = member;
+    const references = part.specification.expressions(inner).flatMap((each) => each.references ?? []);
+    return part
+      .resourcesBehind(references.map(({ address }) => address))
+      .some((input) => this.#isNew(member, input));
   }
 
   /** Whether what is read has another value than it had. */

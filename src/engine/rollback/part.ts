@@ -1,5 +1,5 @@
 // One edition's evaluation within a composite: its own addresses on the inside, and today's on the outside.
-import { addressOf, pathOf, type Address } from "../../model/address.ts";
+import { qualified, unqualified, type Address } from "../../model/address.ts";
 import type { Edge } from "../../model/node.ts";
 import type { MarkedValue } from "../../model/path.ts";
 import type { ObjectValue } from "../../model/value.ts";
@@ -38,18 +38,17 @@ export class Part {
     this.#values = context.values;
   }
 
-  /** Several editions may each have a data source or call of one name, so those get the apply's number before it. */
   outerAddress({ address, mode }: Pick<Node, "address" | "mode">): Address | undefined {
     if (this.isWhole) return address;
-    if (mode !== "managed") return addressOf([`@${this.edition.apply}`, ...pathOf(address)]);
+    if (mode !== "managed") return qualified(address, this.edition.apply);
     const timeline = this.timelines.get(address);
     return timeline && this.#scope.addressOf(timeline);
   }
 
   /** The node that is not a resource, behind an address that `outerAddress` gave. */
   passiveAt(outer: Address): Node | undefined {
-    const [first, ...rest] = pathOf(outer);
-    return first === `@${this.edition.apply}` ? this.specification.node(addressOf(rest)) : undefined;
+    const inner = unqualified(outer);
+    return qualified(inner, this.edition.apply) === outer ? this.specification.node(inner) : undefined;
   }
 
   /** Asks until all the resources that the answer reads have their values, and gives it with today's edges. */

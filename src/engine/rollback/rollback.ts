@@ -65,19 +65,18 @@ export class Rollback implements Restoration, Evaluable {
   /** Loads what the last survey needs. */
   async load(): Promise<void> {
     const scope = this.#current;
-    const { past, now } = scope;
-    const applies = new Set([scope.whole, ...[...scope.wanted.values()].map(({ apply }) => apply)]);
+    const { past, now, whole } = scope;
+    const applies = new Set([...scope.wanted.values()].map(({ apply }) => apply));
     const ofOutputs = [...past.outputs].flatMap(([name, apply]) => (scope.coversOutput(name) ? [apply] : []));
+    const needed = whole === undefined ? [...new Set([...applies, ...ofOutputs])] : [whole];
     const moves = await this.#store.moves();
     const restored: Edition[] = [];
-    for (const apply of [...new Set([...applies, ...ofOutputs])]
-      .filter((each) => each !== undefined)
-      .sort((a, b) => b - a)) {
+    for (const apply of needed.filter((each) => each !== undefined).sort((a, b) => b - a)) {
       const loading = this.#editions.load(apply, (then) =>
         relevantTo(apply, timelinesOf(then, scope, moves), scope),
       );
       // An output whose sources are lost goes back to its recorded value.
-      const edition = await (applies.has(apply) ? loading : unlessRefused(loading));
+      const edition = await (apply === whole || applies.has(apply) ? loading : unlessRefused(loading));
       if (edition) restored.push(edition);
     }
     this.#restored = restored;
@@ -206,7 +205,11 @@ export class Rollback implements Restoration, Evaluable {
   recordedResult(run: Run, node: Node, configuration: NodeConfiguration): StoredObject | undefined {
     const record = this.formerRecord(node);
     if (record?.mode !== "data" || record.object.purged || !isKnown(configuration.value)) return undefined;
-    return hasHashOf(run, node, configuration, record) ? record.object : undefined;
+    const { composite, comparison } = this.#evaluated;
+    const member = certain(composite.member(node.address), node.address);
+    return hasHashOf(run, node, configuration, record) && !comparison.looksAtNew(member)
+      ? record.object
+      : undefined;
   }
 
   differences(

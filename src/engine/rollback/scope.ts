@@ -41,7 +41,9 @@ export class Scope {
 
   /** The apply whose sources alone give the result, if there is one. */
   get whole(): Point | undefined {
-    return this.isPartial || this.wanted.size < this.#byThen.size ? undefined : this.past.whole;
+    if (this.#goal.kind === "revert" || this.isPartial || this.wanted.size < this.#byThen.size)
+      return undefined;
+    return this.#goal.whole ?? this.past.whole;
   }
 
   atThen(address: Address): Timeline | undefined {
@@ -117,7 +119,7 @@ export class Scope {
       return leave(`it is left as it is: its object has moved from the type ${type} to ${today?.type}`);
     if (timeline.apply === undefined) {
       if (timeline.changes.some(({ isMove }) => !isMove))
-        leave("it is left as it is: no apply had configured it then");
+        leave(`it is ${today ? "left as it is" : "not brought back"}: no apply had configured it then`);
       return;
     }
     const occupant = this.#byNow.get(address);
