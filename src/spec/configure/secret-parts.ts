@@ -39,11 +39,12 @@ export class SecretParts {
 
   /** For the digests of the secrets that the nodes at `places` hold. Undefined if they hold none. */
   digestTestOf(places: readonly PlaceMark[]): ((text: string) => boolean) | undefined {
-    const tests = this.#declarationsAt(places)
-      .filter(({ supplied }) => supplied?.sensitive.length)
+    const secret = places.filter(({ cursor }) => this.#declarations.at(cursor)?.supplied?.sensitive.length);
+    if (secret.length === 0) return undefined;
+    const tests = this.#declarationsAt(secret)
       .map(secretsHeld)
       .map((secrets) => remembered(digestTests, secrets, () => digestTest(() => secrets)));
-    return tests.length === 0 ? undefined : (text) => tests.some((holdsDigest) => holdsDigest(text));
+    return (text) => tests.some((holdsDigest) => holdsDigest(text));
   }
 
   #declarationsAt(places: readonly PlaceMark[]): Declaration[] {
