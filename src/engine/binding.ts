@@ -71,9 +71,11 @@ const BINDING_FIELDS = Object.keys(bindingOf({} as Binding)) as (keyof Binding)[
 
 export function sameBinding(a: Binding, b: Binding): boolean {
   return BINDING_FIELDS.every((field) => {
-    const [ours, theirs] = [a[field], b[field]];
+    const ours = a[field];
+    const theirs = b[field];
+    if (ours === theirs) return true;
     if (!Array.isArray(ours) || !Array.isArray(theirs))
-      return ours === theirs || JSON.stringify(ours) === JSON.stringify(theirs);
+      return JSON.stringify(ours) === JSON.stringify(theirs);
     return ours.length === theirs.length && ours.every((each, index) => each === theirs[index]);
   });
 }

@@ -105,3 +105,20 @@ function typeOfNestedBlock(nested: NestedBlock): Type {
   const type = typeOfNested(nested);
   return (type.kind === "list" || type.kind === "map") && hasDynamic(type) ? dynamicType : type;
 }
+
+const secretNames = new WeakMap<Block, ReadonlySet<string>>();
+
+/** The attributes and blocks of a block that are, or hold, something sensitive or write-only. */
+export function secretNamesOf(block: Block): ReadonlySet<string> {
+  let names = secretNames.get(block);
+  if (!names) {
+    const attributes = [...block.attributes].filter(
+      ([, { sensitive, writeOnly, nested }]) =>
+        sensitive || writeOnly || (nested && secretNamesOf(nested.block).size > 0),
+    );
+    const blocks = [...block.blocks].filter(([, nested]) => secretNamesOf(nested.block).size > 0);
+    names = new Set([...attributes, ...blocks].map(([name]) => name));
+    secretNames.set(block, names);
+  }
+  return names;
+}

@@ -82,7 +82,7 @@ export interface Node {
   /** The resource type or function name; empty for a digest or remote outputs. */
   readonly type: string;
   /** Absent for a digest or remote outputs. */
-  readonly provider?: ProviderInstance;
+  readonly provider?: ProviderInstance | undefined;
   /** `$from`. */
   readonly formerAddresses: readonly Address[];
 }

@@ -168,11 +168,14 @@ export class Slots {
     const slot = this.#slots.get(cursor);
     if (slot === undefined) throw new Error("only a slot can be supplied");
     if (sameDatum(datum, slot.datum)) return;
+    const { value, provisional } = slot;
+    const wasSeen = value.state !== "fresh" || value.readers !== undefined || provisional.size > 0;
     slot.datum = datum;
-    slot.provisional.clear();
-    slot.hold(slot.value, expressionOfDatum(datum, NOWHERE));
+    provisional.clear();
+    slot.hold(value, expressionOfDatum(datum, NOWHERE));
     this.#machine.renewSteps();
-    this.#machine.revise(slot.value);
+    // A revision makes every cursor find its place again.
+    if (wasSeen) this.#machine.revise(value);
   }
 
   #stated(slot: Slot, name: string): Datum | undefined {

@@ -1,5 +1,5 @@
 // The digest of a file or of a directory tree, at a bounded cost.
-import { createHash, type Hash } from "node:crypto";
+import { createHash, hash } from "node:crypto";
 import { closeSync, openSync, readdirSync, readSync, statSync, type Stats } from "node:fs";
 import { join } from "node:path";
 
@@ -29,13 +29,8 @@ export function contentAt(
   if (!stats) return undefined;
   const isDirectory = stats.isDirectory();
   try {
-    const files = isDirectory ? filesIn(path, skipped) : [{ name: "", size: stats.size }];
-    const bytes = files?.reduce((sum, { size }) => sum + size, 0) ?? Infinity;
-    if (!files || bytes > (isDirectory ? MOST_BYTES : mostBytes))
-      return { digest: INCOMPARABLE, isDirectory };
-    const hash = createHash("sha256");
-    for (const { name, size } of files) addFile(hash.update(`${name}\0${size}\0`), path + name, size);
-    return { digest: hash.digest("hex"), isDirectory };
+    if (isDirectory) return { digest: digestOfTree(path, skipped), isDirectory };
+    return { digest: stats.size > mostBytes ? INCOMPARABLE : digestOfFile(path, stats.size), isDirectory };
   } catch {
     return { digest: INCOMPARABLE, isDirectory };
   }
@@ -68,14 +63,25 @@ function filesIn(top: string, skipped: string | undefined): { name: string; size
   return files;
 }
 
-function addFile(hash: Hash, path: string, size: number): void {
+function digestOfTree(top: string, skipped: string | undefined): string {
+  const files = filesIn(top, skipped);
+  if (!files || files.reduce((sum, { size }) => sum + size, 0) > MOST_BYTES) return INCOMPARABLE;
+  return hash(
+    "sha256",
+    files.map(({ name, size }) => `${name}\0${digestOfFile(top + name, size)}`).join("\0"),
+  );
+}
+
+function digestOfFile(path: string, size: number): string {
   chunk ??= Buffer.allocUnsafe(2 ** 20);
   const file = openSync(path, "r");
   try {
-    for (let left = size, read = 1; left > 0 && read > 0; left -= read) {
-      read = readSync(file, chunk);
-      hash.update(chunk.subarray(0, read));
-    }
+    let read = readSync(file, chunk);
+    // Most files fit one chunk, and for those a streaming hash costs more than the reading.
+    if (read >= size) return hash("sha256", chunk.subarray(0, read));
+    const whole = createHash("sha256");
+    for (; read > 0; read = readSync(file, chunk)) whole.update(chunk.subarray(0, read));
+    return whole.digest("hex");
   } finally {
     closeSync(file);
   }

@@ -1,6 +1,7 @@
 // Finds the project's files that a configuration names. Providers read and write them, so they are inputs too.
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { ExactNumber } from "../../model/number.ts";
 import type { Path } from "../../model/path.ts";
 import { entriesOf, type ObjectValue, type Value } from "../../model/value.ts";
 import type { FileDigests } from "../../state/record.ts";
@@ -37,7 +38,7 @@ export function namesIn(
   const path: (string | number)[] = [];
   let ordinal = 0;
   const visit = (value: Value, step: string | number): void => {
-    if (value === null) return;
+    if (value === null || typeof value === "boolean" || value instanceof ExactNumber) return;
     path.push(step);
     if (typeof value === "string") {
       ordinal++;
@@ -71,15 +72,17 @@ export class ProjectFiles {
   }
 
   /** The names in a configuration at which something exists. */
-  *found(configuration: ObjectValue): Generator<Name & Content> {
+  found(configuration: ObjectValue): (Name & Content)[] {
+    const found: (Name & Content)[] = [];
     for (const name of namesIn(configuration, (text) => this.#mayExist(text))) {
       // A lone dot is more often a separator than a directory.
       if (ONLY_DOTS.test(name.text) && !looksLikePath(name)) continue;
       const path = resolve(this.#run.directory, name.text);
-      if (!this.#contents.has(path)) this.#contents.set(path, this.read(name.text) ?? null);
+      if (!this.#contents.has(path)) this.#contents.set(path, this.#contentAt(path) ?? null);
       const content = this.#contents.get(path);
-      if (content) yield Object.assign(name, content);
+      if (content) found.push(Object.assign(name, content));
     }
+    return found;
   }
 
   /** As a record keeps them. */
@@ -104,13 +107,16 @@ export class ProjectFiles {
 
   /** What is at a name now. */
   read(text: string, mostBytes?: number): Content | undefined {
-    const { directory, settings } = this.#run;
-    const state = settings.state.backend === "local" ? settings.state.path : undefined;
-    return contentAt(resolve(directory, text), state, mostBytes);
+    return this.#contentAt(resolve(this.#run.directory, text), mostBytes);
   }
 
   holdsRoot(text: string): boolean {
     return isInside(this.#run.directory, resolve(this.#run.directory, text));
+  }
+
+  #contentAt(path: string, mostBytes?: number): Content | undefined {
+    const { state } = this.#run.settings;
+    return contentAt(path, state.backend === "local" ? state.path : undefined, mostBytes);
   }
 
   #mayExist(text: string): boolean {

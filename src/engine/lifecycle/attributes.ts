@@ -1,5 +1,5 @@
 import { startsWith, valueAt, type Path } from "../../model/path.ts";
-import type { Block } from "../../model/schema.ts";
+import { secretNamesOf, type Attribute, type Block } from "../../model/schema.ts";
 import {
   entriesOf,
   equalValues,
@@ -17,12 +17,17 @@ const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/i;
 
 /** The values that the schema marks as sensitive, nulls apart. */
 export function sensitivePaths(block: Block, value: ObjectValue): Path[] {
-  return findAttributes(block, value, ({ sensitive }) => sensitive);
+  return findSecrets(block, value, ({ sensitive }) => sensitive);
 }
 
 /** The write-only attributes that are set. */
 export function writeOnlyPaths(block: Block, value: ObjectValue): Path[] {
-  return findAttributes(block, value, ({ writeOnly }) => writeOnly);
+  return findSecrets(block, value, ({ writeOnly }) => writeOnly);
+}
+
+/** Most types have no secret attribute, and are asked about for each node of each plan. */
+function findSecrets(block: Block, value: ObjectValue, test: (attribute: Attribute) => boolean): Path[] {
+  return secretNamesOf(block).size === 0 ? [] : findAttributes(block, value, test);
 }
 
 /** Whether a dynamic attribute holds an unknown whose type is unknown too, which OpenTofu would rarely send. */

@@ -18,7 +18,7 @@ import type { RemovalOutcome } from "./removals.ts";
 export function describeNode(
   pass: Pass,
   outcome: Outcome & { readonly node: { readonly mode: ProviderMode } },
-  context: { readonly readers: Readers; readonly createFirst: Address | undefined },
+  context: { readonly readers: () => Readers; readonly createFirst: Address | undefined },
 ): Change {
   const { node, record, work, skipped, object, value, requiresReplace = [], causes = [] } = outcome;
   const moved = record !== undefined && record.address !== node.address;
@@ -32,7 +32,11 @@ export function describeNode(
   const shown = (!skipped || sensitivity !== undefined) && node.mode !== "ephemeral";
   const before = node.mode === "managed" && !skipped ? object : record?.object;
   // Every member of a group would list every reader of it, so those are named only where they explain drift.
-  const dependents = read.drift ? context.readers.of(node.address) : context.readers.along(node.address);
+  const dependents = read.drift
+    ? context.readers().of(node.address)
+    : changesObject(work)
+      ? [...new Set(context.readers().along(node.address))]
+      : undefined;
   const replacement = requiresReplace.map(
     (path) => `the provider cannot change ${formatPath(path)} in place; replacement required`,
   );
@@ -58,8 +62,10 @@ export function describeNode(
     changedFiles: read.drift && listed(outcome.changedFiles),
     deferred: work === "evaluate" || outcome.unopened,
     skipped: skipped && !moved && !amendments,
-    ...read,
-    dependents: changesObject(work) || read.drift ? [...new Set(dependents)] : undefined,
+    refreshed: read.refreshed,
+    drift: read.drift,
+    marked: read.marked,
+    dependents,
     warnings: listed([...outcome.warnings, ...rollbackWarnings(pass, outcome)]),
   };
 }

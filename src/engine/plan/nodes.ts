@@ -65,7 +65,10 @@ function finalBinding(
   if (!binding || request.goal === "destroy") return undefined;
   // A targeted plan does not see the readers that the flag may have spread from.
   const kept = request.targets.length > 0 && record?.createBeforeDestroy === true;
-  return bindingOf({ ...binding, createBeforeDestroy: binding.mode === "managed" && (covered || kept) });
+  const createBeforeDestroy = binding.mode === "managed" && (covered || kept);
+  return bindingOf(
+    createBeforeDestroy === binding.createBeforeDestroy ? binding : { ...binding, createBeforeDestroy },
+  );
 }
 
 /** A record is written only where something in it would differ. */

@@ -34,11 +34,8 @@ export interface Findings {
 export function buildReport(pass: Pass, findings: Findings): PlanReport {
   const { run, request } = pass;
   const { survey, removals, outputs, createFirst } = findings;
-  const readers = new Readers();
-  for (const { node, dependencies } of pass.outcomes.values())
-    readers.add(unqualified(node.address), dependencies);
-  for (const { change, edges } of outputs) readers.add(change.name, pass.dependenciesBehind(edges));
-
+  let index: Readers | undefined;
+  const readers = (): Readers => (index ??= readersIn(pass, outputs));
   const declared = survey.nodes
     .map((node) => pass.outcomes.get(node.address))
     .filter((each) => each !== undefined);
@@ -83,6 +80,14 @@ export function buildReport(pass: Pass, findings: Findings): PlanReport {
     policies: request.policies,
   };
   return markNewlySensitive(report, pass.state, () => run.specification.secretInputs());
+}
+
+function readersIn(pass: Pass, outputs: Findings["outputs"]): Readers {
+  const readers = new Readers();
+  for (const { node, dependencies } of pass.outcomes.values())
+    readers.add(unqualified(node.address), dependencies);
+  for (const { change, edges } of outputs) readers.add(change.name, pass.dependenciesBehind(edges));
+  return readers;
 }
 
 function isServed(outcome: Outcome): outcome is Outcome & { node: { mode: ProviderMode } } {

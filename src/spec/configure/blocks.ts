@@ -66,20 +66,3 @@ export function callBlock({ parameters, variadic, result }: FunctionSignature, c
     result: { ...COMPUTED, type: result },
   });
 }
-
-const secretNames = new WeakMap<Block, ReadonlySet<string>>();
-
-/** The attributes and blocks of a block that are, or hold, something sensitive or write-only. */
-export function secretNamesOf(block: Block): ReadonlySet<string> {
-  let names = secretNames.get(block);
-  if (!names) {
-    const attributes = [...block.attributes].filter(
-      ([, { sensitive, writeOnly, nested }]) =>
-        sensitive || writeOnly || (nested && secretNamesOf(nested.block).size > 0),
-    );
-    const blocks = [...block.blocks].filter(([, nested]) => secretNamesOf(nested.block).size > 0);
-    names = new Set([...attributes, ...blocks].map(([name]) => name));
-    secretNames.set(block, names);
-  }
-  return names;
-}

@@ -2,7 +2,7 @@
 import type { Cursor, Problem, Shape } from "../../cue/host.ts";
 import type { Edge } from "../../model/node.ts";
 import { formatPath, type MarkedValue, type Path } from "../../model/path.ts";
-import type { Block } from "../../model/schema.ts";
+import { secretNamesOf, type Block } from "../../model/schema.ts";
 import { dynamicType } from "../../model/type.ts";
 import { isObject, type ObjectValue } from "../../model/value.ts";
 import { fieldsOf } from "../datum.ts";
@@ -12,7 +12,6 @@ import { addressAt, isInside } from "../marks.ts";
 import type { Mistakes } from "../mistakes.ts";
 import type { Configuration, NodeConfiguration } from "../specification.ts";
 import { Reading, refuseNested, type ReadingContext } from "./attributes.ts";
-import { secretNamesOf } from "./blocks.ts";
 import { Meta, type MetaContext } from "./meta.ts";
 import { isSchemaAlone, notConcrete, refuseUndeclared } from "./openness.ts";
 

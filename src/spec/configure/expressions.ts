@@ -4,12 +4,11 @@ import { walk, type Node as Syntax } from "../../cue/syntax/walk.ts";
 import type { Expression, Reference } from "../../model/configuration.ts";
 import { formatJson, unlessEmpty } from "../../model/json.ts";
 import { MASK, type Path } from "../../model/path.ts";
-import type { Block, Nested } from "../../model/schema.ts";
+import { secretNamesOf, type Block, type Nested } from "../../model/schema.ts";
 import { fieldsOf, levelsOf, membersOf, plainValue } from "../datum.ts";
 import { isGenerated } from "../generate/names.ts";
 import type { Declarations } from "../graph/declarations.ts";
 import { isSecret, labelAt, provenanceOf } from "../marks.ts";
-import { secretNamesOf } from "./blocks.ts";
 
 const LITERALS: ReadonlySet<Syntax["kind"]> = new Set(["null", "bool", "int", "float", "string", "bytes"]);
 

@@ -84,7 +84,7 @@ export class Declarations {
       );
     }
     if (mistakes.count > before) return undefined;
-    const node: Node = { address, mode, type, formerAddresses, ...(provider ? { provider } : {}) };
+    const node: Node = { address, mode, type, formerAddresses, provider };
     const declaration = { node, cursor, constraints: undefined, isInClear: false, supplied: undefined };
     this.#byCursor.set(cursor, declaration);
     this.#byAddress.set(address, declaration);
