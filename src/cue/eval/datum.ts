@@ -6,7 +6,8 @@ import type { Scalar } from "../stdlib/builtin.ts";
 import type { Span } from "../syntax/source.ts";
 import { checkAllowed } from "./closedness.ts";
 import { missingField } from "./data.ts";
-import { type Expr, listOf, literal, structOf } from "./expr.ts";
+import { DataBody } from "./data-body.ts";
+import { type Expr, listOf, literal } from "./expr.ts";
 import type { Failure } from "./failure.ts";
 import { LimitError, type Machine } from "./machine.ts";
 import { type Marks, markSet, marksOf, union } from "./marks.ts";
@@ -50,11 +51,10 @@ function bareExpression(datum: Datum, at: Span): Expr {
         datum.items.map((item) => expressionOfDatum(item, at)),
         at,
       );
-    case "struct":
-      return structOf(
-        [...datum.fields].map(([name, field]) => [name, expressionOfDatum(field, at)]),
-        at,
-      );
+    case "struct": {
+      const body = new DataBody(datum.fields, (field) => expressionOfDatum(field, at));
+      return { kind: "struct", at, body: () => body };
+    }
     default:
       return literal(datum.value, at);
   }

@@ -110,7 +110,7 @@ export interface Body {
   /** False if it may yet turn out to be a scalar or list with definitions attached. */
   readonly isStruct: boolean;
   /** The fields of a large struct, which are then given vertices only as they are looked up. */
-  readonly index: ReadonlyMap<Key, readonly StaticField[]> | undefined;
+  readonly index: Pick<ReadonlyMap<Key, readonly StaticField[]>, "size" | "has" | "get"> | undefined;
 }
 
 /** How surely a field is there. Of two declarations the greater wins. */

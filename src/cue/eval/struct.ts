@@ -45,7 +45,7 @@ export function addStruct(machine: Machine, vertex: Vertex, written: Conjunct, b
   noteLiteral(machine, vertex, conjunct, body.open);
   const inBulk = body.index !== undefined && conjunct.guard === undefined;
   if (inBulk) addBulk(machine, vertex, body, conjunct);
-  if (inBulk && body.index.size === body.declarations.length) return;
+  if (inBulk && (body.isData === true || body.index.size === body.declarations.length)) return;
   for (const declaration of body.declarations) {
     switch (declaration.kind) {
       case "static": {
@@ -247,6 +247,7 @@ function addBulk(machine: Machine, vertex: Vertex, body: Body, conjunct: Conjunc
 function pull(machine: Machine, field: Vertex, { body, conjunct }: Bulk): void {
   const declarations = body.index?.get(field.label);
   if (declarations === undefined) return;
+  if (body.isData === true) field.labelMarks = union(field.labelMarks, conjunct.marks);
   for (const { presence, value } of declarations) {
     noteDeclaration(field, presence, conjunct);
     if (presence > field.presence) field.presence = presence;
