@@ -112,8 +112,9 @@ export function equalValues(left: Value, right: Value): boolean {
 
 /** Text that is the same exactly for equal values. Stored hashes rest on it, so it must never change. */
 export function canonicalText(value: Value): string {
+  if (value === null) return "null";
+  if (typeof value === "string") return JSON.stringify(value);
   const plain = unwrap(value);
-  if (plain === null) return "null";
   if (plain === unknown) return "?";
   if (plain instanceof ExactNumber) return plain.text;
   if (plain instanceof SetValue) return `<${plain.members.map(canonicalText).sort().join(",")}>`;

@@ -9,7 +9,7 @@ import type { Run } from "../run.ts";
 import { contentAt, INCOMPARABLE, type Content } from "./content.ts";
 
 const LONGEST_NAME = 1024;
-const FIRST_SEGMENT = /^[^/\\]*/;
+const SEPARATOR = /[/\\]/;
 const ONLY_DOTS = /^[./\\]+$/;
 const PATH_ATTRIBUTE = /dir|path|file|folder|source|src|context|chart/i;
 
@@ -38,18 +38,16 @@ export function namesIn(
   const path: (string | number)[] = [];
   let ordinal = 0;
   const visit = (value: Value, step: string | number): void => {
-    if (value === null || typeof value === "boolean" || value instanceof ExactNumber) return;
-    path.push(step);
     if (typeof value === "string") {
       ordinal++;
-      if (value !== "" && value.length <= LONGEST_NAME && isWanted(value))
-        names.push({
-          text: value,
-          path: [...path],
-          key: path.length > 1 ? `${path[0]}/${ordinal}` : `${step}`,
-        });
-    } else for (const [inner, member] of entriesOf(value)) visit(member, inner);
-    path.pop();
+      if (value === "" || value.length > LONGEST_NAME || !isWanted(value)) return;
+      const key = path.length > 0 ? `${path[0]}/${ordinal}` : `${step}`;
+      names.push({ text: value, path: [...path, step], key });
+    } else if (value !== null && !(value instanceof ExactNumber)) {
+      path.push(step);
+      for (const [inner, member] of entriesOf(value)) visit(member, inner);
+      path.pop();
+    }
   };
   configuration.forEach((value, attribute) => {
     ordinal = 0;
@@ -80,7 +78,14 @@ export class ProjectFiles {
       const path = resolve(this.#run.directory, name.text);
       if (!this.#contents.has(path)) this.#contents.set(path, this.#contentAt(path) ?? null);
       const content = this.#contents.get(path);
-      if (content) found.push(Object.assign(name, content));
+      if (content)
+        found.push({
+          text: name.text,
+          path: name.path,
+          key: name.key,
+          digest: content.digest,
+          isDirectory: content.isDirectory,
+        });
     }
     return found;
   }
@@ -128,7 +133,8 @@ export class ProjectFiles {
 }
 
 function firstSegment(text: string): string {
-  return FIRST_SEGMENT.exec(text)?.[0].toLowerCase() ?? "";
+  const end = text.search(SEPARATOR);
+  return (end < 0 ? text : text.slice(0, end)).toLowerCase();
 }
 
 export function isInside(path: string, directory: string): boolean {

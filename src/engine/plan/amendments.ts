@@ -68,7 +68,8 @@ export function outputSensitivityNotes({ name, before, after }: OutputChange): s
 }
 
 export function lifecycleNotes(record: ResourceRecord | undefined, binding: Binding | undefined): string[] {
-  if (!record || !binding) return [];
+  if (!record || !binding || (record.protected === binding.protected && record.retained === binding.retained))
+    return [];
   const note = (before = false, after = false, gained: string, lost: string): string[] =>
     before === after || (after && isFreshImport(record)) ? [] : [after ? gained : lost];
   return [

@@ -69,8 +69,13 @@ export class Reading {
   }
 
   /** Exactly the block's keys. Without a cursor, those of an absent block. */
-  block(cursor: Cursor | undefined, block: Block, path: Path, zone: Zone): ObjectValue {
-    const field = cursor && fieldsOf(cursor);
+  block(
+    cursor: Cursor | undefined,
+    block: Block,
+    path: Path,
+    zone: Zone,
+    field = cursor && fieldsOf(cursor),
+  ): ObjectValue {
     const value = new Map<string, Value>();
     const written = cursor?.writtenLabels(isGenerated);
     for (const [name, attribute] of block.attributes) {

@@ -50,10 +50,8 @@ export class Body {
   ofNode(declaration: Declaration, block: Block): NodeConfiguration | undefined {
     const { mode, provider } = declaration.node;
     if (!this.#evaluates(block)) return undefined;
-    const value = this.#reading.block(this.#cursor, block, [], {
-      secret: false,
-      takesEphemeral: mode === "ephemeral",
-    });
+    const zone = { secret: false, takesEphemeral: mode === "ephemeral" };
+    const value = this.#reading.block(this.#cursor, block, [], zone, this.#field);
     declaration.constraints = this.#reading.constraints;
     const { groups, isSupplied } = this.#context;
     const meta = new Meta(this.#cursor, {
