@@ -15,7 +15,11 @@ export interface Disclosure {
   readonly secretId?: string | undefined;
 }
 
-export async function labelsOf(workspace: Workspace, disclosure: Disclosure = {}): Promise<EditLabels> {
+export async function labelsOf(
+  workspace: Workspace,
+  disclosure: Disclosure = {},
+  checkout = checkoutOf(workspace.root),
+): Promise<EditLabels> {
   const { commandLine = [], tags = new Map<string, string>(), actor, reason } = workspace.options;
   const open = disclosure.tags ?? (await chosenEnvironment(workspace));
   const hidden = [...tags].filter(([name, value]) => open.get(name) !== value);
@@ -31,7 +35,7 @@ export async function labelsOf(workspace: Workspace, disclosure: Disclosure = {}
     command: ["pravo", ...words.map(shellWord)].join(" "),
     actor,
     reason,
-    ...(await checkoutOf(workspace.root)),
+    ...(await checkout),
   };
 }
 

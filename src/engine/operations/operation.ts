@@ -17,6 +17,7 @@ import type { Workspace } from "../workspace.ts";
 import { changedReferences } from "./configuration.ts";
 import { withDoubtWarnings } from "./doubts.ts";
 import { inputsOf } from "./inputs.ts";
+import { checkoutOf } from "./checkout.ts";
 import { labelsOf, type Disclosure } from "./labels.ts";
 import { findPlugin, importedProviders, schemasOf, type RootProvider } from "./plugins.ts";
 import { recordOf, withFormerSecrets } from "./sources.ts";
@@ -61,6 +62,8 @@ export class Operation {
   readonly #kind: TransactionKind;
   readonly #options: RunOptions;
   readonly #pool: ProviderPool;
+  /** Asked at once, so that git works while the plan is made, and is started from a process that is still small. */
+  readonly #checkout: ReturnType<typeof checkoutOf>;
   #begun: Promise<{ transaction: Transaction; labels: TransactionLabels }> | undefined;
   #planned = false;
   #latest: Planned | undefined;
@@ -73,6 +76,7 @@ export class Operation {
   ) {
     this.id = subjects.store.newTransactionId();
     this.store = subjects.store;
+    this.#checkout = checkoutOf(subjects.workspace.root);
     this.providers = providers;
     this.restoration = subjects.restoration;
     this.#subjects = subjects;
@@ -153,10 +157,12 @@ export class Operation {
   }
 
   #begin(disclosure: Disclosure): Promise<{ transaction: Transaction; labels: TransactionLabels }> {
-    return (this.#begun ??= labelsOf(this.#subjects.workspace, disclosure).then(async (common) => {
-      const labels = { ...common, kind: this.#kind };
-      return { transaction: await this.store.begin(labels, this.id), labels };
-    }));
+    return (this.#begun ??= labelsOf(this.#subjects.workspace, disclosure, this.#checkout).then(
+      async (common) => {
+        const labels = { ...common, kind: this.#kind };
+        return { transaction: await this.store.begin(labels, this.id), labels };
+      },
+    ));
   }
 
   /** Records a plan that was made earlier, with the tags that it found not to be secret. */

@@ -50,7 +50,11 @@ export class Moves {
       if (record.address !== node.address) this.#moved.set(record.address, node.address);
       return record;
     }
-    const record = this.#state.records.get(remembered(this.#origins, node, () => this.#findOrigin(node)));
+    const mayHaveMoved = this.#groups.size > 0 || node.formerAddresses.length > 0;
+    const origin = mayHaveMoved
+      ? remembered(this.#origins, node, () => this.#findOrigin(node))
+      : node.address;
+    const record = this.#state.records.get(origin);
     const isOwn =
       record?.mode === node.mode && (record.type === node.type || record.address !== node.address);
     return isOwn ? record : undefined;

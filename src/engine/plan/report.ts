@@ -114,8 +114,9 @@ function deferredPlaces(
 }
 
 export function summarize(state: State, changes: readonly Change[]): PlanSummary {
+  const acting = changes.filter(({ action }) => action !== "no-op");
   const having = (...actions: Change["action"][]): Change[] =>
-    changes.filter(({ action }) => actions.includes(action));
+    acting.filter(({ action }) => actions.includes(action));
   const changed = having("create", "update", "replace", "delete").map(
     (change) => change.movedFrom ?? change.address,
   );
