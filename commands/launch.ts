@@ -18,6 +18,8 @@ const FREQUENT = new Set(["--help", "__complete", "output", "state", ...EVALUATI
 const LONG_RUN_SECONDS = 1.5;
 /** With V8's own limit, optimising takes more processor time than evaluating does. */
 const MODEST_INLINING = "--max-inlined-bytecode-size-cumulative=150";
+/** The evaluator's work is spread over many functions, which V8's own budget leaves unoptimised for too long. */
+const EARLY_OPTIMISING = "--interrupt-budget=25000";
 
 interface Saved {
   readonly compiled: Buffer;
@@ -100,5 +102,6 @@ function load(name: string, command: string): unknown {
 
 const argv = process.argv.slice(2);
 const command = argv.findLast((word) => FREQUENT.has(word)) ?? "other";
-if (EVALUATING.has(command)) (requireOthers("node:v8") as typeof V8).setFlagsFromString(MODEST_INLINING);
+if (EVALUATING.has(command))
+  (requireOthers("node:v8") as typeof V8).setFlagsFromString(`${MODEST_INLINING} ${EARLY_OPTIMISING}`);
 void (load(BUNDLE_NAME, command) as typeof Bundle).main(argv);
