@@ -72,6 +72,13 @@ const SET_APART: Record<string, { language: string; marks: string[] }> = {
     language: "fish",
     marks: ["check: echo offered (complete -C 'pravo state bl')", "prints: offered blame"],
   },
+  "pravo state purge --before head": {
+    language: "sh",
+    marks: [
+      "given: estate",
+      `before: echo 'token: pravo.#Output & {value: "plum-tree"}' >> main.cue; pravo apply; echo 'token: sensitive: true' >> main.cue; pravo apply`,
+    ],
+  },
   "pravo state events --from head --follow": {
     language: "sh",
     marks: ["meanwhile: pravo apply --replace cache", 'until: "type":"ObjectRecorded"'],

@@ -171,6 +171,8 @@ providerTest("no canary gets out by a command, the page or a file, unless it is 
   await run(`import api ${idOf("api")} ${tags}`);
   await run(`state mv copy duplicate ${tags}`);
   await run(`rollback --to first --auto-approve ${provide(root, 1)}`);
+  await run(`revert head --auto-approve --allow-differences ${provide(root, 2)}`);
+  await run(`revert head --auto-approve --allow-differences ${provide(root, 1)}`);
   await run("state rollback --to head~1 --auto-approve");
   await run("state unlock --stale");
   await run("state repair");

@@ -40,7 +40,9 @@ test("machines that share a name and have no /proc do not take each other for de
 
 test("a suspended holder's claims lapse once it is seen not to renew them", async () => {
   const { root, holder } = await whileCreating();
-  holder.signal("SIGTSTP");
+  // Once another run has had the database, the holder is idle. An orphaned process group would discard a SIGTSTP.
+  await root.ok("state tag idle");
+  holder.signal("SIGSTOP");
   await root.ok("state rm wait", on(MINUTES));
   expect(await root.ok("state events")).toContain('"cause":"lapsed"');
 }, 120_000);

@@ -111,8 +111,11 @@ host: pravo.#Value & {input: base.outputs.db.host}`);
     root.change("host: pravo", "more: pravo.#Value\nhost: pravo");
     await root.apply();
     await applyBase("rotated-1234");
-    const rollback = await root.run("rollback --to head~1 --auto-approve");
-    expect(rollback).toMatchObject({ code: 0, stderr: expect.stringContaining("today's are used") });
+    const refused = await root.run("rollback --to head~1 --auto-approve");
+    expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining("url.input") });
+    expect(refused.output).not.toContain("rotated");
+    const rollback = await root.run("rollback --to head~1 --auto-approve --allow-differences");
+    expect(rollback).toMatchObject({ code: 0, stdout: expect.stringContaining("url.input") });
     expect(rollback.output).not.toContain("rotated");
     expect(root.record("url").attributes.input).toBe("db://rotated-1234");
 

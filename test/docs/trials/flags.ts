@@ -55,11 +55,13 @@ pravo init; pravo apply ${tags.replace("LETTER", "q").replace("DIGIT", "7")}`);
     expect((await root.ok(`plan --format markdown ${limit}`)).length).toBeLessThanOrEqual(most);
   }),
   trial(["--lock-timeout 5m"], async (root, patience) => {
-    await root.declare("web: $time.#Resource.time_sleep & {create_duration: string @tag(pause)}");
-    const holder = root.start("apply --auto-approve -t pause=1h");
-    await holder.waitFor("web: Creating");
-    expect(await root.run("apply --auto-approve -t pause=1ms")).toMatchObject({ code: 4 });
-    const waiter = root.start(`apply --auto-approve -t pause=1ms ${patience}`);
+    await root.declare(`pause: $time.#Resource.time_sleep & {create_duration: "1h"}
+web: pravo.#Value & {$depends_on: [pause]}`);
+    const holder = root.start("apply --auto-approve");
+    await holder.waitFor("pause: Creating");
+    await root.declare("web: pravo.#Value");
+    expect(await root.run("apply --auto-approve --target web")).toMatchObject({ code: 4 });
+    const waiter = root.start(`apply --auto-approve --target web ${patience}`);
     await waiter.waitFor("is locked by");
     holder.signal("SIGKILL");
     await holder.done;

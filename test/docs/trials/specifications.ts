@@ -95,8 +95,9 @@ also: pravo.#Value & {input: ${n}, ${field}: ["input"]}`;
   trial(
     ['refresh: "12h"', "$lifecycle: refresh", "$settings: refresh", "$settings: full: true"],
     async (root, seldom, own, general, full) => {
+      // Outside the project, where a plan does not look at a file by itself.
       const file = (name: string, meta = "") =>
-        `${name}: $local.#Resource.local_file & {filename: "${name}", content: "", ${meta}}`;
+        `${name}: $local.#Resource.local_file & {filename: "${root.path(`../${name}`)}", content: "", ${meta}}`;
       const files = [
         file("a", `$lifecycle: ${seldom}`),
         file("b", '$lifecycle: refresh: "always"'),
@@ -104,7 +105,7 @@ also: pravo.#Value & {input: ${n}, ${field}: ["input"]}`;
         file("d"),
       ];
       await applied(root, [...files, `${general}: "never"`].join("\n"));
-      root.write({ a: null, b: null, c: null, d: null });
+      root.write({ "../a": null, "../b": null, "../c": null, "../d": null });
       expect(await planned(root, "--refresh=expired")).toEqual({
         a: "no-op",
         b: "create",
