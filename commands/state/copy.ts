@@ -25,7 +25,8 @@ export class StatePull extends PravoCommand {
 
 export class StatePush extends PravoCommand {
   static override summary = "Copy the whole history from a directory into the state.";
-  static override description = "The state must be empty, or hold only plans or an earlier part of the same history.";
+  static override description =
+    "The state must be empty, or hold only plans or an earlier part of the same history.";
   static override args = { dir: operand({ required: true, description: "A state directory." }) };
   static override flags = stateFlags;
   static override examples = ["pravo state push ../backup"];

@@ -1,6 +1,6 @@
 import type { Edge } from "../model/node.ts";
 import type { Path } from "../model/path.ts";
-import { canonicalText, equalValues, isKnown } from "../model/value.ts";
+import { canonicalText, equalValues, isKnown, type ObjectValue } from "../model/value.ts";
 import type { Node, NodeConfiguration } from "../spec/specification.ts";
 import type { Binding, StoredObject } from "../state/record.ts";
 import { withoutPaths, writeOnlyPaths } from "./lifecycle/attributes.ts";
@@ -8,10 +8,15 @@ import type { ProviderSetup } from "./providers/setup.ts";
 import { blockOf, instanceServing, providerOf, type Run } from "./run.ts";
 
 /** Absent while any of the configuration is unknown. Write-only values leave no trace, not even in a hash. */
-export function configHash(run: Run, node: Node, { value }: NodeConfiguration): string | undefined {
-  if (!isKnown(value)) return undefined;
+export function configHash(run: Run, node: Node, configuration: NodeConfiguration): string | undefined {
+  if (!isKnown(configuration.value)) return undefined;
+  return run.hash(canonicalText(hashedValue(run, node, configuration)));
+}
+
+/** A configuration without its write-only values. */
+export function hashedValue(run: Run, node: Node, { value }: NodeConfiguration): ObjectValue {
   const writeOnly = writeOnlyPaths(blockOf(run, node), value);
-  return run.hash(canonicalText(writeOnly.length > 0 ? withoutPaths(value, writeOnly) : value));
+  return writeOnly.length > 0 ? withoutPaths(value, writeOnly) : value;
 }
 
 /** The binding that the specification asks for. What only an applied object can tell is left false. */

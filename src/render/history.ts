@@ -2,6 +2,7 @@ import { formatDuration } from "../model/duration.ts";
 import type { Document } from "../model/json.ts";
 import { formatPath, type MarkedValue } from "../model/path.ts";
 import { counted } from "../model/text.ts";
+import type { TransactionStatus } from "../model/transaction.ts";
 import type {
   AttributeOrigin,
   Claim,
@@ -10,7 +11,6 @@ import type {
   Replay,
   TransactionHead,
   TransactionRecord,
-  TransactionStatus,
 } from "../state/history.ts";
 import type { Secrecy } from "./mask.ts";
 import { placeIn } from "./places.ts";

@@ -3,10 +3,10 @@ import type { Runner } from "../log/runner.ts";
 import type { Address } from "../model/address.ts";
 import type { Edge, RecordedMode } from "../model/node.ts";
 import type { ProviderSource } from "../model/provider-source.ts";
+import type { TransactionKind } from "../model/transaction.ts";
 import type { EncodedObject } from "./codec.ts";
 import type { ApplyBegun, ObjectRecorded } from "./events.ts";
 import type { Binding, Doubt, ResourceRecord, Timestamp, TransactionId } from "./record.ts";
-import type { TransactionKind } from "./store.ts";
 
 // The events, as docs/log-format.md describes them. Every later release reads these, so fields are only ever added.
 

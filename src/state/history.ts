@@ -4,14 +4,13 @@ import type { Document } from "../model/json.ts";
 import type { RecordedMode } from "../model/node.ts";
 import type { Path } from "../model/path.ts";
 import type { Sources } from "../model/sources.ts";
+import type { TransactionKind, TransactionStatus } from "../model/transaction.ts";
 import type { StoredObject, Timestamp, TransactionId } from "./record.ts";
-import type { State, TransactionKind, TransactionLabels } from "./store.ts";
+import type { State, TransactionLabels } from "./store.ts";
 import type { Timelines } from "./timelines.ts";
 
 /** The sequence number of an event, standing for the moment after it. Zero is before the first. */
 export type Point = number;
-
-export type TransactionStatus = "planned" | "running" | "applied" | "rejected" | "failed" | "interrupted";
 
 /** What a transaction did to one node. Revision zero stands for no record. */
 export interface RecordChange {

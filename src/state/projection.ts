@@ -4,6 +4,7 @@ import type { Runner } from "../log/runner.ts";
 import type { Address } from "../model/address.ts";
 import type { Edge } from "../model/node.ts";
 import type { MarkedValue } from "../model/path.ts";
+import type { TransactionKind } from "../model/transaction.ts";
 import type { Thread } from "./format.ts";
 import type { StrayObject, WorkflowState } from "./history.ts";
 import type {
@@ -14,7 +15,7 @@ import type {
   Timestamp,
   TransactionId,
 } from "./record.ts";
-import type { State, TransactionKind } from "./store.ts";
+import type { State } from "./store.ts";
 
 /** A transaction that has begun and not ended. */
 export interface OpenTransaction {

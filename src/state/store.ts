@@ -1,6 +1,7 @@
 import type { Address } from "../model/address.ts";
 import type { Edge } from "../model/node.ts";
 import type { MarkedValue } from "../model/path.ts";
+import type { TransactionKind } from "../model/transaction.ts";
 import type { Fact } from "./events.ts";
 import type { DeposedObject, Doubt, ProviderRecord, ResourceRecord, TransactionId } from "./record.ts";
 
@@ -19,16 +20,6 @@ export interface State {
   /** By key. */
   readonly providers: ReadonlyMap<string, ProviderRecord>;
 }
-
-export type TransactionKind =
-  | "plan"
-  | "refresh"
-  | "apply"
-  | "destroy"
-  | "import"
-  | "edit"
-  | "rollback"
-  | "revert";
 
 export interface TransactionLabels {
   readonly kind: TransactionKind;

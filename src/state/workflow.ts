@@ -1,5 +1,6 @@
 import { PravoError } from "../model/diagnostic.ts";
-import type { TransactionStatus, WorkflowState } from "./history.ts";
+import type { TransactionStatus } from "../model/transaction.ts";
+import type { WorkflowState } from "./history.ts";
 import type { OpenTransaction, Tables } from "./projection.ts";
 
 export type WorkflowCommand = "init" | "plan" | "apply" | "destroy" | "rollback";

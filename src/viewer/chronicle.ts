@@ -1,3 +1,4 @@
+import type { TransactionKind } from "../model/transaction.ts";
 import { commitText, whoBegan } from "../render/history.ts";
 import type {
   History,
@@ -7,7 +8,7 @@ import type {
   TransactionFilter,
   TransactionRecord,
 } from "../state/history.ts";
-import type { State, TransactionKind } from "../state/store.ts";
+import type { State } from "../state/store.ts";
 import { HalfDone } from "./half-done.ts";
 import { marksOfRun, tallyOf } from "./marks.ts";
 import { Recent } from "./recent.ts";

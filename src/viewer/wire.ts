@@ -1,8 +1,7 @@
 // What the server tells the page. Both ship together, so none of it is a stored format.
 import type { Origin as ChangeOrigin } from "../model/change.ts";
+import type { TransactionKind, TransactionStatus } from "../model/transaction.ts";
 import type { Line } from "../render/text.ts";
-import type { TransactionStatus } from "../state/history.ts";
-import type { TransactionKind } from "../state/store.ts";
 
 /** What happened to a resource, or in a plan what will. */
 export type Mark =

@@ -54,7 +54,7 @@ function applying({ firstMs = 0, free = Infinity, verdict = undefined as Promise
     });
   const createPlugin: typeof driver.plugins = (...args) => {
     const plugin = driver.plugins(...args);
-    return { ...plugin, start: () => watched(plugin.start) };
+    return { ...plugin, start: () => watched(() => plugin.start()) };
   };
   const slowState: typeof openState = async (location, options) => {
     const log = intercepted(new LevelLog(location.path), (method, call) => {

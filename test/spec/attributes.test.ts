@@ -63,7 +63,7 @@ describe("classification", () => {
   });
 
   test.each([
-    ["name", 'a: #Box & {name: name}'],
+    ["name", "a: #Box & {name: name}"],
     ["note", 'a: #Box & {name: "a", note: note}'],
     ["size", 'a: #Box & {name: "a", size: size}'],
   ])("%s that refers to itself is refused, also where the provider could compute it", async (label, text) => {

@@ -3,12 +3,13 @@ import type { Change, PlanReport } from "../../src/model/change.ts";
 import { formatJson, parseJson } from "../../src/model/json.ts";
 import { parseProviderSource } from "../../src/model/provider-source.ts";
 import type { Sources } from "../../src/model/sources.ts";
+import type { TransactionKind } from "../../src/model/transaction.ts";
 import type { ObjectValue } from "../../src/model/value.ts";
 import type { Fact } from "../../src/state/events.ts";
 import type { EventFilter } from "../../src/state/history.ts";
 import type { OpenedState } from "../../src/state/open.ts";
 import type { Binding, StoredObject } from "../../src/state/record.ts";
-import type { State, Transaction, TransactionKind } from "../../src/state/store.ts";
+import type { State, Transaction } from "../../src/state/store.ts";
 import * as blank from "../render/fixtures.ts";
 
 export const at = parseAddress;

@@ -2,9 +2,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseProviderSource } from "../../src/model/provider-source.ts";
+import type { TransactionKind } from "../../src/model/transaction.ts";
 import type { Fact } from "../../src/state/events.ts";
 import { openState } from "../../src/state/open.ts";
-import type { Transaction, TransactionKind } from "../../src/state/store.ts";
+import type { Transaction } from "../../src/state/store.ts";
 import { at, object, recorded, sources, started, versionOf } from "../state/facts.ts";
 
 type Resource = [type: string, attributes: object, ...reads: string[]];

@@ -1,8 +1,8 @@
 import { isWithin, type Address } from "../../model/address.ts";
 import { hasChanges, touchesObject, type Change, type PlanReport } from "../../model/change.ts";
 import { PravoError } from "../../model/diagnostic.ts";
+import type { TransactionKind } from "../../model/transaction.ts";
 import type { TransactionId } from "../../state/record.ts";
-import type { TransactionKind } from "../../state/store.ts";
 import type { Tally } from "../apply/executor.ts";
 import { applyRound, claimPlan } from "../apply/round.ts";
 import { certain, interrupted } from "../errors.ts";

@@ -1,9 +1,10 @@
 import { isWithin, rebase, type Address } from "../../model/address.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import { recordHint } from "../../model/suggestion.ts";
+import type { TransactionKind } from "../../model/transaction.ts";
 import type { Fact } from "../../state/events.ts";
 import { restoreFacts } from "../../state/restore.ts";
-import type { State, TransactionKind } from "../../state/store.ts";
+import type { State } from "../../state/store.ts";
 import { staleError } from "../apply/round.ts";
 import { interrupted } from "../errors.ts";
 import type { LockOptions } from "../options.ts";

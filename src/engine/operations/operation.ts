@@ -2,10 +2,11 @@ import { BUILTIN_SOURCE, BUILTIN_VERSION, builtinSchema } from "../../model/buil
 import { hasOrigin, isPending, type Change, type PlanReport } from "../../model/change.ts";
 import { PravoError } from "../../model/diagnostic.ts";
 import type { Input, Sources } from "../../model/sources.ts";
+import type { TransactionKind } from "../../model/transaction.ts";
 import type { LoadedRoot } from "../../spec/root.ts";
 import type { OpenedState } from "../../state/open.ts";
 import type { TransactionId } from "../../state/record.ts";
-import type { State, Transaction, TransactionKind, TransactionLabels } from "../../state/store.ts";
+import type { State, Transaction, TransactionLabels } from "../../state/store.ts";
 import type { RunOptions } from "../options.ts";
 import { afterOwnReads } from "../plan/expectations.ts";
 import type { Plan, PlanRequest } from "../plan/plan.ts";

@@ -5,8 +5,8 @@ import type { Reference } from "../../model/configuration.ts";
 import { equalValues, isKnown, type ObjectValue } from "../../model/value.ts";
 import type { Node, NodeConfiguration } from "../../spec/specification.ts";
 import { isPathAttribute } from "../files/project.ts";
-import { withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
-import { blockOf, type Run } from "../run.ts";
+import { hashedValue } from "../binding.ts";
+import type { Run } from "../run.ts";
 import type { Composite, Member } from "./composite.ts";
 import { hasHashOf, holds, isHashComparable } from "./rehearsal.ts";
 import type { Scope } from "./scope.ts";
@@ -44,7 +44,7 @@ export class Differences {
     const rebuilt = isChanging ? this.#rebuiltFiles(member, inputs, configuration.value) : [];
     if (isAsItWas) return rebuilt;
 
-    const value = withoutPaths(configuration.value, writeOnlyPaths(blockOf(run, node), configuration.value));
+    const value = hashedValue(run, node, configuration);
     // Otherwise the hash says nothing, and a provider's own spelling of a value would pass for a difference.
     const isCertain = !readsNew && isKnown(value) && isHashComparable(run, node, record);
     const changedInput = inputs.find(

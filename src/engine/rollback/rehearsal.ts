@@ -15,12 +15,11 @@ import type { Node, NodeConfiguration } from "../../spec/specification.ts";
 import { markedOf } from "../../state/codec.ts";
 import { PURGED, type ResourceRecord } from "../../state/record.ts";
 import type { State } from "../../state/store.ts";
-import { configHash } from "../binding.ts";
+import { configHash, hashedValue } from "../binding.ts";
 import { throwAll } from "../errors.ts";
 import { compute } from "../evaluation.ts";
 import { Walk } from "../graph/walk.ts";
-import { withoutPaths, writeOnlyPaths } from "../lifecycle/attributes.ts";
-import { blockOf, instanceServing, providerOf, setupOf, subjectOf, type Run } from "../run.ts";
+import { instanceServing, providerOf, setupOf, subjectOf, type Run } from "../run.ts";
 
 /** The nodes, providers and outputs that differ from those of `then`, each with what it reads. */
 export async function rehearse(
@@ -81,7 +80,7 @@ function isAsRecorded(
   configuration: NodeConfiguration,
   record: ResourceRecord,
 ): boolean {
-  const value = withoutPaths(configuration.value, writeOnlyPaths(blockOf(run, node), configuration.value));
+  const value = hashedValue(run, node, configuration);
   if (record.object.purged || !isKnown(value) || hasHashOf(run, node, configuration, record)) return true;
   return !isHashComparable(run, node, record) && holds(record.object.attributes, value);
 }
@@ -93,7 +92,7 @@ export function hasHashOf(
   configuration: NodeConfiguration,
   record: ResourceRecord,
 ): boolean {
-  const value = withoutPaths(configuration.value, writeOnlyPaths(blockOf(run, node), configuration.value));
+  const value = hashedValue(run, node, configuration);
   const matches = (hash: Run["hash"]): boolean =>
     record.configHash === configHash({ ...run, hash }, node, { ...configuration, value });
   return record.configHash !== undefined && (matches(run.hash) || matches(run.unkeyedHash));
