@@ -86,6 +86,8 @@ class Origins {
   /** The last complete apply, which has configured all that nothing has written since it was planned. */
   readonly #complete: Point | undefined;
   readonly #written = new Map<Address, Point | undefined>();
+  /** For each record that an update wrote last, the apply that had configured it before. */
+  readonly #updated = new Map<Address, Point | undefined>();
   readonly #older: AsyncIterator<{ readonly header: Header<"ApplyBegun"> }, unknown>;
   /** The rounds of each transaction, newest first, as far back as has been needed. */
   readonly #rounds = new Map<TransactionId, Header<"ApplyBegun">[]>();
@@ -108,6 +110,9 @@ class Origins {
     const basis = begun?.basis ?? (planner ? spanOf(planner).first : (complete ?? 0));
     for await (const page of past.reader.pages(basis, then.seq))
       for (const { header } of page) await origins.#add(header, header.txn === begun?.txn);
+    // A failed update records the object that it left, with no config hash: it has not configured it.
+    for (const [address, before] of origins.#updated)
+      if (then.records.get(address)?.configHash === undefined) origins.#written.set(address, before);
     return origins;
   }
 
@@ -148,6 +153,10 @@ class Origins {
       this.#isWhole &&= isComplete || header.removed.length === 0;
     }
     if (!("before" in header) || header.mode !== "managed") return;
+    if (header.type === "ObjectRecorded" && header.action === "update" && !isComplete)
+      this.#updated.set(header.address, this.of(header.address));
+    else if (header.type !== "CallStarted" && header.type !== "CallFailed")
+      this.#updated.delete(header.address);
     if (header.type === "RecordMoved") this.#written.set(header.to, this.of(header.address));
     else if (isAdoption(header)) this.#written.set(header.address, undefined);
     else if (header.type === "ObjectRecorded" || header.type === "BindingUpdated")

@@ -13,6 +13,8 @@ import { idOf } from "./objects.ts";
 
 const FIRST = Number(process.env.PRAVO_TEST_FIRST_SEQUENCE || 1);
 const SEQUENCES = Number(process.env.PRAVO_TEST_SEQUENCES || 25);
+/** These revert the rollback of an apply that had failed in an update, which few sequences do. */
+const RARE = [636, 965];
 
 /** Its role is in its name, so it can be told through moves and replacements. */
 interface Wish {
@@ -43,6 +45,8 @@ interface Moment {
   /** The objects that have a record, by role. */
   readonly recorded: ReadonlyMap<string, Thing>;
   readonly existing: ReadonlySet<string>;
+  /** What the transaction found, where that is no earlier moment, since an apply had failed half-way. */
+  found?: Moment;
 }
 
 const roleOf = (name: string) => name.slice(0, name.indexOf("-"));
@@ -230,7 +234,10 @@ const CHANGES: Record<string, (world: World) => Promise<unknown>> = {
     world.cloud.misbehave(name, undefined);
     if (!failure) return;
     world.wishes = wishes;
+    const found = await world.note();
+    world.moments.pop();
     await goBack(world, last, undefined, (root, options) => root.rollback({ to: "head", ...options }));
+    if (world.last !== last) world.last.found = found;
   },
 };
 
@@ -251,9 +258,11 @@ const WAYS_BACK: Record<string, (world: World) => Promise<unknown>> = {
   },
   async revert(world) {
     const index = 1 + world.random.below(world.moments.length - 1);
-    const [then, after] = [world.moments[index - 1], world.moments[index]];
-    const roles = [...then.recorded.keys(), ...(after?.recorded.keys() ?? [])].filter(
-      (role) => JSON.stringify(then.recorded.get(role)) !== JSON.stringify(after?.recorded.get(role)),
+    const after = world.moments[index];
+    if (!after) return;
+    const then = after.found ?? world.moments[index - 1];
+    const roles = [...then.recorded.keys(), ...after.recorded.keys()].filter(
+      (role) => JSON.stringify(then.recorded.get(role)) !== JSON.stringify(after.recorded.get(role)),
     );
     if (roles.length > 0)
       await goBack(
@@ -299,7 +308,7 @@ async function goBack(
       differences.some(({ address }) => address === recorded.get(role)?.address),
     );
 
-  const index = world.moments.indexOf(then);
+  const index = world.moments.findLastIndex(({ seq }) => seq <= then.seq);
   const sacred = [
     ...then.existing,
     ...[...world.imported].filter(([, since]) => since >= index).map(([id]) => id),
@@ -344,7 +353,7 @@ test("going back keeps its promise", { timeout: 600_000 + SEQUENCES * 20_000 }, 
   cpSync(root.path("cloud"), root.path("../cloud"), { recursive: true });
 
   const failures: string[] = [];
-  for (let seed = FIRST; seed < FIRST + SEQUENCES; seed++) {
+  for (const seed of new Set([...Array.from({ length: SEQUENCES }, (_, index) => FIRST + index), ...RARE])) {
     for (const path of ["pravo.state", "cloud", "../home/.pravo/roots"])
       rmSync(root.path(path), { recursive: true, force: true });
     cpSync(root.path("../cloud"), root.path("cloud"), { recursive: true });
