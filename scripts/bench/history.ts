@@ -37,7 +37,11 @@ export async function history(setting: Setting): Promise<void> {
     ["plan", /No changes/],
     ["output", /^last: /],
     ["state show link5", /revision/],
-    ["state list --at @1500", /link5/, `state list --at @${worstPointNear(state, setting.events >> 1)}`],
+    [
+      `state list --at @${RESOURCES / 2}`,
+      /link5/,
+      `state list --at @${worstPointNear(state, setting.events >> 1)}`,
+    ],
     ["state log link5 --limit 10", /link5/],
     ["state log link5", /create +link5/],
   ];
